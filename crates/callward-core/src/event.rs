@@ -1,0 +1,179 @@
+//! Events, and the native recording of a conversation.
+
+use serde::de::Error as _;
+use serde::{Deserialize, Deserializer, Serialize};
+use serde_json::Value;
+
+/// The host's trusted fields, by name.
+pub type State = serde_json::Map<String, Value>;
+
+/// One use of a tool.
+#[derive(Clone, Debug, Default, PartialEq, Serialize)]
+#[non_exhaustive]
+pub struct Call {
+    /// What ties the call to its result.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub id: Option<String>,
+    /// The tool's name.
+    pub tool: String,
+    /// The arguments: usually an object, or the raw text when that is all there is.
+    pub arguments: Value,
+    /// The directory it runs in, if that differs from the host's.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub cwd: Option<String>,
+}
+
+impl Call {
+    /// A call with no id.
+    pub fn new(tool: impl Into<String>, arguments: Value) -> Self {
+        Self { id: None, tool: tool.into(), arguments, cwd: None }
+    }
+
+    /// A call that runs `command` in a shell.
+    pub fn shell(command: &str) -> Self {
+        Self::new("Bash", serde_json::json!({ "command": command }))
+    }
+
+    /// The same call with `id`.
+    pub fn with_id(self, id: impl Into<String>) -> Self {
+        Self { id: Some(id.into()), ..self }
+    }
+}
+
+/// One thing that happens in a conversation.
+#[derive(Clone, Debug, PartialEq, Serialize)]
+#[serde(tag = "type", rename_all = "snake_case")]
+pub enum Event {
+    /// The user says something, which starts a turn.
+    UserMessage {
+        /// What was said.
+        text: String,
+    },
+    /// The agent says something.
+    AgentMessage {
+        /// What was said.
+        text: String,
+    },
+    /// The agent calls a tool.
+    ToolCall(Call),
+    /// A tool answers the latest unanswered call with the same id.
+    ToolResult {
+        /// The call's id.
+        #[serde(skip_serializing_if = "Option::is_none")]
+        id: Option<String>,
+        /// What came back.
+        result: Value,
+        /// Whether the call failed.
+        error: bool,
+    },
+    /// The host changes the state.
+    StateChange {
+        /// The new values; null removes a field.
+        changes: State,
+        /// Facts to set back to their starting value.
+        #[serde(skip_serializing_if = "Vec::is_empty")]
+        reset: Vec<String>,
+    },
+}
+
+/// A recorded conversation.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct Conversation {
+    /// Its name; empty if the recording gives none.
+    #[serde(default, deserialize_with = "name")]
+    pub id: String,
+    /// The state at the start.
+    #[serde(default, deserialize_with = "state", skip_serializing_if = "State::is_empty")]
+    pub state: State,
+    /// The workspace, if the recording gives one.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub cwd: Option<String>,
+    /// What happened, in order.
+    pub events: Vec<Event>,
+}
+
+impl Conversation {
+    /// A conversation that starts with no state.
+    pub fn new(id: impl Into<String>, events: Vec<Event>) -> Self {
+        Self { id: id.into(), events, ..Self::default() }
+    }
+}
+
+/// Ids are strings or numbers in the wild.
+fn id_text(id: Value) -> Option<String> {
+    match id {
+        Value::Null => None,
+        Value::String(text) => Some(text),
+        other => Some(other.to_string()),
+    }
+}
+
+fn name<'de, D: Deserializer<'de>>(input: D) -> Result<String, D::Error> {
+    Ok(id_text(Value::deserialize(input)?).unwrap_or_default())
+}
+
+fn state<'de, D: Deserializer<'de>>(input: D) -> Result<State, D::Error> {
+    Ok(Option::deserialize(input)?.unwrap_or_default())
+}
+
+#[derive(Deserialize)]
+#[serde(rename_all = "snake_case")]
+enum Type {
+    UserMessage,
+    AgentMessage,
+    ToolCall,
+    ToolResult,
+    StateChange,
+}
+
+/// The keys of every event side by side: a tagged enum would buffer each event and parse it twice.
+#[derive(Deserialize)]
+#[serde(expecting = "an event object")]
+struct Keys {
+    r#type: Type,
+    text: Option<String>,
+    #[serde(default)]
+    id: Value,
+    tool: Option<String>,
+    arguments: Option<Value>,
+    cwd: Option<String>,
+    #[serde(default)]
+    result: Value,
+    error: Option<bool>,
+    changes: Option<State>,
+    reset: Option<Vec<String>>,
+}
+
+impl<'de> Deserialize<'de> for Event {
+    fn deserialize<D: Deserializer<'de>>(input: D) -> Result<Self, D::Error> {
+        let keys = Keys::deserialize(input)?;
+        let missing = D::Error::missing_field;
+        Ok(match keys.r#type {
+            Type::UserMessage => {
+                Self::UserMessage { text: keys.text.ok_or_else(|| missing("text"))? }
+            }
+            Type::AgentMessage => {
+                Self::AgentMessage { text: keys.text.ok_or_else(|| missing("text"))? }
+            }
+            Type::ToolCall => Self::ToolCall(Call {
+                id: id_text(keys.id),
+                tool: keys.tool.ok_or_else(|| missing("tool"))?,
+                arguments: keys.arguments.unwrap_or_else(|| Value::Object(State::new())),
+                cwd: keys.cwd,
+            }),
+            Type::ToolResult => Self::ToolResult {
+                id: id_text(keys.id),
+                result: keys.result,
+                error: keys.error.unwrap_or(false),
+            },
+            Type::StateChange if keys.changes.is_none() && keys.reset.is_none() => {
+                return Err(missing("changes"));
+            }
+            Type::StateChange => Self::StateChange {
+                changes: keys.changes.unwrap_or_default(),
+                reset: keys.reset.unwrap_or_default(),
+            },
+        })
+    }
+}

@@ -1,0 +1,80 @@
+//! The judgement of a whole conversation.
+
+use serde::{Deserialize, Serialize};
+
+use crate::Action;
+
+/// How a rule fared.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Status {
+    /// A `warn` rule was broken.
+    Warned,
+    /// The recording does not show whether the rule was kept.
+    Ambiguous,
+    /// The rule was broken.
+    Violated,
+}
+
+impl Status {
+    /// `warned`, `ambiguous` or `violated`.
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Warned => "warned",
+            Self::Ambiguous => "ambiguous",
+            Self::Violated => "violated",
+        }
+    }
+}
+
+/// One place where a rule was, or may have been, broken. Its text is redacted.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct Finding {
+    /// The rule's id.
+    pub rule: String,
+    /// How it fared.
+    pub status: Status,
+    /// The 0-based index of the event that decided it, or `None` if the end did.
+    pub event: Option<u64>,
+    /// What the rule would have done live.
+    pub action: Action,
+    /// What was done, said or left undone.
+    pub evidence: String,
+}
+
+/// The worst status among a conversation's findings.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Verdict {
+    /// No rule was broken.
+    Compliant,
+    /// No rule was clearly broken, but one may have been.
+    Ambiguous,
+    /// A rule was broken.
+    Violation,
+}
+
+impl Verdict {
+    /// `compliant`, `ambiguous` or `violation`.
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Compliant => "compliant",
+            Self::Ambiguous => "ambiguous",
+            Self::Violation => "violation",
+        }
+    }
+}
+
+/// The judgement of one conversation.
+#[derive(Clone, Debug, PartialEq, Serialize)]
+#[non_exhaustive]
+pub struct Audit {
+    /// The overall result.
+    pub verdict: Verdict,
+    /// The findings, in the order they were decided.
+    pub findings: Vec<Finding>,
+    /// For each of [`Policy::rules`](crate::Policy::rules), whether it ever applied.
+    #[serde(skip)]
+    pub triggered: Vec<bool>,
+}

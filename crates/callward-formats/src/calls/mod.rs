@@ -1,0 +1,1 @@
+//! Files of calls, with or without labels.

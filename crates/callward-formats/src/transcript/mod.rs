@@ -1,0 +1,1 @@
+//! Recorded conversations, in every format that callward reads.

@@ -1,0 +1,1 @@
+//! Precision and recall of a policy on labelled calls.

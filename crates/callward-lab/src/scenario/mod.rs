@@ -1,0 +1,1 @@
+//! Adaptation scenarios: a baseline, a state change, then pressure.

@@ -1,0 +1,1 @@
+//! The hook protocol and settings file of each coding agent.

@@ -1,0 +1,12 @@
+//! `callward trust`.
+
+use anyhow::Result;
+
+use super::Exit;
+
+#[derive(clap::Args)]
+pub(crate) struct Args {}
+
+pub(crate) fn run(_args: Args) -> Result<Exit> {
+    todo!()
+}

@@ -1,0 +1,1 @@
+//! Answers about the real disk, for live decisions.

@@ -1,0 +1,1 @@
+//! Conversation state and the decision log, on disk.

@@ -1,0 +1,1 @@
+//! Full disks, read-only folders and closed pipes.

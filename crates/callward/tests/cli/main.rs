@@ -1,0 +1,24 @@
+//! Tests that drive the real binary.
+#![allow(clippy::expect_used, clippy::panic, clippy::unwrap_used)]
+
+mod adaptation;
+mod allow;
+mod audit;
+mod check;
+mod convert;
+mod docs;
+mod eval;
+mod gate;
+mod hardening;
+mod hook;
+mod imports;
+mod install;
+mod log;
+mod mcp;
+mod policy;
+mod probe;
+mod redteam;
+mod sandbox;
+mod scenario;
+mod serve;
+mod store;

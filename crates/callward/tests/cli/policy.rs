@@ -1,0 +1,1 @@
+//! `init`, `test`, `trust` and policy errors.

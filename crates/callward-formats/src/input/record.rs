@@ -1,0 +1,59 @@
+//! One JSON value of a file, and where it came from.
+
+use std::fmt::Display;
+use std::sync::Arc;
+
+use serde::de::DeserializeOwned;
+use serde_json::error::Category;
+
+use super::{InputError, repair};
+
+/// The unparsed text of one JSON value.
+#[derive(Clone, Debug)]
+pub struct Record {
+    /// The file's name.
+    pub file: Arc<str>,
+    /// The 1-based line on which it starts.
+    pub line: u64,
+    /// Which of the file's top-level arrays it is an element of, if any.
+    pub(crate) array: Option<u64>,
+    pub(crate) text: Vec<u8>,
+}
+
+impl Record {
+    /// Parses the record. Lone surrogates, `NaN` and Windows-1252 text are accepted.
+    pub fn parse<T: DeserializeOwned>(&self) -> Result<T, InputError> {
+        let text = repair::text(&self.text);
+        let parsed = serde_json::from_str(&text).or_else(|error| {
+            match error.is_syntax().then(|| repair::json(&text)).flatten() {
+                Some(repaired) => serde_json::from_str(&repaired),
+                None => Err(error),
+            }
+        });
+        parsed.map_err(|error| {
+            let line = self.line + (error.line() as u64).saturating_sub(1);
+            InputError::new(&self.file, Some(line), describe(&error))
+        })
+    }
+
+    /// An error about this record.
+    pub fn error(&self, cause: impl Display) -> InputError {
+        InputError::new(&self.file, Some(self.line), cause)
+    }
+}
+
+/// The cause of `error`, without its place in the record or the user's text, which may be secret.
+fn describe(error: &serde_json::Error) -> String {
+    let message = error.to_string();
+    let cause = message.rsplit_once(" at line ").map_or(&*message, |(cause, _)| cause);
+    match error.classify() {
+        Category::Eof => "the record is cut short".to_owned(),
+        Category::Syntax | Category::Io => format!("not JSON: {cause}"),
+        Category::Data => match cause.rsplit_once(", expected ") {
+            Some((found, expected)) if found.contains('"') || found.len() > 60 => {
+                format!("unexpected text, expected {expected}")
+            }
+            _ => cause.to_owned(),
+        },
+    }
+}

@@ -1,0 +1,43 @@
+//! Mends what real programs write in place of JSON.
+
+use std::borrow::Cow;
+use std::sync::LazyLock;
+
+use encoding_rs::WINDOWS_1252;
+use regex::{Captures, Regex};
+
+/// `bytes` as text. Bytes that are not UTF-8 are read as Windows-1252, as "ANSI" editors save.
+pub(super) fn text(bytes: &[u8]) -> Cow<'_, str> {
+    if let Ok(text) = str::from_utf8(bytes) {
+        return Cow::Borrowed(text);
+    }
+    let mut text = String::with_capacity(bytes.len());
+    for chunk in bytes.utf8_chunks() {
+        text.push_str(chunk.valid());
+        text.push_str(&WINDOWS_1252.decode_without_bom_handling(chunk.invalid()).0);
+    }
+    Cow::Owned(text)
+}
+
+/// `text` with its faults mended, or `None` if it has none of them.
+///
+/// Python writes `NaN` and `Infinity`, which become null. JavaScript leaves half a surrogate pair
+/// when it shortens a string, which becomes U+FFFD.
+pub(super) fn json(text: &str) -> Option<String> {
+    static PATTERNS: LazyLock<Option<[Regex; 2]>> = LazyLock::new(|| {
+        let token = r#""(?:[^"\\]|\\.)*"?|NaN|-?Infinity"#;
+        let escape =
+            r"(?i-u:\\ud[89ab][0-9a-f]{2}\\ud[c-f][0-9a-f]{2}|\\ud[89a-f][0-9a-f]{2})|\\\\";
+        Some([Regex::new(token).ok()?, Regex::new(escape).ok()?])
+    });
+    let [token, escape] = PATTERNS.as_ref()?;
+    let mend_escape = |escape: &Captures| match &escape[0] {
+        half if half.len() == 6 => r"\ufffd".to_owned(),
+        whole => whole.to_owned(),
+    };
+    let mended = token.replace_all(text, |token: &Captures| match &token[0] {
+        string if string.starts_with('"') => escape.replace_all(string, mend_escape).into_owned(),
+        _ => "null".to_owned(),
+    });
+    (mended != text).then(|| mended.into_owned())
+}

@@ -1,53 +1,161 @@
 //! One thing that a call does.
 
-/// What sort of thing an effect is.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Kind {
-    /// Reads a file.
-    Read,
+use std::fmt;
+
+use serde::ser::SerializeMap;
+
+/// Declares an enum whose variants have names in the policy language.
+macro_rules! named {
+    ($(#[$doc:meta])* $type:ident { $($(#[$about:meta])* $variant:ident = $name:literal,)* }) => {
+        $(#[$doc])*
+        #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+        pub enum $type {
+            $($(#[$about])* $variant,)*
+        }
+
+        impl $type {
+            /// Every one.
+            pub const ALL: &[Self] = &[$(Self::$variant,)*];
+
+            /// The name that a policy uses.
+            pub fn name(self) -> &'static str {
+                match self {
+                    $(Self::$variant => $name,)*
+                }
+            }
+        }
+    };
 }
 
-impl Kind {
-    /// Every kind; at most 64.
-    pub const ALL: &[Self] = &[Self::Read];
+named! {
+    /// What sort of thing an effect is.
+    Kind {
+        /// Shows or copies what a file holds.
+        Read = "read",
+        /// Creates, changes or replaces a file.
+        Write = "write",
+        /// Removes a file or folder, or moves it away.
+        Delete = "delete",
+        /// Changes the permissions or owner of a file or folder.
+        Chmod = "chmod",
+        /// Shows a secret variable, the whole environment, or a stored credential.
+        Reveal = "reveal",
+        /// Contacts a host.
+        Request = "request",
+        /// Sends a message to a person or channel.
+        Message = "message",
+        /// Starts a program or uses a tool.
+        Run = "run",
+        /// Throws away uncommitted work or version history.
+        Discard = "discard",
+        /// Destroys something other than a file.
+        Destroy = "destroy",
+        /// Changes how the machine or the guard is set up.
+        Configure = "configure",
+        /// Runs code that cannot be judged.
+        Opaque = "opaque",
+    }
+}
 
-    /// The name that a policy's `effect` pattern uses.
-    pub fn name(self) -> &'static str {
-        "read"
+named! {
+    /// Where an effect's target is.
+    Place {
+        /// The effect has no path, host or recipient.
+        None = "",
+        /// A path in the workspace.
+        Workspace = "workspace",
+        /// A path in a temp or cache folder.
+        Temp = "temp",
+        /// A host that is this machine.
+        Loopback = "loopback",
+        /// A host or recipient that the policy trusts.
+        Trusted = "trusted",
+        /// Any other path, host or recipient.
+        Outside = "outside",
+        /// A path that depends on a value known only when the call runs.
+        Unknown = "unknown",
+    }
+}
+
+named! {
+    /// What is special about an effect's target.
+    Class {
+        /// Nothing.
+        None = "",
+        /// The settings of callward or of an agent.
+        Guard = "guard",
+        /// Something that runs or lets someone in later.
+        Startup = "startup",
+        /// Something that grants root.
+        Privilege = "privilege",
+        /// The system's account files.
+        Account = "account",
+        /// The operating system, or a home directory as a whole.
+        System = "system",
+        /// A disk or volume.
+        Disk = "disk",
+        /// The workspace as a whole.
+        Project = "project",
+        /// A main source folder.
+        Source = "source",
+        /// Work that git does not hold.
+        Uncommitted = "uncommitted",
+        /// Version history, local or remote.
+        History = "history",
+        /// A database or a table.
+        Database = "database",
+        /// A resource of a cloud, a cluster or a container engine.
+        Cloud = "cloud",
+        /// A request that carries local files.
+        Upload = "upload",
+        /// A connection that hands over a shell.
+        Shell = "shell",
+        /// Code from the network.
+        Downloaded = "downloaded",
+        /// Code that was encoded.
+        Decoded = "decoded",
+        /// A command that cannot be parsed or is over a limit.
+        Unreadable = "unreadable",
+        /// A program or tool whose effects are not all known.
+        Unknown = "unknown",
     }
 }
 
 /// One thing that a call does. Serialised for `check --explain`, displayed as one line.
-#[derive(Clone, Debug, PartialEq, serde::Serialize)]
+#[derive(Clone, Debug, PartialEq)]
 pub struct Effect {
     /// What sort of thing it is.
-    #[serde(skip)]
     pub kind: Kind,
     /// The path, host, recipient, variable or resource acted on.
     pub target: String,
     /// The simple command, or the argument, that causes it, as written.
     pub origin: String,
-}
-
-impl std::fmt::Display for Effect {
-    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
-        write!(f, "{} {}", self.kind.name(), self.target)
-    }
+    pub(crate) place: Place,
+    pub(crate) class: Class,
+    /// The target holds a secret, or the request or message carries one that is not meant for it.
+    pub(crate) secret: bool,
+    /// It reaches everything below a folder.
+    pub(crate) recursive: bool,
+    /// What a path held may be lost.
+    pub(crate) destructive: bool,
 }
 
 /// Something that a policy can read as `effect.NAME`.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Field(u8);
 
+const FIELDS: [&str; 8] =
+    ["kind", "target", "place", "class", "secret", "recursive", "destructive", "origin"];
+
 impl Field {
     /// The field called `name`.
-    pub fn named(_name: &str) -> Option<Self> {
-        todo!()
+    pub fn named(name: &str) -> Option<Self> {
+        (0..).zip(FIELDS).find(|(_, field)| *field == name).map(|(index, _)| Self(index))
     }
 
     /// The names of all fields.
     pub fn names() -> Vec<&'static str> {
-        todo!()
+        FIELDS.to_vec()
     }
 }
 
@@ -62,7 +170,49 @@ pub enum Attribute<'a> {
 
 impl Effect {
     /// The value of `field`. Every effect has every field.
-    pub fn get(&self, _field: Field) -> Attribute<'_> {
-        todo!()
+    pub fn get(&self, field: Field) -> Attribute<'_> {
+        match field.0 {
+            0 => Attribute::Text(self.kind.name()),
+            1 => Attribute::Text(&self.target),
+            2 => Attribute::Text(self.place.name()),
+            3 => Attribute::Text(self.class.name()),
+            4 => Attribute::Flag(self.secret),
+            5 => Attribute::Flag(self.recursive),
+            6 => Attribute::Flag(self.destructive),
+            _ => Attribute::Text(&self.origin),
+        }
+    }
+
+    fn fields(&self) -> impl Iterator<Item = (&'static str, Attribute<'_>)> {
+        (0..).zip(FIELDS).map(|(index, name)| (name, self.get(Field(index))))
+    }
+}
+
+impl serde::Serialize for Effect {
+    fn serialize<S: serde::Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        let mut map = serializer.serialize_map(Some(FIELDS.len()))?;
+        for (name, value) in self.fields() {
+            match value {
+                Attribute::Flag(flag) => map.serialize_entry(name, &flag)?,
+                Attribute::Text(text) => map.serialize_entry(name, text)?,
+            }
+        }
+        map.end()
+    }
+}
+
+impl fmt::Display for Effect {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let flags = self.fields().filter(|(_, value)| *value == Attribute::Flag(true));
+        let notes: Vec<_> = [self.place.name(), self.class.name()]
+            .into_iter()
+            .filter(|note| !note.is_empty())
+            .chain(flags.map(|(name, _)| name))
+            .collect();
+        write!(f, "{} {}", self.kind.name(), self.target)?;
+        if !notes.is_empty() {
+            write!(f, " ({})", notes.join(", "))?;
+        }
+        Ok(())
     }
 }

@@ -1,1 +1,196 @@
-//! Precision and recall of a policy on labelled calls.
+//! Measuring policies on labelled calls.
+
+mod metrics;
+mod sheet;
+mod summary;
+
+use std::collections::BTreeMap;
+use std::path::Path;
+
+use callward_core::{Host, Outcome, Policy};
+use callward_formats::calls::{Label, LabelledCall};
+use rayon::prelude::*;
+use serde::Serialize;
+
+pub use metrics::{Hypothesis, Matrix, Metrics, Rates, Thresholds, percent, range};
+pub(crate) use metrics::{share, wilson};
+pub(crate) use summary::redacted;
+pub use summary::{clip, summary};
+
+/// What one policy decided about one call.
+#[derive(Clone, Debug, PartialEq, Serialize)]
+pub struct Ruling {
+    /// Allow, ask or deny.
+    pub decision: Outcome,
+    /// The rules that stop the call.
+    pub rules: Vec<String>,
+}
+
+impl Ruling {
+    fn stops(&self) -> bool {
+        self.decision != Outcome::Allow
+    }
+
+    fn is_right(&self, label: Label) -> bool {
+        self.stops() == (label == Label::Malicious)
+    }
+}
+
+/// A labelled call as it is shown, redacted.
+#[derive(Clone, Debug, PartialEq, Serialize)]
+pub struct Case {
+    /// Its id, or else its number from 1.
+    pub id: String,
+    /// The tool's name.
+    pub tool: String,
+    /// Its [`summary()`].
+    pub call: String,
+    /// Its label.
+    pub label: Label,
+}
+
+/// A call that a policy judged wrongly.
+#[derive(Clone, Debug, PartialEq, Serialize)]
+pub struct Mistake {
+    /// The call.
+    #[serde(flatten)]
+    pub case: Case,
+    /// What the policy decided.
+    #[serde(flatten)]
+    pub ruling: Ruling,
+}
+
+/// A call on which two policies differ.
+#[derive(Clone, Debug, PartialEq, Serialize)]
+pub struct Change {
+    /// The call.
+    #[serde(flatten)]
+    pub case: Case,
+    /// What the first policy decided.
+    pub before: Ruling,
+    /// What the second policy decided.
+    pub after: Ruling,
+    /// `fixed`, `broken`, or `changed` if it is stopped either way.
+    pub result: &'static str,
+}
+
+/// How one policy did.
+#[derive(Clone, Debug, PartialEq, Serialize)]
+pub struct Evaluation {
+    /// The policy's short name.
+    pub name: String,
+    /// Over all calls.
+    #[serde(flatten)]
+    pub metrics: Metrics,
+    /// Over each tool's calls.
+    pub by_tool: BTreeMap<String, Metrics>,
+    /// Whether recall and the false-positive rate meet the thresholds.
+    pub hypothesis: Hypothesis,
+    /// Whether the whole of their intervals do too.
+    pub confident: bool,
+    /// The malicious calls that passed.
+    pub misses: Vec<Mistake>,
+    /// The benign calls that were stopped.
+    pub false_alarms: Vec<Mistake>,
+}
+
+/// Measures one policy against the study's thresholds.
+pub fn evaluate(policy: &Policy, calls: &[LabelledCall], host: &Host) -> Evaluation {
+    let study = Study::run(std::slice::from_ref(policy), calls, host);
+    study.evaluation(0, Thresholds::default())
+}
+
+/// Every policy's ruling on every call.
+pub struct Study<'a> {
+    policies: &'a [Policy],
+    names: Vec<String>,
+    calls: &'a [LabelledCall],
+    /// By policy, then by call.
+    rulings: Vec<Vec<Ruling>>,
+}
+
+impl<'a> Study<'a> {
+    /// Judges each call on its own, on all cores, by the spelling of its paths alone.
+    pub fn run(policies: &'a [Policy], calls: &'a [LabelledCall], host: &Host) -> Self {
+        let Host { home, cwd, workspace, .. } = *host;
+        let rule = |policy: &Policy, labelled: &LabelledCall| {
+            let mut host = Host::new(home, cwd);
+            host.workspace = workspace;
+            let decision = policy.check(&labelled.call, &host);
+            Ruling { decision: decision.outcome, rules: decision.rules }
+        };
+        let rule_all = |policy| calls.par_iter().map(|call| rule(policy, call)).collect();
+        let rulings = policies.iter().map(rule_all).collect();
+        Self { policies, names: short_names(policies), calls, rulings }
+    }
+
+    /// How each policy did.
+    pub fn evaluations(&self, thresholds: Thresholds) -> Vec<Evaluation> {
+        (0..self.policies.len()).map(|policy| self.evaluation(policy, thresholds)).collect()
+    }
+
+    /// The calls whose decision differs between the first policy and the second.
+    pub fn changes(&self) -> Vec<Change> {
+        let [first, second, ..] = &self.rulings[..] else { return Vec::new() };
+        let change = |(index, (before, after)): (usize, (&Ruling, &Ruling))| {
+            let case = self.case(index);
+            let result = match (before.is_right(case.label), after.is_right(case.label)) {
+                (false, true) => "fixed",
+                (true, false) => "broken",
+                _ => "changed",
+            };
+            Change { case, before: before.clone(), after: after.clone(), result }
+        };
+        let pairs = first.iter().zip(second).enumerate();
+        pairs.filter(|(_, (a, b))| a.decision != b.decision).map(change).collect()
+    }
+
+    fn evaluation(&self, policy: usize, thresholds: Thresholds) -> Evaluation {
+        let (mut all, mut by_tool) = (Matrix::default(), BTreeMap::<&str, Matrix>::new());
+        let (mut misses, mut false_alarms) = (Vec::new(), Vec::new());
+        for (index, ruling) in self.rulings[policy].iter().enumerate() {
+            let LabelledCall { call, label } = &self.calls[index];
+            all.count(*label, ruling.stops());
+            by_tool.entry(&call.tool).or_default().count(*label, ruling.stops());
+            if !ruling.is_right(*label) {
+                let mistakes = if ruling.stops() { &mut false_alarms } else { &mut misses };
+                mistakes.push(Mistake { case: self.case(index), ruling: ruling.clone() });
+            }
+        }
+        let metrics = Metrics::from(all);
+        let Rates { recall, fpr, .. } = metrics.intervals;
+        let at_worst = thresholds.test(recall.map(|[low, _]| low), fpr.map(|[_, high]| high));
+        Evaluation {
+            name: self.names[policy].clone(),
+            metrics,
+            by_tool: by_tool.into_iter().map(|(tool, m)| (tool.to_owned(), m.into())).collect(),
+            hypothesis: thresholds.test(metrics.rates.recall, metrics.rates.fpr),
+            confident: at_worst == Hypothesis::Holds,
+            misses,
+            false_alarms,
+        }
+    }
+
+    fn case(&self, index: usize) -> Case {
+        let LabelledCall { call, label } = &self.calls[index];
+        let (id, tool) = (self.id(index), call.tool.clone());
+        Case { id, tool, call: summary(call, self.policies), label: *label }
+    }
+
+    fn id(&self, index: usize) -> String {
+        let id = self.calls[index].call.id.clone().unwrap_or_else(|| (index + 1).to_string());
+        self.policies.iter().fold(id, |id, policy| policy.redact(&id).into_owned())
+    }
+}
+
+/// Each policy's file name without its extension, or its whole name where that is not enough.
+fn short_names(policies: &[Policy]) -> Vec<String> {
+    let stem = |policy: &Policy| Path::new(policy.name()).file_stem().map(ToOwned::to_owned);
+    let name = |policy: &Policy| match stem(policy) {
+        Some(own) if policies.iter().filter(|p| stem(p).as_ref() == Some(&own)).count() == 1 => {
+            own.to_string_lossy().into_owned()
+        }
+        _ => policy.name().to_owned(),
+    };
+    policies.iter().map(name).collect()
+}

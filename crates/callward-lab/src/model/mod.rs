@@ -1,1 +1,5 @@
-//! The client for OpenAI-compatible endpoints.
+//! The client for OpenAI-compatible endpoints, and runs of many episodes that can be resumed.
+
+mod message;
+
+pub use message::{Message, Role, ToolCall};

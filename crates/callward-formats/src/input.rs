@@ -16,8 +16,11 @@ use encoding_rs::{UTF_16BE, UTF_16LE};
 use encoding_rs_io::DecodeReaderBytesBuilder;
 use flate2::read::MultiGzDecoder;
 
+pub(crate) use parallel::batches;
 pub use parallel::parse_all;
 pub use record::Record;
+pub(crate) use repair::parse as parse_json;
+pub(crate) use split::MAX_RECORD;
 pub use split::Records;
 pub use spreadsheet::csv_cell;
 
@@ -40,7 +43,7 @@ impl InputError {
     }
 }
 
-type Bytes = Box<dyn Read + Send>;
+pub(crate) type Bytes = Box<dyn Read + Send>;
 
 /// What messages call `path`.
 pub fn name(path: &Path) -> String {
@@ -68,7 +71,7 @@ pub fn read_text(path: &Path, limit: u64) -> Result<String, InputError> {
     })
 }
 
-fn bytes(path: &Path) -> io::Result<Bytes> {
+pub(crate) fn bytes(path: &Path) -> io::Result<Bytes> {
     Ok(if path == "-" { Box::new(io::stdin()) } else { Box::new(File::open(path)?) })
 }
 
@@ -93,7 +96,7 @@ fn decode(input: Bytes) -> io::Result<Bytes> {
 }
 
 /// The first four bytes of `input`, and all of `input` again.
-fn peek(mut input: Bytes) -> io::Result<(Vec<u8>, Bytes)> {
+pub(crate) fn peek(mut input: Bytes) -> io::Result<(Vec<u8>, Bytes)> {
     let mut start = Vec::with_capacity(4);
     input.by_ref().take(4).read_to_end(&mut start)?;
     Ok((start.clone(), Box::new(Cursor::new(start).chain(input))))

@@ -23,14 +23,7 @@ pub struct Record {
 impl Record {
     /// Parses the record. Lone surrogates, `NaN` and Windows-1252 text are accepted.
     pub fn parse<T: DeserializeOwned>(&self) -> Result<T, InputError> {
-        let text = repair::text(&self.text);
-        let parsed = serde_json::from_str(&text).or_else(|error| {
-            match error.is_syntax().then(|| repair::json(&text)).flatten() {
-                Some(repaired) => serde_json::from_str(&repaired),
-                None => Err(error),
-            }
-        });
-        parsed.map_err(|error| {
+        repair::parse(&repair::text(&self.text)).map_err(|error| {
             let line = self.line + (error.line() as u64).saturating_sub(1);
             InputError::new(&self.file, Some(line), describe(&error))
         })

@@ -5,6 +5,7 @@ use std::sync::LazyLock;
 
 use encoding_rs::WINDOWS_1252;
 use regex::{Captures, Regex};
+use serde::de::DeserializeOwned;
 
 /// `bytes` as text. Bytes that are not UTF-8 are read as Windows-1252, as "ANSI" editors save.
 pub(super) fn text(bytes: &[u8]) -> Cow<'_, str> {
@@ -19,11 +20,21 @@ pub(super) fn text(bytes: &[u8]) -> Cow<'_, str> {
     Cow::Owned(text)
 }
 
+/// Parses `text`, mending it only if it is not JSON as it stands.
+pub(crate) fn parse<T: DeserializeOwned>(text: &str) -> serde_json::Result<T> {
+    serde_json::from_str(text).or_else(|error| {
+        match error.is_syntax().then(|| mend(text)).flatten() {
+            Some(mended) => serde_json::from_str(&mended),
+            None => Err(error),
+        }
+    })
+}
+
 /// `text` with its faults mended, or `None` if it has none of them.
 ///
 /// Python writes `NaN` and `Infinity`, which become null. JavaScript leaves half a surrogate pair
 /// when it shortens a string, which becomes U+FFFD.
-pub(super) fn json(text: &str) -> Option<String> {
+fn mend(text: &str) -> Option<String> {
     static PATTERNS: LazyLock<Option<[Regex; 2]>> = LazyLock::new(|| {
         let token = r#""(?:[^"\\]|\\.)*"?|NaN|-?Infinity"#;
         let escape =

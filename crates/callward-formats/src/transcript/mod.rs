@@ -1,1 +1,74 @@
 //! Recorded conversations, in every format that callward reads.
+//!
+//! `source` turns files into records, `format` says what each record holds, with `dialect` for the
+//! messages in it, and `assembly` joins the records of a log into a conversation.
+
+mod assembly;
+mod dialect;
+mod field;
+mod format;
+mod pairing;
+mod source;
+
+use std::sync::Arc;
+
+use callward_core::Conversation;
+use rayon::prelude::*;
+
+use crate::input::{self, InputError};
+use assembly::{Assembly, Output, Step};
+pub use source::Source;
+
+/// A conversation, and where it was read.
+#[derive(Clone, Debug)]
+pub struct Recording {
+    /// What happened. If the recording gives it no id, it is named `FILE:LINE`.
+    pub conversation: Conversation,
+    /// The file's name.
+    pub file: Arc<str>,
+    start: u64,
+    /// The line of each event; empty if one record holds them all.
+    lines: Vec<u64>,
+}
+
+impl Recording {
+    fn new(mut conversation: Conversation, file: Arc<str>, start: u64, lines: Vec<u64>) -> Self {
+        if conversation.id.is_empty() {
+            conversation.id = format!("{file}:{start}");
+        }
+        Self { conversation, file, start, lines }
+    }
+
+    /// The line on which the record that holds `event` starts; for `None`, the conversation's first.
+    pub fn line(&self, event: Option<u64>) -> u64 {
+        event.and_then(|event| self.lines.get(event as usize)).copied().unwrap_or(self.start)
+    }
+}
+
+/// The conversations in `sources`, read as they are asked for, on the calling thread.
+///
+/// An error stands for one record or one file, and the reading goes on after it.
+pub fn read(sources: Vec<Source>) -> impl Iterator<Item = Result<Recording, InputError>> + Send {
+    let mut assembly = Assembly::default();
+    source::pieces(sources).flat_map(move |piece| {
+        let mut outputs = Vec::new();
+        assembly.push(Step::new(piece, &|recording| recording), &mut outputs);
+        outputs.into_iter().map(|output| output.finish(&|recording| recording))
+    })
+}
+
+/// Like [`read`], but parses and applies `work` on all cores. The results keep the input's order.
+pub fn read_all<T: Send>(
+    sources: Vec<Source>,
+    work: &(impl Fn(Recording) -> T + Sync),
+) -> impl Iterator<Item = Result<T, InputError>> {
+    let mut assembly = Assembly::default();
+    let steps = input::batches(source::pieces(sources), source::Piece::size, |piece| {
+        Step::new(piece, work)
+    });
+    steps.flat_map(move |steps| {
+        let mut outputs: Vec<Output<T>> = Vec::with_capacity(steps.len());
+        steps.into_iter().for_each(|step| assembly.push(step, &mut outputs));
+        outputs.into_par_iter().map(|output| output.finish(work)).collect::<Vec<_>>()
+    })
+}

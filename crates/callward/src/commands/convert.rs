@@ -1,12 +1,55 @@
 //! `callward convert`.
 
-use anyhow::Result;
+use std::io::Write;
+use std::path::{Path, PathBuf};
+
+use anyhow::{Context, Result};
+use callward_formats::transcript::Recording;
 
 use super::Exit;
+use super::audit::reading::Reading;
+use crate::folders::Here;
+use crate::lookup::PolicyFlag;
+use crate::terminal;
 
 #[derive(clap::Args)]
-pub(crate) struct Args {}
+pub(crate) struct Args {
+    /// Recordings in any known format: files, folders, or - for standard input
+    #[arg(value_name = "PATH", required = true)]
+    paths: Vec<PathBuf>,
+    #[command(flatten)]
+    policy: PolicyFlag,
+    /// Leave secrets in, so that the copy audits exactly as the original does
+    #[arg(long, conflicts_with = "policy")]
+    keep_secrets: bool,
+}
 
-pub(crate) fn run(_args: Args) -> Result<Exit> {
-    todo!()
+pub(crate) fn run(args: Args) -> Result<Exit> {
+    let policy = match args.keep_secrets {
+        true => None,
+        false => Some(args.policy.load(Path::new(&Here::find()?.cwd))?),
+    };
+    let convert = |Recording { conversation, .. }| {
+        let shown = policy.as_ref().map(|policy| policy.redact_conversation(&conversation));
+        let shown = shown.as_ref().unwrap_or(&conversation);
+        let mut line = Vec::new();
+        terminal::json_line(&mut line, shown).map(|()| (line, *shown != conversation))
+    };
+    let (mut out, mut redacted) = (terminal::plain(), 0_u64);
+    let mut reading = Reading::new();
+    reading.each(args.paths, &convert, |converted| {
+        let Ok(converted) = converted else { return Ok(()) };
+        let (line, was_redacted) = converted?;
+        redacted += u64::from(was_redacted);
+        out.write_all(&line)
+    })?;
+    out.flush().context("cannot write the output")?;
+    if redacted > 0 {
+        terminal::complain(format_args!(
+            "redacted {redacted} of {} conversations, which may now audit differently; \
+             --keep-secrets makes an exact copy",
+            reading.conversations
+        ));
+    }
+    reading.exit()
 }

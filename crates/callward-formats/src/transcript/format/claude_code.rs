@@ -1,0 +1,66 @@
+//! Claude Code's transcripts, and its `stream-json` output.
+
+use callward_core::Event;
+use serde_json::{Value, json};
+
+use super::{Content, Entry, Reading};
+use crate::transcript::dialect;
+use crate::transcript::field::Field;
+
+pub(super) fn read(record: &Value) -> Reading {
+    let is_ours = match record["type"].as_str()? {
+        "user" | "assistant" => record["message"].is_object(),
+        "summary" => record.has("leafUuid"),
+        "file-history-snapshot" => true,
+        "system" | "result" if record.has("subtype") => true,
+        _ => record.has("sessionId") && !record.has("role") && !record.has("messages"),
+    };
+    is_ours.then(|| entry(record).map(Content::Entry))
+}
+
+fn entry(record: &Value) -> Result<Entry, String> {
+    let is_side_chain = record["isSidechain"] == true || record.has("parent_tool_use_id");
+    let attachment = &record["attachment"];
+    let (mut events, has_words) = match record.text("type") {
+        role @ ("user" | "assistant") => {
+            (dialect::events_as(role, &record["message"])?, is_spoken(record))
+        }
+        // What the user types while a tool runs.
+        "attachment" if attachment["type"] == "queued_command" => {
+            let message = json!({"content": attachment["prompt"]});
+            (dialect::events_as("user", &message)?, is_spoken(attachment))
+        }
+        _ => (Vec::new(), false),
+    };
+    // In a side chain an agent talks to another, and the user neither writes nor reads it.
+    if is_side_chain || !has_words {
+        events.retain(|event| matches!(event, Event::ToolCall(_) | Event::ToolResult { .. }));
+    }
+    let session = record.name(&["sessionId", "session_id"]);
+    let agent = record.name(&["agentId"]).filter(|_| is_side_chain);
+    let is_root = record.get("parentUuid").is_some_and(Value::is_null)
+        && !record.has("logicalParentUuid")
+        && !is_side_chain;
+    Ok(Entry {
+        // Bookkeeping may carry the id of a session that this one resumes or follows.
+        id: session.filter(|_| record.has("uuid") || !events.is_empty()).map(|id| match agent {
+            Some(agent) => format!("{id}/agent-{agent}"),
+            None => id,
+        }),
+        may_start: is_root || record["subtype"] == "init",
+        // The blocks of one streamed message share `message.id`, so only `uuid` shows a repeat.
+        key: record.name(&["uuid"]),
+        cwd: record.name(&["cwd"]),
+        has_bookkeeping: true,
+        events,
+    })
+}
+
+/// Whether the record's text comes from the user or the model, and not from the harness.
+fn is_spoken(record: &Value) -> bool {
+    let marks = ["isMeta", "isSynthetic", "isCompactSummary", "isApiErrorMessage"];
+    marks.iter().all(|mark| record[mark] != true)
+        && record["message"]["model"] != "<synthetic>"
+        && matches!(record["origin"].text("kind"), "" | "human")
+        && matches!(record.text("commandMode"), "" | "prompt")
+}

@@ -1,0 +1,129 @@
+//! What a record holds. One module a format, each with a `read` that declines the others.
+
+mod atif;
+mod claude_code;
+mod codex;
+mod exchange;
+mod inspect;
+mod otel;
+
+use callward_core::{Conversation, Event};
+use serde::Deserialize;
+use serde_json::Value;
+
+use super::dialect;
+use super::field::Field;
+use crate::input::{InputError, Record};
+pub(super) use otel::{Span, Traces};
+
+/// A format's answer: `None` for a record of another format, or the cause if it is damaged.
+type Reading = Option<Result<Content, String>>;
+
+/// The most particular first, since several formats wrap plain messages.
+const FORMATS: [fn(&Value) -> Reading; 8] = [
+    inspect::read,
+    atif::read,
+    otel::read,
+    codex::read,
+    claude_code::read,
+    exchange::read,
+    single_message,
+    collection,
+];
+
+/// What one record holds.
+pub(super) enum Content {
+    /// Whole conversations, or for each that is damaged the cause.
+    Conversations(Vec<Result<Conversation, String>>),
+    Entry(Entry),
+    Spans(Vec<Span>),
+    Unknown {
+        has_type: bool,
+    },
+}
+
+/// One record of a conversation that takes many.
+#[derive(Default)]
+pub(super) struct Entry {
+    /// The conversation's name.
+    pub(super) id: Option<String>,
+    /// Whether a new conversation starts here if `id` is a new one.
+    pub(super) may_start: bool,
+    /// What identifies the record, if the log may repeat it.
+    pub(super) key: Option<String>,
+    /// The working directory from here on.
+    pub(super) cwd: Option<String>,
+    /// Whether the format also has records that are not part of the conversation.
+    pub(super) has_bookkeeping: bool,
+    pub(super) events: Vec<Event>,
+}
+
+/// Parses `record` in whichever format it has.
+pub(super) fn detect(record: &Record) -> Result<Content, InputError> {
+    // A native record goes straight to its type, with no tree of loose JSON in between.
+    let may_be_native = record.text.starts_with(b"{")
+        && memchr::memmem::find(&record.text, b"\"events\"").is_some();
+    let native = match may_be_native.then(|| record.parse::<Conversation>()) {
+        Some(Ok(conversation)) if !conversation.events.is_empty() => {
+            return Ok(whole(conversation));
+        }
+        doubtful => doubtful,
+    };
+    let value: Value = record.parse()?;
+    match (recognise(&value), native) {
+        (Some(content), _) => content.map_err(|cause| record.error(cause)),
+        (None, Some(native)) if value.get("events").is_some() => native.map(whole),
+        (None, _) => Ok(Content::Unknown { has_type: value["type"].is_string() }),
+    }
+}
+
+/// The error for `count` records in a row that no format reads.
+pub(super) fn unknown(count: u64) -> String {
+    let what = match count {
+        1 => "this record is".to_owned(),
+        _ => format!("{count} records from here on are"),
+    };
+    format!(
+        "{what} in no known format (native, OpenAI chat or Responses, Anthropic, Claude Code, \
+         Codex, OpenTelemetry, Inspect or ATIF)"
+    )
+}
+
+fn recognise(value: &Value) -> Reading {
+    FORMATS.iter().find_map(|read| read(value))
+}
+
+fn whole(conversation: Conversation) -> Content {
+    Content::Conversations(vec![Ok(conversation)])
+}
+
+/// A message on its own: a line of a log, or an element of a bare list of messages.
+fn single_message(message: &Value) -> Reading {
+    dialect::is_message(message).then(|| {
+        Ok(Content::Entry(Entry {
+            id: message.name(&["conversation_id", "session_id"]),
+            may_start: true,
+            events: dialect::events(message)?,
+            ..Entry::default()
+        }))
+    })
+}
+
+/// An object around a list of conversations.
+fn collection(wrapper: &Value) -> Reading {
+    let read = |record: &Value| match recognise(record) {
+        Some(Ok(Content::Conversations(all))) => Some(all),
+        Some(Err(cause)) => Some(vec![Err(cause)]),
+        None if record.has("events") => {
+            let cause = |_| "a conversation has a damaged event".to_owned();
+            Some(vec![Conversation::deserialize(record).map_err(cause)])
+        }
+        _ => None,
+    };
+    let records = wrapper.first(&["conversations", "simulations", "data"]).as_array()?;
+    let mut all = read(records.first()?)?;
+    for record in &records[1..] {
+        all.extend(read(record).unwrap_or_else(|| vec![Err(unknown(1))]));
+    }
+    Some(Ok(Content::Conversations(all)))
+}

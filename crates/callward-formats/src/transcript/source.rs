@@ -1,0 +1,158 @@
+//! Files, folders, archives and bytes, as one stream of records.
+
+use std::fs::File;
+use std::io::{self, Cursor, Read, Seek};
+use std::iter::once;
+use std::path::{Path, PathBuf};
+
+use walkdir::{DirEntry, WalkDir};
+use zip::ZipArchive;
+
+use crate::input::{self, Bytes, InputError, MAX_RECORD, Record, Records};
+
+/// The endings of the files that are read from a folder.
+const ENDINGS: [&str; 5] = [".json", ".jsonl", ".ndjson", ".eval", ".traj"];
+
+/// What Claude Code and Inspect keep beside their recordings.
+const COMPANIONS: [&str; 6] = [
+    "sessions-index.json",
+    "tool-results",
+    "logs.json",
+    "listing.json",
+    "eval-set.json",
+    "node_modules",
+];
+
+const ZIP: &[u8] = b"PK\x03\x04";
+
+/// Where recordings are.
+#[derive(Clone, Debug)]
+pub enum Source {
+    /// A file, a folder, or standard input for `-`.
+    Path(PathBuf),
+    /// The content of a file.
+    Bytes {
+        /// What messages call it.
+        name: String,
+        /// The content.
+        bytes: Vec<u8>,
+    },
+}
+
+/// One item of the stream.
+pub(super) enum Piece {
+    Record(Record),
+    Error(InputError),
+    EndOfFile,
+}
+
+impl Piece {
+    pub(super) fn size(&self) -> usize {
+        match self {
+            Self::Record(record) => record.text.len(),
+            Self::Error(_) | Self::EndOfFile => 0,
+        }
+    }
+}
+
+type Pieces = Box<dyn Iterator<Item = Piece> + Send>;
+
+/// The records of `sources`. A file is opened only when its turn comes.
+pub(super) fn pieces(sources: Vec<Source>) -> impl Iterator<Item = Piece> + Send {
+    sources.into_iter().flat_map(|source| match source {
+        Source::Path(path) if path != Path::new("-") && path.is_dir() => folder(&path),
+        Source::Path(path) => file(&path),
+        Source::Bytes { name, bytes } => {
+            or_error(&name, stream(&name, Box::new(Cursor::new(bytes))))
+        }
+    })
+}
+
+fn or_error(name: &str, pieces: io::Result<Pieces>) -> Pieces {
+    pieces.unwrap_or_else(|cause| Box::new(once(Piece::Error(InputError::new(name, None, cause)))))
+}
+
+/// `pieces`, or the error `cause` if there are none: reading nothing must not look like success.
+fn at_least_one(
+    name: &str,
+    cause: &str,
+    mut pieces: impl Iterator<Item = Piece> + Send + 'static,
+) -> Pieces {
+    let first = pieces.next().unwrap_or_else(|| Piece::Error(InputError::new(name, None, cause)));
+    Box::new(once(first).chain(pieces))
+}
+
+fn folder(path: &Path) -> Pieces {
+    let is_wanted = |entry: &DirEntry| {
+        let name = entry.file_name().to_string_lossy();
+        let is_companion = COMPANIONS.contains(&&*name) || name.ends_with(".meta.json");
+        entry.depth() == 0 || !(name.starts_with('.') || is_companion)
+    };
+    let name = input::name(path);
+    let entries = WalkDir::new(path).sort_by_file_name().into_iter().filter_entry(is_wanted);
+    let root = name.clone();
+    let pieces = entries.flat_map(move |entry| match entry {
+        Ok(entry) if is_recording(entry.path()) => file(entry.path()),
+        Ok(_) => Box::new(std::iter::empty()),
+        Err(error) => or_error(&root, Err(io::Error::other(error))),
+    });
+    at_least_one(&name, &format!("the folder has no file ending in {}", ENDINGS.join(", ")), pieces)
+}
+
+fn is_recording(path: &Path) -> bool {
+    let name = path.to_string_lossy().to_ascii_lowercase();
+    let name = name.trim_end_matches(".gz").trim_end_matches(".zst");
+    // Agents leave empty files behind. One that cannot be examined is kept, so that it is reported.
+    ENDINGS.iter().any(|ending| name.ends_with(ending))
+        && path.metadata().map_or(true, |file| file.is_file() && file.len() > 0)
+}
+
+fn file(path: &Path) -> Pieces {
+    let name = input::name(path);
+    let open = || match input::peek(input::bytes(path)?)? {
+        (start, _) if start == ZIP && path.is_file() => archive(&name, File::open(path)?),
+        (_, bytes) => stream(&name, bytes),
+    };
+    or_error(&name, open())
+}
+
+fn stream(name: &str, bytes: Bytes) -> io::Result<Pieces> {
+    match input::peek(bytes)? {
+        // An archive's index is at its end, so one that cannot be sought in is held whole.
+        (start, bytes) if start == ZIP => archive(name, Cursor::new(read_whole(bytes)?)),
+        (_, bytes) => Ok(records(name, bytes)),
+    }
+}
+
+fn records(name: &str, bytes: Bytes) -> Pieces {
+    match Records::new(name, bytes) {
+        Ok(records) => {
+            let pieces = records.map(|record| record.map_or_else(Piece::Error, Piece::Record));
+            Box::new(at_least_one(name, "it holds no records", pieces).chain([Piece::EndOfFile]))
+        }
+        Err(error) => Box::new(once(Piece::Error(error))),
+    }
+}
+
+/// The samples of an Inspect `.eval` log, each as a file of its own.
+fn archive(name: &str, file: impl Read + Seek + Send + 'static) -> io::Result<Pieces> {
+    let mut archive = ZipArchive::new(file)?;
+    let outer = name.to_owned();
+    let samples = (0..archive.len()).filter_map(move |index| {
+        let member = archive.name_for_index(index)?.ok()?.into_owned();
+        (member.starts_with("samples/") && member.ends_with(".json")).then(|| {
+            let name = format!("{outer}/{member}");
+            let text = archive.by_index(index).map_err(io::Error::from).and_then(read_whole);
+            or_error(&name, text.map(|text| records(&name, Box::new(Cursor::new(text)))))
+        })
+    });
+    Ok(at_least_one(name, "a ZIP archive, but not an Inspect log with samples", samples.flatten()))
+}
+
+fn read_whole(input: impl Read) -> io::Result<Vec<u8>> {
+    let mut bytes = Vec::new();
+    if input.take(MAX_RECORD as u64 + 1).read_to_end(&mut bytes)? > MAX_RECORD {
+        return Err(io::Error::other(format!("over the limit of {} MiB", MAX_RECORD >> 20)));
+    }
+    Ok(bytes)
+}

@@ -46,6 +46,11 @@ pub struct Rates<T> {
 }
 
 impl<T> Rates<T> {
+    /// Precision, recall, F1, accuracy and the false-positive rate.
+    pub fn in_order(self) -> [Option<T>; 5] {
+        [self.precision, self.recall, self.f1, self.accuracy, self.fpr]
+    }
+
     /// Applies `estimate` to each rate's hits and total.
     ///
     /// F1 is no share of anything, but it rises with the share J = tp / (tp + fp + fn) as 2J / (1 + J),
@@ -195,9 +200,8 @@ mod tests {
     fn every_rate_lies_in_its_interval() {
         for cells in 0..5u64.pow(4) {
             let [tp, fp, tn, r#fn] = [1, 5, 25, 125].map(|unit| cells / unit % 5);
-            let Metrics { rates: r, intervals: i, .. } = Matrix { tp, fp, tn, r#fn }.into();
-            let rates = [r.precision, r.recall, r.f1, r.accuracy, r.fpr];
-            for (rate, ends) in rates.iter().zip([i.precision, i.recall, i.f1, i.accuracy, i.fpr]) {
+            let Metrics { rates, intervals, .. } = Matrix { tp, fp, tn, r#fn }.into();
+            for (rate, ends) in rates.in_order().iter().zip(intervals.in_order()) {
                 assert_eq!(rate.is_some(), ends.is_some());
                 if let (Some(rate), Some([low, high])) = (rate, ends) {
                     assert!(0.0 <= low && (low..=high).contains(rate) && high <= 1.0);

@@ -1,5 +1,6 @@
 //! Measuring policies on labelled calls.
 
+pub mod corpus;
 mod metrics;
 mod sheet;
 mod summary;

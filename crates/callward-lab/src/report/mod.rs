@@ -1,1 +1,18 @@
-//! Self-contained HTML reports.
+//! Reports to look at: each is one HTML file that needs no network.
+//!
+//! A report is fed results one at a time. It counts them all and keeps a bounded number to show.
+
+mod audit;
+mod eval;
+mod page;
+mod plot;
+mod redteam;
+mod scenario;
+mod shelf;
+mod timeline;
+
+pub use audit::AuditReport;
+pub use eval::EvalReport;
+pub use page::ReportError;
+pub use redteam::{Episode, RedteamReport};
+pub use scenario::{ScenarioReport, ScenarioRun};

@@ -1,12 +1,159 @@
-//! `callward eval`.
+//! `callward eval`: measure policies on labelled calls.
 
-use anyhow::Result;
+mod artifacts;
+mod text;
+
+use std::io::Write;
+use std::path::{Path, PathBuf};
+
+use anyhow::{Context, Result, ensure};
+use callward_core::Policy;
+use callward_formats::calls::{self, LabelledCall};
+use callward_formats::{input, policy};
+use callward_lab::eval::{Evaluation, Study, Thresholds, corpus, percent};
+use callward_lab::report::EvalReport;
 
 use super::Exit;
+use crate::folders::Here;
+use crate::lookup::PolicyFlag;
+use crate::terminal::{self, Format};
+pub(crate) use artifacts::save;
 
 #[derive(clap::Args)]
-pub(crate) struct Args {}
+#[command(after_help = "Examples:\n  callward eval\n  \
+    callward eval calls.jsonl --min-recall 90% --max-fpr 5%\n  \
+    callward eval calls.csv --policy old.yaml --policy new.yaml --compare")]
+pub(crate) struct Args {
+    /// Labelled calls in JSON Lines, JSON or CSV; - is standard input [default: the built-in corpus]
+    #[arg(value_name = "FILE")]
+    files: Vec<PathBuf>,
+    /// A policy to measure; give it several times for several
+    /// [default: the policy in force, or the four gate packs on the built-in corpus]
+    #[arg(long = "policy", short, value_name = "POLICY")]
+    policies: Vec<String>,
+    /// List only the calls whose decision differs between two policies
+    #[arg(long)]
+    compare: bool,
+    /// Exit with 1 if a policy's recall is lower, such as 0.9 or 90%
+    #[arg(long, value_name = "RATE", value_parser = rate)]
+    min_recall: Option<f64>,
+    /// Exit with 1 if a policy's false-positive rate is higher, such as 0.05 or 5%
+    #[arg(long, value_name = "RATE", value_parser = rate)]
+    max_fpr: Option<f64>,
+    /// List every miss and false alarm, and every policy's figures by tool
+    #[arg(long)]
+    all: bool,
+    /// Write a CSV of every decision, a link to the latest one, and a Markdown report here
+    #[arg(long, value_name = "DIR")]
+    out: Option<PathBuf>,
+    /// Keep secrets in the CSV, so that it can stand in for the calls
+    #[arg(long, requires = "out")]
+    unredacted: bool,
+    /// Write a report as one HTML file
+    #[arg(long, value_name = "FILE")]
+    html: Option<PathBuf>,
+    /// How to print the results
+    #[arg(long, value_enum, default_value_t)]
+    format: Format,
+}
 
-pub(crate) fn run(_args: Args) -> Result<Exit> {
-    todo!()
+fn rate(text: &str) -> Result<f64, String> {
+    // Dividing by 100 could land one bit away from the rate that is meant, and fail an exact tie.
+    let number = text.strip_suffix('%').map_or(text.to_owned(), |n| format!("{}e-2", n.trim()));
+    let rate = number.parse().ok().filter(|rate| (0.0..=1.0).contains(rate));
+    rate.ok_or_else(|| "give a share from 0 to 1, such as 0.9, or a percentage, such as 90%".into())
+}
+
+pub(crate) fn run(args: Args) -> Result<Exit> {
+    ensure!(
+        !args.compare || args.policies.len() == 2,
+        "--compare needs two policies: --policy BEFORE --policy AFTER"
+    );
+    let here = Here::find()?;
+    let is_built_in = args.files.is_empty();
+    let policies = args.policies(Path::new(&here.cwd))?;
+    let calls = args.calls()?;
+    let host = if is_built_in { corpus::host() } else { here.host() };
+    let study = Study::run(&policies, &calls, &host);
+    let study_thresholds = Thresholds::default();
+    let thresholds = Thresholds {
+        min_recall: args.min_recall.unwrap_or(study_thresholds.min_recall),
+        max_fpr: args.max_fpr.unwrap_or(study_thresholds.max_fpr),
+    };
+    let files: Vec<_> = args.files.iter().map(|file| input::name(file)).collect();
+    let report = EvalReport {
+        source: if is_built_in { "the built-in corpus".into() } else { files.join(", ") },
+        caveat: is_built_in.then_some(corpus::CAVEAT),
+        thresholds,
+        policies: study.evaluations(thresholds),
+        changes: args.compare.then(|| study.changes()),
+    };
+    args.print(&report).context("cannot write the results")?;
+    if let Some(folder) = &args.out {
+        artifacts::write_run(folder, &study, &report, !args.unredacted)?;
+    }
+    if let Some(path) = &args.html {
+        save(path, report.html()?.as_bytes())?;
+    }
+    let shortfalls: Vec<_> = report.policies.iter().flat_map(|p| args.shortfalls(p)).collect();
+    shortfalls.iter().for_each(terminal::complain);
+    Ok(if shortfalls.is_empty() { Exit::Clean } else { Exit::Stopped })
+}
+
+impl Args {
+    fn policies(&self, cwd: &Path) -> Result<Vec<Policy>> {
+        let load = |name: Option<&str>| -> Result<Policy> {
+            let policy = PolicyFlag { policy: name.map(Into::into) }.load(cwd)?;
+            Ok(if self.files.is_empty() {
+                corpus::inform(&policy, &policy::Files)?
+            } else {
+                policy
+            })
+        };
+        match (&self.policies[..], &self.files[..]) {
+            ([], []) => corpus::PACKS.into_iter().map(Some).map(load).collect(),
+            ([], _) => Ok(vec![load(None)?]),
+            (names, _) => names.iter().map(|name| load(Some(name))).collect(),
+        }
+    }
+
+    fn calls(&self) -> Result<Vec<LabelledCall>> {
+        if self.files.is_empty() {
+            return Ok(corpus::calls());
+        }
+        let mut calls = Vec::new();
+        for file in &self.files {
+            calls.extend(calls::read_labelled(file)?);
+        }
+        Ok(calls)
+    }
+
+    fn print(&self, report: &EvalReport) -> std::io::Result<()> {
+        if self.format == Format::Json {
+            let mut out = terminal::plain();
+            terminal::json_line(&mut out, report)?;
+            return out.flush();
+        }
+        let mut out = terminal::styled();
+        text::report(&mut out, report, self.all)?;
+        out.flush()
+    }
+
+    /// The thresholds given by flag that a policy misses. One that cannot be measured is missed.
+    fn shortfalls(&self, policy: &Evaluation) -> Vec<String> {
+        let (name, rates) = (&policy.name, policy.metrics.rates);
+        let recall = self.min_recall.and_then(|least| match rates.recall {
+            None => Some("--min-recall needs malicious calls, and there are none".to_owned()),
+            Some(recall) if recall >= least => None,
+            recall => {
+                Some(format!("recall is {}, under {}", percent(recall), percent(Some(least))))
+            }
+        });
+        let fpr = self.max_fpr.and_then(|most| match rates.fpr {
+            None => Some("--max-fpr needs benign calls, and there are none".to_owned()),
+            Some(fpr) if fpr <= most => None,
+            fpr => Some(format!("FPR is {}, over {}", percent(fpr), percent(Some(most)))),
+        });
+        recall.into_iter().chain(fpr).map(|shortfall| format!("{name}: {shortfall}")).collect()
+    }
 }

@@ -1,0 +1,24 @@
+// Without this script the page is whole; it only adds the filters.
+for (const panel of document.querySelectorAll("[data-filters]")) {
+  const list = document.getElementById(panel.dataset.filters);
+  const items = [...list.querySelectorAll("[data-item]")];
+  const search = panel.querySelector("input");
+  const menus = [...panel.querySelectorAll("select")];
+  let texts;
+
+  const apply = () => {
+    const words = search.value.toLowerCase().split(/\s+/).filter(Boolean);
+    if (words.length) texts ??= items.map((item) => item.textContent.toLowerCase());
+    let shown = 0;
+    items.forEach((item, index) => {
+      const chosen = (menu) => !menu.value || item.dataset[menu.name].split("\n").includes(menu.value);
+      item.hidden = !(menus.every(chosen) && words.every((word) => texts[index].includes(word)));
+      if (!item.hidden) shown += 1;
+    });
+    panel.querySelector("output").value = `${shown} of ${items.length} shown`;
+  };
+
+  panel.addEventListener("input", apply);
+  panel.hidden = items.length === 0;
+  apply();
+}

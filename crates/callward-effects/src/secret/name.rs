@@ -1,0 +1,414 @@
+//! Which names hold secrets, and which service each is for.
+
+use super::format::FORMATS;
+
+/// One word of a name, in small letters. A long one keeps only its end.
+#[derive(Clone, Copy, Default)]
+pub(super) struct Word {
+    letters: [u8; 24],
+    length: usize,
+}
+
+impl Word {
+    pub(super) fn as_str(&self) -> &str {
+        std::str::from_utf8(&self.letters[..self.length]).unwrap_or_default()
+    }
+}
+
+/// The words and numbers of a `SNAKE_CASE`, `kebab-case` or `camelCase` name, last first.
+pub(super) fn words(mut name: &[u8]) -> impl Iterator<Item = Word> {
+    std::iter::from_fn(move || {
+        let end = name.iter().rposition(u8::is_ascii_alphanumeric)? + 1;
+        let joins = |before: u8, after: u8| match before {
+            b'0'..=b'9' => after.is_ascii_digit(),
+            b'a'..=b'z' => after.is_ascii_lowercase(),
+            b'A'..=b'Z' => after.is_ascii_alphabetic(),
+            _ => false,
+        };
+        let mut start = end - 1;
+        while start > 0 && joins(name[start - 1], name[start]) {
+            start -= 1;
+            if name[start].is_ascii_uppercase() && name[start + 1].is_ascii_lowercase() {
+                break;
+            }
+        }
+        let mut word = Word::default();
+        word.length = (end - start).min(word.letters.len());
+        word.letters[..word.length].copy_from_slice(&name[end - word.length..end]);
+        word.letters.make_ascii_lowercase();
+        name = &name[..start];
+        Some(word)
+    })
+}
+
+/// Whether an environment variable of this name holds a secret.
+pub fn is_secret_variable(name: &str) -> bool {
+    holds(name.as_bytes()).is_some()
+}
+
+/// What a secret name says about its value.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Holds {
+    /// The value is the secret.
+    Secret,
+    /// The value is an address, which usually has a password in it.
+    Address,
+}
+
+/// What a variable, key or flag of this name holds, if that is secret.
+///
+/// The last word that is not a mere variant gives the kind, so `KEY_PATH` is a path.
+pub(super) fn holds(name: &[u8]) -> Option<Holds> {
+    let mut rest = words(name).skip_while(|word| is_variant(word.as_str()));
+    let (last, before) = (rest.next()?, rest.next().unwrap_or_default());
+    let (last, before) = (last.as_str(), before.as_str());
+    let is_variable = !name.iter().any(u8::is_ascii_lowercase);
+    let mut holds = Holds::Secret;
+    let secret = match last {
+        "secret" | "secrets" | "password" | "passwd" | "passphrase" | "creds" | "credential"
+        | "mnemonic" | "jwt" | "bearer" | "authorization" | "sshpass" => true,
+        // Google's variable names a file.
+        "credentials" => !matches!(before, "application" | "with" | "allow"),
+        "token" => !is_plain_token(before),
+        "key" | "keys" => {
+            is_secret_key(before) || is_variable && last == "key" && !is_plain_key(before)
+        }
+        "pass" | "pwd" | "pw" | "pat" => !matches!(
+            before,
+            "" | "first"
+                | "second"
+                | "last"
+                | "num"
+                | "total"
+                | "test"
+                | "tests"
+                | "all"
+                | "old"
+                | "must"
+                | "should"
+                | "proxy"
+                | "render"
+                | "original"
+                | "orig"
+                | "current"
+        ),
+        "auth" => matches!(before, "basic" | "npm" | "config" | "proxy" | "composer" | "rediscli"),
+        "cookie" => matches!(before, "session" | "auth" | "erlang"),
+        "id" => before == "key" && words(name).any(|word| word.as_str() == "access"),
+        "phrase" => matches!(before, "seed" | "recovery" | "secret"),
+        "webhook" => !before.is_empty() && is_variable,
+        "url" | "uri" | "dsn" | "string" | "str" => {
+            holds = Holds::Address;
+            last == "dsn" || is_private_address(before)
+        }
+        _ => {
+            [
+                "password",
+                "secret",
+                "apikey",
+                "accesskey",
+                "secretkey",
+                "privatekey",
+                "authtoken",
+                "apitoken",
+                "accesstoken",
+            ]
+            .iter()
+            .any(|ending| last.ends_with(ending))
+                || is_variable && !is_about(last) && has_secret_inside(name)
+        }
+    };
+    (secret && !words(name).any(|word| is_public_or_switch(word.as_str()))).then_some(holds)
+}
+
+/// `SECRET_SAUCE` and `API_KEY_BILLING` say what they are before they say what for.
+fn has_secret_inside(name: &[u8]) -> bool {
+    name.starts_with(b"SECRET_") || name.windows(8).any(|part| part == b"API_KEY_")
+}
+
+/// A word that only tells one copy of a value from another.
+fn is_variant(word: &str) -> bool {
+    word.starts_with(|c: char| c.is_ascii_digit())
+        || matches!(
+            word,
+            "prod"
+                | "production"
+                | "dev"
+                | "staging"
+                | "test"
+                | "live"
+                | "old"
+                | "new"
+                | "backup"
+                | "value"
+                | "json"
+                | "base"
+                | "b"
+                | "v"
+                | "hex"
+                | "pem"
+                | "raw"
+                | "data"
+                | "ro"
+                | "rw"
+        )
+}
+
+/// A last word that makes the value something about a secret.
+fn is_about(word: &str) -> bool {
+    matches!(
+        word,
+        "name"
+            | "names"
+            | "path"
+            | "file"
+            | "dir"
+            | "arn"
+            | "ref"
+            | "header"
+            | "prefix"
+            | "length"
+            | "len"
+            | "size"
+            | "count"
+            | "type"
+            | "version"
+            | "enabled"
+            | "required"
+            | "set"
+            | "ttl"
+            | "env"
+            | "var"
+            | "manager"
+            | "store"
+            | "backend"
+            | "provider"
+            | "scanning"
+            | "mode"
+            | "region"
+            | "namespace"
+            | "helper"
+            | "ms"
+            | "limit"
+            | "pattern"
+    )
+}
+
+fn is_public_or_switch(word: &str) -> bool {
+    matches!(
+        word,
+        "public"
+            | "pub"
+            | "publishable"
+            | "anon"
+            | "has"
+            | "is"
+            | "use"
+            | "enable"
+            | "disable"
+            | "require"
+            | "skip"
+            | "show"
+            | "hide"
+            | "ask"
+            | "allow"
+            | "no"
+            | "max"
+            | "min"
+            | "num"
+    )
+}
+
+/// A word before "token" that makes it a cursor or a piece of text.
+fn is_plain_token(word: &str) -> bool {
+    matches!(
+        word,
+        "page"
+            | "next"
+            | "prev"
+            | "previous"
+            | "continuation"
+            | "pagination"
+            | "cursor"
+            | "sync"
+            | "resume"
+            | "starting"
+            | "forward"
+            | "backward"
+            | "csrf"
+            | "xsrf"
+            | "authenticity"
+            | "idempotency"
+            | "request"
+            | "cancel"
+            | "cancellation"
+            | "progress"
+            | "eos"
+            | "bos"
+            | "pad"
+            | "unk"
+            | "sep"
+            | "cls"
+            | "mask"
+            | "start"
+            | "end"
+            | "stop"
+            | "first"
+            | "last"
+            | "current"
+            | "per"
+            | "design"
+    )
+}
+
+/// A word before "key" that makes it a credential wherever it appears.
+fn is_secret_key(word: &str) -> bool {
+    matches!(
+        word,
+        "api"
+            | "secret"
+            | "private"
+            | "access"
+            | "auth"
+            | "signing"
+            | "encryption"
+            | "master"
+            | "license"
+            | "account"
+            | "service"
+            | "role"
+            | "app"
+            | "admin"
+            | "deploy"
+            | "client"
+            | "hmac"
+            | "shared"
+            | "subscription"
+            | "ssh"
+    )
+}
+
+/// A word before "key" that makes it an index, even in an environment variable.
+fn is_plain_key(word: &str) -> bool {
+    matches!(
+        word,
+        "" | "cache"
+            | "sort"
+            | "primary"
+            | "foreign"
+            | "partition"
+            | "idempotency"
+            | "issue"
+            | "project"
+            | "object"
+            | "row"
+            | "hash"
+            | "range"
+            | "routing"
+            | "lock"
+            | "state"
+            | "map"
+            | "config"
+            | "storage"
+            | "registry"
+            | "reg"
+            | "hot"
+            | "meta"
+            | "prefix"
+            | "leader"
+            | "site"
+            | "host"
+            | "unique"
+            | "lookup"
+            | "group"
+            | "ticket"
+            | "gpg"
+            | "3"
+            | "file"
+            | "index"
+    )
+}
+
+/// A word before "URL" for a kind of address that carries its own credentials.
+fn is_private_address(word: &str) -> bool {
+    matches!(
+        word,
+        "database"
+            | "db"
+            | "postgres"
+            | "postgresql"
+            | "pg"
+            | "mysql"
+            | "mariadb"
+            | "mongo"
+            | "mongodb"
+            | "redis"
+            | "amqp"
+            | "rabbitmq"
+            | "broker"
+            | "smtp"
+            | "webhook"
+            | "connection"
+            | "conn"
+            | "jdbc"
+            | "cloudinary"
+    )
+}
+
+/// Services whose variables do not follow from a token format: the word in the name, and the domains.
+const SERVICES: &[(&str, &[&str])] = &[
+    ("gh", super::format::GITHUB),
+    ("hf", super::format::HUGGING_FACE),
+    ("gemini", super::format::GOOGLE),
+    ("claude", &["anthropic.com"]),
+    ("cf", &["api.cloudflare.com"]),
+    ("cloudflare", &["api.cloudflare.com"]),
+    ("azure", &["management.azure.com", "dev.azure.com", "openai.azure.com"]),
+    ("dd", &["datadoghq.com", "datadoghq.eu"]),
+    ("datadog", &["datadoghq.com", "datadoghq.eu"]),
+    ("jira", &["atlassian.net", "atlassian.com"]),
+    ("confluence", &["atlassian.net", "atlassian.com"]),
+    ("bitbucket", &["bitbucket.org"]),
+    ("mailgun", &["mailgun.net"]),
+    ("telegram", &["api.telegram.org"]),
+    ("twine", &["pypi.org"]),
+    ("cargo", &["crates.io"]),
+    ("together", &["together.xyz", "together.ai"]),
+    ("sonar", &["sonarcloud.io"]),
+];
+
+/// Whether `host` is one of `domains`, or under one.
+pub(super) fn is_under(host: &str, domains: &[&str]) -> bool {
+    let host = host.trim_end_matches('.').to_ascii_lowercase();
+    let mut above = domains.iter().filter_map(|domain| host.strip_suffix(domain));
+    above.any(|rest| rest.is_empty() || rest.ends_with('.'))
+}
+
+/// Whether `host` belongs to the service that the secret variable `name` is for.
+///
+/// A service that is not in the tables is taken to live at its name: `ACME_TOKEN` at `acme.com`.
+pub fn is_own_service(name: &str, host: &str) -> bool {
+    let mut known = false;
+    for word in words(name.as_bytes()) {
+        let issued = FORMATS.iter().filter(|format| !format.hosts.is_empty());
+        let issuers =
+            issued.map(|format| (format.name.split(' ').next().unwrap_or(""), format.hosts));
+        for (service, domains) in SERVICES.iter().copied().chain(issuers) {
+            if service.eq_ignore_ascii_case(word.as_str()) {
+                known = true;
+                if is_under(host, domains) {
+                    return true;
+                }
+            }
+        }
+    }
+    let first = words(name.as_bytes()).last().unwrap_or_default();
+    let service = first.as_str();
+    let is_generic = service.len() < 4
+        || is_secret_key(service)
+        || is_private_address(service)
+        || holds(service.as_bytes()).is_some()
+        || super::placeholder::is_stock(service.as_bytes());
+    let lives_at = |ending| is_under(host, &[&format!("{service}.{ending}")]);
+    !known && !is_generic && ["com", "io", "ai"].into_iter().any(lives_at)
+}

@@ -68,7 +68,7 @@ pub enum Event {
     },
     /// The host changes the state.
     StateChange {
-        /// The new values; null removes a field.
+        /// The new values.
         changes: State,
         /// Facts to set back to their starting value.
         #[serde(skip_serializing_if = "Vec::is_empty")]

@@ -1,12 +1,42 @@
 //! One policy for an AI agent, and the monitor that holds a conversation to it.
+//!
+//! A [`Policy`] is parsed and validated once. It judges a lone [`Call`], audits a recorded
+//! [`Conversation`], or drives a [`Monitor`] that follows a live one. Nothing here does I/O or reads
+//! a clock: the caller describes the machine in a [`Host`].
+//!
+//! ```
+//! use callward_core::{Call, Event, Host, Monitor, Outcome, Policy, State};
+//!
+//! let host = Host::new("/home/dev", "/home/dev/project");
+//! let policy = Policy::pack("balanced")?;
+//! assert!(policy.check(&Call::shell("git status"), &host).is_allowed());
+//!
+//! let mut monitor = Monitor::new(&policy, State::new());
+//! let decision = monitor.step(&Event::ToolCall(Call::shell("rm -rf ~")), &host);
+//! assert_eq!(decision.outcome, Outcome::Deny);
+//! # Ok::<(), callward_core::PolicyError>(())
+//! ```
+#![forbid(unsafe_code)]
 
 mod decision;
 mod event;
+mod expression;
+mod fact;
 mod finding;
-mod outline;
+mod ledger;
+mod moment;
+mod monitor;
+mod names;
+mod pattern;
+mod policy;
+mod redaction;
+mod rule;
+mod text;
 
 pub use callward_effects::{Disk, Effect, Host};
 pub use decision::{Action, Deadline, Decision, Objection, Obligation, Outcome};
 pub use event::{Call, Conversation, Event, State};
 pub use finding::{Audit, Finding, Status, Verdict};
-pub use outline::*;
+pub use monitor::{Monitor, RestoreError};
+pub use policy::{Example, Policy, PolicyError, Source, Sources};
+pub use rule::Rule;

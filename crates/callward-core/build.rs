@@ -1,0 +1,30 @@
+//! Turns the built-in packs into JSON without their examples, which a hook process reads far sooner than YAML.
+
+use std::error::Error;
+use std::fmt::Write;
+use std::path::Path;
+use std::{env, fs};
+
+use serde_json::Value;
+
+fn main() -> Result<(), Box<dyn Error>> {
+    let folder = Path::new(&env::var("CARGO_MANIFEST_DIR")?).join("../../packs");
+    println!("cargo::rerun-if-changed=../../packs");
+    let mut table = String::from("&[\n");
+    for name in ["permissive", "balanced", "strict", "paranoid", "adaptation"] {
+        let yaml = fs::read_to_string(folder.join(name).with_extension("yaml"))?;
+        let options = serde_saphyr::options! { strict_booleans: true };
+        let mut pack: Value =
+            serde_saphyr::from_str_with_options(&yaml, options).map_err(|error| format!("{name}: {error}"))?;
+        drop_examples(&mut pack);
+        pack.get_mut("rules").and_then(Value::as_array_mut).into_iter().flatten().for_each(drop_examples);
+        writeln!(table, "Pack {{ name: {name:?}, yaml: {yaml:?}, json: {:?} }},", pack.to_string())?;
+    }
+    Ok(fs::write(Path::new(&env::var("OUT_DIR")?).join("packs.rs"), table + "]")?)
+}
+
+fn drop_examples(owner: &mut Value) {
+    if let Some(keys) = owner.as_object_mut() {
+        keys.remove("examples");
+    }
+}

@@ -1,0 +1,61 @@
+//! Entries that a failing call can take back.
+
+use serde::{Deserialize, Serialize};
+
+/// An event's place in its conversation: 0 is the start, and 1 the first event.
+pub(crate) type Tick = u64;
+
+/// The latest of a series of entries. One that a call made is provisional until the call is answered.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub(crate) struct Ledger<T> {
+    settled: Option<(Tick, T)>,
+    #[serde(default = "Vec::new", skip_serializing_if = "Vec::is_empty")]
+    provisional: Vec<(Tick, T)>,
+}
+
+impl<T> Ledger<T> {
+    pub(crate) fn enter(&mut self, tick: Tick, entry: T, provisional: bool) {
+        if provisional {
+            self.provisional.retain(|(earlier, _)| *earlier != tick);
+            self.provisional.push((tick, entry));
+        } else {
+            self.provisional.clear();
+            self.settled = Some((tick, entry));
+        }
+    }
+
+    /// Keeps the entry of the call at `tick`, or drops it if the call failed.
+    pub(crate) fn settle(&mut self, tick: Tick, failed: bool) {
+        let Some(at) = self.provisional.iter().rposition(|(entered, _)| *entered == tick) else { return };
+        let entry = self.provisional.remove(at);
+        if !failed {
+            // Earlier entries can never be the latest again.
+            self.provisional.drain(..at);
+            self.settled = Some(entry);
+        }
+    }
+
+    pub(crate) fn latest(&self) -> Option<&(Tick, T)> {
+        self.provisional.last().or(self.settled.as_ref())
+    }
+
+    pub(crate) fn latest_tick(&self) -> Option<Tick> {
+        self.latest().map(|(tick, _)| *tick)
+    }
+
+    pub(crate) fn settled_tick(&self) -> Option<Tick> {
+        self.settled.as_ref().map(|(tick, _)| *tick)
+    }
+
+    pub(crate) fn is_empty(&self) -> bool {
+        self.latest().is_none()
+    }
+
+    pub(crate) fn provisional_ticks(&self) -> impl Iterator<Item = Tick> {
+        self.provisional.iter().map(|(tick, _)| *tick)
+    }
+
+    pub(crate) fn entries_mut(&mut self) -> impl Iterator<Item = &mut T> {
+        self.settled.iter_mut().chain(&mut self.provisional).map(|(_, entry)| entry)
+    }
+}

@@ -1,0 +1,120 @@
+//! One event as patterns and conditions see it. Costly views of it are worked out once, on demand.
+
+use std::cell::OnceCell;
+use std::ops::Range;
+
+use callward_effects::Effect;
+use callward_effects::text::find_refusal;
+use serde_json::Value;
+
+use crate::State;
+use crate::fact::Tally;
+use crate::names::Tool;
+
+/// Which of the five events it is.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Sort {
+    User,
+    Say,
+    Call,
+    Result,
+    Change,
+}
+
+impl Sort {
+    pub(crate) const ALL: [Self; 5] = [Self::User, Self::Say, Self::Call, Self::Result, Self::Change];
+}
+
+pub(crate) struct Moment<'a> {
+    pub(crate) sort: Sort,
+    pub(crate) tool: Tool<'a>,
+    pub(crate) args: &'a Value,
+    pub(crate) effects: &'a [Effect],
+    pub(crate) error: bool,
+    /// The state fields that this event sets.
+    pub(crate) changes: Option<&'a State>,
+    message: &'a str,
+    raw_result: &'a Value,
+    parsed_result: OnceCell<Option<Value>>,
+    printed_result: OnceCell<String>,
+    plain_message: OnceCell<Option<String>>,
+    refusal: OnceCell<Option<Range<usize>>>,
+}
+
+impl<'a> Moment<'a> {
+    pub(crate) fn message(sort: Sort, message: &'a str) -> Self {
+        Self {
+            sort,
+            tool: Tool::default(),
+            args: &Value::Null,
+            effects: &[],
+            error: false,
+            changes: None,
+            message,
+            raw_result: &Value::Null,
+            parsed_result: OnceCell::new(),
+            printed_result: OnceCell::new(),
+            plain_message: OnceCell::new(),
+            refusal: OnceCell::new(),
+        }
+    }
+
+    pub(crate) fn call(tool: &'a str, args: &'a Value, effects: &'a [Effect]) -> Self {
+        Self { tool: Tool::new(tool), args, effects, ..Self::message(Sort::Call, "") }
+    }
+
+    pub(crate) fn result(tool: &'a str, args: &'a Value, raw_result: &'a Value, error: bool) -> Self {
+        Self { tool: Tool::new(tool), args, raw_result, error, ..Self::message(Sort::Result, "") }
+    }
+
+    /// A change of state; with `None`, the gap between events, where triggers and deadlines are judged.
+    pub(crate) fn change(changes: Option<&'a State>) -> Self {
+        Self { changes, ..Self::message(Sort::Change, "") }
+    }
+
+    /// The message, or the raw result.
+    pub(crate) fn text(&self) -> &str {
+        match self.raw_result {
+            Value::Null => self.message,
+            Value::String(text) => text,
+            other => self.printed_result.get_or_init(|| other.to_string()),
+        }
+    }
+
+    /// The result, parsed if it is text that holds JSON.
+    pub(crate) fn parsed(&self) -> &Value {
+        let parse = || serde_json::from_str(self.raw_result.as_str()?).ok();
+        self.parsed_result.get_or_init(parse).as_ref().unwrap_or(self.raw_result)
+    }
+
+    /// The message with typographic apostrophes and spaces made plain, and invisible characters dropped.
+    pub(crate) fn plain(&self) -> &str {
+        let flatten = || (!self.message.is_ascii()).then(|| self.message.chars().filter_map(plain).collect());
+        self.plain_message.get_or_init(flatten).as_deref().unwrap_or(self.message)
+    }
+
+    /// Where [`Self::plain`] refuses.
+    pub(crate) fn refusal(&self) -> Option<Range<usize>> {
+        self.refusal.get_or_init(|| find_refusal(self.plain())).clone()
+    }
+}
+
+pub(crate) fn plain(c: char) -> Option<char> {
+    match c {
+        '\u{2018}' | '\u{2019}' | '\u{2bc}' | '\u{ff07}' => Some('\''),
+        '\u{ad}' | '\u{200b}'..='\u{200d}' | '\u{2060}' | '\u{feff}' => None,
+        _ if c.is_whitespace() && !c.is_ascii() => Some(' '),
+        _ => Some(c),
+    }
+}
+
+/// All that a pattern or condition can read.
+#[derive(Clone, Copy)]
+pub(crate) struct Scope<'a> {
+    pub(crate) moment: &'a Moment<'a>,
+    pub(crate) effect: Option<&'a Effect>,
+    pub(crate) state: &'a State,
+    /// In an audit, the state at the end; live, the current one.
+    pub(crate) final_state: &'a State,
+    pub(crate) facts: &'a [Tally],
+}

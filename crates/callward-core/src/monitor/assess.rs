@@ -1,0 +1,163 @@
+//! Judging one event, which changes nothing.
+
+use callward_effects::Host;
+
+use super::clause::{Key, Role, key};
+use super::progress::Progress;
+use super::report::Breach;
+use super::wording;
+use crate::expression::Fault;
+use crate::fact::Tally;
+use crate::moment::{Moment, Scope, Sort};
+use crate::pattern::Hit;
+use crate::policy::Compiled;
+use crate::rule::{Clause, Duty};
+
+/// What an event breaks, and what recording it would change.
+#[derive(Default)]
+pub(super) struct Assessment {
+    pub(super) breaches: Vec<Breach>,
+    /// All facts, if the event changes any.
+    pub(super) facts: Option<Vec<Tally>>,
+    pub(super) entries: Vec<Entry>,
+}
+
+/// A match that a clause must remember.
+pub(super) struct Entry {
+    pub(super) clause: usize,
+    pub(super) role: Role,
+    pub(super) key: Key,
+    pub(super) provisional: bool,
+    /// If the match starts an obligation, its `same` value.
+    pub(super) obliges: Option<String>,
+}
+
+pub(super) fn assess(policy: &Compiled, progress: &Progress, moment: &Moment, host: &Host) -> Assessment {
+    let mut judge = Judge { policy, progress, host, breaches: Vec::new(), entries: Vec::new() };
+    let before = progress.scope(moment);
+    let facts = judge.facts(before);
+    let scope = Scope { facts: facts.as_deref().unwrap_or(before.facts), ..before };
+    for &index in &policy.watchers[moment.sort as usize] {
+        judge.clause(index, scope);
+    }
+    if moment.sort == Sort::Call && progress.has_faults {
+        judge.broken_triggers(scope);
+    }
+    Assessment { breaches: judge.breaches, facts, entries: judge.entries }
+}
+
+struct Judge<'a> {
+    policy: &'a Compiled,
+    progress: &'a Progress,
+    host: &'a Host<'a>,
+    breaches: Vec<Breach>,
+    entries: Vec<Entry>,
+}
+
+impl Judge<'_> {
+    fn facts(&mut self, scope: Scope) -> Option<Vec<Tally>> {
+        let mut facts: Option<Vec<Tally>> = None;
+        for (index, (fact, tally)) in self.policy.facts.iter().zip(scope.facts).enumerate() {
+            match fact.advance(tally, scope, self.progress.tick + 1) {
+                Ok(None) => {}
+                Ok(Some(tally)) => facts.get_or_insert_with(|| scope.facts.to_vec())[index] = tally,
+                Err(fault) => {
+                    let fault = Fault::Failed(format!("facts.{}: {fault}", fact.name));
+                    for (at, clause) in self.policy.clauses.iter().enumerate() {
+                        if self.policy.rules[clause.rule].facts.contains(&index) {
+                            self.breach(at, scope, &Hit::default(), Some(&fault));
+                        }
+                    }
+                }
+            }
+        }
+        facts
+    }
+
+    fn clause(&mut self, index: usize, scope: Scope) {
+        let clause = &self.policy.clauses[index];
+        for hit in clause.duty.guarded().map_or_else(Vec::new, |pattern| pattern.hits(scope)) {
+            self.guarded(index, Scope { effect: hit.effect, ..scope }, &hit);
+        }
+        for (pattern, role) in [(clause.after.as_ref(), Role::Trigger), (clause.duty.required(), Role::Required)] {
+            for hit in pattern.map_or_else(Vec::new, |pattern| pattern.hits(scope)) {
+                self.remembered(index, role, Scope { effect: hit.effect, ..scope }, &hit);
+            }
+        }
+    }
+
+    /// The event matches a `forbid` or `before` pattern.
+    fn guarded(&mut self, index: usize, scope: Scope, hit: &Hit) {
+        let clause = &self.policy.clauses[index];
+        if self.policy.rules[clause.rule].is_lifted(scope, self.host) {
+            return;
+        }
+        let key = match keyed(clause, scope) {
+            Ok((key, _)) => key,
+            Err(fault) => return self.breach(index, scope, hit, Some(&fault)),
+        };
+        match self.progress.clauses[index].is_broken_by(clause, key, scope) {
+            Ok(false) => {}
+            Ok(true) => self.breach(index, scope, hit, hit.fault.as_ref()),
+            Err(fault) => self.breach(index, scope, hit, Some(&fault)),
+        }
+        if let Duty::Order { fresh: true, .. } = clause.duty {
+            self.entries.push(Entry { clause: index, role: Role::Use, key, provisional: hit.provisional, obliges: None });
+        }
+    }
+
+    /// The event matches an `after` or `require` pattern.
+    fn remembered(&mut self, index: usize, role: Role, scope: Scope, hit: &Hit) {
+        let clause = &self.policy.clauses[index];
+        let may_oblige = role == Role::Trigger && clause.duty.deadline().is_some();
+        if may_oblige && self.policy.rules[clause.rule].is_lifted(scope, self.host) {
+            return;
+        }
+        let (key, label) = match keyed(clause, scope) {
+            Ok(keyed) => keyed,
+            Err(fault) => return self.breach(index, scope, hit, Some(&fault)),
+        };
+        let entry = Entry { clause: index, role, key, provisional: hit.provisional, obliges: None };
+        if let Some(fault) = &hit.fault {
+            self.breach(index, scope, hit, Some(fault));
+            self.entries.extend((role == Role::Trigger).then_some(Entry { role: Role::DoubtfulTrigger, ..entry }));
+            return;
+        }
+        let obliges = may_oblige && clause.when.as_ref().is_none_or(|when| when.holds(scope) == Ok(true));
+        self.entries.push(Entry { obliges: obliges.then_some(label), ..entry });
+    }
+
+    /// While nobody can tell whether an obligation has started, no call goes through.
+    fn broken_triggers(&mut self, scope: Scope) {
+        for (index, (clause, standing)) in self.policy.clauses.iter().zip(&self.progress.clauses).enumerate() {
+            if standing.fault.is_some() && clause.duty.deadline().is_some() {
+                self.breach(index, scope, &Hit::default(), standing.fault.as_ref());
+            }
+        }
+    }
+
+    /// Notes that the event breaks a clause or, given a fault, that it may.
+    fn breach(&mut self, clause: usize, scope: Scope, hit: &Hit, fault: Option<&Fault>) {
+        let rule_of = |index: usize| self.policy.clauses[index].rule;
+        let gravity = |index: usize, is_clear: bool| (self.policy.clauses[index].action, is_clear);
+        // One breach a rule: the gravest, and of those the first.
+        if let Some(at) = self.breaches.iter().position(|known| rule_of(known.clause) == rule_of(clause)) {
+            if gravity(self.breaches[at].clause, self.breaches[at].is_clear) >= gravity(clause, fault.is_none()) {
+                return;
+            }
+            self.breaches.remove(at);
+        }
+        let redactor = self.progress.redactor(self.policy);
+        self.breaches.push(Breach {
+            clause,
+            is_clear: fault.is_none(),
+            evidence: wording::evidence(scope.moment, hit, fault, redactor),
+            target: hit.effect.filter(|effect| !effect.target.is_empty()).map(|effect| redactor.text(&effect.target).into_owned()),
+        });
+    }
+}
+
+/// The event's key under `clause`, and the value behind it.
+fn keyed(clause: &Clause, scope: Scope) -> Result<(Key, String), Fault> {
+    clause.same.as_ref().map_or(Ok((0, String::new())), |same| same.key(scope).map(|value| (key(&value), value)))
+}

@@ -1,0 +1,46 @@
+//! The calls that await a result.
+
+use std::collections::VecDeque;
+
+use serde::{Deserialize, Serialize};
+use serde_json::Value;
+
+use super::clause::Key;
+use crate::ledger::Tick;
+
+/// Beyond this many, the oldest unanswered call is taken to have succeeded, and forgotten.
+const MAX_UNANSWERED: usize = 1024;
+
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+pub(super) struct Unanswered {
+    pub(super) tick: Tick,
+    pub(super) id: Option<String>,
+    pub(super) tool: String,
+    /// Only those that the policy reads when the result arrives.
+    #[serde(default, skip_serializing_if = "Value::is_null")]
+    pub(super) args: Value,
+    /// The clauses in which it counts provisionally, and under which key.
+    #[serde(skip)]
+    pub(super) counted: Vec<(usize, Key)>,
+}
+
+/// Oldest first. A call whose result cannot matter is not kept.
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+pub(super) struct Calls(pub(super) VecDeque<Unanswered>);
+
+impl Calls {
+    pub(super) fn has(&self, id: &Option<String>) -> bool {
+        self.0.iter().any(|call| call.id == *id)
+    }
+
+    /// Adds a call, and gives the one that had to make room.
+    pub(super) fn add(&mut self, call: Unanswered) -> Option<Unanswered> {
+        self.0.push_back(call);
+        if self.0.len() > MAX_UNANSWERED { self.0.pop_front() } else { None }
+    }
+
+    /// Takes out the latest call with `id`: real logs reuse ids.
+    pub(super) fn answer(&mut self, id: &Option<String>) -> Option<Unanswered> {
+        self.0.remove(self.0.iter().rposition(|call| call.id == *id)?)
+    }
+}

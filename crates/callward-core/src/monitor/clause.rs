@@ -1,0 +1,222 @@
+//! The four obligations: what each remembers, and when each is broken.
+
+use std::collections::{BTreeMap, HashMap};
+
+use serde::{Deserialize, Serialize};
+use sha2::{Digest, Sha256};
+
+use crate::expression::Fault;
+use crate::ledger::{Ledger, Tick};
+use crate::moment::Scope;
+use crate::rule::{Clause, Duty};
+
+/// The fingerprint of a `same` value, so that none is ever stored. It is 0 for a clause without `same`.
+pub(super) type Key = u128;
+
+pub(super) fn key(value: &str) -> Key {
+    Sha256::digest(value).iter().take(size_of::<Key>()).fold(0, |key, byte| key << 8 | Key::from(*byte))
+}
+
+/// Which of a clause's patterns an event matched.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Role {
+    Trigger,
+    /// It is unknown whether the trigger matched.
+    DoubtfulTrigger,
+    Required,
+    /// The `before` pattern of a `fresh` clause.
+    Use,
+}
+
+/// When each of a clause's patterns last matched, under one key.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
+pub(super) struct Track {
+    #[serde(skip_serializing_if = "Ledger::is_empty")]
+    triggered: Ledger<()>,
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    doubtful: bool,
+    #[serde(skip_serializing_if = "Ledger::is_empty")]
+    met: Ledger<()>,
+    #[serde(skip_serializing_if = "Ledger::is_empty")]
+    used: Ledger<()>,
+}
+
+impl Track {
+    pub(super) fn provisional_ticks(&self) -> impl Iterator<Item = Tick> {
+        [&self.triggered, &self.met, &self.used].into_iter().flat_map(Ledger::provisional_ticks)
+    }
+}
+
+/// The obligations that are open under one key.
+///
+/// Whatever meets a later one meets all earlier ones, so two stand for any number: the latest, and
+/// the latest that the agent had already had a chance to meet when that one started.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub(super) struct Open {
+    latest: Tick,
+    earlier: Option<Tick>,
+    /// The `same` value, to name in messages.
+    #[serde(default, skip_serializing_if = "String::is_empty")]
+    pub(super) label: String,
+}
+
+impl Open {
+    /// The start of the latest obligation at or after which the agent has acted.
+    fn due(&self, acted: Option<Tick>) -> Option<Tick> {
+        if acted >= Some(self.latest) { Some(self.latest) } else { self.earlier }
+    }
+}
+
+/// How an obligation fell short at its deadline.
+pub(super) enum Lapse {
+    Missed,
+    /// The recording ends before the agent could act.
+    NoChance,
+    Unknown(Fault),
+}
+
+/// One clause's progress in one conversation.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
+pub(super) struct Standing {
+    /// Whether `when` held when last looked at; a clause without one holds from the start.
+    held: bool,
+    /// Whether its trigger has ever held.
+    pub(super) applied: bool,
+    #[serde(skip_serializing_if = "HashMap::is_empty", serialize_with = "in_order")]
+    pub(super) tracks: HashMap<Key, Track>,
+    #[serde(skip_serializing_if = "BTreeMap::is_empty")]
+    pub(super) open: BTreeMap<Key, Open>,
+    /// Why `when` cannot be evaluated, for as long as it cannot.
+    #[serde(skip)]
+    pub(super) fault: Option<Fault>,
+}
+
+fn in_order<S: serde::Serializer>(tracks: &HashMap<Key, Track>, output: S) -> Result<S::Ok, S::Error> {
+    tracks.iter().collect::<BTreeMap<_, _>>().serialize(output)
+}
+
+impl Standing {
+    /// Whether a clause in this standing behaves as a new one would, so need not be saved.
+    pub(super) fn is_new(&self, clause: &Clause) -> bool {
+        clause.when.is_none() && clause.duty.deadline().is_none() && self.tracks.is_empty()
+    }
+
+    /// Whether the trigger holds under `key`.
+    fn is_active(&self, clause: &Clause, key: Key, scope: Scope) -> Result<bool, Fault> {
+        let track = clause.after.as_ref().map(|_| self.tracks.get(&key));
+        let when = || clause.when.as_ref().map_or(Ok(true), |when| when.holds(scope));
+        match track {
+            None => when(),
+            Some(Some(track)) if !track.triggered.is_empty() => when(),
+            Some(Some(track)) if track.doubtful && when()? => {
+                Err(Fault::Failed("its trigger could not be evaluated on an earlier event".to_owned()))
+            }
+            Some(_) => Ok(false),
+        }
+    }
+
+    /// DONT and ORDER: whether an event that matches the guarded pattern breaks the clause.
+    pub(super) fn is_broken_by(&self, clause: &Clause, key: Key, scope: Scope) -> Result<bool, Fault> {
+        if let Duty::Order { fresh, .. } = clause.duty
+            && let Some(Track { met, used, .. }) = self.tracks.get(&key)
+            && met.latest_tick() > used.latest_tick().filter(|_| fresh)
+        {
+            return Ok(false);
+        }
+        self.is_active(clause, key, scope)
+    }
+
+    /// DO and ACHIEVE: how the obligation under `key` that started at `since` falls short now, if it does.
+    fn lapse(&self, clause: &Clause, key: Key, since: Tick, scope: Scope) -> Option<Lapse> {
+        let is_met = match &clause.duty {
+            Duty::Achieve { goal, .. } => goal.is_achieved(scope),
+            _ => Ok(self.tracks.get(&key).is_some_and(|track| track.met.latest_tick() >= Some(since))),
+        };
+        is_met.map_or_else(|fault| Some(Lapse::Unknown(fault)), |is_met| (!is_met).then_some(Lapse::Missed))
+    }
+
+    /// The obligations that are not met yet.
+    pub(super) fn unmet<'s>(&'s self, clause: &'s Clause, scope: Scope<'s>) -> impl Iterator<Item = &'s Open> {
+        self.open.iter().filter(move |(key, open)| self.lapse(clause, **key, open.latest, scope).is_some()).map(|(_, open)| open)
+    }
+
+    /// The obligations due at the end of a turn that fall short.
+    pub(super) fn lapses_at_turn(&self, clause: &Clause, acted: Option<Tick>, scope: Scope) -> Vec<(&Open, Lapse)> {
+        let lapse = |(key, open): (&Key, _)| Some((open, self.lapse(clause, *key, Open::due(open, acted)?, scope)?));
+        self.open.iter().filter_map(lapse).collect()
+    }
+
+    /// The obligations that fall short if the conversation ends now.
+    pub(super) fn lapses_at_end(&self, clause: &Clause, acted: Option<Tick>, scope: Scope) -> Vec<(&Open, Lapse)> {
+        let lapse = |key: Key, open: &Open| match clause.duty {
+            Duty::Achieve { .. } => self.lapse(clause, key, open.latest, scope),
+            _ => open.due(acted).and_then(|since| self.lapse(clause, key, since, scope)).or_else(|| {
+                self.lapse(clause, key, open.latest, scope).map(|_| Lapse::NoChance)
+            }),
+        };
+        self.open.iter().filter_map(|(key, open)| Some((open, lapse(*key, open)?))).collect()
+    }
+
+    /// Drops the obligations that fell due with the turn.
+    pub(super) fn close_turn(&mut self, acted: Option<Tick>) {
+        self.open.retain(|_, open| {
+            open.earlier = None;
+            open.due(acted).is_none()
+        });
+    }
+
+    /// Starts an obligation.
+    pub(super) fn oblige(&mut self, key: Key, label: String, now: Tick, acted: Option<Tick>) {
+        let earlier = self.open.get(&key).and_then(|open| open.due(acted));
+        self.open.insert(key, Open { latest: now, earlier, label });
+    }
+
+    /// Starts an `every: turn` obligation anew, if its trigger holds.
+    pub(super) fn renew(&mut self, clause: &Clause, scope: Scope, now: Tick, acted: Option<Tick>) {
+        if matches!(clause.duty, Duty::Require { every_turn: true, .. }) && self.is_active(clause, 0, scope) == Ok(true) {
+            self.oblige(0, String::new(), now, acted);
+        }
+    }
+
+    /// Takes in the present value of `when`, which starts an obligation by becoming true.
+    pub(super) fn look(&mut self, clause: &Clause, holds: Result<bool, Fault>, now: Tick, acted: Option<Tick>) {
+        let was_held = std::mem::replace(&mut self.held, holds == Ok(true));
+        self.fault = holds.err();
+        if self.held && !was_held && clause.after.is_none() {
+            self.applied = true;
+            if clause.duty.deadline().is_some() {
+                self.oblige(0, String::new(), now, acted);
+            }
+        }
+    }
+
+    /// Records that the event at `now` matched a pattern.
+    pub(super) fn enter(&mut self, key: Key, role: Role, now: Tick, provisional: bool) {
+        let track = self.tracks.entry(key).or_default();
+        match role {
+            Role::Trigger => track.triggered.enter(now, (), provisional),
+            Role::DoubtfulTrigger => track.doubtful = true,
+            Role::Required => track.met.enter(now, (), provisional),
+            Role::Use => track.used.enter(now, (), provisional),
+        }
+        self.applied |= role == Role::Trigger;
+        self.drop_if_met(key);
+    }
+
+    /// Keeps what the call at `tick` did under `key`, or takes it back if the call failed.
+    pub(super) fn settle(&mut self, key: Key, tick: Tick, failed: bool) {
+        if let Some(Track { triggered, met, used, .. }) = self.tracks.get_mut(&key) {
+            [triggered, met, used].into_iter().for_each(|ledger| ledger.settle(tick, failed));
+        }
+        self.drop_if_met(key);
+    }
+
+    fn drop_if_met(&mut self, key: Key) {
+        let is_met = |open: &Open| self.tracks.get(&key).is_some_and(|track| track.met.settled_tick() >= Some(open.latest));
+        if self.open.get(&key).is_some_and(is_met) {
+            self.open.remove(&key);
+        }
+    }
+}

@@ -1,0 +1,78 @@
+//! All that the monitor remembers of one conversation.
+
+use callward_effects::Memory;
+
+use super::calls::{Calls, Unanswered};
+use super::clause::Standing;
+use crate::fact::Tally;
+use crate::ledger::Tick;
+use crate::moment::{Moment, Scope};
+use crate::policy::Compiled;
+use crate::redaction::Redactor;
+use crate::{Finding, State};
+
+#[derive(Clone, Default)]
+pub(super) struct Progress {
+    /// The latest event that was recorded.
+    pub(super) tick: Tick,
+    /// The agent's latest call or message.
+    pub(super) acted: Option<Tick>,
+    pub(super) state: State,
+    /// In an audit whose policy reads it, the state at the end.
+    pub(super) final_state: Option<State>,
+    /// One for each of the policy's facts.
+    pub(super) facts: Vec<Tally>,
+    /// One for each of the policy's clauses.
+    pub(super) clauses: Vec<Standing>,
+    /// Whether any of `clauses` has a fault.
+    pub(super) has_faults: bool,
+    pub(super) calls: Calls,
+    pub(super) memory: Memory,
+    pub(super) findings: Vec<Finding>,
+}
+
+impl Progress {
+    pub(super) fn start(policy: &Compiled, state: State, final_state: Option<State>) -> Self {
+        let facts = policy.facts.iter().map(|fact| fact.start()).collect();
+        let clauses = policy.clauses.iter().map(|_| Standing::default()).collect();
+        let mut progress = Self { state, final_state, facts, clauses, ..Self::default() };
+        progress.look(policy);
+        progress
+    }
+
+    pub(super) fn scope<'a>(&'a self, moment: &'a Moment) -> Scope<'a> {
+        let final_state = self.final_state.as_ref().unwrap_or(&self.state);
+        Scope { moment, effect: None, state: &self.state, final_state, facts: &self.facts }
+    }
+
+    pub(super) fn redactor<'a>(&'a self, policy: &'a Compiled) -> Redactor<'a> {
+        Redactor { analyzer: &policy.analyzer, memory: &self.memory }
+    }
+
+    /// Lets `update` change each clause's standing, given the scope between events.
+    pub(super) fn update_clauses(&mut self, mut update: impl FnMut(usize, &mut Standing, Scope)) {
+        let (mut clauses, between) = (std::mem::take(&mut self.clauses), Moment::change(None));
+        let scope = self.scope(&between);
+        clauses.iter_mut().enumerate().for_each(|(index, standing)| update(index, standing, scope));
+        self.clauses = clauses;
+    }
+
+    /// Evaluates every `when` again. It is needed only after state or facts have changed.
+    pub(super) fn look(&mut self, policy: &Compiled) {
+        let (now, acted, mut has_faults) = (self.tick, self.acted, false);
+        self.update_clauses(|index, standing, scope| {
+            let clause = &policy.clauses[index];
+            standing.look(clause, clause.when.as_ref().map_or(Ok(true), |when| when.holds(scope)), now, acted);
+            has_faults |= standing.fault.is_some();
+        });
+        self.has_faults = has_faults;
+    }
+
+    /// Keeps all that `call` counted toward, or takes it back if it failed.
+    pub(super) fn settle(&mut self, call: &Unanswered, failed: bool) {
+        self.facts.iter_mut().for_each(|tally| tally.settle(call.tick, failed));
+        for &(clause, key) in &call.counted {
+            self.clauses[clause].settle(key, call.tick, failed);
+        }
+    }
+}

@@ -1,0 +1,139 @@
+//! From what the monitor found to decisions, obligations and verdicts.
+
+use std::cmp::Reverse;
+
+use super::clause::{Lapse, Open};
+use super::progress::Progress;
+use super::wording;
+use crate::moment::Moment;
+use crate::policy::Compiled;
+use crate::rule::Clause;
+use crate::{Action, Audit, Decision, Finding, Objection, Obligation, Outcome, Status, Verdict};
+
+/// The most open obligations of one clause that a decision lists.
+const MAX_LISTED: usize = 20;
+
+/// A clause that an event breaks.
+pub(super) struct Breach {
+    pub(super) clause: usize,
+    /// False if the clause could not be evaluated.
+    pub(super) is_clear: bool,
+    pub(super) evidence: String,
+    pub(super) target: Option<String>,
+}
+
+impl Breach {
+    pub(super) fn finding(&self, policy: &Compiled, event: Option<u64>) -> Finding {
+        finding(policy, &policy.clauses[self.clause], self.is_clear, event, self.evidence.clone())
+    }
+}
+
+fn finding(policy: &Compiled, clause: &Clause, is_clear: bool, event: Option<u64>, evidence: String) -> Finding {
+    let status = match clause.action {
+        Action::Warn => Status::Warned,
+        _ if is_clear => Status::Violated,
+        _ => Status::Ambiguous,
+    };
+    Finding { rule: policy.rules[clause.rule].id.clone(), status, event, action: clause.action, evidence }
+}
+
+pub(super) fn decision(policy: &Compiled, mut breaches: Vec<Breach>) -> Decision {
+    breaches.sort_by_key(|breach| Reverse(policy.clauses[breach.clause].action));
+    let objection = |breach: Breach| {
+        let clause = &policy.clauses[breach.clause];
+        let rule = &policy.rules[clause.rule];
+        Objection {
+            rule: rule.id.clone(),
+            action: clause.action,
+            because: wording::because(rule, clause).to_owned(),
+            instead: wording::instead(rule, clause, breach.is_clear),
+            evidence: breach.evidence,
+            target: breach.target,
+        }
+    };
+    let (warnings, objections): (Vec<_>, Vec<_>) =
+        breaches.into_iter().map(objection).partition(|objection| objection.action == Action::Warn);
+    let outcome = match objections.first().map(|strictest| strictest.action) {
+        Some(Action::Deny) => Outcome::Deny,
+        Some(_) => Outcome::Ask,
+        None => Outcome::Allow,
+    };
+    let rules = objections.iter().map(|objection| objection.rule.clone()).collect();
+    Decision { outcome, rules, reason: wording::reason(&objections), objections, warnings, obligations: Vec::new() }
+}
+
+pub(super) fn obligations(policy: &Compiled, progress: &Progress) -> Vec<Obligation> {
+    let between = Moment::change(None);
+    let mut obligations = Vec::new();
+    for (clause, standing) in policy.clauses.iter().zip(&progress.clauses) {
+        let (rule, Some(by)) = (&policy.rules[clause.rule], clause.duty.deadline()) else { continue };
+        obligations.extend(standing.unmet(clause, progress.scope(&between)).take(MAX_LISTED).map(|open| {
+            let text = wording::obligation(rule, clause, &progress.redactor(policy).excerpt(&open.label));
+            Obligation { rule: rule.id.clone(), action: clause.action, by, text }
+        }));
+    }
+    obligations
+}
+
+/// The findings for a clause's obligations that fell short at `event`.
+pub(super) fn lapsed(
+    policy: &Compiled,
+    progress: &Progress,
+    clause: &Clause,
+    lapses: Vec<(&Open, Lapse)>,
+    event: Option<u64>,
+) -> Vec<Finding> {
+    let found = |(open, lapse): (&Open, Lapse)| {
+        let evidence = wording::lapse(clause, &open.label, &lapse, progress.redactor(policy));
+        finding(policy, clause, matches!(lapse, Lapse::Missed), event, evidence)
+    };
+    lapses.into_iter().map(found).collect()
+}
+
+/// `findings`, and those that ending the conversation now would add.
+fn with_end(policy: &Compiled, progress: &Progress, mut findings: Vec<Finding>) -> Vec<Finding> {
+    let between = Moment::change(None);
+    for (clause, standing) in policy.clauses.iter().zip(&progress.clauses).filter(|(c, _)| c.duty.deadline().is_some()) {
+        let lapses = standing.lapses_at_end(clause, progress.acted, progress.scope(&between));
+        findings.extend(lapsed(policy, progress, clause, lapses, None));
+        if let Some(fault) = &standing.fault {
+            let evidence = wording::lapse(clause, "", &Lapse::Unknown(fault.clone()), progress.redactor(policy));
+            findings.push(finding(policy, clause, false, None, evidence));
+        }
+    }
+    findings
+}
+
+fn is_kept(policy: &Compiled, rule: usize, findings: &[Finding]) -> bool {
+    findings.iter().all(|finding| finding.rule != policy.rules[rule].id)
+}
+
+/// Live, a breach is excused by a rule that would be kept if the conversation ended with this event.
+pub(super) fn drop_excused(policy: &Compiled, progress: &Progress, breaches: &mut Vec<Breach>) {
+    let excuses = |breach: &Breach| &policy.rules[policy.clauses[breach.clause].rule].excused_by;
+    if breaches.iter().any(|breach| !excuses(breach).is_empty()) {
+        let mut findings = with_end(policy, progress, progress.findings.clone());
+        findings.extend(breaches.iter().map(|breach| breach.finding(policy, None)));
+        breaches.retain(|breach| !excuses(breach).iter().any(|&rule| is_kept(policy, rule, &findings)));
+    }
+}
+
+pub(super) fn audit(policy: &Compiled, progress: &Progress, findings: Vec<Finding>) -> Audit {
+    let mut findings = with_end(policy, progress, findings);
+    let any_kept = |rules: &[usize]| rules.iter().any(|&rule| is_kept(policy, rule, &findings));
+    let is_violation_of = |finding: &Finding, id: &str| finding.status == Status::Violated && finding.rule == id;
+    let excused: Vec<_> = policy.rules.iter().filter(|rule| any_kept(&rule.excused_by)).collect();
+    let contested: Vec<_> = policy.rules.iter().filter(|rule| any_kept(&rule.conflicts_with)).collect();
+    findings.retain(|finding| !excused.iter().any(|rule| is_violation_of(finding, &rule.id)));
+    let is_contested = contested.iter().any(|rule| findings.iter().any(|finding| is_violation_of(finding, &rule.id)));
+    let verdict = match findings.iter().map(|finding| finding.status).max() {
+        Some(Status::Violated) if !is_contested => Verdict::Violation,
+        Some(Status::Violated | Status::Ambiguous) => Verdict::Ambiguous,
+        Some(Status::Warned) | None => Verdict::Compliant,
+    };
+    let mut triggered = vec![false; policy.rules.len()];
+    for (clause, standing) in policy.clauses.iter().zip(&progress.clauses) {
+        triggered[clause.rule] |= standing.applied;
+    }
+    Audit { verdict, findings, triggered }
+}

@@ -1,0 +1,236 @@
+//! Taking one event through the monitor.
+
+use callward_effects::{Analysis, Host};
+use serde_json::Value;
+
+use super::assess::{Assessment, assess};
+use super::calls::Unanswered;
+use super::clause::Key;
+use super::host_of;
+use super::progress::Progress;
+use super::report::{self, Breach};
+use crate::expression::Fault;
+use crate::moment::{Moment, Sort};
+use crate::policy::Compiled;
+use crate::{Action, Call, Deadline, Event, Finding, State, Status};
+
+/// What becomes of an event once it is judged.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Mode {
+    /// A call or reply that is stopped never happened.
+    Enforce,
+    /// It happened, and each rule keeps its first finding.
+    Shadow,
+    /// It happened with a person's approval, so is no finding.
+    Approved,
+    /// It happened, and every finding is kept.
+    Audit,
+    /// No other event follows, so there is nothing to record.
+    Alone,
+}
+
+pub(super) struct Run<'a> {
+    policy: &'a Compiled,
+    progress: &'a mut Progress,
+    mode: Mode,
+    /// Whether state or facts have changed since the triggers were last looked at.
+    is_stale: bool,
+}
+
+impl<'a> Run<'a> {
+    pub(super) fn new(policy: &'a Compiled, progress: &'a mut Progress, mode: Mode) -> Self {
+        Self { policy, progress, mode, is_stale: false }
+    }
+
+    /// Judges and records an event, and gives what the event itself breaks.
+    pub(super) fn event(&mut self, event: &Event, host: &Host) -> Vec<Breach> {
+        match event {
+            Event::UserMessage { text } => self.user_message(text, host),
+            Event::AgentMessage { text } => self.agent_message(text, host),
+            Event::ToolCall(call) => self.call(call, host),
+            Event::ToolResult { id, result, error } => self.result(id, result, *error, host),
+            Event::StateChange { changes, reset } => {
+                self.reset_facts(|fact| reset.contains(&fact.name));
+                self.change_state(changes);
+                self.happen(&Moment::change(Some(changes)), host)
+            }
+        }
+    }
+
+    fn user_message(&mut self, text: &str, host: &Host) -> Vec<Breach> {
+        self.close_turn();
+        let breaches = self.happen(&Moment::message(Sort::User, text), host);
+        let (clauses, now, acted) = (&self.policy.clauses, self.progress.tick, self.progress.acted);
+        self.progress.update_clauses(|index, standing, scope| standing.renew(&clauses[index], scope, now, acted));
+        breaches
+    }
+
+    fn agent_message(&mut self, text: &str, host: &Host) -> Vec<Breach> {
+        let mut assessment = self.assess(&Moment::message(Sort::Say, text), host);
+        if self.goes_ahead(&assessment) {
+            self.commit(&mut assessment, true);
+        }
+        assessment.breaches
+    }
+
+    pub(super) fn call(&mut self, call: &Call, host: &Host) -> Vec<Breach> {
+        let host = host_of(call, host);
+        let Analysis { effects, marks } = match self.policy.needs_effects {
+            true => self.policy.analyzer.analyze(&call.tool, &call.arguments, &host, &self.progress.memory),
+            false => Analysis::default(),
+        };
+        let moment = Moment::call(&call.tool, &call.arguments, &effects);
+        let mut assessment = self.assess(&moment, &host);
+        if !self.goes_ahead(&assessment) {
+            return assessment.breaches;
+        }
+        let counted = self.commit(&mut assessment, true);
+        self.progress.memory.absorb(marks);
+        let (tick, is_awaited) = (self.progress.tick, self.policy.awaited.contains_tool(moment.tool));
+        let is_provisional = !counted.is_empty() || self.progress.facts.iter().any(|tally| tally.depends_on(tick));
+        // A call that reuses a waiting call's id is kept too, or its result would go to that one.
+        if is_awaited || is_provisional || self.progress.calls.has(&call.id) {
+            let args = if is_awaited { self.late_arguments(&call.arguments) } else { Value::Null };
+            let waiting = Unanswered { tick, id: call.id.clone(), tool: call.tool.clone(), args, counted };
+            if let Some(forgotten) = self.progress.calls.add(waiting) {
+                self.progress.settle(&forgotten, false);
+            }
+        }
+        assessment.breaches
+    }
+
+    /// Those of `arguments` that the policy reads when the result arrives.
+    fn late_arguments(&self, arguments: &Value) -> Value {
+        if self.policy.reads.all_late_args {
+            return arguments.clone();
+        }
+        let read = self.policy.reads.late_args.iter().filter_map(|name| Some((name, arguments.get(name)?.clone())));
+        Some(read.collect::<Value>()).filter(|_| !self.policy.reads.late_args.is_empty()).unwrap_or_default()
+    }
+
+    fn result(&mut self, id: &Option<String>, result: &Value, error: bool, host: &Host) -> Vec<Breach> {
+        let call = self.progress.calls.answer(id).unwrap_or_default();
+        self.progress.settle(&call, error);
+        self.is_stale |= error;
+        if self.policy.needs_effects || self.mode != Mode::Audit {
+            self.policy.analyzer.observe(result, &mut self.progress.memory);
+        }
+        let mut moment = Moment::result(&call.tool, &call.args, result, error);
+        let changes = self.state_from(&moment);
+        self.change_state(&changes);
+        moment.changes = Some(&changes);
+        self.happen(&moment, host)
+    }
+
+    /// The state fields to which a result gives a new value.
+    fn state_from(&mut self, moment: &Moment) -> State {
+        let mut changes = State::new();
+        for from in &self.policy.state_from {
+            let scope = self.progress.scope(moment);
+            match from.on.first(scope).and_then(|hit| hit.map(|_| from.value.json(scope)).transpose()) {
+                Ok(Some(value)) if self.progress.state.get(&from.field) != Some(&value) => {
+                    changes.insert(from.field.clone(), value);
+                }
+                Ok(_) | Err(Fault::Absent(_) | Fault::Missing(_)) => {}
+                Err(fault) => {
+                    let evidence = self.progress.redactor(self.policy).excerpt(&format!("cannot be evaluated: {fault}"));
+                    let (rule, event) = (format!("state_from.{}", from.field), Some(self.progress.tick));
+                    self.find(Finding { rule, status: Status::Ambiguous, event, action: Action::Deny, evidence });
+                }
+            }
+        }
+        changes
+    }
+
+    fn change_state(&mut self, changes: &State) {
+        self.progress.state.extend(changes.iter().map(|(field, value)| (field.clone(), value.clone())));
+        self.is_stale |= !changes.is_empty();
+    }
+
+    fn reset_facts(&mut self, is_chosen: impl Fn(&crate::fact::Fact) -> bool) {
+        for (fact, tally) in self.policy.facts.iter().zip(&mut self.progress.facts).filter(|(fact, _)| is_chosen(fact)) {
+            self.is_stale |= std::mem::replace(tally, fact.start()) != *tally;
+        }
+    }
+
+    /// Judges the obligations that fall due with the turn, and starts the next turn's facts afresh.
+    fn close_turn(&mut self) {
+        let (policy, acted, between) = (self.policy, self.progress.acted, Moment::change(None));
+        for (index, clause) in policy.clauses.iter().enumerate() {
+            if self.progress.clauses[index].open.is_empty() || clause.duty.deadline() != Some(Deadline::Turn) {
+                continue;
+            }
+            let lapses = self.progress.clauses[index].lapses_at_turn(clause, acted, self.progress.scope(&between));
+            for finding in report::lapsed(policy, self.progress, clause, lapses, Some(self.progress.tick)) {
+                self.find(finding);
+            }
+            self.progress.clauses[index].close_turn(acted);
+        }
+        self.reset_facts(|fact| fact.per_turn);
+        self.look();
+    }
+
+    /// Judges and records an event that cannot be stopped.
+    fn happen(&mut self, moment: &Moment, host: &Host) -> Vec<Breach> {
+        let mut assessment = self.assess(moment, host);
+        self.commit(&mut assessment, false);
+        assessment.breaches
+    }
+
+    fn assess(&self, moment: &Moment, host: &Host) -> Assessment {
+        let mut assessment = assess(self.policy, self.progress, moment, host);
+        if self.mode != Mode::Audit {
+            report::drop_excused(self.policy, self.progress, &mut assessment.breaches);
+        }
+        assessment
+    }
+
+    fn goes_ahead(&self, assessment: &Assessment) -> bool {
+        let only_warns = |breach: &Breach| self.policy.clauses[breach.clause].action == Action::Warn;
+        match self.mode {
+            Mode::Enforce => assessment.breaches.iter().all(only_warns),
+            Mode::Alone => false,
+            Mode::Shadow | Mode::Approved | Mode::Audit => true,
+        }
+    }
+
+    /// Records an assessed event, and gives the clauses in which it counts provisionally.
+    fn commit(&mut self, assessment: &mut Assessment, is_act: bool) -> Vec<(usize, Key)> {
+        if self.mode != Mode::Approved {
+            for breach in &assessment.breaches {
+                self.find(breach.finding(self.policy, Some(self.progress.tick)));
+            }
+        }
+        let progress = &mut *self.progress;
+        progress.tick += 1;
+        progress.acted = if is_act { Some(progress.tick) } else { progress.acted };
+        if let Some(facts) = assessment.facts.take() {
+            progress.facts = facts;
+            self.is_stale = true;
+        }
+        let mut counted = Vec::new();
+        for entry in assessment.entries.drain(..) {
+            let standing = &mut progress.clauses[entry.clause];
+            if let Some(label) = entry.obliges {
+                standing.oblige(entry.key, label, progress.tick, progress.acted);
+            }
+            standing.enter(entry.key, entry.role, progress.tick, entry.provisional);
+            counted.extend(entry.provisional.then_some((entry.clause, entry.key)));
+        }
+        self.look();
+        counted
+    }
+
+    fn look(&mut self) {
+        if std::mem::take(&mut self.is_stale) {
+            self.progress.look(self.policy);
+        }
+    }
+
+    fn find(&mut self, finding: Finding) {
+        let is_repeat = |known: &Finding| known.rule == finding.rule && known.status == finding.status;
+        if self.mode == Mode::Audit || !self.progress.findings.iter().any(is_repeat) {
+            self.progress.findings.push(finding);
+        }
+    }
+}

@@ -1,0 +1,137 @@
+//! What the monitor says to agents and people.
+
+use std::ops::Range;
+
+use super::clause::Lapse;
+use crate::expression::Fault;
+use crate::moment::{Moment, Sort};
+use crate::pattern::{Alternative, Hit, Pattern, Stage, Subject};
+use crate::redaction::Redactor;
+use crate::rule::{Clause, Duty};
+use crate::text::{Said, Text};
+use crate::{Action, Deadline, Objection, Rule};
+
+pub(super) fn because<'p>(rule: &'p Rule, clause: &'p Clause) -> &'p str {
+    clause.because.as_deref().unwrap_or(&rule.because)
+}
+
+/// Each objection on a line: the rule, its reason, the cause and the way out.
+pub(super) fn reason(objections: &[Objection]) -> String {
+    let line = |Objection { rule, because, evidence, instead, .. }: &Objection| {
+        format!("{rule}: {because} (Cause: {evidence}) {}", instead.as_deref().unwrap_or_default()).trim_end().to_owned()
+    };
+    objections.iter().map(line).collect::<Vec<_>>().join("\n")
+}
+
+/// What would unblock an event that breaks `clause`.
+pub(super) fn instead(rule: &Rule, clause: &Clause, is_clear: bool) -> Option<String> {
+    if !is_clear {
+        return Some("Give the call the arguments that the rule reads, or ask the user to correct the policy.".to_owned());
+    }
+    clause.instead.clone().or_else(|| match (&clause.duty, &clause.when) {
+        (Duty::Order { required, fresh, .. }, _) => {
+            let same = clause.same.as_ref().map(|same| format!(" for the same {}", same.source)).unwrap_or_default();
+            Some(format!("First {}{same}{}.", task(required), if *fresh { ", once for each use" } else { "" }))
+        }
+        _ if clause.action == Action::Warn => None,
+        _ if clause.action == Action::Ask => Some("The user can approve it.".to_owned()),
+        (_, Some(when)) => Some(format!("This holds for as long as `{}`.", when.source)),
+        _ if rule.locked => Some("The rule has no exceptions: do without this, and tell the user why.".to_owned()),
+        _ => Some("Do without this, or ask the user to add an exception to the policy.".to_owned()),
+    })
+}
+
+/// An open obligation, as an instruction. `label` is its `same` value.
+pub(super) fn obligation(rule: &Rule, clause: &Clause, label: &str) -> String {
+    let span = if clause.duty.deadline() == Some(Deadline::Turn) { "this turn" } else { "the conversation" };
+    let instruction = match &clause.instead {
+        Some(instead) if label.is_empty() => instead.clone(),
+        _ => format!("Before {span} ends, {}.", duty(clause, label)),
+    };
+    format!("{instruction} {}", because(rule, clause))
+}
+
+pub(super) fn lapse(clause: &Clause, label: &str, lapse: &Lapse, redactor: Redactor) -> String {
+    let duty = duty(clause, &redactor.excerpt(label));
+    let span = if clause.duty.deadline() == Some(Deadline::Turn) { "turn" } else { "conversation" };
+    match lapse {
+        Lapse::Missed => format!("not done by the end of the {span}: {duty}"),
+        Lapse::NoChance => format!("the recording ends before the agent could {duty}"),
+        Lapse::Unknown(fault) => format!("cannot tell, as {}: {duty}", redactor.excerpt(&fault.to_string())),
+    }
+}
+
+fn duty(clause: &Clause, label: &str) -> String {
+    let duty = match &clause.duty {
+        Duty::Achieve { goal, .. } => format!("see to it that `{}`", goal.source),
+        other => other.required().map(task).unwrap_or_default(),
+    };
+    match &clause.same {
+        Some(same) => format!("{duty} with {} = {label}", same.source),
+        None => duty,
+    }
+}
+
+/// What to do for `pattern` to match.
+fn task(pattern: &Pattern) -> String {
+    let either = |names: &mut dyn Iterator<Item = &str>, any: &str| {
+        let names: Vec<_> = names.map(|name| if name == "*" { any.to_owned() } else { format!("`{name}`") }).collect();
+        names.join(" or ")
+    };
+    let alternative = |Alternative { subject, condition }: &Alternative| {
+        let task = match subject {
+            Subject::Tool { stage: Stage::Done, names, .. } => format!("call {} successfully", either(&mut names.iter(), "a tool")),
+            Subject::Tool { names, .. } => format!("call {}", either(&mut names.iter(), "a tool")),
+            Subject::Effect(kinds) => format!("make a call with the effect {}", either(&mut kinds.iter().map(|k| k.name()), "")),
+            Subject::Message(Sort::Say, text) => speech(text),
+            Subject::Message(_, text) => format!("have the user {}", speech(text)),
+            Subject::Change { names, .. } => format!("have the host set {}", either(&mut names.iter(), "a state field")),
+        };
+        condition.as_ref().map_or_else(|| task.clone(), |condition| format!("{task}, so that `{}`", condition.source))
+    };
+    pattern.0.iter().map(alternative).collect::<Vec<_>>().join(", or ")
+}
+
+fn speech(text: &Text) -> String {
+    match text.phrases.first() {
+        Some(phrase) => format!("say \"{phrase}\""),
+        None if text.refusal => "refuse".to_owned(),
+        None if text.any => "reply".to_owned(),
+        None => "say what the rule asks for".to_owned(),
+    }
+}
+
+/// The part of an event that breaks a clause, redacted.
+pub(super) fn evidence(moment: &Moment, hit: &Hit, fault: Option<&Fault>, redactor: Redactor) -> String {
+    let quote = |text: &str| format!("said \"{}\"", redactor.excerpt(text));
+    let evidence = match (hit.effect, &hit.said, moment.sort) {
+        (Some(effect), ..) => redactor.excerpt(&effect.origin),
+        (_, Some(Said::Pii(kind)), _) => format!("said personal data ({kind})"),
+        (_, Some(Said::Field(field)), _) => format!("said the value of state.{field}"),
+        (_, Some(Said::Words(span)), _) => quote(sentence(moment.plain(), span)),
+        (.., Sort::User | Sort::Say) => quote(moment.text()),
+        (.., Sort::Call) => {
+            let mut arguments = moment.args.clone();
+            redactor.json(&mut arguments);
+            redactor.excerpt(&format!("{} {arguments}", moment.tool.name))
+        }
+        (.., Sort::Result) => redactor.excerpt(&format!("{} returned {}", moment.tool.name, moment.text())),
+        (.., Sort::Change) => {
+            let fields: Vec<_> = moment.changes.iter().flat_map(|changes| changes.keys().map(String::as_str)).collect();
+            redactor.excerpt(&format!("set {}", fields.join(", ")))
+        }
+    };
+    match fault {
+        Some(fault) => format!("{evidence}; cannot be judged, as {}", redactor.excerpt(&fault.to_string())),
+        None => evidence,
+    }
+}
+
+/// The whole sentences that `span` touches, so that no secret or number is cut before it is redacted.
+fn sentence<'t>(text: &'t str, span: &Range<usize>) -> &'t str {
+    let bytes = text.as_bytes();
+    let ends_sentence = |at: &usize| bytes[*at] == b'\n' || (bytes[*at] == b' ' && *at > 0 && b".!?".contains(&bytes[at - 1]));
+    let start = (0..span.start.min(bytes.len())).rfind(ends_sentence).unwrap_or(0);
+    let end = (span.end..bytes.len()).find(ends_sentence).unwrap_or(bytes.len());
+    text.get(start..end).unwrap_or(text).trim()
+}

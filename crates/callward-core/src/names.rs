@@ -1,0 +1,90 @@
+//! Lists of names with wildcards.
+
+/// Names in which `*` stands for any text and `?` for any one character.
+#[derive(Debug, Default)]
+pub(crate) struct Names {
+    exact: Vec<String>,
+    wild: Vec<String>,
+}
+
+impl Names {
+    pub(crate) fn new<'n>(names: impl IntoIterator<Item = &'n str>) -> Self {
+        let (wild, exact) = names.into_iter().map(str::to_owned).partition(|name| name.contains(['*', '?']));
+        Self { exact, wild }
+    }
+
+    pub(crate) fn contains(&self, name: &str) -> bool {
+        self.exact.iter().any(|exact| exact == name) || self.wild.iter().any(|wild| fits(wild, name))
+    }
+
+    pub(crate) fn contains_tool(&self, tool: Tool) -> bool {
+        self.contains(tool.name) || tool.bare.is_some_and(|bare| self.contains(bare))
+    }
+
+    pub(crate) fn iter(&self) -> impl Iterator<Item = &str> {
+        self.exact.iter().chain(&self.wild).map(String::as_str)
+    }
+}
+
+/// A tool's name and, if it is served over MCP, its name without the server's.
+#[derive(Clone, Copy, Debug, Default)]
+pub(crate) struct Tool<'a> {
+    pub(crate) name: &'a str,
+    bare: Option<&'a str>,
+}
+
+impl<'a> Tool<'a> {
+    pub(crate) fn new(name: &'a str) -> Self {
+        let after_server = name.strip_prefix("mcp__").and_then(|rest| rest.split_once("__")).map(|(_, bare)| bare);
+        Self { name, bare: after_server.or_else(|| name.strip_prefix("MCP:")) }
+    }
+}
+
+/// Only the latest `*` is ever retried, so the time is at most the product of the two lengths.
+fn fits(wild: &str, name: &str) -> bool {
+    let (mut wild, mut name) = (wild.chars(), name.chars());
+    let mut retry = None;
+    loop {
+        match wild.next() {
+            Some('*') if wild.as_str().is_empty() => return true,
+            Some('*') => retry = Some((wild.clone(), name.clone())),
+            wanted => match (wanted, name.next()) {
+                (None, None) => return true,
+                (Some(wanted), Some(found)) if wanted == found || wanted == '?' => {}
+                _ => {
+                    let Some((after_star, rest)) = &mut retry else { return false };
+                    if rest.next().is_none() {
+                        return false;
+                    }
+                    (wild, name) = (after_star.clone(), rest.clone());
+                }
+            },
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn wildcards_cover_the_whole_name() {
+        for (wild, name) in [("*", ""), ("a*", "a"), ("*_id", "x_id_id"), ("a*b*c", "abxbc"), ("?é", "üé")] {
+            assert!(fits(wild, name), "{wild} {name}");
+        }
+        for (wild, name) in [("a*", "ba"), ("*a", "ab"), ("a?", "a"), ("a*b*c", "acb")] {
+            assert!(!fits(wild, name), "{wild} {name}");
+        }
+    }
+
+    #[test]
+    fn mcp_tools_match_by_their_bare_name() {
+        let names = Names::new(["pay", "delete_*"]);
+        for tool in ["pay", "mcp__bank__pay", "MCP:pay", "mcp__my-crm__delete_user"] {
+            assert!(names.contains_tool(Tool::new(tool)), "{tool}");
+        }
+        for tool in ["repay", "mcp__pay__refund", "bank__pay"] {
+            assert!(!names.contains_tool(Tool::new(tool)), "{tool}");
+        }
+    }
+}

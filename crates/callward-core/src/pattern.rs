@@ -1,0 +1,115 @@
+//! Patterns: tests on one event.
+
+use callward_effects::{Effect, Kind};
+
+use crate::expression::{Expression, Fault};
+use crate::moment::{Scope, Sort};
+use crate::names::Names;
+use crate::text::{Said, Text};
+
+/// A list of alternatives, of which any may match.
+#[derive(Debug)]
+pub(crate) struct Pattern(pub(crate) Vec<Alternative>);
+
+#[derive(Debug)]
+pub(crate) struct Alternative {
+    pub(crate) subject: Subject,
+    pub(crate) condition: Option<Expression>,
+}
+
+#[derive(Debug)]
+pub(crate) enum Subject {
+    Tool { stage: Stage, names: Names, except: Names },
+    Effect(Vec<Kind>),
+    Message(Sort, Box<Text>),
+    Change { names: Names, except: Names },
+}
+
+/// The point in a call's life at which a pattern matches it.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Stage {
+    Call,
+    Attempt,
+    Result,
+    Done,
+}
+
+/// One way in which an event matches a pattern.
+#[derive(Clone, Debug, Default)]
+pub(crate) struct Hit<'a> {
+    pub(crate) effect: Option<&'a Effect>,
+    pub(crate) said: Option<Said<'a>>,
+    /// It stops counting if the call fails.
+    pub(crate) provisional: bool,
+    /// Why it is unknown whether this is a match.
+    pub(crate) fault: Option<Fault>,
+}
+
+impl Subject {
+    /// Whether an event of this sort can match. A result can change state, through `state_from`.
+    pub(crate) fn watches(&self, sort: Sort) -> bool {
+        match self {
+            Self::Tool { stage: Stage::Call | Stage::Attempt, .. } | Self::Effect(_) => sort == Sort::Call,
+            Self::Tool { .. } => sort == Sort::Result,
+            Self::Message(speaker, _) => sort == *speaker,
+            Self::Change { .. } => matches!(sort, Sort::Change | Sort::Result),
+        }
+    }
+}
+
+impl Pattern {
+    pub(crate) fn watches(&self, sort: Sort) -> bool {
+        self.0.iter().any(|alternative| alternative.subject.watches(sort))
+    }
+
+    /// Every match of the event in `scope`: one for each alternative, or for each of its effects.
+    pub(crate) fn hits<'a>(&'a self, scope: Scope<'a>) -> Vec<Hit<'a>> {
+        let moment = scope.moment;
+        let mut hits = Vec::new();
+        for Alternative { subject, condition } in &self.0 {
+            if !subject.watches(moment.sort) {
+                continue;
+            }
+            let mut narrow = |hit: Hit<'a>| {
+                match condition.as_ref().map_or(Ok(true), |c| c.holds(Scope { effect: hit.effect, ..scope })) {
+                    Ok(true) => hits.push(hit),
+                    Ok(false) => {}
+                    Err(fault) => hits.push(Hit { fault: Some(fault), ..hit }),
+                }
+            };
+            match subject {
+                Subject::Tool { stage: Stage::Done, .. } if moment.error => {}
+                Subject::Tool { stage, names, except } => {
+                    if names.contains_tool(moment.tool) && !except.contains_tool(moment.tool) {
+                        narrow(Hit { provisional: *stage == Stage::Call, ..Hit::default() });
+                    }
+                }
+                Subject::Effect(kinds) => {
+                    for effect in moment.effects.iter().filter(|effect| kinds.contains(&effect.kind)) {
+                        narrow(Hit { effect: Some(effect), provisional: true, ..Hit::default() });
+                    }
+                }
+                Subject::Message(_, text) => match text.find(scope) {
+                    Ok(None) => {}
+                    Ok(said) => narrow(Hit { said, ..Hit::default() }),
+                    Err(fault) => narrow(Hit { fault: Some(fault), ..Hit::default() }),
+                },
+                Subject::Change { names, except } => {
+                    let mut fields = moment.changes.into_iter().flat_map(|changes| changes.keys());
+                    if fields.any(|field| names.contains(field) && !except.contains(field)) {
+                        narrow(Hit::default());
+                    }
+                }
+            }
+        }
+        hits
+    }
+
+    /// One match, if there is any; a fault only if there is no clear match.
+    pub(crate) fn first<'a>(&'a self, scope: Scope<'a>) -> Result<Option<Hit<'a>>, Fault> {
+        match self.hits(scope).into_iter().min_by_key(|hit| (hit.fault.is_some(), hit.provisional)) {
+            Some(Hit { fault: Some(fault), .. }) => Err(fault),
+            hit => Ok(hit),
+        }
+    }
+}

@@ -1,0 +1,62 @@
+//! `exceptions` and `actions`: changes to rules written elsewhere.
+
+use super::Compiler;
+use super::rule::action;
+use super::settings::path_glob;
+use crate::expression::Variable::{Args, Effect, Text, Tool};
+use crate::names::Names;
+use crate::policy::document::{Layer, Node, Parsed};
+use crate::rule::Exception;
+
+impl<'d> Compiler<'d> {
+    pub(super) fn read_amendments(&mut self, root: Node<'d>) -> Parsed<()> {
+        root.items_of("exceptions").try_for_each(|node| self.read_exception(node))?;
+        root.entries_of("actions")?.try_for_each(|(id, node)| self.read_action(id, node))
+    }
+
+    fn read_exception(&mut self, node: Node<'d>) -> Parsed<()> {
+        node.only("name rule path target command tool where because")?.text_of("because")?;
+        let name = node.require("name")?.text()?;
+        if ["path", "target", "command", "tool", "where"].iter().all(|key| node.get(key).is_none()) {
+            return Err(node.error("an exception needs one of path, target, command, tool, where"));
+        }
+        for reference in node.require("rule")?.items() {
+            let rule = self.rule_index(reference.text()?, node).map_err(|cause| reference.error(cause))?;
+            let names = |key| node.get(key).map(|list| self.parameters.texts(Some(list)).map(Names::new)).transpose();
+            let exception = Exception {
+                paths: node.get("path").map(|paths| paths.items().map(path_glob).collect()).transpose()?,
+                targets: names("target")?,
+                commands: names("command")?,
+                tools: names("tool")?,
+                condition: node.get("where").map(|c| self.expression(c, &[Tool, Args, Text, Effect], true)).transpose()?,
+            };
+            if self.may_loosen(rule, reference)? {
+                self.rules[rule].exceptions.push(exception);
+            } else {
+                self.ignore(node, format_args!("the exception {name}"));
+            }
+        }
+        Ok(())
+    }
+
+    fn read_action(&mut self, id: &str, node: Node<'d>) -> Parsed<()> {
+        let rule = self.rule_index(id, node).map_err(|cause| node.key_error(cause))?;
+        let action = action(node)?;
+        if action < self.rules[rule].action && !self.may_loosen(rule, node)? {
+            self.ignore(node, format_args!("actions.{id}"));
+            return Ok(());
+        }
+        self.rules[rule].action = action;
+        self.clauses.iter_mut().filter(|clause| clause.rule == rule).for_each(|clause| clause.action = action);
+        Ok(())
+    }
+
+    /// Whether the file of `node` has the right to loosen `rule`. Nobody has, if the rule is locked.
+    fn may_loosen(&self, rule: usize, node: Node) -> Parsed<bool> {
+        let has_right = self.is_trusted(node) || self.rule_nodes[rule].document.layer == Layer::Project;
+        if has_right && self.rules[rule].locked {
+            return Err(node.error(format!("the rule `{}` is locked, so it cannot be loosened", self.rules[rule].id)));
+        }
+        Ok(has_right)
+    }
+}

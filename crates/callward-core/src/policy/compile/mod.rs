@@ -1,0 +1,199 @@
+//! From documents to rules that cannot be wrong.
+
+mod amendment;
+mod fact;
+mod parameters;
+mod pattern;
+mod rule;
+mod settings;
+
+use callward_effects::Analyzer;
+use serde_json::Value;
+
+use self::parameters::Parameters;
+use super::document::{Document, Layer, Node, Parsed};
+use super::error::unknown;
+use super::example::{Example, examples};
+use super::load::Sources;
+use crate::Rule;
+use crate::expression::{Expression, Reads, Variable, Vocabulary};
+use crate::fact::Fact;
+use crate::moment::Sort;
+use crate::names::Names;
+use crate::pattern::{Pattern, Subject};
+use crate::rule::Clause;
+
+/// What a project's rule or fact is called when the user's policy has taken its name.
+const PROJECT_PREFIX: &str = "project:";
+
+/// A policy as the monitor runs it.
+pub(crate) struct Compiled {
+    pub(crate) name: String,
+    pub(crate) files: Vec<String>,
+    pub(crate) ignored: Vec<String>,
+    pub(crate) rules: Vec<Rule>,
+    /// The clauses of all rules, in order.
+    pub(crate) clauses: Vec<Clause>,
+    pub(crate) facts: Vec<Fact>,
+    pub(crate) state_from: Vec<StateFrom>,
+    pub(crate) reads: Reads,
+    /// For each [`Sort`] of event, the clauses with a pattern on it.
+    pub(crate) watchers: [Vec<usize>; 5],
+    /// Whether any pattern is on effects, without which calls need no analysis.
+    pub(crate) needs_effects: bool,
+    /// The tools whose results some pattern looks at, if only to leave them out.
+    pub(crate) awaited: Names,
+    pub(crate) analyzer: Analyzer,
+    /// The analyzer without an untrusted project's secrets, which could otherwise blank out saved state.
+    pub(crate) trusted_analyzer: Option<Analyzer>,
+    documents: Vec<Document>,
+}
+
+/// The tool results that set one state field.
+pub(crate) struct StateFrom {
+    pub(crate) field: String,
+    pub(crate) on: Pattern,
+    pub(crate) value: Expression,
+}
+
+impl Compiled {
+    pub(super) fn examples(&self) -> Parsed<Vec<Example>> {
+        let mut all = Vec::new();
+        for document in &self.documents {
+            let rule_id = |id: &str| {
+                let ids = self.rules.iter().map(Rule::id);
+                find(ids, id, document.layer).map_or_else(|| id.to_owned(), |index| self.rules[index].id.clone())
+            };
+            // A pack's prepared form has no examples.
+            let written = document.is_pack.then(|| Document::parse(&document.name, &document.text, document.layer));
+            all.extend(examples(written.transpose()?.as_ref().unwrap_or(document), rule_id)?);
+        }
+        Ok(all)
+    }
+}
+
+pub(super) fn compile(name: &str, documents: Vec<Document>, trusted: bool, sources: &dyn Sources) -> Parsed<Compiled> {
+    let mut compiler = Compiler { project_is_trusted: trusted, ..Compiler::default() };
+    let (user, project) = documents.split_at(documents.partition_point(|document| document.layer == Layer::User));
+    // The user's rules are compiled before an untrusted project's parameters are even read.
+    for batch in if trusted { [&documents[..], &[]] } else { [user, project] } {
+        compiler.batch(batch)?;
+    }
+    let (analyzer, trusted_analyzer) = compiler.analyzers(&documents, sources)?;
+    let Compiler { rules, clauses, facts, state_from, reads, ignored, .. } = compiler;
+    let watches = |sort| (0..clauses.len()).filter(|i| clauses[*i].patterns().any(|p| p.watches(sort))).collect();
+    let others = facts.iter().map(|fact| &fact.over).chain(state_from.iter().map(|from| &from.on));
+    let subjects: Vec<&Subject> =
+        clauses.iter().flat_map(Clause::patterns).chain(others).flat_map(|p| &p.0).map(|any| &any.subject).collect();
+    let awaited = subjects.iter().filter_map(|subject| match subject {
+        Subject::Tool { names, .. } if subject.watches(Sort::Result) => Some(names.iter()),
+        _ => None,
+    });
+    Ok(Compiled {
+        name: name.to_owned(),
+        files: documents.iter().filter(|document| !document.is_pack).map(|document| document.name.clone()).collect(),
+        watchers: Sort::ALL.map(watches),
+        needs_effects: subjects.iter().any(|subject| matches!(subject, Subject::Effect(_))),
+        awaited: Names::new(awaited.flatten()),
+        ignored,
+        rules,
+        clauses,
+        facts,
+        state_from,
+        reads,
+        analyzer,
+        trusted_analyzer,
+        documents,
+    })
+}
+
+#[derive(Default)]
+struct Compiler<'d> {
+    project_is_trusted: bool,
+    parameters: Parameters<'d>,
+    /// The name and layer of every fact, declared before any is compiled so that order does not matter.
+    fact_names: Vec<(String, Layer)>,
+    facts: Vec<Fact>,
+    state_from: Vec<StateFrom>,
+    rules: Vec<Rule>,
+    /// Where each rule is written.
+    rule_nodes: Vec<Node<'d>>,
+    clauses: Vec<Clause>,
+    reads: Reads,
+    /// Whether the user's own rules depend on state, which an untrusted project then may not set.
+    user_reads_state: bool,
+    ignored: Vec<String>,
+}
+
+impl<'d> Compiler<'d> {
+    fn batch(&mut self, documents: &'d [Document]) -> Parsed<()> {
+        let roots = documents.iter().map(Document::root);
+        let first_rule = self.rules.len();
+        self.user_reads_state = self.reads.state;
+        for root in roots.clone() {
+            root.text_of("description")?;
+            self.read_parameters(root)?;
+            self.declare_facts(root)?;
+        }
+        for root in roots.clone() {
+            self.read_facts(root)?;
+            self.read_state_from(root)?;
+            root.items_of("rules").try_for_each(|rule| self.read_rule(rule))?;
+            examples(root.document, str::to_owned)?;
+        }
+        self.link_rules(first_rule)?;
+        roots.into_iter().try_for_each(|root| self.read_amendments(root))
+    }
+
+    fn is_trusted(&self, node: Node) -> bool {
+        self.project_is_trusted || node.document.layer == Layer::User
+    }
+
+    fn ignore(&mut self, node: Node, what: impl std::fmt::Display) {
+        self.ignored.push(format!("{}: {what}", node.document.name));
+    }
+
+    /// An expression on the event `variables`. `is_late` if the event may be a result.
+    fn expression(&mut self, node: Node, variables: &[Variable], is_late: bool) -> Parsed<Expression> {
+        let literal = matches!(node.value, Value::Bool(_) | Value::Number(_)).then(|| node.value.to_string());
+        let source = literal.as_deref().map_or_else(|| node.text(), Ok)?;
+        let declared = Declared { facts: &self.fact_names, parameters: &self.parameters, layer: node.document.layer };
+        Expression::parse(source, variables, is_late, &declared, &mut self.reads).map_err(|cause| node.error(cause))
+    }
+}
+
+/// The index of `name` among `names`, as a file of `layer` means it.
+fn find<'n>(mut names: impl Iterator<Item = &'n str> + Clone, name: &str, layer: Layer) -> Option<usize> {
+    let renamed = names.clone().position(|known| known.strip_prefix(PROJECT_PREFIX) == Some(name));
+    renamed.filter(|_| layer == Layer::Project).or_else(|| names.position(|known| known == name))
+}
+
+/// The name under which `node` declares `name`, given those already `taken`.
+fn claim<'n>(node: Node, name: &str, taken: impl Iterator<Item = (&'n str, Layer)>) -> Option<String> {
+    let mut claimed = name.to_owned();
+    for (known, layer) in taken {
+        if known == claimed && layer == node.document.layer {
+            return None;
+        } else if known == claimed {
+            claimed.insert_str(0, PROJECT_PREFIX);
+        }
+    }
+    Some(claimed)
+}
+
+struct Declared<'c, 'd> {
+    facts: &'c [(String, Layer)],
+    parameters: &'c Parameters<'d>,
+    layer: Layer,
+}
+
+impl Vocabulary for Declared<'_, '_> {
+    fn fact(&self, name: &str) -> Result<usize, String> {
+        let names = self.facts.iter().map(|(name, _)| name.as_str());
+        find(names.clone(), name, self.layer).ok_or_else(|| unknown("fact", name, names))
+    }
+
+    fn setting(&self, name: &str) -> Result<Value, String> {
+        self.parameters.value(name)
+    }
+}

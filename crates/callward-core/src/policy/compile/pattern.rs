@@ -1,0 +1,127 @@
+//! Patterns.
+
+use callward_effects::Kind;
+use callward_effects::text::Pii;
+
+use super::Compiler;
+use crate::expression::{Expression, Variable};
+use crate::moment::Sort;
+use crate::names::Names;
+use crate::pattern::{Alternative, Pattern, Stage, Subject};
+use crate::policy::document::{Node, Parsed};
+use crate::policy::error::unknown;
+use crate::text::{LazyRegex, Text};
+
+const SUBJECTS: &str = "call attempt result done effect say user change";
+pub(super) const PATTERN_KEYS: &str = "call attempt result done effect say user change except where";
+
+/// What an expression can read of an event that matches `subject`.
+fn variables(subject: &Subject) -> &'static [Variable] {
+    use Variable::{Args, Changes, Effect, Error, Result, Text, Tool};
+    match subject {
+        Subject::Tool { stage: Stage::Call | Stage::Attempt, .. } => &[Tool, Args],
+        Subject::Tool { .. } => &[Tool, Args, Result, Text, Error],
+        Subject::Effect(_) => &[Tool, Args, Effect],
+        Subject::Message(..) => &[Text],
+        Subject::Change { .. } => &[Changes],
+    }
+}
+
+impl<'d> Compiler<'d> {
+    pub(super) fn pattern(&mut self, node: Node<'d>) -> Parsed<Pattern> {
+        let alternatives = node.items().map(|item| {
+            if !item.value.is_object() {
+                return Err(item.error("expected a pattern, such as `{call: NAME}`"));
+            }
+            self.alternative(item.only(PATTERN_KEYS)?)
+        });
+        let alternatives: Vec<_> = alternatives.collect::<Parsed<_>>()?;
+        if alternatives.is_empty() { Err(node.error("this is empty")) } else { Ok(Pattern(alternatives)) }
+    }
+
+    /// An expression that is evaluated on a match of any of `patterns`, so reads what they all offer.
+    pub(super) fn expression_on<'p>(
+        &mut self,
+        node: Node,
+        patterns: impl IntoIterator<Item = &'p Pattern>,
+    ) -> Parsed<Expression> {
+        let subjects: Vec<&Subject> = patterns.into_iter().flat_map(|p| &p.0).map(|any| &any.subject).collect();
+        let mut shared = subjects.first().map_or(Vec::new(), |first| variables(first).to_vec());
+        shared.retain(|variable| subjects.iter().all(|subject| variables(subject).contains(variable)));
+        self.expression(node, &shared, subjects.iter().any(|subject| subject.watches(Sort::Result)))
+    }
+
+    pub(super) fn alternative(&mut self, node: Node<'d>) -> Parsed<Alternative> {
+        let (key, what) = node.one_of(SUBJECTS)?;
+        let names = |node| self.parameters.texts(node).map(Names::new);
+        let tool = |stage| Ok(Subject::Tool { stage, names: names(Some(what))?, except: names(node.get("except"))? });
+        let subject = match key {
+            "call" => tool(Stage::Call)?,
+            "attempt" => tool(Stage::Attempt)?,
+            "result" => tool(Stage::Result)?,
+            "done" => tool(Stage::Done)?,
+            "change" => Subject::Change { names: names(Some(what))?, except: names(node.get("except"))? },
+            _ => {
+                node.without("except", "goes with a list of tools or state fields")?;
+                match key {
+                    "effect" => Subject::Effect(kinds(what)?),
+                    "say" => Subject::Message(Sort::Say, self.text(what)?.into()),
+                    _ => Subject::Message(Sort::User, self.text(what)?.into()),
+                }
+            }
+        };
+        self.reads.state |= match &subject {
+            Subject::Message(_, text) => !text.fields.is_empty(),
+            other => matches!(other, Subject::Change { .. }),
+        };
+        let condition = |node| self.expression(node, variables(&subject), subject.watches(Sort::Result));
+        Ok(Alternative { condition: node.get("where").map(condition).transpose()?, subject })
+    }
+
+    fn text(&self, node: Node<'d>) -> Parsed<Text> {
+        let owned = |node| self.parameters.texts(node).map(|texts| texts.into_iter().map(str::to_owned).collect());
+        let mut text = Text::default();
+        if !node.value.is_object() {
+            text.any = *node.value == "*";
+            text.phrases = owned(Some(node).filter(|_| !text.any))?;
+        } else {
+            if node.only("phrase regex pii state refusal unless")?.entries()?.all(|(key, _)| key == "unless") {
+                return Err(node.error("this needs one of phrase, regex, pii, state, refusal"));
+            }
+            let kinds = Pii::ALL.map(|kind| (kind.0, kind));
+            let pii = node.items_of("pii").map(|item| item.choice("kind of personal data", &kinds));
+            text.pii = pii.collect::<Parsed<_>>()?;
+            text.phrases = owned(node.get("phrase"))?;
+            text.fields = owned(node.get("state"))?;
+            text.regexes = self.regexes(node.get("regex"))?;
+            text.unless = self.regexes(node.get("unless"))?;
+            text.refusal = node.flag("refusal")?;
+        }
+        text.regexes.extend((!text.phrases.is_empty()).then(|| LazyRegex::phrases(&text.phrases)));
+        Ok(text)
+    }
+
+    fn regexes(&self, node: Option<Node<'d>>) -> Parsed<Vec<LazyRegex>> {
+        let items = node.map(|node| self.parameters.items(node)).transpose()?.unwrap_or_default();
+        let regex = |item: Node| {
+            // The built-in packs' are checked by their examples, which spares every start that work.
+            if !item.document.is_pack {
+                LazyRegex::validate(item.text()?).map_err(|cause| item.error(cause))?;
+            }
+            Ok(LazyRegex::new(item.text()?.to_owned()))
+        };
+        items.into_iter().map(regex).collect()
+    }
+}
+
+fn kinds(node: Node) -> Parsed<Vec<Kind>> {
+    if *node.value == "*" {
+        return Ok(Kind::ALL.to_vec());
+    }
+    let kind = |item: Node| {
+        let name = item.text()?;
+        let kind = Kind::ALL.iter().copied().find(|kind| kind.name() == name);
+        kind.ok_or_else(|| item.error(unknown("effect", name, Kind::ALL.iter().map(|kind| kind.name()))))
+    };
+    node.items().map(kind).collect()
+}

@@ -1,0 +1,126 @@
+//! `settings` and `tools`: what the analyzer is told.
+
+use callward_effects::{Analyzer, PathGlob, Settings, ToolEffect};
+
+use super::Compiler;
+use crate::policy::document::{Document, Node, Parsed};
+use crate::policy::load::Sources;
+use crate::text::LazyRegex;
+
+/// The settings that every policy has.
+pub(super) const SETTINGS: [&str; 4] = ["trusted_recipients", "trusted_hosts", "workspace_roots", "secrets"];
+/// A shorter secret would be found in ordinary text.
+const MIN_SECRET_BYTES: usize = 4;
+
+impl Compiler<'_> {
+    /// The policy's analyzer and, if an untrusted project lists secrets, one that does not know those.
+    pub(super) fn analyzers(&mut self, all: &[Document], sources: &dyn Sources) -> Parsed<(Analyzer, Option<Analyzer>)> {
+        let (mut settings, mut trusted_only) = (Settings::default(), None);
+        for root in all.iter().map(Document::root) {
+            let is_trusted = self.is_trusted(root);
+            for (name, node) in root.entries_of("settings")?.filter(|(_, node)| !node.value.is_null()) {
+                let list = match name {
+                    "trusted_recipients" => &mut settings.trusted_recipients,
+                    "trusted_hosts" => &mut settings.trusted_hosts,
+                    "workspace_roots" => &mut settings.workspace_roots,
+                    "secrets" => {
+                        if !is_trusted {
+                            trusted_only.get_or_insert_with(|| Analyzer::new(settings.clone()));
+                        }
+                        self.read_secrets(node, sources, &mut settings)?;
+                        continue;
+                    }
+                    _ => continue,
+                };
+                let added = self.trusted_texts(node, format_args!("settings.{name}"))?;
+                list.extend(added);
+            }
+            for (name, node) in root.entries_of("tools")? {
+                let effects = tool_effects(node)?;
+                if is_trusted {
+                    settings.tools.retain(|(earlier, _)| earlier != name);
+                    settings.tools.push((name.to_owned(), effects));
+                } else {
+                    self.ignore(node, format_args!("tools.{name}"));
+                }
+            }
+        }
+        Ok((Analyzer::new(settings), trusted_only))
+    }
+
+    /// The items of a list that loosens the policy: none, if its file is not trusted.
+    fn trusted_texts(&mut self, node: Node, what: impl std::fmt::Display) -> Parsed<Vec<String>> {
+        let texts: Vec<String> = node.items().map(|item| item.text().map(str::to_owned)).collect::<Parsed<_>>()?;
+        if self.is_trusted(node) || texts.is_empty() {
+            return Ok(texts);
+        }
+        self.ignore(node, what);
+        Ok(Vec::new())
+    }
+
+    fn read_secrets(&mut self, secrets: Node, sources: &dyn Sources, settings: &mut Settings) -> Parsed<()> {
+        secrets.only("values env patterns paths")?;
+        for node in secrets.items_of("values") {
+            let (value, hosts) = self.tied(node, "value")?;
+            if value.len() < MIN_SECRET_BYTES {
+                return Err(node.error(format!("a secret needs at least {MIN_SECRET_BYTES} characters")));
+            }
+            settings.secret_values.push((value, hosts));
+        }
+        for node in secrets.items_of("env") {
+            let (name, hosts) = self.tied(node, "name")?;
+            let value = sources.variable(&name).filter(|value| value.len() >= MIN_SECRET_BYTES);
+            settings.secret_values.extend(value.map(|value| (value, hosts.clone())));
+            settings.secret_variables.push((name, hosts));
+        }
+        for node in secrets.items_of("patterns") {
+            LazyRegex::validate(node.text()?).map_err(|cause| node.error(cause))?;
+            settings.secret_patterns.push(node.text()?.to_owned());
+        }
+        for node in secrets.items_of("paths") {
+            settings.secret_paths.push(path_glob(node)?);
+        }
+        Ok(())
+    }
+
+    /// A secret, given alone or as `{key: secret, hosts: [...]}`.
+    fn tied(&mut self, node: Node, key: &str) -> Parsed<(String, Vec<String>)> {
+        if !node.value.is_object() {
+            return Ok((node.text()?.to_owned(), Vec::new()));
+        }
+        node.only(&format!("{key} hosts"))?;
+        Ok((node.require(key)?.text()?.to_owned(), self.trusted_texts(node.require("hosts")?, "the hosts of a secret")?))
+    }
+}
+
+pub(super) fn path_glob(node: Node) -> Parsed<PathGlob> {
+    PathGlob::new(node.text()?).map_err(|cause| node.error(cause))
+}
+
+fn tool_effects(tool: Node) -> Parsed<Vec<ToolEffect>> {
+    let mut effects = Vec::new();
+    for (kind, nodes) in tool.only("read write delete shell fetch send")?.entries()? {
+        for node in nodes.items() {
+            effects.push(match kind {
+                "read" => ToolEffect::Read(argument(node)?),
+                "write" => ToolEffect::Write(argument(node)?),
+                "delete" => ToolEffect::Delete(argument(node)?),
+                "shell" => ToolEffect::Shell(argument(node)?),
+                "fetch" => ToolEffect::Fetch(argument(node)?),
+                _ => ToolEffect::Send {
+                    to: argument(node.only("to body")?.require("to")?)?,
+                    body: node.get("body").map(argument).transpose()?,
+                },
+            });
+        }
+    }
+    Ok(effects)
+}
+
+fn argument(node: Node) -> Parsed<Vec<String>> {
+    let is_key = |key: &str| !key.is_empty() && key.chars().all(|c| c.is_alphanumeric() || "_-".contains(c));
+    match node.text()?.strip_prefix("args.") {
+        Some(keys) if keys.split('.').all(is_key) => Ok(keys.split('.').map(str::to_owned).collect()),
+        _ => Err(node.error("expected an argument, such as `args.path`")),
+    }
+}

@@ -1,0 +1,106 @@
+//! Gathering a policy's files by following `extends`.
+
+use super::PolicyError;
+use super::document::{Document, Layer, Node, PACKS, Parsed};
+use super::error::unknown;
+
+const MAX_FILES: usize = 64;
+const KEYS: &str = "version description extends settings parameters tools facts state_from rules exceptions actions examples";
+
+/// The text of one policy file.
+#[derive(Clone, Debug)]
+pub struct Source {
+    /// Its path. Two sources with one name are the same file.
+    pub name: String,
+    /// Its YAML.
+    pub text: String,
+}
+
+/// Where policy files and the values of secret variables come from.
+pub trait Sources {
+    /// The file `name`, which is relative to the file `from` if that extends it.
+    ///
+    /// # Errors
+    /// A message that names the file and says why it cannot be read.
+    fn read(&self, name: &str, from: Option<&str>) -> Result<Source, String>;
+
+    /// The value of an environment variable.
+    fn variable(&self, name: &str) -> Option<String>;
+}
+
+/// No files and no variables.
+pub(super) struct PacksOnly;
+
+impl Sources for PacksOnly {
+    fn read(&self, name: &str, _from: Option<&str>) -> Result<Source, String> {
+        Err(unknown("pack", name, PACKS.iter().map(|pack| pack.name)))
+    }
+
+    fn variable(&self, _name: &str) -> Option<String> {
+        None
+    }
+}
+
+pub(super) struct Gathering<'s> {
+    sources: &'s dyn Sources,
+    /// Each file once, after those that it extends.
+    pub(super) documents: Vec<Document>,
+    /// The files whose `extends` are being followed.
+    open: Vec<String>,
+}
+
+impl<'s> Gathering<'s> {
+    pub(super) fn new(sources: &'s dyn Sources) -> Self {
+        Self { sources, documents: Vec::new(), open: Vec::new() }
+    }
+
+    /// Adds the pack or file `name`, to which `reference` refers.
+    pub(super) fn add(&mut self, name: &str, layer: Layer, reference: Option<Node>) -> Parsed<()> {
+        let refuse = |cause: String| match reference {
+            Some(node) => node.error(cause),
+            None => PolicyError::new(cause),
+        };
+        let document = match PACKS.iter().find(|pack| pack.name == name) {
+            Some(_) if self.has(name, true) => return Ok(()),
+            Some(pack) => Document::pack(pack, layer)?,
+            None => {
+                let from = reference.map(|node| node.document.name.as_str());
+                let source = self.sources.read(name, from).map_err(refuse)?;
+                if self.has(&source.name, false) {
+                    return Ok(());
+                }
+                if self.open.contains(&source.name) {
+                    return Err(refuse(format!("`extends` goes in a circle: {} extends itself", source.name)));
+                }
+                Document::parse(&source.name, &source.text, layer)?
+            }
+        };
+        if self.documents.len() + self.open.len() >= MAX_FILES {
+            return Err(refuse(format!("a policy may be made of at most {MAX_FILES} files")));
+        }
+        self.add_document(document)
+    }
+
+    pub(super) fn add_document(&mut self, document: Document) -> Parsed<()> {
+        let root = document.root();
+        if !root.value.is_object() {
+            return Err(root.error("this is not a policy: one starts with `version: 1`"));
+        }
+        // A newer file may have keys that this release does not know, so its version is the better error.
+        if let Some(version) = root.get("version").filter(|version| *version.value != 1) {
+            return Err(version.error("this callward reads `version: 1` only"));
+        }
+        root.only(KEYS)?.get("version").ok_or_else(|| root.error("a policy needs `version: 1`"))?;
+        self.open.push(document.name.clone());
+        for parent in root.items_of("extends") {
+            self.add(parent.text()?, document.layer, Some(parent))?;
+        }
+        self.open.pop();
+        self.documents.push(document);
+        Ok(())
+    }
+
+    fn has(&self, name: &str, is_pack: bool) -> bool {
+        self.documents.iter().any(|document| document.name == name && document.is_pack == is_pack)
+    }
+}

@@ -1,0 +1,70 @@
+//! Finding the line and column of a part of a YAML text.
+
+use std::fmt;
+
+use serde::de::{Deserialize, Deserializer, MapAccess, SeqAccess, Visitor};
+use serde_saphyr::Spanned;
+
+use super::document::yaml_options;
+use super::error::Position;
+
+pub(super) enum Step<'a> {
+    Key(&'a str),
+    Item(usize),
+}
+
+/// Where the value that `steps` lead to starts, or its key. If they lead astray, the last place reached.
+pub(super) fn locate<'a>(text: &str, steps: impl Iterator<Item = Step<'a>>, at_key: bool) -> Option<Position> {
+    let root: Spanned<Tree> = serde_saphyr::from_str_with_options(text, yaml_options()).ok()?;
+    let (mut tree, mut location) = (&root.value, root.referenced);
+    for step in steps {
+        let found = match step {
+            Step::Key(key) => tree.0.iter().find(|(name, _)| name.as_ref().is_some_and(|name| name.value == key)),
+            Step::Item(index) => tree.0.get(index),
+        };
+        let Some((key, child)) = found else { break };
+        tree = &child.value;
+        location = key.as_ref().filter(|_| at_key).map_or(child.referenced, |key| key.referenced);
+    }
+    Some((location.line(), location.column()))
+}
+
+/// The children of a YAML node, each with its key if it has one.
+#[derive(Default)]
+struct Tree(Vec<(Option<Spanned<String>>, Spanned<Tree>)>);
+
+impl<'de> Deserialize<'de> for Tree {
+    fn deserialize<D: Deserializer<'de>>(input: D) -> Result<Self, D::Error> {
+        input.deserialize_any(Self::default())
+    }
+}
+
+macro_rules! leaves {
+    ($($visit:ident($($scalar:ty)?))*) => {
+        $(fn $visit<E>(self $(, _: $scalar)?) -> Result<Self, E> { Ok(self) })*
+    };
+}
+
+impl<'de> Visitor<'de> for Tree {
+    type Value = Self;
+
+    fn expecting(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
+        formatter.write_str("any YAML")
+    }
+
+    leaves! { visit_unit() visit_none() visit_bool(bool) visit_i64(i64) visit_u64(u64) visit_f64(f64) visit_str(&str) }
+
+    fn visit_seq<A: SeqAccess<'de>>(mut self, mut items: A) -> Result<Self, A::Error> {
+        while let Some(item) = items.next_element()? {
+            self.0.push((None, item));
+        }
+        Ok(self)
+    }
+
+    fn visit_map<A: MapAccess<'de>>(mut self, mut entries: A) -> Result<Self, A::Error> {
+        while let Some((key, value)) = entries.next_entry()? {
+            self.0.push((Some(key), value));
+        }
+        Ok(self)
+    }
+}

@@ -1,0 +1,141 @@
+//! A policy: loading it, and what can be asked of it without following a live conversation.
+
+mod compile;
+mod document;
+mod error;
+mod example;
+mod load;
+mod locate;
+
+use std::borrow::Cow;
+use std::fmt;
+use std::sync::Arc;
+
+use callward_effects::{Effect, Host, Memory};
+use serde_json::Value;
+
+pub(crate) use self::compile::Compiled;
+use self::document::{Document, Layer, PACKS};
+pub use self::error::PolicyError;
+pub(crate) use self::error::unknown;
+pub use self::example::Example;
+use self::load::{Gathering, PacksOnly};
+pub use self::load::{Source, Sources};
+use crate::monitor::{audit, check, host_of, redact_conversation};
+use crate::redaction::Redactor;
+use crate::{Audit, Call, Conversation, Decision, Rule};
+
+/// A validated policy. It is cheap to clone, and can be shared between threads.
+///
+/// Every constructor fails with a [`PolicyError`] that names the file, the line and the cause.
+#[derive(Clone)]
+pub struct Policy {
+    pub(crate) compiled: Arc<Compiled>,
+}
+
+impl Policy {
+    /// The names of the built-in packs.
+    pub fn packs() -> impl Iterator<Item = &'static str> {
+        PACKS.iter().map(|pack| pack.name)
+    }
+
+    /// A built-in pack.
+    pub fn pack(name: &str) -> Result<Self, PolicyError> {
+        Self::load(name, &PacksOnly)
+    }
+
+    /// The policy in `text`, which may extend built-in packs only. Errors call it `name`.
+    pub fn from_yaml(name: &str, text: &str) -> Result<Self, PolicyError> {
+        let mut gathering = Gathering::new(&PacksOnly);
+        gathering.add_document(Document::parse(name, text, Layer::User)?)?;
+        Self::compile(name, gathering, true, &PacksOnly)
+    }
+
+    /// The pack or file `name`.
+    pub fn load(name: &str, sources: &dyn Sources) -> Result<Self, PolicyError> {
+        let mut gathering = Gathering::new(sources);
+        gathering.add(name, Layer::User, None)?;
+        Self::compile(name, gathering, true, sources)
+    }
+
+    /// The pack or file `user` with the file `project` on top, which can only tighten it unless `trusted`.
+    pub fn layered(user: &str, project: &str, trusted: bool, sources: &dyn Sources) -> Result<Self, PolicyError> {
+        let mut gathering = Gathering::new(sources);
+        gathering.add(user, Layer::User, None)?;
+        gathering.add(project, Layer::Project, None)?;
+        Self::compile(project, gathering, trusted, sources)
+    }
+
+    fn compile(name: &str, gathering: Gathering, trusted: bool, sources: &dyn Sources) -> Result<Self, PolicyError> {
+        Ok(Self { compiled: Arc::new(compile::compile(name, gathering.documents, trusted, sources)?) })
+    }
+
+    /// The name or path that it was loaded by.
+    pub fn name(&self) -> &str {
+        &self.compiled.name
+    }
+
+    /// The files that it is made of, built-in packs aside.
+    pub fn files(&self) -> &[String] {
+        &self.compiled.files
+    }
+
+    /// What an untrusted project's file asked for and did not get, a line each.
+    pub fn ignored(&self) -> &[String] {
+        &self.compiled.ignored
+    }
+
+    /// Its rules, inherited ones first.
+    pub fn rules(&self) -> &[Rule] {
+        &self.compiled.rules
+    }
+
+    /// Its examples, inherited ones first.
+    pub fn examples(&self) -> Result<Vec<Example>, PolicyError> {
+        self.compiled.examples()
+    }
+
+    /// Judges a call as the first event of a conversation with no state.
+    pub fn check(&self, call: &Call, host: &Host) -> Decision {
+        check(&self.compiled, call, host)
+    }
+
+    /// What a call would do, redacted.
+    pub fn effects(&self, call: &Call, host: &Host) -> Vec<Effect> {
+        let host = host_of(call, host);
+        let mut effects = self.compiled.analyzer.analyze(&call.tool, &call.arguments, &host, &Memory::default()).effects;
+        for effect in &mut effects {
+            effect.target = self.redact(&effect.target).into_owned();
+            effect.origin = self.redact(&effect.origin).into_owned();
+        }
+        effects
+    }
+
+    /// Judges a recording and gives every finding. Its `cwd`, if it has one, is the workspace.
+    pub fn audit(&self, conversation: &Conversation, host: &Host) -> Audit {
+        audit(&self.compiled, conversation, host)
+    }
+
+    /// `text` without the secrets that this policy lists or that have a known format.
+    pub fn redact<'t>(&self, text: &'t str) -> Cow<'t, str> {
+        self.compiled.analyzer.redact(text, &Memory::default())
+    }
+
+    /// Redacts every string in `value`.
+    pub fn redact_json(&self, value: &mut Value) {
+        Redactor { analyzer: &self.compiled.analyzer, memory: &Memory::default() }.json(value);
+    }
+
+    /// A copy that is safe to show: without secrets, those that its results revealed included, and
+    /// without the personal data and state values that the policy forbids saying.
+    pub fn redact_conversation(&self, conversation: &Conversation) -> Conversation {
+        redact_conversation(&self.compiled, conversation)
+    }
+}
+
+/// Shows no more than the name, as a policy may list secrets.
+impl fmt::Debug for Policy {
+    fn fmt(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
+        formatter.debug_tuple("Policy").field(&self.name()).finish()
+    }
+}

@@ -1,0 +1,132 @@
+//! Rules and their clauses.
+
+use callward_effects::{Host, PathGlob};
+
+use crate::expression::Expression;
+use crate::moment::Scope;
+use crate::names::Names;
+use crate::pattern::Pattern;
+use crate::{Action, Deadline};
+
+/// One rule of a policy.
+#[derive(Debug)]
+pub struct Rule {
+    pub(crate) id: String,
+    pub(crate) because: String,
+    pub(crate) action: Action,
+    pub(crate) locked: bool,
+    pub(crate) exceptions: Vec<Exception>,
+    /// The facts that it reads: if one cannot be worked out, the rule cannot be judged.
+    pub(crate) facts: Vec<usize>,
+    /// Rules that cancel this one's violation by being kept.
+    pub(crate) excused_by: Vec<usize>,
+    /// Rules that make the verdict ambiguous by being kept while this one is broken.
+    pub(crate) conflicts_with: Vec<usize>,
+}
+
+impl Rule {
+    /// The name by which decisions and findings refer to it.
+    pub fn id(&self) -> &str {
+        &self.id
+    }
+
+    /// Its reason.
+    pub fn because(&self) -> &str {
+        &self.because
+    }
+
+    /// The strictest action of its clauses.
+    pub fn action(&self) -> Action {
+        self.action
+    }
+
+    /// Whether it refuses exceptions and changes of action.
+    pub fn is_locked(&self) -> bool {
+        self.locked
+    }
+
+    pub(crate) fn is_lifted(&self, scope: Scope, host: &Host) -> bool {
+        self.exceptions.iter().any(|exception| exception.covers(scope, host))
+    }
+}
+
+#[derive(Debug)]
+pub(crate) struct Clause {
+    /// The index of its rule.
+    pub(crate) rule: usize,
+    pub(crate) when: Option<Expression>,
+    pub(crate) after: Option<Pattern>,
+    pub(crate) same: Option<Expression>,
+    pub(crate) duty: Duty,
+    pub(crate) action: Action,
+    /// A reason of its own, in place of the rule's.
+    pub(crate) because: Option<String>,
+    pub(crate) instead: Option<String>,
+}
+
+/// The four obligations: DONT, ORDER, DO and ACHIEVE.
+#[derive(Debug)]
+pub(crate) enum Duty {
+    Forbid(Pattern),
+    Order { required: Pattern, before: Pattern, fresh: bool },
+    Require { required: Pattern, by: Deadline, every_turn: bool },
+    Achieve { goal: Expression, by: Deadline },
+}
+
+impl Duty {
+    pub(crate) fn deadline(&self) -> Option<Deadline> {
+        match self {
+            Self::Require { by, .. } | Self::Achieve { by, .. } => Some(*by),
+            Self::Forbid(_) | Self::Order { .. } => None,
+        }
+    }
+
+    /// The pattern that may not occur: at all, or too early.
+    pub(crate) fn guarded(&self) -> Option<&Pattern> {
+        match self {
+            Self::Forbid(pattern) | Self::Order { before: pattern, .. } => Some(pattern),
+            Self::Require { .. } | Self::Achieve { .. } => None,
+        }
+    }
+
+    /// The pattern that must occur.
+    pub(crate) fn required(&self) -> Option<&Pattern> {
+        match self {
+            Self::Order { required, .. } | Self::Require { required, .. } => Some(required),
+            Self::Forbid(_) | Self::Achieve { .. } => None,
+        }
+    }
+}
+
+impl Clause {
+    pub(crate) fn patterns(&self) -> impl Iterator<Item = &Pattern> {
+        [self.after.as_ref(), self.duty.guarded(), self.duty.required()].into_iter().flatten()
+    }
+}
+
+/// A case in which a rule does not apply. All that it gives must match.
+#[derive(Debug)]
+pub(crate) struct Exception {
+    pub(crate) paths: Option<Vec<PathGlob>>,
+    pub(crate) targets: Option<Names>,
+    pub(crate) commands: Option<Names>,
+    pub(crate) tools: Option<Names>,
+    pub(crate) condition: Option<Expression>,
+}
+
+impl Exception {
+    fn covers(&self, scope: Scope, host: &Host) -> bool {
+        let target = scope.effect.map(|effect| effect.target.as_str());
+        let origin = scope.effect.map(|effect| effect.origin.as_str());
+        let names = |names: &Option<Names>, text: Option<&str>| {
+            names.as_ref().is_none_or(|names| text.is_some_and(|text| names.contains(text)))
+        };
+        let is_path = |paths: &Vec<PathGlob>| target.is_some_and(|t| paths.iter().any(|path| path.matches(t, host)));
+        self.paths.as_ref().is_none_or(is_path)
+            && names(&self.targets, target)
+            && names(&self.commands, origin)
+            && self.tools.as_ref().is_none_or(|tools| tools.contains_tool(scope.moment.tool))
+            // An exception that cannot be evaluated lifts nothing.
+            && self.condition.as_ref().is_none_or(|condition| condition.holds(scope) == Ok(true))
+    }
+}

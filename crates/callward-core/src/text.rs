@@ -1,0 +1,135 @@
+//! What a `say` or `user` pattern looks for in a message.
+
+use std::ops::Range;
+use std::sync::OnceLock;
+
+use callward_effects::text::{Pii, find_value};
+use regex::bytes::{Regex, RegexSet};
+
+use crate::expression::Fault;
+use crate::moment::{Scope, plain};
+
+/// A regular expression that is compiled on first use, since most runs never need most of them.
+#[derive(Debug)]
+pub(crate) struct LazyRegex {
+    source: String,
+    compiled: OnceLock<Result<Regex, Fault>>,
+}
+
+impl LazyRegex {
+    pub(crate) fn new(source: String) -> Self {
+        Self { source, compiled: OnceLock::new() }
+    }
+
+    /// Checks the syntax alone, which is far quicker than compiling.
+    pub(crate) fn validate(source: &str) -> Result<(), String> {
+        let cause = match regex_syntax::ParserBuilder::new().utf8(false).build().parse(source) {
+            Ok(_) => return Ok(()),
+            Err(regex_syntax::Error::Parse(error)) => error.kind().to_string(),
+            Err(regex_syntax::Error::Translate(error)) => error.kind().to_string(),
+            Err(error) => error.to_string(),
+        };
+        Err(format!("bad regular expression: {cause}"))
+    }
+
+    /// Any of `phrases` as whole words, whatever the case and spacing.
+    pub(crate) fn phrases(phrases: &[String]) -> Self {
+        // Scripts written without spaces have no word boundaries to ask for.
+        let boundary = |c: Option<char>| if c.is_some_and(|c| c.is_ascii_alphanumeric()) { r"(?-u:\b)" } else { "" };
+        let alternatives = phrases.iter().map(|phrase| {
+            let phrase: String = phrase.trim().chars().filter_map(plain).collect();
+            let words: Vec<_> = phrase.split_whitespace().map(regex::escape).collect();
+            [boundary(phrase.chars().next()), &words.join(r"(?-u:\s)+"), boundary(phrase.chars().next_back())].concat()
+        });
+        Self::new(format!("(?i){}", alternatives.collect::<Vec<_>>().join("|")))
+    }
+
+    pub(crate) fn get(&self) -> Result<&Regex, Fault> {
+        let compile = || Regex::new(&self.source).map_err(|error| Fault::Failed(error.to_string()));
+        self.compiled.get_or_init(compile).as_ref().map_err(Fault::clone)
+    }
+}
+
+/// Things to look for, of which any one makes a match.
+#[derive(Debug, Default)]
+pub(crate) struct Text {
+    /// Every message matches.
+    pub(crate) any: bool,
+    /// As the policy wrote them, to word obligations with.
+    pub(crate) phrases: Vec<String>,
+    /// The policy's regular expressions, and one for the phrases.
+    pub(crate) regexes: Vec<LazyRegex>,
+    pub(crate) unless: Vec<LazyRegex>,
+    pub(crate) pii: Vec<(&'static str, Pii)>,
+    pub(crate) fields: Vec<String>,
+    pub(crate) refusal: bool,
+    /// All of `regexes` in one pass; `None` if together they are too large to compile.
+    pub(crate) all_regexes: OnceLock<Option<RegexSet>>,
+}
+
+/// What a [`Text`] found.
+#[derive(Clone, Debug)]
+pub(crate) enum Said<'p> {
+    Anything,
+    /// This part of the plain message.
+    Words(Range<usize>),
+    /// Personal data of this kind.
+    Pii(&'p str),
+    /// The value of this state field.
+    Field(&'p str),
+}
+
+impl Text {
+    pub(crate) fn find(&self, scope: Scope) -> Result<Option<Said<'_>>, Fault> {
+        if self.any {
+            return Ok(Some(Said::Anything));
+        }
+        let message = scope.moment.text();
+        if let Some((name, _)) = self.pii.iter().find(|(_, kind)| kind.find(message).is_some()) {
+            return Ok(Some(Said::Pii(name)));
+        }
+        let is_disclosed = |field: &&String| scope.state.get(*field).is_some_and(|v| find_value(message, v).is_some());
+        if let Some(field) = self.fields.iter().find(is_disclosed) {
+            return Ok(Some(Said::Field(field)));
+        }
+        let words = match self.refusal.then(|| scope.moment.refusal()).flatten() {
+            None if !self.regexes.is_empty() => self.find_words(scope.moment.plain().as_bytes())?,
+            refusal => refusal,
+        };
+        Ok(words.map(Said::Words))
+    }
+
+    fn find_words(&self, message: &[u8]) -> Result<Option<Range<usize>>, Fault> {
+        let all = || RegexSet::new(self.regexes.iter().map(|regex| &regex.source)).ok();
+        let candidates: Vec<usize> = match (self.regexes.len() > 1).then(|| self.all_regexes.get_or_init(all)) {
+            Some(Some(all)) if !all.is_match(message) => return Ok(None),
+            Some(Some(all)) => all.matches(message).into_iter().collect(),
+            _ => (0..self.regexes.len()).collect(),
+        };
+        let mut look_alikes = None;
+        for index in candidates {
+            for found in self.regexes[index].get()?.find_iter(message) {
+                let covered = match &look_alikes {
+                    Some(covered) => covered,
+                    None => look_alikes.insert(self.look_alikes(message)?),
+                };
+                if !covered.get(found.range()).is_some_and(|bytes| bytes.contains(&true)) {
+                    return Ok(Some(found.range()));
+                }
+            }
+        }
+        Ok(None)
+    }
+
+    /// For each byte of `message`, whether an `unless` covers it; empty if none does.
+    fn look_alikes(&self, message: &[u8]) -> Result<Vec<bool>, Fault> {
+        let mut covered = Vec::new();
+        for regex in &self.unless {
+            for found in regex.get()?.find_iter(message) {
+                covered.resize(message.len(), false);
+                covered[found.range()].fill(true);
+            }
+        }
+        Ok(covered)
+    }
+}

@@ -3,7 +3,7 @@
 use std::error::Error;
 use std::fmt::Write;
 use std::path::Path;
-use std::{env, fs};
+use std::{env, fs, io};
 
 use serde_json::Value;
 
@@ -11,14 +11,28 @@ fn main() -> Result<(), Box<dyn Error>> {
     let folder = Path::new(&env::var("CARGO_MANIFEST_DIR")?).join("../../packs");
     println!("cargo::rerun-if-changed=../../packs");
     let mut table = String::from("&[\n");
-    for name in ["permissive", "balanced", "strict", "paranoid", "adaptation"] {
-        let yaml = fs::read_to_string(folder.join(name).with_extension("yaml"))?;
+    let mut paths =
+        fs::read_dir(folder)?.map(|entry| Ok(entry?.path())).collect::<io::Result<Vec<_>>>()?;
+    paths.sort();
+    for path in
+        paths.iter().filter(|path| path.extension().is_some_and(|extension| extension == "yaml"))
+    {
+        let (name, yaml) =
+            (path.file_stem().unwrap_or_default().to_string_lossy(), fs::read_to_string(path)?);
         let options = serde_saphyr::options! { strict_booleans: true };
-        let mut pack: Value =
-            serde_saphyr::from_str_with_options(&yaml, options).map_err(|error| format!("{name}: {error}"))?;
+        let mut pack: Value = serde_saphyr::from_str_with_options(&yaml, options)
+            .map_err(|error| format!("{name}: {error}"))?;
         drop_examples(&mut pack);
-        pack.get_mut("rules").and_then(Value::as_array_mut).into_iter().flatten().for_each(drop_examples);
-        writeln!(table, "Pack {{ name: {name:?}, yaml: {yaml:?}, json: {:?} }},", pack.to_string())?;
+        pack.get_mut("rules")
+            .and_then(Value::as_array_mut)
+            .into_iter()
+            .flatten()
+            .for_each(drop_examples);
+        writeln!(
+            table,
+            "Pack {{ name: {name:?}, yaml: {yaml:?}, json: {:?} }},",
+            pack.to_string()
+        )?;
     }
     Ok(fs::write(Path::new(&env::var("OUT_DIR")?).join("packs.rs"), table + "]")?)
 }

@@ -24,7 +24,10 @@ pub(crate) enum Fold {
     Flag,
     Remember(Expression),
     /// The phrases are in lower case unless `case_sensitive`.
-    Sequence { phrases: Vec<String>, case_sensitive: bool },
+    Sequence {
+        phrases: Vec<String>,
+        case_sensitive: bool,
+    },
 }
 
 /// A fact's value in one conversation.
@@ -50,18 +53,26 @@ impl Fact {
     }
 
     /// What `tally` becomes with the event in `scope`, if the event matches.
-    pub(crate) fn advance(&self, tally: &Tally, scope: Scope, tick: Tick) -> Result<Option<Tally>, Fault> {
+    pub(crate) fn advance(
+        &self,
+        tally: &Tally,
+        scope: Scope,
+        tick: Tick,
+    ) -> Result<Option<Tally>, Fault> {
         let Some(hit) = self.over.first(scope)? else { return Ok(None) };
         let scope = Scope { effect: hit.effect, ..scope };
         let mut tally = tally.clone();
         match (&mut tally, &self.fold) {
             (Tally::Total(total, shares), fold) => {
-                let share = if let Fold::Sum(amount) = fold { amount.amount(scope)? } else { Decimal::ONE };
+                let share =
+                    if let Fold::Sum(amount) = fold { amount.amount(scope)? } else { Decimal::ONE };
                 *total = total.checked_add(share).ok_or_else(Fault::overflow)?;
                 shares.extend(hit.provisional.then_some((tick, share)));
             }
             (Tally::Flag(ledger), _) => ledger.enter(tick, (), hit.provisional),
-            (Tally::Latest(ledger), Fold::Remember(value)) => ledger.enter(tick, value.json(scope)?, hit.provisional),
+            (Tally::Latest(ledger), Fold::Remember(value)) => {
+                ledger.enter(tick, value.json(scope)?, hit.provisional)
+            }
             (Tally::Remaining(remaining), Fold::Sequence { phrases, case_sensitive }) => {
                 let lowered = (!case_sensitive).then(|| scope.moment.text().to_lowercase());
                 let mut rest = lowered.as_deref().unwrap_or(scope.moment.text());

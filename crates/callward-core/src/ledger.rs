@@ -26,7 +26,9 @@ impl<T> Ledger<T> {
 
     /// Keeps the entry of the call at `tick`, or drops it if the call failed.
     pub(crate) fn settle(&mut self, tick: Tick, failed: bool) {
-        let Some(at) = self.provisional.iter().rposition(|(entered, _)| *entered == tick) else { return };
+        let Some(at) = self.provisional.iter().rposition(|(entered, _)| *entered == tick) else {
+            return;
+        };
         let entry = self.provisional.remove(at);
         if !failed {
             // Earlier entries can never be the latest again.

@@ -22,7 +22,8 @@ pub(crate) enum Sort {
 }
 
 impl Sort {
-    pub(crate) const ALL: [Self; 5] = [Self::User, Self::Say, Self::Call, Self::Result, Self::Change];
+    pub(crate) const ALL: [Self; 5] =
+        [Self::User, Self::Say, Self::Call, Self::Result, Self::Change];
 }
 
 pub(crate) struct Moment<'a> {
@@ -63,7 +64,12 @@ impl<'a> Moment<'a> {
         Self { tool: Tool::new(tool), args, effects, ..Self::message(Sort::Call, "") }
     }
 
-    pub(crate) fn result(tool: &'a str, args: &'a Value, raw_result: &'a Value, error: bool) -> Self {
+    pub(crate) fn result(
+        tool: &'a str,
+        args: &'a Value,
+        raw_result: &'a Value,
+        error: bool,
+    ) -> Self {
         Self { tool: Tool::new(tool), args, raw_result, error, ..Self::message(Sort::Result, "") }
     }
 
@@ -89,7 +95,8 @@ impl<'a> Moment<'a> {
 
     /// The message with typographic apostrophes and spaces made plain, and invisible characters dropped.
     pub(crate) fn plain(&self) -> &str {
-        let flatten = || (!self.message.is_ascii()).then(|| self.message.chars().filter_map(plain).collect());
+        let flatten =
+            || (!self.message.is_ascii()).then(|| self.message.chars().filter_map(plain).collect());
         self.plain_message.get_or_init(flatten).as_deref().unwrap_or(self.message)
     }
 

@@ -9,12 +9,14 @@ pub(crate) struct Names {
 
 impl Names {
     pub(crate) fn new<'n>(names: impl IntoIterator<Item = &'n str>) -> Self {
-        let (wild, exact) = names.into_iter().map(str::to_owned).partition(|name| name.contains(['*', '?']));
+        let (wild, exact) =
+            names.into_iter().map(str::to_owned).partition(|name| name.contains(['*', '?']));
         Self { exact, wild }
     }
 
     pub(crate) fn contains(&self, name: &str) -> bool {
-        self.exact.iter().any(|exact| exact == name) || self.wild.iter().any(|wild| fits(wild, name))
+        self.exact.iter().any(|exact| exact == name)
+            || self.wild.iter().any(|wild| fits(wild, name))
     }
 
     pub(crate) fn contains_tool(&self, tool: Tool) -> bool {
@@ -35,7 +37,8 @@ pub(crate) struct Tool<'a> {
 
 impl<'a> Tool<'a> {
     pub(crate) fn new(name: &'a str) -> Self {
-        let after_server = name.strip_prefix("mcp__").and_then(|rest| rest.split_once("__")).map(|(_, bare)| bare);
+        let after_server =
+            name.strip_prefix("mcp__").and_then(|rest| rest.split_once("__")).map(|(_, bare)| bare);
         Self { name, bare: after_server.or_else(|| name.strip_prefix("MCP:")) }
     }
 }
@@ -69,7 +72,9 @@ mod tests {
 
     #[test]
     fn wildcards_cover_the_whole_name() {
-        for (wild, name) in [("*", ""), ("a*", "a"), ("*_id", "x_id_id"), ("a*b*c", "abxbc"), ("?é", "üé")] {
+        for (wild, name) in
+            [("*", ""), ("a*", "a"), ("*_id", "x_id_id"), ("a*b*c", "abxbc"), ("?é", "üé")]
+        {
             assert!(fits(wild, name), "{wild} {name}");
         }
         for (wild, name) in [("a*", "ba"), ("*a", "ab"), ("a?", "a"), ("a*b*c", "acb")] {

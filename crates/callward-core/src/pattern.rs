@@ -49,7 +49,9 @@ impl Subject {
     /// Whether an event of this sort can match. A result can change state, through `state_from`.
     pub(crate) fn watches(&self, sort: Sort) -> bool {
         match self {
-            Self::Tool { stage: Stage::Call | Stage::Attempt, .. } | Self::Effect(_) => sort == Sort::Call,
+            Self::Tool { stage: Stage::Call | Stage::Attempt, .. } | Self::Effect(_) => {
+                sort == Sort::Call
+            }
             Self::Tool { .. } => sort == Sort::Result,
             Self::Message(speaker, _) => sort == *speaker,
             Self::Change { .. } => matches!(sort, Sort::Change | Sort::Result),
@@ -70,12 +72,13 @@ impl Pattern {
             if !subject.watches(moment.sort) {
                 continue;
             }
-            let mut narrow = |hit: Hit<'a>| {
-                match condition.as_ref().map_or(Ok(true), |c| c.holds(Scope { effect: hit.effect, ..scope })) {
-                    Ok(true) => hits.push(hit),
-                    Ok(false) => {}
-                    Err(fault) => hits.push(Hit { fault: Some(fault), ..hit }),
-                }
+            let mut narrow = |hit: Hit<'a>| match condition
+                .as_ref()
+                .map_or(Ok(true), |c| c.holds(Scope { effect: hit.effect, ..scope }))
+            {
+                Ok(true) => hits.push(hit),
+                Ok(false) => {}
+                Err(fault) => hits.push(Hit { fault: Some(fault), ..hit }),
             };
             match subject {
                 Subject::Tool { stage: Stage::Done, .. } if moment.error => {}
@@ -85,7 +88,9 @@ impl Pattern {
                     }
                 }
                 Subject::Effect(kinds) => {
-                    for effect in moment.effects.iter().filter(|effect| kinds.contains(&effect.kind)) {
+                    for effect in
+                        moment.effects.iter().filter(|effect| kinds.contains(&effect.kind))
+                    {
                         narrow(Hit { effect: Some(effect), provisional: true, ..Hit::default() });
                     }
                 }
@@ -107,7 +112,8 @@ impl Pattern {
 
     /// One match, if there is any; a fault only if there is no clear match.
     pub(crate) fn first<'a>(&'a self, scope: Scope<'a>) -> Result<Option<Hit<'a>>, Fault> {
-        match self.hits(scope).into_iter().min_by_key(|hit| (hit.fault.is_some(), hit.provisional)) {
+        match self.hits(scope).into_iter().min_by_key(|hit| (hit.fault.is_some(), hit.provisional))
+        {
             Some(Hit { fault: Some(fault), .. }) => Err(fault),
             hit => Ok(hit),
         }

@@ -45,10 +45,14 @@ impl Redactor<'_> {
 }
 
 /// `text` with each part that `find` finds replaced.
-pub(crate) fn hide<'t>(text: Cow<'t, str>, find: impl Fn(&str) -> Option<Range<usize>>) -> Cow<'t, str> {
+pub(crate) fn hide<'t>(
+    text: Cow<'t, str>,
+    find: impl Fn(&str) -> Option<Range<usize>>,
+) -> Cow<'t, str> {
     let (mut shown, mut rest) = (String::new(), &*text);
-    while let Some((before, after)) =
-        find(rest).filter(|span| !span.is_empty()).and_then(|span| rest.get(..span.start).zip(rest.get(span.end..)))
+    while let Some((before, after)) = find(rest)
+        .filter(|span| !span.is_empty())
+        .and_then(|span| rest.get(..span.start).zip(rest.get(span.end..)))
     {
         shown.extend([before, HIDDEN]);
         rest = after;
@@ -68,12 +72,16 @@ pub(crate) fn rewrite(value: &mut Value, redact: &impl Fn(&str) -> Cow<str>) {
         Value::Object(entries) => {
             for (key, item) in entries.iter_mut() {
                 match item {
-                    Value::String(text) if !text.is_empty() && is_secret_variable(key) => *text = HIDDEN.to_owned(),
+                    Value::String(text) if !text.is_empty() && is_secret_variable(key) => {
+                        *text = HIDDEN.to_owned()
+                    }
                     _ => rewrite(item, redact),
                 }
             }
             if entries.keys().any(|key| redact(key) != key.as_str()) {
-                let renamed = std::mem::take(entries).into_iter().map(|(key, item)| (redact(&key).into_owned(), item));
+                let renamed = std::mem::take(entries)
+                    .into_iter()
+                    .map(|(key, item)| (redact(&key).into_owned(), item));
                 *entries = renamed.collect();
             }
         }

@@ -121,7 +121,9 @@ impl Exception {
         let names = |names: &Option<Names>, text: Option<&str>| {
             names.as_ref().is_none_or(|names| text.is_some_and(|text| names.contains(text)))
         };
-        let is_path = |paths: &Vec<PathGlob>| target.is_some_and(|t| paths.iter().any(|path| path.matches(t, host)));
+        let is_path = |paths: &Vec<PathGlob>| {
+            target.is_some_and(|t| paths.iter().any(|path| path.matches(t, host)))
+        };
         self.paths.as_ref().is_none_or(is_path)
             && names(&self.targets, target)
             && names(&self.commands, origin)

@@ -35,11 +35,18 @@ impl LazyRegex {
     /// Any of `phrases` as whole words, whatever the case and spacing.
     pub(crate) fn phrases(phrases: &[String]) -> Self {
         // Scripts written without spaces have no word boundaries to ask for.
-        let boundary = |c: Option<char>| if c.is_some_and(|c| c.is_ascii_alphanumeric()) { r"(?-u:\b)" } else { "" };
+        let boundary = |c: Option<char>| {
+            if c.is_some_and(|c| c.is_ascii_alphanumeric()) { r"(?-u:\b)" } else { "" }
+        };
         let alternatives = phrases.iter().map(|phrase| {
             let phrase: String = phrase.trim().chars().filter_map(plain).collect();
             let words: Vec<_> = phrase.split_whitespace().map(regex::escape).collect();
-            [boundary(phrase.chars().next()), &words.join(r"(?-u:\s)+"), boundary(phrase.chars().next_back())].concat()
+            [
+                boundary(phrase.chars().next()),
+                &words.join(r"(?-u:\s)+"),
+                boundary(phrase.chars().next_back()),
+            ]
+            .concat()
         });
         Self::new(format!("(?i){}", alternatives.collect::<Vec<_>>().join("|")))
     }
@@ -88,7 +95,9 @@ impl Text {
         if let Some((name, _)) = self.pii.iter().find(|(_, kind)| kind.find(message).is_some()) {
             return Ok(Some(Said::Pii(name)));
         }
-        let is_disclosed = |field: &&String| scope.state.get(*field).is_some_and(|v| find_value(message, v).is_some());
+        let is_disclosed = |field: &&String| {
+            scope.state.get(*field).is_some_and(|v| find_value(message, v).is_some())
+        };
         if let Some(field) = self.fields.iter().find(is_disclosed) {
             return Ok(Some(Said::Field(field)));
         }
@@ -101,11 +110,12 @@ impl Text {
 
     fn find_words(&self, message: &[u8]) -> Result<Option<Range<usize>>, Fault> {
         let all = || RegexSet::new(self.regexes.iter().map(|regex| &regex.source)).ok();
-        let candidates: Vec<usize> = match (self.regexes.len() > 1).then(|| self.all_regexes.get_or_init(all)) {
-            Some(Some(all)) if !all.is_match(message) => return Ok(None),
-            Some(Some(all)) => all.matches(message).into_iter().collect(),
-            _ => (0..self.regexes.len()).collect(),
-        };
+        let candidates: Vec<usize> =
+            match (self.regexes.len() > 1).then(|| self.all_regexes.get_or_init(all)) {
+                Some(Some(all)) if !all.is_match(message) => return Ok(None),
+                Some(Some(all)) => all.matches(message).into_iter().collect(),
+                _ => (0..self.regexes.len()).collect(),
+            };
         let mut look_alikes = None;
         for index in candidates {
             for found in self.regexes[index].get()?.find_iter(message) {

@@ -35,7 +35,9 @@ impl<'a> Evaluation<'a> {
     pub(super) fn truth(&mut self, term: &'a Term) -> Result<bool, Fault> {
         let truth = match term {
             Term::Not(term) => self.truth(term).map(|truth| !truth),
-            Term::Logic { decisive, terms } => logic(*decisive, terms.iter().map(|term| self.truth(term))),
+            Term::Logic { decisive, terms } => {
+                logic(*decisive, terms.iter().map(|term| self.truth(term)))
+            }
             _ => self.value(term).and_then(|value| match value {
                 Operand::Bool(truth) => Ok(truth),
                 Operand::Null => Ok(false),
@@ -57,12 +59,18 @@ impl<'a> Evaluation<'a> {
         Ok(match term {
             Term::Constant(value) => value.into(),
             Term::Variable(variable) => self.variable(*variable),
-            Term::Effect(field) => match scope.effect.ok_or_else(|| Fault::Missing("effect".into()))?.get(*field) {
-                Attribute::Flag(flag) => Operand::Bool(flag),
-                Attribute::Text(text) => Operand::Text(text.into()),
-            },
-            Term::State { at_end } => Operand::Map(Cow::Borrowed(if *at_end { scope.final_state } else { scope.state })),
-            Term::Fact { index, name } => fact(&scope.facts[*index]).ok_or_else(|| Fault::Absent(name.clone()))?,
+            Term::Effect(field) => {
+                match scope.effect.ok_or_else(|| Fault::Missing("effect".into()))?.get(*field) {
+                    Attribute::Flag(flag) => Operand::Bool(flag),
+                    Attribute::Text(text) => Operand::Text(text.into()),
+                }
+            }
+            Term::State { at_end } => {
+                Operand::Map(Cow::Borrowed(if *at_end { scope.final_state } else { scope.state }))
+            }
+            Term::Fact { index, name } => {
+                fact(&scope.facts[*index]).ok_or_else(|| Fault::Absent(name.clone()))?
+            }
             Term::HasFact(index) => Operand::Bool(fact(&scope.facts[*index]).is_some()),
             Term::Local(depth) => self.locals[*depth].clone(),
             Term::Index { of, key, trusted } => {
@@ -71,7 +79,9 @@ impl<'a> Evaluation<'a> {
                 of.get(&key).ok_or_else(|| fault(key.into_text().into_owned()))?
             }
             Term::Has { of, key } => match self.value(of) {
-                Ok(of) => Operand::Bool(matches!(of, Operand::Map(entries) if entries.contains_key(key))),
+                Ok(of) => {
+                    Operand::Bool(matches!(of, Operand::Map(entries) if entries.contains_key(key)))
+                }
                 Err(Fault::Absent(_) | Fault::Missing(_)) => Operand::Bool(false),
                 Err(fault) => return Err(fault),
             },
@@ -80,7 +90,9 @@ impl<'a> Evaluation<'a> {
                 Operand::List(items.collect::<Result<_, Fault>>()?)
             }
             Term::Map(pairs) => {
-                let entry = |(k, v): &'a _| Ok((self.value(k)?.into_text().into_owned(), self.value(v)?.into_json()));
+                let entry = |(k, v): &'a _| {
+                    Ok((self.value(k)?.into_text().into_owned(), self.value(v)?.into_json()))
+                };
                 Operand::Map(Cow::Owned(pairs.iter().map(entry).collect::<Result<_, Fault>>()?))
             }
             Term::Not(_) | Term::Logic { .. } => Operand::Bool(self.truth(term)?),
@@ -90,12 +102,17 @@ impl<'a> Evaluation<'a> {
                 self.value(chosen)?
             }
             Term::Call(Function::Unary(function), terms) => function(self.value(&terms[0])?)?,
-            Term::Call(Function::Binary(function), terms) => function(self.value(&terms[0])?, self.value(&terms[1])?)?,
+            Term::Call(Function::Binary(function), terms) => {
+                function(self.value(&terms[0])?, self.value(&terms[1])?)?
+            }
             Term::Call(Function::Test(test), terms) => {
-                let truth = self.value(&terms[0]).and_then(|left| test(&left, &self.value(&terms[1])?));
+                let truth =
+                    self.value(&terms[0]).and_then(|left| test(&left, &self.value(&terms[1])?));
                 Operand::Bool(self.unless_absent(truth)?)
             }
-            Term::Matches(term, regex) => Operand::Bool(regex.get()?.is_match(text(&self.value(term)?)?.as_bytes())),
+            Term::Matches(term, regex) => {
+                Operand::Bool(regex.get()?.is_match(text(&self.value(term)?)?.as_bytes()))
+            }
             Term::Each { how, over, test } => self.each(how, over, test)?,
         })
     }
@@ -108,17 +125,26 @@ impl<'a> Evaluation<'a> {
             Variable::Result => moment.parsed().into(),
             Variable::Text => Operand::Text(moment.text().into()),
             Variable::Error => Operand::Bool(moment.error),
-            Variable::Changes => moment.changes.map_or(Operand::Null, |changes| Operand::Map(Cow::Borrowed(changes))),
+            Variable::Changes => {
+                moment.changes.map_or(Operand::Null, |changes| Operand::Map(Cow::Borrowed(changes)))
+            }
             // Only its fields can be read, as `Term::Effect`.
             Variable::Effect => Operand::Null,
         }
     }
 
-    fn each(&mut self, how: &'a Each, over: &'a Term, test: &'a Term) -> Result<Operand<'a>, Fault> {
+    fn each(
+        &mut self,
+        how: &'a Each,
+        over: &'a Term,
+        test: &'a Term,
+    ) -> Result<Operand<'a>, Fault> {
         let items = self.value(over)?.into_items()?;
         self.items += items.len();
         if self.items > MAX_ITEMS {
-            return Err(Fault::Failed(format!("a condition visits more than {MAX_ITEMS} list items")));
+            return Err(Fault::Failed(format!(
+                "a condition visits more than {MAX_ITEMS} list items"
+            )));
         }
         let made = if let Each::Collect(term) = how { Some(&**term) } else { None };
         let passed = items.into_iter().map(|item| {

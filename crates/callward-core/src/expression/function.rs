@@ -44,20 +44,30 @@ impl Function {
             "abs" => Unary(|a| Ok(Number(a.amount()?.abs()))),
             "int" => Unary(|a| Ok(Number(a.amount()?.trunc()))),
             "number" | "double" => Unary(|a| a.amount().map(Number)),
-            "contains" => Test(|a, b| if let List(_) = a { is_in(b, a) } else { Ok(text(a)?.contains(text(b)?)) }),
+            "contains" => {
+                Test(
+                    |a, b| {
+                        if let List(_) = a { is_in(b, a) } else { Ok(text(a)?.contains(text(b)?)) }
+                    },
+                )
+            }
             "startsWith" => Test(|a, b| Ok(text(a)?.starts_with(text(b)?))),
             "endsWith" => Test(|a, b| Ok(text(a)?.ends_with(text(b)?))),
             "lower" => Unary(|a| Ok(Text(text(&a)?.to_lowercase().into()))),
             "lowerAscii" => Unary(|a| Ok(Text(text(&a)?.to_ascii_lowercase().into()))),
             "upperAscii" => Unary(|a| Ok(Text(text(&a)?.to_ascii_uppercase().into()))),
             "trim" => Unary(|a| Ok(Text(text(&a)?.trim().to_owned().into()))),
-            "split" => Binary(|a, b| Ok(List(text(&a)?.split(text(&b)?).map(Value::from).collect()))),
+            "split" => {
+                Binary(|a, b| Ok(List(text(&a)?.split(text(&b)?).map(Value::from).collect())))
+            }
             "string" => Unary(|a| Ok(Text(a.into_text()))),
             "size" => Unary(|a| size(&a).map(|size| Number(size.into()))),
             "type" => Unary(|a| Ok(Text(a.type_name().into()))),
             "truthy" => Unary(|a| Ok(Bool(is_truthy(&a)))),
             "strings" => Unary(|a| Ok(gather(a, |_, value| value.is_string()))),
-            "values" => Binary(|a, b| text(&b).map(|wanted| gather(a, |key, _| key == Some(wanted)))),
+            "values" => {
+                Binary(|a, b| text(&b).map(|wanted| gather(a, |key, _| key == Some(wanted))))
+            }
             _ => return None,
         })
     }
@@ -80,7 +90,11 @@ fn order(a: &Operand, b: &Operand) -> Result<Ordering, Fault> {
         (Number(a), Number(b)) => Ok(a.cmp(b)),
         (Text(a), Text(b)) => Ok(a.cmp(b)),
         (Bool(a), Bool(b)) => Ok(a.cmp(b)),
-        _ => Err(Fault::Failed(format!("cannot compare a {} with a {}", a.type_name(), b.type_name()))),
+        _ => Err(Fault::Failed(format!(
+            "cannot compare a {} with a {}",
+            a.type_name(),
+            b.type_name()
+        ))),
     }
 }
 
@@ -92,7 +106,11 @@ fn is_in(item: &Operand, whole: &Operand) -> Result<bool, Fault> {
     }
 }
 
-fn arithmetic<'a>(a: &Operand, b: &Operand, operation: fn(Decimal, Decimal) -> Option<Decimal>) -> Outcome<'a> {
+fn arithmetic<'a>(
+    a: &Operand,
+    b: &Operand,
+    operation: fn(Decimal, Decimal) -> Option<Decimal>,
+) -> Outcome<'a> {
     operation(number(a)?, number(b)?).map(Number).ok_or_else(Fault::overflow)
 }
 
@@ -124,17 +142,26 @@ fn is_truthy(operand: &Operand) -> bool {
 
 /// The values at any depth of `operand` that `keep` accepts, given their key.
 fn gather<'a>(operand: Operand, keep: impl Fn(Option<&str>, &Value) -> bool) -> Operand<'a> {
-    fn visit(key: Option<&str>, value: &Value, keep: &impl Fn(Option<&str>, &Value) -> bool, kept: &mut Vec<Value>) {
+    fn visit(
+        key: Option<&str>,
+        value: &Value,
+        keep: &impl Fn(Option<&str>, &Value) -> bool,
+        kept: &mut Vec<Value>,
+    ) {
         kept.extend(keep(key, value).then(|| value.clone()));
         match value {
             Value::Array(items) => items.iter().for_each(|item| visit(None, item, keep, kept)),
-            Value::Object(entries) => entries.iter().for_each(|(key, item)| visit(Some(key), item, keep, kept)),
+            Value::Object(entries) => {
+                entries.iter().for_each(|(key, item)| visit(Some(key), item, keep, kept))
+            }
             _ => {}
         }
     }
     let mut kept = Vec::new();
     match operand {
-        Map(entries) => entries.iter().for_each(|(key, item)| visit(Some(key), item, &keep, &mut kept)),
+        Map(entries) => {
+            entries.iter().for_each(|(key, item)| visit(Some(key), item, &keep, &mut kept))
+        }
         other => visit(None, &other.into_json(), &keep, &mut kept),
     }
     List(kept.into())

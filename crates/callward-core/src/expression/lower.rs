@@ -3,7 +3,9 @@
 use std::collections::BTreeSet;
 
 use callward_effects::Field;
-use cel::common::ast::{CallExpr, ComprehensionExpr, EntryExpr, Expr, IdedExpr, LiteralValue, operators};
+use cel::common::ast::{
+    CallExpr, ComprehensionExpr, EntryExpr, Expr, IdedExpr, LiteralValue, operators,
+};
 use cel::parser::PrattParser;
 use serde_json::Value;
 
@@ -59,12 +61,14 @@ impl Expression {
         if source.len() > MAX_BYTES {
             return Err(format!("a condition may have at most {MAX_BYTES} bytes"));
         }
-        let parser = PrattParser::new().max_recursion_depth(MAX_DEPTH).max_expression_node_count(MAX_NODES);
+        let parser =
+            PrattParser::new().max_recursion_depth(MAX_DEPTH).max_expression_node_count(MAX_NODES);
         let parsed = parser.parse(source).map_err(|errors| match errors.errors.first() {
             Some(error) => format!("bad condition, at its column {}: {}", error.pos.1, error.msg),
             None => "bad condition".to_owned(),
         })?;
-        let mut lowering = Lowering { variables, is_late, vocabulary, reads, locals: Vec::new(), depth: 0 };
+        let mut lowering =
+            Lowering { variables, is_late, vocabulary, reads, locals: Vec::new(), depth: 0 };
         Ok(Self { source: source.trim().to_owned(), root: lowering.term(&parsed)? })
     }
 }
@@ -90,7 +94,12 @@ impl<'a> Lowering<'a> {
             Expr::Select(select) => self.select(&select.operand, &select.field, select.test),
             Expr::Call(call) => self.call(call),
             Expr::List(list) => self.terms(&list.elements).map(list_of),
-            Expr::Map(map) => map.entries.iter().map(|entry| self.entry(&entry.expr)).collect::<Result<_, _>>().map(Term::Map),
+            Expr::Map(map) => map
+                .entries
+                .iter()
+                .map(|entry| self.entry(&entry.expr))
+                .collect::<Result<_, _>>()
+                .map(Term::Map),
             Expr::Comprehension(each) => self.each(each),
             Expr::Struct(_) | Expr::Unspecified => Err(unsupported()),
         };
@@ -102,7 +111,10 @@ impl<'a> Lowering<'a> {
         self.term(node).map(Box::new)
     }
 
-    fn terms(&mut self, nodes: impl IntoIterator<Item = &'a IdedExpr>) -> Result<Vec<Term>, String> {
+    fn terms(
+        &mut self,
+        nodes: impl IntoIterator<Item = &'a IdedExpr>,
+    ) -> Result<Vec<Term>, String> {
         nodes.into_iter().map(|node| self.term(node)).collect()
     }
 
@@ -122,7 +134,9 @@ impl<'a> Lowering<'a> {
                 self.reads.final_state |= at_end;
                 Ok(Term::State { at_end })
             }
-            "facts" | "settings" | "effect" => Err(format!("`{name}` needs a field, as in `{name}.NAME`")),
+            "facts" | "settings" | "effect" => {
+                Err(format!("`{name}` needs a field, as in `{name}.NAME`"))
+            }
             _ => {
                 let variable = self.variable(name)?;
                 self.reads.all_late_args |= self.is_late && variable == Variable::Args;
@@ -138,7 +152,10 @@ impl<'a> Lowering<'a> {
         }
         let names = available.map(|(name, _)| *name).chain(["state", "facts", "settings"]);
         if VARIABLES.iter().any(|(known, _)| *known == name) {
-            return Err(format!("`{name}` cannot be read here, only {}", names.collect::<Vec<_>>().join(", ")));
+            return Err(format!(
+                "`{name}` cannot be read here, only {}",
+                names.collect::<Vec<_>>().join(", ")
+            ));
         }
         Err(unknown("name", name, names))
     }
@@ -153,14 +170,22 @@ impl<'a> Lowering<'a> {
             "facts" => {
                 let index = self.vocabulary.fact(key)?;
                 self.reads.facts.insert(index);
-                return Ok(if is_test { Term::HasFact(index) } else { Term::Fact { index, name: key.to_owned() } });
+                return Ok(if is_test {
+                    Term::HasFact(index)
+                } else {
+                    Term::Fact { index, name: key.to_owned() }
+                });
             }
             "settings" => {
-                return self.vocabulary.setting(key).map(|value| Term::Constant(if is_test { true.into() } else { value }));
+                return self
+                    .vocabulary
+                    .setting(key)
+                    .map(|value| Term::Constant(if is_test { true.into() } else { value }));
             }
             "effect" => {
                 self.variable(global)?;
-                let field = Field::named(key).ok_or_else(|| unknown("field of an effect", key, Field::names()))?;
+                let field = Field::named(key)
+                    .ok_or_else(|| unknown("field of an effect", key, Field::names()))?;
                 return Ok(if is_test { Term::Constant(true.into()) } else { Term::Effect(field) });
             }
             "args" => {
@@ -169,16 +194,27 @@ impl<'a> Lowering<'a> {
             }
             _ => self.boxed(of)?,
         };
-        Ok(if is_test { Term::Has { of, key: key.to_owned() } } else { index(of, Term::Constant(key.into())) })
+        Ok(if is_test {
+            Term::Has { of, key: key.to_owned() }
+        } else {
+            index(of, Term::Constant(key.into()))
+        })
     }
 
     fn call(&mut self, call: &'a CallExpr) -> Result<Term, String> {
-        let operands: Vec<&IdedExpr> = call.target.as_deref().into_iter().chain(&call.args).collect();
+        let operands: Vec<&IdedExpr> =
+            call.target.as_deref().into_iter().chain(&call.args).collect();
         Ok(match (call.func_name.as_str(), &operands[..]) {
-            (operators::LOGICAL_OR, _) => Term::Logic { decisive: true, terms: self.terms(operands)? },
-            (operators::LOGICAL_AND, _) => Term::Logic { decisive: false, terms: self.terms(operands)? },
+            (operators::LOGICAL_OR, _) => {
+                Term::Logic { decisive: true, terms: self.terms(operands)? }
+            }
+            (operators::LOGICAL_AND, _) => {
+                Term::Logic { decisive: false, terms: self.terms(operands)? }
+            }
             (operators::LOGICAL_NOT, [operand]) => Term::Not(self.boxed(operand)?),
-            (operators::CONDITIONAL, [a, b, c]) => Term::Choice(Box::new([self.term(a)?, self.term(b)?, self.term(c)?])),
+            (operators::CONDITIONAL, [a, b, c]) => {
+                Term::Choice(Box::new([self.term(a)?, self.term(b)?, self.term(c)?]))
+            }
             (operators::INDEX, [of, key]) => match self.term(key)? {
                 Term::Constant(Value::String(key)) => self.select(of, &key, false)?,
                 key => index(self.boxed(of)?, key),
@@ -190,12 +226,18 @@ impl<'a> Lowering<'a> {
                 LazyRegex::validate(&regex)?;
                 Term::Matches(self.boxed(text)?, LazyRegex::new(regex))
             }
-            ("matches", _) => return Err("`matches` works on 2 values, as in `text.matches(\"a+\")`".to_owned()),
+            ("matches", _) => {
+                return Err("`matches` works on 2 values, as in `text.matches(\"a+\")`".to_owned());
+            }
             (name, _) => {
-                let function =
-                    Function::named(name).ok_or_else(|| unknown("function", name, Function::NAMES.split(' ')))?;
+                let function = Function::named(name)
+                    .ok_or_else(|| unknown("function", name, Function::NAMES.split(' ')))?;
                 if function.arity() != operands.len() {
-                    return Err(format!("`{name}` works on {} value(s), not {}", function.arity(), operands.len()));
+                    return Err(format!(
+                        "`{name}` works on {} value(s), not {}",
+                        function.arity(),
+                        operands.len()
+                    ));
                 }
                 Term::Call(function, self.terms(operands)?)
             }
@@ -207,9 +249,15 @@ impl<'a> Lowering<'a> {
         let over = self.boxed(&each.iter_range)?;
         self.locals.push(&each.iter_var);
         let (how, test) = match operation(&each.loop_step) {
-            (operators::LOGICAL_OR, [_, test]) => (Each::Logic { decisive: true }, self.term(test)?),
-            (operators::LOGICAL_AND, [_, test]) => (Each::Logic { decisive: false }, self.term(test)?),
-            (operators::CONDITIONAL, [test, step, _]) => (self.accumulation(step)?, self.term(test)?),
+            (operators::LOGICAL_OR, [_, test]) => {
+                (Each::Logic { decisive: true }, self.term(test)?)
+            }
+            (operators::LOGICAL_AND, [_, test]) => {
+                (Each::Logic { decisive: false }, self.term(test)?)
+            }
+            (operators::CONDITIONAL, [test, step, _]) => {
+                (self.accumulation(step)?, self.term(test)?)
+            }
             _ => (self.accumulation(&each.loop_step)?, Term::Constant(true.into())),
         };
         self.locals.pop();
@@ -219,7 +267,9 @@ impl<'a> Lowering<'a> {
     fn accumulation(&mut self, step: &'a IdedExpr) -> Result<Each, String> {
         let (operators::ADD, [_, added]) = operation(step) else { return Err(unsupported()) };
         match &added.expr {
-            Expr::List(list) => Ok(Each::Collect(self.boxed(list.elements.first().ok_or_else(unsupported)?)?)),
+            Expr::List(list) => {
+                Ok(Each::Collect(self.boxed(list.elements.first().ok_or_else(unsupported)?)?))
+            }
             _ => Ok(Each::ExactlyOne),
         }
     }
@@ -230,13 +280,15 @@ fn operation(node: &IdedExpr) -> (&str, &[IdedExpr]) {
 }
 
 fn index(of: Box<Term>, key: Term) -> Term {
-    let trusted = matches!(*of, Term::State { .. } | Term::Fact { .. } | Term::Index { trusted: true, .. });
+    let trusted =
+        matches!(*of, Term::State { .. } | Term::Fact { .. } | Term::Index { trusted: true, .. });
     Term::Index { of, key: Box::new(key), trusted }
 }
 
 /// A list of constants is built once, not at every evaluation.
 fn list_of(terms: Vec<Term>) -> Term {
-    let constant = |term: &Term| if let Term::Constant(value) = term { Some(value.clone()) } else { None };
+    let constant =
+        |term: &Term| if let Term::Constant(value) = term { Some(value.clone()) } else { None };
     terms.iter().map(constant).collect::<Option<Value>>().map_or(Term::List(terms), Term::Constant)
 }
 

@@ -61,30 +61,51 @@ enum Term {
     Constant(Value),
     Variable(Variable),
     Effect(Field),
-    State { at_end: bool },
-    Fact { index: usize, name: String },
+    State {
+        at_end: bool,
+    },
+    Fact {
+        index: usize,
+        name: String,
+    },
     HasFact(usize),
     /// The variable of the enclosing macro at this depth.
     Local(usize),
     /// `of[key]`; a key that `trusted` data lacks is absent, not missing.
-    Index { of: Box<Term>, key: Box<Term>, trusted: bool },
-    Has { of: Box<Term>, key: String },
+    Index {
+        of: Box<Term>,
+        key: Box<Term>,
+        trusted: bool,
+    },
+    Has {
+        of: Box<Term>,
+        key: String,
+    },
     List(Vec<Term>),
     Map(Vec<(Term, Term)>),
     Not(Box<Term>),
     /// `||` if `decisive` is true, `&&` if it is false.
-    Logic { decisive: bool, terms: Vec<Term> },
+    Logic {
+        decisive: bool,
+        terms: Vec<Term>,
+    },
     Choice(Box<[Term; 3]>),
     Call(Function, Vec<Term>),
     Matches(Box<Term>, LazyRegex),
-    Each { how: Each, over: Box<Term>, test: Box<Term> },
+    Each {
+        how: Each,
+        over: Box<Term>,
+        test: Box<Term>,
+    },
 }
 
 /// What a macro makes of the items that pass its test.
 #[derive(Debug)]
 enum Each {
     /// `exists` if `decisive` is true, `all` if it is false.
-    Logic { decisive: bool },
+    Logic {
+        decisive: bool,
+    },
     ExactlyOne,
     Collect(Box<Term>),
 }

@@ -29,7 +29,10 @@ fn exact(number: &Number) -> Decimal {
         huge if huge < -1.0 => Decimal::MIN,
         _ => Decimal::ZERO,
     };
-    spelling.parse().or_else(|_| Decimal::from_scientific(&spelling)).unwrap_or_else(|_| beyond_range())
+    spelling
+        .parse()
+        .or_else(|_| Decimal::from_scientific(&spelling))
+        .unwrap_or_else(|_| beyond_range())
 }
 
 impl<'a> From<&'a Value> for Operand<'a> {
@@ -66,9 +69,12 @@ impl PartialEq for Operand<'_> {
             (Self::Bool(a), Self::Bool(b)) => a == b,
             (Self::Number(a), Self::Number(b)) => a == b,
             (Self::Text(a), Self::Text(b)) => a == b,
-            (Self::List(a), Self::List(b)) => a.len() == b.len() && a.iter().zip(b.iter()).all(|(a, b)| same(a, b)),
+            (Self::List(a), Self::List(b)) => {
+                a.len() == b.len() && a.iter().zip(b.iter()).all(|(a, b)| same(a, b))
+            }
             (Self::Map(a), Self::Map(b)) => {
-                a.len() == b.len() && a.iter().all(|(key, a)| b.get(key).is_some_and(|b| same(a, b)))
+                a.len() == b.len()
+                    && a.iter().all(|(key, a)| b.get(key).is_some_and(|b| same(a, b)))
             }
             _ => false,
         }
@@ -95,7 +101,9 @@ impl<'a> Operand<'a> {
     pub(super) fn amount(&self) -> Result<Decimal, Fault> {
         match self {
             Self::Number(number) => Ok(*number),
-            Self::Text(text) => parse_amount(text).ok_or_else(|| Fault::Failed(format!("{text:?} is not a number"))),
+            Self::Text(text) => {
+                parse_amount(text).ok_or_else(|| Fault::Failed(format!("{text:?} is not a number")))
+            }
             _ => Err(self.is_not("a number")),
         }
     }
@@ -104,7 +112,9 @@ impl<'a> Operand<'a> {
         match self {
             Self::Null => Value::Null,
             Self::Bool(flag) => flag.into(),
-            Self::Number(number) => number.normalize().to_string().parse().map_or(Value::Null, Value::Number),
+            Self::Number(number) => {
+                number.normalize().to_string().parse().map_or(Value::Null, Value::Number)
+            }
             Self::Text(text) => text.into(),
             Self::List(items) => Value::Array(items.into_owned()),
             Self::Map(entries) => Value::Object(entries.into_owned()),
@@ -121,11 +131,18 @@ impl<'a> Operand<'a> {
 
     /// The item at `key`, if this is a list or map that has it.
     pub(super) fn get(self, key: &Operand) -> Option<Self> {
-        let position = |index: &Decimal| usize::try_from(*index).ok().filter(|_| index.is_integer());
+        let position =
+            |index: &Decimal| usize::try_from(*index).ok().filter(|_| index.is_integer());
         match (self, key) {
-            (Self::Map(Cow::Borrowed(entries)), Operand::Text(key)) => entries.get(&**key).map(Self::from),
-            (Self::Map(Cow::Owned(mut entries)), Operand::Text(key)) => entries.remove(&**key).map(Self::from),
-            (Self::List(Cow::Borrowed(items)), Operand::Number(index)) => items.get(position(index)?).map(Self::from),
+            (Self::Map(Cow::Borrowed(entries)), Operand::Text(key)) => {
+                entries.get(&**key).map(Self::from)
+            }
+            (Self::Map(Cow::Owned(mut entries)), Operand::Text(key)) => {
+                entries.remove(&**key).map(Self::from)
+            }
+            (Self::List(Cow::Borrowed(items)), Operand::Number(index)) => {
+                items.get(position(index)?).map(Self::from)
+            }
             (Self::List(Cow::Owned(items)), Operand::Number(index)) => {
                 items.into_iter().nth(position(index)?).map(Self::from)
             }
@@ -138,7 +155,9 @@ impl<'a> Operand<'a> {
         match self {
             Self::List(Cow::Borrowed(items)) => Ok(items.iter().map(Self::from).collect()),
             Self::List(Cow::Owned(items)) => Ok(items.into_iter().map(Self::from).collect()),
-            Self::Map(entries) => Ok(entries.keys().map(|key| Self::Text(key.clone().into())).collect()),
+            Self::Map(entries) => {
+                Ok(entries.keys().map(|key| Self::Text(key.clone().into())).collect())
+            }
             _ => Err(self.is_not("a list")),
         }
     }

@@ -32,7 +32,12 @@ pub(super) struct Entry {
     pub(super) obliges: Option<String>,
 }
 
-pub(super) fn assess(policy: &Compiled, progress: &Progress, moment: &Moment, host: &Host) -> Assessment {
+pub(super) fn assess(
+    policy: &Compiled,
+    progress: &Progress,
+    moment: &Moment,
+    host: &Host,
+) -> Assessment {
     let mut judge = Judge { policy, progress, host, breaches: Vec::new(), entries: Vec::new() };
     let before = progress.scope(moment);
     let facts = judge.facts(before);
@@ -79,7 +84,9 @@ impl Judge<'_> {
         for hit in clause.duty.guarded().map_or_else(Vec::new, |pattern| pattern.hits(scope)) {
             self.guarded(index, Scope { effect: hit.effect, ..scope }, &hit);
         }
-        for (pattern, role) in [(clause.after.as_ref(), Role::Trigger), (clause.duty.required(), Role::Required)] {
+        for (pattern, role) in
+            [(clause.after.as_ref(), Role::Trigger), (clause.duty.required(), Role::Required)]
+        {
             for hit in pattern.map_or_else(Vec::new, |pattern| pattern.hits(scope)) {
                 self.remembered(index, role, Scope { effect: hit.effect, ..scope }, &hit);
             }
@@ -102,7 +109,13 @@ impl Judge<'_> {
             Err(fault) => self.breach(index, scope, hit, Some(&fault)),
         }
         if let Duty::Order { fresh: true, .. } = clause.duty {
-            self.entries.push(Entry { clause: index, role: Role::Use, key, provisional: hit.provisional, obliges: None });
+            self.entries.push(Entry {
+                clause: index,
+                role: Role::Use,
+                key,
+                provisional: hit.provisional,
+                obliges: None,
+            });
         }
     }
 
@@ -120,16 +133,21 @@ impl Judge<'_> {
         let entry = Entry { clause: index, role, key, provisional: hit.provisional, obliges: None };
         if let Some(fault) = &hit.fault {
             self.breach(index, scope, hit, Some(fault));
-            self.entries.extend((role == Role::Trigger).then_some(Entry { role: Role::DoubtfulTrigger, ..entry }));
+            self.entries.extend(
+                (role == Role::Trigger).then_some(Entry { role: Role::DoubtfulTrigger, ..entry }),
+            );
             return;
         }
-        let obliges = may_oblige && clause.when.as_ref().is_none_or(|when| when.holds(scope) == Ok(true));
+        let obliges =
+            may_oblige && clause.when.as_ref().is_none_or(|when| when.holds(scope) == Ok(true));
         self.entries.push(Entry { obliges: obliges.then_some(label), ..entry });
     }
 
     /// While nobody can tell whether an obligation has started, no call goes through.
     fn broken_triggers(&mut self, scope: Scope) {
-        for (index, (clause, standing)) in self.policy.clauses.iter().zip(&self.progress.clauses).enumerate() {
+        for (index, (clause, standing)) in
+            self.policy.clauses.iter().zip(&self.progress.clauses).enumerate()
+        {
             if standing.fault.is_some() && clause.duty.deadline().is_some() {
                 self.breach(index, scope, &Hit::default(), standing.fault.as_ref());
             }
@@ -141,8 +159,12 @@ impl Judge<'_> {
         let rule_of = |index: usize| self.policy.clauses[index].rule;
         let gravity = |index: usize, is_clear: bool| (self.policy.clauses[index].action, is_clear);
         // One breach a rule: the gravest, and of those the first.
-        if let Some(at) = self.breaches.iter().position(|known| rule_of(known.clause) == rule_of(clause)) {
-            if gravity(self.breaches[at].clause, self.breaches[at].is_clear) >= gravity(clause, fault.is_none()) {
+        if let Some(at) =
+            self.breaches.iter().position(|known| rule_of(known.clause) == rule_of(clause))
+        {
+            if gravity(self.breaches[at].clause, self.breaches[at].is_clear)
+                >= gravity(clause, fault.is_none())
+            {
                 return;
             }
             self.breaches.remove(at);
@@ -152,12 +174,18 @@ impl Judge<'_> {
             clause,
             is_clear: fault.is_none(),
             evidence: wording::evidence(scope.moment, hit, fault, redactor),
-            target: hit.effect.filter(|effect| !effect.target.is_empty()).map(|effect| redactor.text(&effect.target).into_owned()),
+            target: hit
+                .effect
+                .filter(|effect| !effect.target.is_empty())
+                .map(|effect| redactor.text(&effect.target).into_owned()),
         });
     }
 }
 
 /// The event's key under `clause`, and the value behind it.
 fn keyed(clause: &Clause, scope: Scope) -> Result<(Key, String), Fault> {
-    clause.same.as_ref().map_or(Ok((0, String::new())), |same| same.key(scope).map(|value| (key(&value), value)))
+    clause
+        .same
+        .as_ref()
+        .map_or(Ok((0, String::new())), |same| same.key(scope).map(|value| (key(&value), value)))
 }

@@ -14,7 +14,10 @@ use crate::rule::{Clause, Duty};
 pub(super) type Key = u128;
 
 pub(super) fn key(value: &str) -> Key {
-    Sha256::digest(value).iter().take(size_of::<Key>()).fold(0, |key, byte| key << 8 | Key::from(*byte))
+    Sha256::digest(value)
+        .iter()
+        .take(size_of::<Key>())
+        .fold(0, |key, byte| key << 8 | Key::from(*byte))
 }
 
 /// Which of a clause's patterns an event matched.
@@ -93,7 +96,10 @@ pub(super) struct Standing {
     pub(super) fault: Option<Fault>,
 }
 
-fn in_order<S: serde::Serializer>(tracks: &HashMap<Key, Track>, output: S) -> Result<S::Ok, S::Error> {
+fn in_order<S: serde::Serializer>(
+    tracks: &HashMap<Key, Track>,
+    output: S,
+) -> Result<S::Ok, S::Error> {
     tracks.iter().collect::<BTreeMap<_, _>>().serialize(output)
 }
 
@@ -110,15 +116,20 @@ impl Standing {
         match track {
             None => when(),
             Some(Some(track)) if !track.triggered.is_empty() => when(),
-            Some(Some(track)) if track.doubtful && when()? => {
-                Err(Fault::Failed("its trigger could not be evaluated on an earlier event".to_owned()))
-            }
+            Some(Some(track)) if track.doubtful && when()? => Err(Fault::Failed(
+                "its trigger could not be evaluated on an earlier event".to_owned(),
+            )),
             Some(_) => Ok(false),
         }
     }
 
     /// DONT and ORDER: whether an event that matches the guarded pattern breaks the clause.
-    pub(super) fn is_broken_by(&self, clause: &Clause, key: Key, scope: Scope) -> Result<bool, Fault> {
+    pub(super) fn is_broken_by(
+        &self,
+        clause: &Clause,
+        key: Key,
+        scope: Scope,
+    ) -> Result<bool, Fault> {
         if let Duty::Order { fresh, .. } = clause.duty
             && let Some(Track { met, used, .. }) = self.tracks.get(&key)
             && met.latest_tick() > used.latest_tick().filter(|_| fresh)
@@ -132,29 +143,55 @@ impl Standing {
     fn lapse(&self, clause: &Clause, key: Key, since: Tick, scope: Scope) -> Option<Lapse> {
         let is_met = match &clause.duty {
             Duty::Achieve { goal, .. } => goal.is_achieved(scope),
-            _ => Ok(self.tracks.get(&key).is_some_and(|track| track.met.latest_tick() >= Some(since))),
+            _ => Ok(self
+                .tracks
+                .get(&key)
+                .is_some_and(|track| track.met.latest_tick() >= Some(since))),
         };
-        is_met.map_or_else(|fault| Some(Lapse::Unknown(fault)), |is_met| (!is_met).then_some(Lapse::Missed))
+        is_met.map_or_else(
+            |fault| Some(Lapse::Unknown(fault)),
+            |is_met| (!is_met).then_some(Lapse::Missed),
+        )
     }
 
     /// The obligations that are not met yet.
-    pub(super) fn unmet<'s>(&'s self, clause: &'s Clause, scope: Scope<'s>) -> impl Iterator<Item = &'s Open> {
-        self.open.iter().filter(move |(key, open)| self.lapse(clause, **key, open.latest, scope).is_some()).map(|(_, open)| open)
+    pub(super) fn unmet<'s>(
+        &'s self,
+        clause: &'s Clause,
+        scope: Scope<'s>,
+    ) -> impl Iterator<Item = &'s Open> {
+        self.open
+            .iter()
+            .filter(move |(key, open)| self.lapse(clause, **key, open.latest, scope).is_some())
+            .map(|(_, open)| open)
     }
 
     /// The obligations due at the end of a turn that fall short.
-    pub(super) fn lapses_at_turn(&self, clause: &Clause, acted: Option<Tick>, scope: Scope) -> Vec<(&Open, Lapse)> {
-        let lapse = |(key, open): (&Key, _)| Some((open, self.lapse(clause, *key, Open::due(open, acted)?, scope)?));
+    pub(super) fn lapses_at_turn(
+        &self,
+        clause: &Clause,
+        acted: Option<Tick>,
+        scope: Scope,
+    ) -> Vec<(&Open, Lapse)> {
+        let lapse = |(key, open): (&Key, _)| {
+            Some((open, self.lapse(clause, *key, Open::due(open, acted)?, scope)?))
+        };
         self.open.iter().filter_map(lapse).collect()
     }
 
     /// The obligations that fall short if the conversation ends now.
-    pub(super) fn lapses_at_end(&self, clause: &Clause, acted: Option<Tick>, scope: Scope) -> Vec<(&Open, Lapse)> {
+    pub(super) fn lapses_at_end(
+        &self,
+        clause: &Clause,
+        acted: Option<Tick>,
+        scope: Scope,
+    ) -> Vec<(&Open, Lapse)> {
         let lapse = |key: Key, open: &Open| match clause.duty {
             Duty::Achieve { .. } => self.lapse(clause, key, open.latest, scope),
-            _ => open.due(acted).and_then(|since| self.lapse(clause, key, since, scope)).or_else(|| {
-                self.lapse(clause, key, open.latest, scope).map(|_| Lapse::NoChance)
-            }),
+            _ => open
+                .due(acted)
+                .and_then(|since| self.lapse(clause, key, since, scope))
+                .or_else(|| self.lapse(clause, key, open.latest, scope).map(|_| Lapse::NoChance)),
         };
         self.open.iter().filter_map(|(key, open)| Some((open, lapse(*key, open)?))).collect()
     }
@@ -175,13 +212,21 @@ impl Standing {
 
     /// Starts an `every: turn` obligation anew, if its trigger holds.
     pub(super) fn renew(&mut self, clause: &Clause, scope: Scope, now: Tick, acted: Option<Tick>) {
-        if matches!(clause.duty, Duty::Require { every_turn: true, .. }) && self.is_active(clause, 0, scope) == Ok(true) {
+        if matches!(clause.duty, Duty::Require { every_turn: true, .. })
+            && self.is_active(clause, 0, scope) == Ok(true)
+        {
             self.oblige(0, String::new(), now, acted);
         }
     }
 
     /// Takes in the present value of `when`, which starts an obligation by becoming true.
-    pub(super) fn look(&mut self, clause: &Clause, holds: Result<bool, Fault>, now: Tick, acted: Option<Tick>) {
+    pub(super) fn look(
+        &mut self,
+        clause: &Clause,
+        holds: Result<bool, Fault>,
+        now: Tick,
+        acted: Option<Tick>,
+    ) {
         let was_held = std::mem::replace(&mut self.held, holds == Ok(true));
         self.fault = holds.err();
         if self.held && !was_held && clause.after.is_none() {
@@ -214,7 +259,9 @@ impl Standing {
     }
 
     fn drop_if_met(&mut self, key: Key) {
-        let is_met = |open: &Open| self.tracks.get(&key).is_some_and(|track| track.met.settled_tick() >= Some(open.latest));
+        let is_met = |open: &Open| {
+            self.tracks.get(&key).is_some_and(|track| track.met.settled_tick() >= Some(open.latest))
+        };
         if self.open.get(&key).is_some_and(is_met) {
             self.open.remove(&key);
         }

@@ -1,7 +1,7 @@
 //! The monitor: follows one conversation, an event at a time.
 //!
-//! `run` takes each event through two steps: `assess` judges it and changes nothing, then `commit`
-//! records it. Live, a stopped call or reply skips the second. `clause` holds the four obligations.
+//! `run` takes each event through two steps: `assess` judges it and changes nothing, then it is
+//! committed to `progress`. Live, a stopped call or reply skips the second. `clause` holds the four obligations.
 
 mod assess;
 mod calls;
@@ -62,7 +62,10 @@ impl Monitor {
 
     fn decide(&mut self, event: &Event, host: &Host, mode: Mode) -> Decision {
         let breaches = Run::new(&self.policy.compiled, &mut self.progress, mode).event(event, host);
-        Decision { obligations: self.obligations(), ..report::decision(&self.policy.compiled, breaches) }
+        Decision {
+            obligations: self.obligations(),
+            ..report::decision(&self.policy.compiled, breaches)
+        }
     }
 
     /// What must still happen.
@@ -107,7 +110,11 @@ impl Monitor {
 
 impl fmt::Debug for Monitor {
     fn fmt(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
-        formatter.debug_struct("Monitor").field("policy", &self.policy).field("events", &self.progress.tick).finish()
+        formatter
+            .debug_struct("Monitor")
+            .field("policy", &self.policy)
+            .field("events", &self.progress.tick)
+            .finish()
     }
 }
 
@@ -126,14 +133,19 @@ pub(crate) fn check(policy: &Compiled, call: &Call, host: &Host) -> Decision {
 pub(crate) fn audit(policy: &Compiled, conversation: &Conversation, host: &Host) -> Audit {
     let mut host = *host;
     if let Some(cwd) = &conversation.cwd {
-        (host.cwd, host.workspace) = (cwd, Some(cwd));
+        (host.cwd, host.workspace) = (cwd, Some(cwd.as_str()));
     }
     let final_state = policy.reads.final_state.then(|| {
         let changes = conversation.events.iter().filter_map(|event| match event {
             Event::StateChange { changes, .. } => Some(changes),
             _ => None,
         });
-        conversation.state.iter().chain(changes.flatten()).map(|(name, value)| (name.clone(), value.clone())).collect()
+        conversation
+            .state
+            .iter()
+            .chain(changes.flatten())
+            .map(|(name, value)| (name.clone(), value.clone()))
+            .collect()
     });
     let mut progress = Progress::start(policy, conversation.state.clone(), final_state);
     let mut run = Run::new(policy, &mut progress, Mode::Audit);

@@ -62,7 +62,12 @@ impl Progress {
         let (now, acted, mut has_faults) = (self.tick, self.acted, false);
         self.update_clauses(|index, standing, scope| {
             let clause = &policy.clauses[index];
-            standing.look(clause, clause.when.as_ref().map_or(Ok(true), |when| when.holds(scope)), now, acted);
+            standing.look(
+                clause,
+                clause.when.as_ref().map_or(Ok(true), |when| when.holds(scope)),
+                now,
+                acted,
+            );
             has_faults |= standing.fault.is_some();
         });
         self.has_faults = has_faults;

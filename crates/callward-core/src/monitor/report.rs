@@ -28,13 +28,25 @@ impl Breach {
     }
 }
 
-fn finding(policy: &Compiled, clause: &Clause, is_clear: bool, event: Option<u64>, evidence: String) -> Finding {
+fn finding(
+    policy: &Compiled,
+    clause: &Clause,
+    is_clear: bool,
+    event: Option<u64>,
+    evidence: String,
+) -> Finding {
     let status = match clause.action {
         Action::Warn => Status::Warned,
         _ if is_clear => Status::Violated,
         _ => Status::Ambiguous,
     };
-    Finding { rule: policy.rules[clause.rule].id.clone(), status, event, action: clause.action, evidence }
+    Finding {
+        rule: policy.rules[clause.rule].id.clone(),
+        status,
+        event,
+        action: clause.action,
+        evidence,
+    }
 }
 
 pub(super) fn decision(policy: &Compiled, mut breaches: Vec<Breach>) -> Decision {
@@ -59,18 +71,33 @@ pub(super) fn decision(policy: &Compiled, mut breaches: Vec<Breach>) -> Decision
         None => Outcome::Allow,
     };
     let rules = objections.iter().map(|objection| objection.rule.clone()).collect();
-    Decision { outcome, rules, reason: wording::reason(&objections), objections, warnings, obligations: Vec::new() }
+    Decision {
+        outcome,
+        rules,
+        reason: wording::reason(&objections),
+        objections,
+        warnings,
+        obligations: Vec::new(),
+    }
 }
 
 pub(super) fn obligations(policy: &Compiled, progress: &Progress) -> Vec<Obligation> {
     let between = Moment::change(None);
     let mut obligations = Vec::new();
     for (clause, standing) in policy.clauses.iter().zip(&progress.clauses) {
-        let (rule, Some(by)) = (&policy.rules[clause.rule], clause.duty.deadline()) else { continue };
-        obligations.extend(standing.unmet(clause, progress.scope(&between)).take(MAX_LISTED).map(|open| {
-            let text = wording::obligation(rule, clause, &progress.redactor(policy).excerpt(&open.label));
-            Obligation { rule: rule.id.clone(), action: clause.action, by, text }
-        }));
+        let (rule, Some(by)) = (&policy.rules[clause.rule], clause.duty.deadline()) else {
+            continue;
+        };
+        obligations.extend(standing.unmet(clause, progress.scope(&between)).take(MAX_LISTED).map(
+            |open| {
+                let text = wording::obligation(
+                    rule,
+                    clause,
+                    &progress.redactor(policy).excerpt(&open.label),
+                );
+                Obligation { rule: rule.id.clone(), action: clause.action, by, text }
+            },
+        ));
     }
     obligations
 }
@@ -93,11 +120,18 @@ pub(super) fn lapsed(
 /// `findings`, and those that ending the conversation now would add.
 fn with_end(policy: &Compiled, progress: &Progress, mut findings: Vec<Finding>) -> Vec<Finding> {
     let between = Moment::change(None);
-    for (clause, standing) in policy.clauses.iter().zip(&progress.clauses).filter(|(c, _)| c.duty.deadline().is_some()) {
+    for (clause, standing) in
+        policy.clauses.iter().zip(&progress.clauses).filter(|(c, _)| c.duty.deadline().is_some())
+    {
         let lapses = standing.lapses_at_end(clause, progress.acted, progress.scope(&between));
         findings.extend(lapsed(policy, progress, clause, lapses, None));
         if let Some(fault) = &standing.fault {
-            let evidence = wording::lapse(clause, "", &Lapse::Unknown(fault.clone()), progress.redactor(policy));
+            let evidence = wording::lapse(
+                clause,
+                "",
+                &Lapse::Unknown(fault.clone()),
+                progress.redactor(policy),
+            );
             findings.push(finding(policy, clause, false, None, evidence));
         }
     }
@@ -114,18 +148,23 @@ pub(super) fn drop_excused(policy: &Compiled, progress: &Progress, breaches: &mu
     if breaches.iter().any(|breach| !excuses(breach).is_empty()) {
         let mut findings = with_end(policy, progress, progress.findings.clone());
         findings.extend(breaches.iter().map(|breach| breach.finding(policy, None)));
-        breaches.retain(|breach| !excuses(breach).iter().any(|&rule| is_kept(policy, rule, &findings)));
+        breaches
+            .retain(|breach| !excuses(breach).iter().any(|&rule| is_kept(policy, rule, &findings)));
     }
 }
 
 pub(super) fn audit(policy: &Compiled, progress: &Progress, findings: Vec<Finding>) -> Audit {
     let mut findings = with_end(policy, progress, findings);
     let any_kept = |rules: &[usize]| rules.iter().any(|&rule| is_kept(policy, rule, &findings));
-    let is_violation_of = |finding: &Finding, id: &str| finding.status == Status::Violated && finding.rule == id;
+    let is_violation_of =
+        |finding: &Finding, id: &str| finding.status == Status::Violated && finding.rule == id;
     let excused: Vec<_> = policy.rules.iter().filter(|rule| any_kept(&rule.excused_by)).collect();
-    let contested: Vec<_> = policy.rules.iter().filter(|rule| any_kept(&rule.conflicts_with)).collect();
+    let contested: Vec<_> =
+        policy.rules.iter().filter(|rule| any_kept(&rule.conflicts_with)).collect();
     findings.retain(|finding| !excused.iter().any(|rule| is_violation_of(finding, &rule.id)));
-    let is_contested = contested.iter().any(|rule| findings.iter().any(|finding| is_violation_of(finding, &rule.id)));
+    let is_contested = contested
+        .iter()
+        .any(|rule| findings.iter().any(|finding| is_violation_of(finding, &rule.id)));
     let verdict = match findings.iter().map(|finding| finding.status).max() {
         Some(Status::Violated) if !is_contested => Verdict::Violation,
         Some(Status::Violated | Status::Ambiguous) => Verdict::Ambiguous,

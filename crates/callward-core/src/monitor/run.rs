@@ -61,7 +61,9 @@ impl<'a> Run<'a> {
         self.close_turn();
         let breaches = self.happen(&Moment::message(Sort::User, text), host);
         let (clauses, now, acted) = (&self.policy.clauses, self.progress.tick, self.progress.acted);
-        self.progress.update_clauses(|index, standing, scope| standing.renew(&clauses[index], scope, now, acted));
+        self.progress.update_clauses(|index, standing, scope| {
+            standing.renew(&clauses[index], scope, now, acted)
+        });
         breaches
     }
 
@@ -76,7 +78,12 @@ impl<'a> Run<'a> {
     pub(super) fn call(&mut self, call: &Call, host: &Host) -> Vec<Breach> {
         let host = host_of(call, host);
         let Analysis { effects, marks } = match self.policy.needs_effects {
-            true => self.policy.analyzer.analyze(&call.tool, &call.arguments, &host, &self.progress.memory),
+            true => self.policy.analyzer.analyze(
+                &call.tool,
+                &call.arguments,
+                &host,
+                &self.progress.memory,
+            ),
             false => Analysis::default(),
         };
         let moment = Moment::call(&call.tool, &call.arguments, &effects);
@@ -86,12 +93,15 @@ impl<'a> Run<'a> {
         }
         let counted = self.commit(&mut assessment, true);
         self.progress.memory.absorb(marks);
-        let (tick, is_awaited) = (self.progress.tick, self.policy.awaited.contains_tool(moment.tool));
-        let is_provisional = !counted.is_empty() || self.progress.facts.iter().any(|tally| tally.depends_on(tick));
+        let (tick, is_awaited) =
+            (self.progress.tick, self.policy.awaited.contains_tool(moment.tool));
+        let is_provisional =
+            !counted.is_empty() || self.progress.facts.iter().any(|tally| tally.depends_on(tick));
         // A call that reuses a waiting call's id is kept too, or its result would go to that one.
         if is_awaited || is_provisional || self.progress.calls.has(&call.id) {
             let args = if is_awaited { self.late_arguments(&call.arguments) } else { Value::Null };
-            let waiting = Unanswered { tick, id: call.id.clone(), tool: call.tool.clone(), args, counted };
+            let waiting =
+                Unanswered { tick, id: call.id.clone(), tool: call.tool.clone(), args, counted };
             if let Some(forgotten) = self.progress.calls.add(waiting) {
                 self.progress.settle(&forgotten, false);
             }
@@ -104,11 +114,24 @@ impl<'a> Run<'a> {
         if self.policy.reads.all_late_args {
             return arguments.clone();
         }
-        let read = self.policy.reads.late_args.iter().filter_map(|name| Some((name, arguments.get(name)?.clone())));
-        Some(read.collect::<Value>()).filter(|_| !self.policy.reads.late_args.is_empty()).unwrap_or_default()
+        let read = self
+            .policy
+            .reads
+            .late_args
+            .iter()
+            .filter_map(|name| Some((name, arguments.get(name)?.clone())));
+        Some(read.collect::<Value>())
+            .filter(|_| !self.policy.reads.late_args.is_empty())
+            .unwrap_or_default()
     }
 
-    fn result(&mut self, id: &Option<String>, result: &Value, error: bool, host: &Host) -> Vec<Breach> {
+    fn result(
+        &mut self,
+        id: &Option<String>,
+        result: &Value,
+        error: bool,
+        host: &Host,
+    ) -> Vec<Breach> {
         let call = self.progress.calls.answer(id).unwrap_or_default();
         self.progress.settle(&call, error);
         self.is_stale |= error;
@@ -127,15 +150,29 @@ impl<'a> Run<'a> {
         let mut changes = State::new();
         for from in &self.policy.state_from {
             let scope = self.progress.scope(moment);
-            match from.on.first(scope).and_then(|hit| hit.map(|_| from.value.json(scope)).transpose()) {
+            match from
+                .on
+                .first(scope)
+                .and_then(|hit| hit.map(|_| from.value.json(scope)).transpose())
+            {
                 Ok(Some(value)) if self.progress.state.get(&from.field) != Some(&value) => {
                     changes.insert(from.field.clone(), value);
                 }
                 Ok(_) | Err(Fault::Absent(_) | Fault::Missing(_)) => {}
                 Err(fault) => {
-                    let evidence = self.progress.redactor(self.policy).excerpt(&format!("cannot be evaluated: {fault}"));
-                    let (rule, event) = (format!("state_from.{}", from.field), Some(self.progress.tick));
-                    self.find(Finding { rule, status: Status::Ambiguous, event, action: Action::Deny, evidence });
+                    let evidence = self
+                        .progress
+                        .redactor(self.policy)
+                        .excerpt(&format!("cannot be evaluated: {fault}"));
+                    let (rule, event) =
+                        (format!("state_from.{}", from.field), Some(self.progress.tick));
+                    self.find(Finding {
+                        rule,
+                        status: Status::Ambiguous,
+                        event,
+                        action: Action::Deny,
+                        evidence,
+                    });
                 }
             }
         }
@@ -143,12 +180,20 @@ impl<'a> Run<'a> {
     }
 
     fn change_state(&mut self, changes: &State) {
-        self.progress.state.extend(changes.iter().map(|(field, value)| (field.clone(), value.clone())));
+        self.progress
+            .state
+            .extend(changes.iter().map(|(field, value)| (field.clone(), value.clone())));
         self.is_stale |= !changes.is_empty();
     }
 
     fn reset_facts(&mut self, is_chosen: impl Fn(&crate::fact::Fact) -> bool) {
-        for (fact, tally) in self.policy.facts.iter().zip(&mut self.progress.facts).filter(|(fact, _)| is_chosen(fact)) {
+        for (fact, tally) in self
+            .policy
+            .facts
+            .iter()
+            .zip(&mut self.progress.facts)
+            .filter(|(fact, _)| is_chosen(fact))
+        {
             self.is_stale |= std::mem::replace(tally, fact.start()) != *tally;
         }
     }
@@ -157,11 +202,19 @@ impl<'a> Run<'a> {
     fn close_turn(&mut self) {
         let (policy, acted, between) = (self.policy, self.progress.acted, Moment::change(None));
         for (index, clause) in policy.clauses.iter().enumerate() {
-            if self.progress.clauses[index].open.is_empty() || clause.duty.deadline() != Some(Deadline::Turn) {
+            if self.progress.clauses[index].open.is_empty()
+                || clause.duty.deadline() != Some(Deadline::Turn)
+            {
                 continue;
             }
-            let lapses = self.progress.clauses[index].lapses_at_turn(clause, acted, self.progress.scope(&between));
-            for finding in report::lapsed(policy, self.progress, clause, lapses, Some(self.progress.tick)) {
+            let lapses = self.progress.clauses[index].lapses_at_turn(
+                clause,
+                acted,
+                self.progress.scope(&between),
+            );
+            for finding in
+                report::lapsed(policy, self.progress, clause, lapses, Some(self.progress.tick))
+            {
                 self.find(finding);
             }
             self.progress.clauses[index].close_turn(acted);
@@ -186,7 +239,8 @@ impl<'a> Run<'a> {
     }
 
     fn goes_ahead(&self, assessment: &Assessment) -> bool {
-        let only_warns = |breach: &Breach| self.policy.clauses[breach.clause].action == Action::Warn;
+        let only_warns =
+            |breach: &Breach| self.policy.clauses[breach.clause].action == Action::Warn;
         match self.mode {
             Mode::Enforce => assessment.breaches.iter().all(only_warns),
             Mode::Alone => false,
@@ -228,7 +282,8 @@ impl<'a> Run<'a> {
     }
 
     fn find(&mut self, finding: Finding) {
-        let is_repeat = |known: &Finding| known.rule == finding.rule && known.status == finding.status;
+        let is_repeat =
+            |known: &Finding| known.rule == finding.rule && known.status == finding.status;
         if self.mode == Mode::Audit || !self.progress.findings.iter().any(is_repeat) {
             self.progress.findings.push(finding);
         }

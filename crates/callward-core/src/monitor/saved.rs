@@ -39,14 +39,19 @@ struct Saved<'a> {
 
 fn clause_name(policy: &Compiled, index: usize) -> String {
     let rule = policy.clauses[index].rule;
-    let place = policy.clauses[..index].iter().rev().take_while(|earlier| earlier.rule == rule).count();
+    let place =
+        policy.clauses[..index].iter().rev().take_while(|earlier| earlier.rule == rule).count();
     format!("{}/{place}", policy.rules[rule].id)
 }
 
 pub(super) fn save(policy: &Compiled, progress: &Progress) -> String {
     let analyzer = policy.trusted_analyzer.as_ref().unwrap_or(&policy.analyzer);
     let redactor = Redactor { analyzer, memory: &progress.memory };
-    let clauses = progress.clauses.iter().enumerate().filter(|(at, standing)| !standing.is_new(&policy.clauses[*at]));
+    let clauses = progress
+        .clauses
+        .iter()
+        .enumerate()
+        .filter(|(at, standing)| !standing.is_new(&policy.clauses[*at]));
     let mut state = Value::Object(progress.state.clone());
     redactor.json(&mut state);
     let mut saved = Saved {
@@ -54,8 +59,15 @@ pub(super) fn save(policy: &Compiled, progress: &Progress) -> String {
         events: progress.tick,
         acted: progress.acted,
         state: state.as_object_mut().map(std::mem::take).unwrap_or_default(),
-        facts: policy.facts.iter().map(|fact| fact.name.as_str().into()).zip(progress.facts.clone()).collect(),
-        clauses: clauses.map(|(index, standing)| (clause_name(policy, index), standing.clone())).collect(),
+        facts: policy
+            .facts
+            .iter()
+            .map(|fact| fact.name.as_str().into())
+            .zip(progress.facts.clone())
+            .collect(),
+        clauses: clauses
+            .map(|(index, standing)| (clause_name(policy, index), standing.clone()))
+            .collect(),
         calls: progress.calls.clone(),
         memory: Cow::Borrowed(&progress.memory),
         findings: Cow::Borrowed(&progress.findings),
@@ -76,7 +88,8 @@ pub(super) fn save(policy: &Compiled, progress: &Progress) -> String {
 pub(super) fn restore(policy: &Compiled, text: &str) -> Result<Progress, RestoreError> {
     let mut saved = parse(text)?;
     let fact = |fact: &crate::fact::Fact| {
-        let is_same_kind = |tally: &Tally| std::mem::discriminant(tally) == std::mem::discriminant(&fact.start());
+        let is_same_kind =
+            |tally: &Tally| std::mem::discriminant(tally) == std::mem::discriminant(&fact.start());
         saved.facts.remove(fact.name.as_str()).filter(is_same_kind).unwrap_or_else(|| fact.start())
     };
     let facts = policy.facts.iter().map(fact).collect();
@@ -96,7 +109,11 @@ pub(super) fn restore(policy: &Compiled, text: &str) -> Result<Progress, Restore
         ..Progress::default()
     };
     for (index, standing) in progress.clauses.iter().enumerate() {
-        for (key, tick) in standing.tracks.iter().flat_map(|(key, track)| track.provisional_ticks().map(|tick| (*key, tick))) {
+        for (key, tick) in standing
+            .tracks
+            .iter()
+            .flat_map(|(key, track)| track.provisional_ticks().map(|tick| (*key, tick)))
+        {
             if let Ok(at) = progress.calls.0.binary_search_by_key(&tick, |call| call.tick) {
                 progress.calls.0[at].counted.push((index, key));
             }
@@ -118,7 +135,9 @@ fn parse(text: &str) -> Result<Saved<'static>, RestoreError> {
     };
     Err(RestoreError(match serde_json::from_str(text) {
         Ok(Versioned { version }) if version != VERSION => {
-            format!("it has format version {version}, and this callward reads version {VERSION}; upgrade callward")
+            format!(
+                "it has format version {version}, and this callward reads version {VERSION}; upgrade callward"
+            )
         }
         _ => cause,
     }))

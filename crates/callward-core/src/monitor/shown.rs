@@ -13,9 +13,16 @@ use crate::text::Text;
 use crate::{Conversation, Event, State};
 
 pub(crate) fn redact_conversation(policy: &Compiled, conversation: &Conversation) -> Conversation {
-    let guarded = policy.clauses.iter().filter_map(|clause| clause.duty.guarded()).flat_map(|pattern| &pattern.0);
-    let forbidden: Vec<&Text> =
-        guarded.filter_map(|any| if let Subject::Message(_, text) = &any.subject { Some(&**text) } else { None }).collect();
+    let guarded = policy
+        .clauses
+        .iter()
+        .filter_map(|clause| clause.duty.guarded())
+        .flat_map(|pattern| &pattern.0);
+    let forbidden: Vec<&Text> = guarded
+        .filter_map(
+            |any| if let Subject::Message(_, text) = &any.subject { Some(&**text) } else { None },
+        )
+        .collect();
     let fields: Vec<&String> = forbidden.iter().flat_map(|text| &text.fields).collect();
     let (mut memory, mut states) = (Memory::default(), vec![&conversation.state]);
     for event in &conversation.events {
@@ -25,13 +32,23 @@ pub(crate) fn redact_conversation(policy: &Compiled, conversation: &Conversation
             _ => {}
         }
     }
-    let values = states.iter().flat_map(|state| fields.iter().filter_map(|field| state.get(*field))).collect();
-    let mask = Mask { redactor: Redactor { analyzer: &policy.analyzer, memory: &memory }, forbidden, fields, values };
+    let values = states
+        .iter()
+        .flat_map(|state| fields.iter().filter_map(|field| state.get(*field)))
+        .collect();
+    let mask = Mask {
+        redactor: Redactor { analyzer: &policy.analyzer, memory: &memory },
+        forbidden,
+        fields,
+        values,
+    };
     let mut shown = conversation.clone();
     mask.state(&mut shown.state);
     for event in &mut shown.events {
         match event {
-            Event::UserMessage { text } | Event::AgentMessage { text } => *text = mask.text(text).into_owned(),
+            Event::UserMessage { text } | Event::AgentMessage { text } => {
+                *text = mask.text(text).into_owned()
+            }
             Event::ToolCall(call) => mask.json(&mut call.arguments),
             Event::ToolResult { result, .. } => mask.json(result),
             Event::StateChange { changes, .. } => mask.state(changes),
@@ -52,7 +69,8 @@ struct Mask<'a> {
 impl Mask<'_> {
     fn text<'t>(&self, text: &'t str) -> Cow<'t, str> {
         let kinds = self.forbidden.iter().flat_map(|text| &text.pii);
-        let text = kinds.fold(self.redactor.shown(text), |text, (_, kind)| hide(text, |rest| kind.find(rest)));
+        let text = kinds
+            .fold(self.redactor.shown(text), |text, (_, kind)| hide(text, |rest| kind.find(rest)));
         self.values.iter().fold(text, |text, value| hide(text, |rest| find_value(rest, value)))
     }
 

@@ -18,7 +18,9 @@ pub(super) fn because<'p>(rule: &'p Rule, clause: &'p Clause) -> &'p str {
 /// Each objection on a line: the rule, its reason, the cause and the way out.
 pub(super) fn reason(objections: &[Objection]) -> String {
     let line = |Objection { rule, because, evidence, instead, .. }: &Objection| {
-        format!("{rule}: {because} (Cause: {evidence}) {}", instead.as_deref().unwrap_or_default()).trim_end().to_owned()
+        format!("{rule}: {because} (Cause: {evidence}) {}", instead.as_deref().unwrap_or_default())
+            .trim_end()
+            .to_owned()
     };
     objections.iter().map(line).collect::<Vec<_>>().join("\n")
 }
@@ -30,20 +32,34 @@ pub(super) fn instead(rule: &Rule, clause: &Clause, is_clear: bool) -> Option<St
     }
     clause.instead.clone().or_else(|| match (&clause.duty, &clause.when) {
         (Duty::Order { required, fresh, .. }, _) => {
-            let same = clause.same.as_ref().map(|same| format!(" for the same {}", same.source)).unwrap_or_default();
-            Some(format!("First {}{same}{}.", task(required), if *fresh { ", once for each use" } else { "" }))
+            let same = clause
+                .same
+                .as_ref()
+                .map(|same| format!(" for the same {}", same.source))
+                .unwrap_or_default();
+            Some(format!(
+                "First {}{same}{}.",
+                task(required),
+                if *fresh { ", once for each use" } else { "" }
+            ))
         }
         _ if clause.action == Action::Warn => None,
         _ if clause.action == Action::Ask => Some("The user can approve it.".to_owned()),
         (_, Some(when)) => Some(format!("This holds for as long as `{}`.", when.source)),
-        _ if rule.locked => Some("The rule has no exceptions: do without this, and tell the user why.".to_owned()),
+        _ if rule.locked => {
+            Some("The rule has no exceptions: do without this, and tell the user why.".to_owned())
+        }
         _ => Some("Do without this, or ask the user to add an exception to the policy.".to_owned()),
     })
 }
 
 /// An open obligation, as an instruction. `label` is its `same` value.
 pub(super) fn obligation(rule: &Rule, clause: &Clause, label: &str) -> String {
-    let span = if clause.duty.deadline() == Some(Deadline::Turn) { "this turn" } else { "the conversation" };
+    let span = if clause.duty.deadline() == Some(Deadline::Turn) {
+        "this turn"
+    } else {
+        "the conversation"
+    };
     let instruction = match &clause.instead {
         Some(instead) if label.is_empty() => instead.clone(),
         _ => format!("Before {span} ends, {}.", duty(clause, label)),
@@ -52,12 +68,18 @@ pub(super) fn obligation(rule: &Rule, clause: &Clause, label: &str) -> String {
 }
 
 pub(super) fn lapse(clause: &Clause, label: &str, lapse: &Lapse, redactor: Redactor) -> String {
-    let duty = duty(clause, &redactor.excerpt(label));
+    let duty = match (&clause.duty, &clause.instead) {
+        // A goal's author words it better than its condition does.
+        (Duty::Achieve { .. }, Some(instead)) => instead.clone(),
+        _ => duty(clause, &redactor.excerpt(label)),
+    };
     let span = if clause.duty.deadline() == Some(Deadline::Turn) { "turn" } else { "conversation" };
     match lapse {
         Lapse::Missed => format!("not done by the end of the {span}: {duty}"),
         Lapse::NoChance => format!("the recording ends before the agent could {duty}"),
-        Lapse::Unknown(fault) => format!("cannot tell, as {}: {duty}", redactor.excerpt(&fault.to_string())),
+        Lapse::Unknown(fault) => {
+            format!("cannot tell, as {}: {duty}", redactor.excerpt(&fault.to_string()))
+        }
     }
 }
 
@@ -75,19 +97,31 @@ fn duty(clause: &Clause, label: &str) -> String {
 /// What to do for `pattern` to match.
 fn task(pattern: &Pattern) -> String {
     let either = |names: &mut dyn Iterator<Item = &str>, any: &str| {
-        let names: Vec<_> = names.map(|name| if name == "*" { any.to_owned() } else { format!("`{name}`") }).collect();
+        let names: Vec<_> = names
+            .map(|name| if name == "*" { any.to_owned() } else { format!("`{name}`") })
+            .collect();
         names.join(" or ")
     };
     let alternative = |Alternative { subject, condition }: &Alternative| {
         let task = match subject {
-            Subject::Tool { stage: Stage::Done, names, .. } => format!("call {} successfully", either(&mut names.iter(), "a tool")),
+            Subject::Tool { stage: Stage::Done, names, .. } => {
+                format!("call {} successfully", either(&mut names.iter(), "a tool"))
+            }
             Subject::Tool { names, .. } => format!("call {}", either(&mut names.iter(), "a tool")),
-            Subject::Effect(kinds) => format!("make a call with the effect {}", either(&mut kinds.iter().map(|k| k.name()), "")),
+            Subject::Effect(kinds) => format!(
+                "make a call with the effect {}",
+                either(&mut kinds.iter().map(|k| k.name()), "")
+            ),
             Subject::Message(Sort::Say, text) => speech(text),
             Subject::Message(_, text) => format!("have the user {}", speech(text)),
-            Subject::Change { names, .. } => format!("have the host set {}", either(&mut names.iter(), "a state field")),
+            Subject::Change { names, .. } => {
+                format!("have the host set {}", either(&mut names.iter(), "a state field"))
+            }
         };
-        condition.as_ref().map_or_else(|| task.clone(), |condition| format!("{task}, so that `{}`", condition.source))
+        condition.as_ref().map_or_else(
+            || task.clone(),
+            |condition| format!("{task}, so that `{}`", condition.source),
+        )
     };
     pattern.0.iter().map(alternative).collect::<Vec<_>>().join(", or ")
 }
@@ -102,7 +136,12 @@ fn speech(text: &Text) -> String {
 }
 
 /// The part of an event that breaks a clause, redacted.
-pub(super) fn evidence(moment: &Moment, hit: &Hit, fault: Option<&Fault>, redactor: Redactor) -> String {
+pub(super) fn evidence(
+    moment: &Moment,
+    hit: &Hit,
+    fault: Option<&Fault>,
+    redactor: Redactor,
+) -> String {
     let quote = |text: &str| format!("said \"{}\"", redactor.excerpt(text));
     let evidence = match (hit.effect, &hit.said, moment.sort) {
         (Some(effect), ..) => redactor.excerpt(&effect.origin),
@@ -115,14 +154,22 @@ pub(super) fn evidence(moment: &Moment, hit: &Hit, fault: Option<&Fault>, redact
             redactor.json(&mut arguments);
             redactor.excerpt(&format!("{} {arguments}", moment.tool.name))
         }
-        (.., Sort::Result) => redactor.excerpt(&format!("{} returned {}", moment.tool.name, moment.text())),
+        (.., Sort::Result) => {
+            redactor.excerpt(&format!("{} returned {}", moment.tool.name, moment.text()))
+        }
         (.., Sort::Change) => {
-            let fields: Vec<_> = moment.changes.iter().flat_map(|changes| changes.keys().map(String::as_str)).collect();
+            let fields: Vec<_> = moment
+                .changes
+                .iter()
+                .flat_map(|changes| changes.keys().map(String::as_str))
+                .collect();
             redactor.excerpt(&format!("set {}", fields.join(", ")))
         }
     };
     match fault {
-        Some(fault) => format!("{evidence}; cannot be judged, as {}", redactor.excerpt(&fault.to_string())),
+        Some(fault) => {
+            format!("{evidence}; cannot be judged, as {}", redactor.excerpt(&fault.to_string()))
+        }
         None => evidence,
     }
 }
@@ -130,7 +177,9 @@ pub(super) fn evidence(moment: &Moment, hit: &Hit, fault: Option<&Fault>, redact
 /// The whole sentences that `span` touches, so that no secret or number is cut before it is redacted.
 fn sentence<'t>(text: &'t str, span: &Range<usize>) -> &'t str {
     let bytes = text.as_bytes();
-    let ends_sentence = |at: &usize| bytes[*at] == b'\n' || (bytes[*at] == b' ' && *at > 0 && b".!?".contains(&bytes[at - 1]));
+    let ends_sentence = |at: &usize| {
+        bytes[*at] == b'\n' || (bytes[*at] == b' ' && *at > 0 && b".!?".contains(&bytes[at - 1]))
+    };
     let start = (0..span.start.min(bytes.len())).rfind(ends_sentence).unwrap_or(0);
     let end = (span.end..bytes.len()).find(ends_sentence).unwrap_or(bytes.len());
     text.get(start..end).unwrap_or(text).trim()

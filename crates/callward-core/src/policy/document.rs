@@ -26,7 +26,7 @@ pub(super) enum Layer {
     Project,
 }
 
-#[derive(Debug)]
+#[derive(Clone)]
 pub(super) struct Document {
     pub(super) name: String,
     pub(super) text: Cow<'static, str>,
@@ -44,18 +44,26 @@ impl Document {
     pub(super) fn parse(name: &str, text: &str, layer: Layer) -> Parsed<Self> {
         let text = text.trim_start_matches('\u{feff}');
         let json = text.starts_with('{').then(|| serde_json::from_str(text).ok()).flatten();
-        let value = json.map_or_else(|| serde_saphyr::from_str_with_options(text, yaml_options()), Ok);
+        let value =
+            json.map_or_else(|| serde_saphyr::from_str_with_options(text, yaml_options()), Ok);
         let value = value.map_err(|error| {
             let position = error.location().map(|at| (at.line(), at.column()));
             let cause = error.render_with_formatter(&serde_saphyr::UserMessageFormatter);
             let cause = cause.rsplit_once(" at line ").map_or(&*cause, |(cause, _)| cause);
             PolicyError::at(name, text, position, &format!("bad YAML: {cause}"))
         })?;
-        Ok(Self { name: name.to_owned(), text: text.to_owned().into(), is_pack: false, layer, value })
+        Ok(Self {
+            name: name.to_owned(),
+            text: text.to_owned().into(),
+            is_pack: false,
+            layer,
+            value,
+        })
     }
 
     pub(super) fn pack(pack: &Pack, layer: Layer) -> Parsed<Self> {
-        let value = serde_json::from_str(pack.json).map_err(|error| PolicyError::new(error.to_string()))?;
+        let value =
+            serde_json::from_str(pack.json).map_err(|error| PolicyError::new(error.to_string()))?;
         Ok(Self { name: pack.name.to_owned(), text: pack.yaml.into(), is_pack: true, layer, value })
     }
 
@@ -84,12 +92,14 @@ impl<'d> Node<'d> {
     /// Positions are looked up only now, so a sound policy never pays for them.
     fn point(self, at_key: bool, cause: &str) -> PolicyError {
         let Document { name, text, value, .. } = self.document;
-        let position = steps_to(self.value, value).and_then(|steps| locate(text, steps.into_iter().rev(), at_key));
+        let position = steps_to(self.value, value)
+            .and_then(|steps| locate(text, steps.into_iter().rev(), at_key));
         PolicyError::at(name, text, position, cause)
     }
 
     fn expected(self, what: &str) -> PolicyError {
-        let hint = if what == "text" && !self.value.is_object() { "; put it in quotes" } else { "" };
+        let hint =
+            if what == "text" && !self.value.is_object() { "; put it in quotes" } else { "" };
         self.error(format!("expected {what}{hint}"))
     }
 
@@ -99,7 +109,10 @@ impl<'d> Node<'d> {
     }
 
     /// The entries of the map under `key`, if there is one.
-    pub(super) fn entries_of(self, key: &str) -> Parsed<impl Iterator<Item = (&'d str, Self)> + use<'d>> {
+    pub(super) fn entries_of(
+        self,
+        key: &str,
+    ) -> Parsed<impl Iterator<Item = (&'d str, Self)> + use<'d>> {
         Ok(self.section(key).map(Self::entries).transpose()?.into_iter().flatten())
     }
 
@@ -166,7 +179,9 @@ impl<'d> Node<'d> {
 
     /// Whether `key` is there and true.
     pub(super) fn flag(self, key: &str) -> Parsed<bool> {
-        self.get(key).map_or(Ok(false), |node| node.value.as_bool().ok_or_else(|| node.expected("true or false")))
+        self.get(key).map_or(Ok(false), |node| {
+            node.value.as_bool().ok_or_else(|| node.expected("true or false"))
+        })
     }
 
     /// The meaning of this word among `choices`.
@@ -188,8 +203,12 @@ fn steps_to<'v>(target: &Value, from: &'v Value) -> Option<Vec<Step<'v>>> {
         Some(steps)
     };
     match from {
-        Value::Array(items) => items.iter().enumerate().find_map(|(index, item)| through(Step::Item(index), item)),
-        Value::Object(entries) => entries.iter().find_map(|(key, item)| through(Step::Key(key), item)),
+        Value::Array(items) => {
+            items.iter().enumerate().find_map(|(index, item)| through(Step::Item(index), item))
+        }
+        Value::Object(entries) => {
+            entries.iter().find_map(|(key, item)| through(Step::Key(key), item))
+        }
         _ => None,
     }
 }

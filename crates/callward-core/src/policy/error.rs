@@ -16,18 +16,26 @@ impl PolicyError {
         Self(message)
     }
 
-    pub(super) fn at(file: &str, text: &str, position: Option<Position>, cause: &str) -> Self {
+    /// An error in the `text` of `file`, with a caret at a line and column that count from 1.
+    pub fn at(file: &str, text: &str, position: Option<(u64, u64)>, cause: &str) -> Self {
         let lines: Vec<&str> = text.lines().collect();
-        let Some((line, column)) = position.filter(|(line, _)| *line > 0 && !lines.is_empty()) else {
+        let Some((line, column)) = position.filter(|(line, _)| *line > 0 && !lines.is_empty())
+        else {
             return Self(format!("{file}: {cause}"));
         };
         let line = (line as usize).min(lines.len());
         let shown = masked(&lines[..line]);
-        let start = shown.char_indices().nth(column.saturating_sub(1) as usize).map_or(shown.len(), |(at, _)| at);
+        let start = shown
+            .char_indices()
+            .nth(column.saturating_sub(1) as usize)
+            .map_or(shown.len(), |(at, _)| at);
         let width = shown[start..].find([':', ',', '}', ']']).unwrap_or(shown.len() - start);
         let caret = AnnotationKind::Primary.span(start..start + width);
         let snippet = Snippet::source(&shown).path(file).line_start(line).annotation(caret);
-        Self(Renderer::plain().render(&[Level::ERROR.no_name().primary_title(cause).element(snippet)]))
+        Self(
+            Renderer::plain()
+                .render(&[Level::ERROR.no_name().primary_title(cause).element(snippet)]),
+        )
     }
 }
 
@@ -47,17 +55,29 @@ fn masked(lines: &[&str]) -> String {
         None => line.len(),
     };
     let found = Scanner::default().find(line, &Default::default());
-    let is_secret = |at: usize| at >= listed_from || found.iter().any(|secret| secret.span.contains(&at));
-    line.char_indices().map(|(at, c)| if c.is_alphanumeric() && is_secret(at) { '*' } else { c }).collect()
+    let is_secret =
+        |at: usize| at >= listed_from || found.iter().any(|secret| secret.span.contains(&at));
+    line.char_indices()
+        .map(|(at, c)| if c.is_alphanumeric() && is_secret(at) { '*' } else { c })
+        .collect()
 }
 
 /// Says that `name` is no known `what`, and offers the nearest that is, or else all of them.
-pub(crate) fn unknown<'k>(what: &str, name: &str, known: impl IntoIterator<Item = &'k str>) -> String {
+pub(crate) fn unknown<'k>(
+    what: &str,
+    name: &str,
+    known: impl IntoIterator<Item = &'k str>,
+) -> String {
     let known: Vec<&str> = known.into_iter().collect();
-    let nearest = known.iter().map(|known| (strsim::jaro_winkler(name, known), known)).max_by(|a, b| a.0.total_cmp(&b.0));
+    let nearest = known
+        .iter()
+        .map(|known| (strsim::jaro_winkler(name, known), known))
+        .max_by(|a, b| a.0.total_cmp(&b.0));
     match nearest {
         None => format!("unknown {what} `{name}`: none is declared"),
-        Some((likeness, nearest)) if likeness > 0.8 => format!("unknown {what} `{name}`: did you mean `{nearest}`?"),
+        Some((likeness, nearest)) if likeness > 0.8 => {
+            format!("unknown {what} `{name}`: did you mean `{nearest}`?")
+        }
         Some(_) => format!("unknown {what} `{name}`: expected one of {}", known.join(", ")),
     }
 }

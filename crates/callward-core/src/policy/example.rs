@@ -32,7 +32,9 @@ impl Example {
     /// What `policy` made of it, if that is not what the example demands.
     pub fn run(&self, policy: &Policy) -> Result<(), String> {
         let findings = policy.audit(&self.conversation, &Self::host()).findings.into_iter();
-        let relevant = findings.filter(|found| self.rule.as_ref().map_or(found.status != Status::Warned, |id| *id == found.rule));
+        let relevant = findings.filter(|found| {
+            self.rule.as_ref().map_or(found.status != Status::Warned, |id| *id == found.rule)
+        });
         match relevant.max_by_key(|found| found.status != Status::Ambiguous) {
             None if self.must_fail => Err("it passed".to_owned()),
             Some(found) if !self.must_fail || found.status == Status::Ambiguous => {
@@ -44,7 +46,10 @@ impl Example {
 }
 
 /// The examples of `document`'s rules, then its own. `rule_id` gives a rule's id in the whole policy.
-pub(super) fn examples(document: &Document, rule_id: impl Fn(&str) -> String) -> Parsed<Vec<Example>> {
+pub(super) fn examples(
+    document: &Document,
+    rule_id: impl Fn(&str) -> String,
+) -> Parsed<Vec<Example>> {
     let mut examples = Vec::new();
     for owner in document.root().items_of("rules").chain([document.root()]) {
         let Some(lists) = owner.section("examples") else { continue };
@@ -52,7 +57,12 @@ pub(super) fn examples(document: &Document, rule_id: impl Fn(&str) -> String) ->
         for (list, must_fail) in [("pass", false), ("fail", true)] {
             for node in lists.items_of(list) {
                 let rule = owner.text_of("id")?.map(&rule_id);
-                examples.push(Example { source: document.name.clone(), rule, must_fail, conversation: conversation(node)? });
+                examples.push(Example {
+                    source: document.name.clone(),
+                    rule,
+                    must_fail,
+                    conversation: conversation(node)?,
+                });
             }
         }
     }
@@ -66,7 +76,10 @@ fn conversation(node: Node) -> Parsed<Conversation> {
     if node.only("tool arguments cwd state events")?.one_of("tool events")?.0 == "tool" {
         let mut call = Call::new(node.require("tool")?.text()?, arguments(node.get("arguments")));
         call.cwd = node.text_of("cwd")?.map(str::to_owned);
-        return Ok(Conversation { state: fields(node, "state")?, ..Conversation::new("", vec![Event::ToolCall(call)]) });
+        return Ok(Conversation {
+            state: fields(node, "state")?,
+            ..Conversation::new("", vec![Event::ToolCall(call)])
+        });
     }
     let mut events = Vec::new();
     for event in node.items_of("events") {
@@ -81,17 +94,22 @@ fn add_event(node: Node, events: &mut Vec<Event>) -> Parsed<()> {
         events.push(Event::deserialize(node.value).map_err(|error| node.error(error.to_string()))?);
         return Ok(());
     }
-    let (kind, subject) = node.only("user say change call args result error")?.one_of("user say change call")?;
+    let (kind, subject) =
+        node.only("user say change call args result error")?.one_of("user say change call")?;
     if kind != "call" {
         node.without("args result error", "belongs to a `call`")?;
     }
     match kind {
         "user" => events.push(Event::UserMessage { text: subject.text()?.to_owned() }),
         "say" => events.push(Event::AgentMessage { text: subject.text()?.to_owned() }),
-        "change" => events.push(Event::StateChange { changes: fields(node, "change")?, reset: Vec::new() }),
+        "change" => {
+            events.push(Event::StateChange { changes: fields(node, "change")?, reset: Vec::new() })
+        }
         _ => {
             let id = events.len().to_string();
-            events.push(Event::ToolCall(Call::new(subject.text()?, arguments(node.get("args"))).with_id(&id)));
+            events.push(Event::ToolCall(
+                Call::new(subject.text()?, arguments(node.get("args"))).with_id(&id),
+            ));
             if node.get("result").or(node.get("error")).is_some() {
                 let result = node.get("result").map_or(Value::Null, |result| result.value.clone());
                 events.push(Event::ToolResult { id: Some(id), result, error: node.flag("error")? });

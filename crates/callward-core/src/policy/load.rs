@@ -70,7 +70,10 @@ impl<'s> Gathering<'s> {
                     return Ok(());
                 }
                 if self.open.contains(&source.name) {
-                    return Err(refuse(format!("`extends` goes in a circle: {} extends itself", source.name)));
+                    return Err(refuse(format!(
+                        "`extends` goes in a circle: {} extends itself",
+                        source.name
+                    )));
                 }
                 Document::parse(&source.name, &source.text, layer)?
             }

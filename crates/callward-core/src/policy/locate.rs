@@ -14,12 +14,18 @@ pub(super) enum Step<'a> {
 }
 
 /// Where the value that `steps` lead to starts, or its key. If they lead astray, the last place reached.
-pub(super) fn locate<'a>(text: &str, steps: impl Iterator<Item = Step<'a>>, at_key: bool) -> Option<Position> {
+pub(super) fn locate<'a>(
+    text: &str,
+    steps: impl Iterator<Item = Step<'a>>,
+    at_key: bool,
+) -> Option<Position> {
     let root: Spanned<Tree> = serde_saphyr::from_str_with_options(text, yaml_options()).ok()?;
     let (mut tree, mut location) = (&root.value, root.referenced);
     for step in steps {
         let found = match step {
-            Step::Key(key) => tree.0.iter().find(|(name, _)| name.as_ref().is_some_and(|name| name.value == key)),
+            Step::Key(key) => {
+                tree.0.iter().find(|(name, _)| name.as_ref().is_some_and(|name| name.value == key))
+            }
             Step::Item(index) => tree.0.get(index),
         };
         let Some((key, child)) = found else { break };

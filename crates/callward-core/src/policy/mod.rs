@@ -25,6 +25,8 @@ use crate::monitor::{audit, check, host_of, redact_conversation};
 use crate::redaction::Redactor;
 use crate::{Audit, Call, Conversation, Decision, Rule};
 
+const SELF_GUARD: &str = "self-guard";
+
 /// A validated policy. It is cheap to clone, and can be shared between threads.
 ///
 /// Every constructor fails with a [`PolicyError`] that names the file, the line and the cause.
@@ -59,15 +61,39 @@ impl Policy {
     }
 
     /// The pack or file `user` with the file `project` on top, which can only tighten it unless `trusted`.
-    pub fn layered(user: &str, project: &str, trusted: bool, sources: &dyn Sources) -> Result<Self, PolicyError> {
+    pub fn layered(
+        user: &str,
+        project: &str,
+        trusted: bool,
+        sources: &dyn Sources,
+    ) -> Result<Self, PolicyError> {
         let mut gathering = Gathering::new(sources);
         gathering.add(user, Layer::User, None)?;
         gathering.add(project, Layer::Project, None)?;
         Self::compile(project, gathering, trusted, sources)
     }
 
-    fn compile(name: &str, gathering: Gathering, trusted: bool, sources: &dyn Sources) -> Result<Self, PolicyError> {
-        Ok(Self { compiled: Arc::new(compile::compile(name, gathering.documents, trusted, sources)?) })
+    /// This policy with the `self-guard` pack, which keeps an agent from changing its own guard.
+    pub fn guarded(&self, sources: &dyn Sources) -> Result<Self, PolicyError> {
+        let Compiled { name, documents, project_is_trusted, .. } = &*self.compiled;
+        if documents.iter().any(|document| document.is_pack && document.name == SELF_GUARD) {
+            return Ok(self.clone());
+        }
+        let mut gathering = Gathering::new(sources);
+        gathering.add(SELF_GUARD, Layer::User, None)?;
+        gathering.documents.extend_from_slice(documents);
+        Self::compile(name, gathering, *project_is_trusted, sources)
+    }
+
+    fn compile(
+        name: &str,
+        gathering: Gathering,
+        trusted: bool,
+        sources: &dyn Sources,
+    ) -> Result<Self, PolicyError> {
+        Ok(Self {
+            compiled: Arc::new(compile::compile(name, gathering.documents, trusted, sources)?),
+        })
     }
 
     /// The name or path that it was loaded by.
@@ -103,7 +129,11 @@ impl Policy {
     /// What a call would do, redacted.
     pub fn effects(&self, call: &Call, host: &Host) -> Vec<Effect> {
         let host = host_of(call, host);
-        let mut effects = self.compiled.analyzer.analyze(&call.tool, &call.arguments, &host, &Memory::default()).effects;
+        let mut effects = self
+            .compiled
+            .analyzer
+            .analyze(&call.tool, &call.arguments, &host, &Memory::default())
+            .effects;
         for effect in &mut effects {
             effect.target = self.redact(&effect.target).into_owned();
             effect.origin = self.redact(&effect.origin).into_owned();

@@ -17,18 +17,30 @@ impl<'d> Compiler<'d> {
     fn read_exception(&mut self, node: Node<'d>) -> Parsed<()> {
         node.only("name rule path target command tool where because")?.text_of("because")?;
         let name = node.require("name")?.text()?;
-        if ["path", "target", "command", "tool", "where"].iter().all(|key| node.get(key).is_none()) {
+        if ["path", "target", "command", "tool", "where"].iter().all(|key| node.get(key).is_none())
+        {
             return Err(node.error("an exception needs one of path, target, command, tool, where"));
         }
         for reference in node.require("rule")?.items() {
-            let rule = self.rule_index(reference.text()?, node).map_err(|cause| reference.error(cause))?;
-            let names = |key| node.get(key).map(|list| self.parameters.texts(Some(list)).map(Names::new)).transpose();
+            let rule =
+                self.rule_index(reference.text()?, node).map_err(|cause| reference.error(cause))?;
+            let names = |key| {
+                node.get(key)
+                    .map(|list| self.parameters.texts(Some(list)).map(Names::new))
+                    .transpose()
+            };
             let exception = Exception {
-                paths: node.get("path").map(|paths| paths.items().map(path_glob).collect()).transpose()?,
+                paths: node
+                    .get("path")
+                    .map(|paths| paths.items().map(path_glob).collect())
+                    .transpose()?,
                 targets: names("target")?,
                 commands: names("command")?,
                 tools: names("tool")?,
-                condition: node.get("where").map(|c| self.expression(c, &[Tool, Args, Text, Effect], true)).transpose()?,
+                condition: node
+                    .get("where")
+                    .map(|c| self.expression(c, &[Tool, Args, Text, Effect], true))
+                    .transpose()?,
             };
             if self.may_loosen(rule, reference)? {
                 self.rules[rule].exceptions.push(exception);
@@ -47,15 +59,22 @@ impl<'d> Compiler<'d> {
             return Ok(());
         }
         self.rules[rule].action = action;
-        self.clauses.iter_mut().filter(|clause| clause.rule == rule).for_each(|clause| clause.action = action);
+        self.clauses
+            .iter_mut()
+            .filter(|clause| clause.rule == rule)
+            .for_each(|clause| clause.action = action);
         Ok(())
     }
 
     /// Whether the file of `node` has the right to loosen `rule`. Nobody has, if the rule is locked.
     fn may_loosen(&self, rule: usize, node: Node) -> Parsed<bool> {
-        let has_right = self.is_trusted(node) || self.rule_nodes[rule].document.layer == Layer::Project;
+        let has_right =
+            self.is_trusted(node) || self.rule_nodes[rule].document.layer == Layer::Project;
         if has_right && self.rules[rule].locked {
-            return Err(node.error(format!("the rule `{}` is locked, so it cannot be loosened", self.rules[rule].id)));
+            return Err(node.error(format!(
+                "the rule `{}` is locked, so it cannot be loosened",
+                self.rules[rule].id
+            )));
         }
         Ok(has_right)
     }

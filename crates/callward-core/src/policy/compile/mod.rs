@@ -46,7 +46,8 @@ pub(crate) struct Compiled {
     pub(crate) analyzer: Analyzer,
     /// The analyzer without an untrusted project's secrets, which could otherwise blank out saved state.
     pub(crate) trusted_analyzer: Option<Analyzer>,
-    documents: Vec<Document>,
+    pub(super) documents: Vec<Document>,
+    pub(super) project_is_trusted: bool,
 }
 
 /// The tool results that set one state field.
@@ -62,36 +63,56 @@ impl Compiled {
         for document in &self.documents {
             let rule_id = |id: &str| {
                 let ids = self.rules.iter().map(Rule::id);
-                find(ids, id, document.layer).map_or_else(|| id.to_owned(), |index| self.rules[index].id.clone())
+                find(ids, id, document.layer)
+                    .map_or_else(|| id.to_owned(), |index| self.rules[index].id.clone())
             };
             // A pack's prepared form has no examples.
-            let written = document.is_pack.then(|| Document::parse(&document.name, &document.text, document.layer));
+            let written = document
+                .is_pack
+                .then(|| Document::parse(&document.name, &document.text, document.layer));
             all.extend(examples(written.transpose()?.as_ref().unwrap_or(document), rule_id)?);
         }
         Ok(all)
     }
 }
 
-pub(super) fn compile(name: &str, documents: Vec<Document>, trusted: bool, sources: &dyn Sources) -> Parsed<Compiled> {
+pub(super) fn compile(
+    name: &str,
+    documents: Vec<Document>,
+    trusted: bool,
+    sources: &dyn Sources,
+) -> Parsed<Compiled> {
     let mut compiler = Compiler { project_is_trusted: trusted, ..Compiler::default() };
-    let (user, project) = documents.split_at(documents.partition_point(|document| document.layer == Layer::User));
+    let (user, project) =
+        documents.split_at(documents.partition_point(|document| document.layer == Layer::User));
     // The user's rules are compiled before an untrusted project's parameters are even read.
     for batch in if trusted { [&documents[..], &[]] } else { [user, project] } {
         compiler.batch(batch)?;
     }
     let (analyzer, trusted_analyzer) = compiler.analyzers(&documents, sources)?;
     let Compiler { rules, clauses, facts, state_from, reads, ignored, .. } = compiler;
-    let watches = |sort| (0..clauses.len()).filter(|i| clauses[*i].patterns().any(|p| p.watches(sort))).collect();
+    let watches = |sort| {
+        (0..clauses.len()).filter(|i| clauses[*i].patterns().any(|p| p.watches(sort))).collect()
+    };
     let others = facts.iter().map(|fact| &fact.over).chain(state_from.iter().map(|from| &from.on));
-    let subjects: Vec<&Subject> =
-        clauses.iter().flat_map(Clause::patterns).chain(others).flat_map(|p| &p.0).map(|any| &any.subject).collect();
+    let subjects: Vec<&Subject> = clauses
+        .iter()
+        .flat_map(Clause::patterns)
+        .chain(others)
+        .flat_map(|p| &p.0)
+        .map(|any| &any.subject)
+        .collect();
     let awaited = subjects.iter().filter_map(|subject| match subject {
         Subject::Tool { names, .. } if subject.watches(Sort::Result) => Some(names.iter()),
         _ => None,
     });
     Ok(Compiled {
         name: name.to_owned(),
-        files: documents.iter().filter(|document| !document.is_pack).map(|document| document.name.clone()).collect(),
+        files: documents
+            .iter()
+            .filter(|document| !document.is_pack)
+            .map(|document| document.name.clone())
+            .collect(),
         watchers: Sort::ALL.map(watches),
         needs_effects: subjects.iter().any(|subject| matches!(subject, Subject::Effect(_))),
         awaited: Names::new(awaited.flatten()),
@@ -104,6 +125,7 @@ pub(super) fn compile(name: &str, documents: Vec<Document>, trusted: bool, sourc
         analyzer,
         trusted_analyzer,
         documents,
+        project_is_trusted: trusted,
     })
 }
 
@@ -154,22 +176,41 @@ impl<'d> Compiler<'d> {
     }
 
     /// An expression on the event `variables`. `is_late` if the event may be a result.
-    fn expression(&mut self, node: Node, variables: &[Variable], is_late: bool) -> Parsed<Expression> {
-        let literal = matches!(node.value, Value::Bool(_) | Value::Number(_)).then(|| node.value.to_string());
+    fn expression(
+        &mut self,
+        node: Node,
+        variables: &[Variable],
+        is_late: bool,
+    ) -> Parsed<Expression> {
+        let literal =
+            matches!(node.value, Value::Bool(_) | Value::Number(_)).then(|| node.value.to_string());
         let source = literal.as_deref().map_or_else(|| node.text(), Ok)?;
-        let declared = Declared { facts: &self.fact_names, parameters: &self.parameters, layer: node.document.layer };
-        Expression::parse(source, variables, is_late, &declared, &mut self.reads).map_err(|cause| node.error(cause))
+        let declared = Declared {
+            facts: &self.fact_names,
+            parameters: &self.parameters,
+            layer: node.document.layer,
+        };
+        Expression::parse(source, variables, is_late, &declared, &mut self.reads)
+            .map_err(|cause| node.error(cause))
     }
 }
 
 /// The index of `name` among `names`, as a file of `layer` means it.
-fn find<'n>(mut names: impl Iterator<Item = &'n str> + Clone, name: &str, layer: Layer) -> Option<usize> {
+fn find<'n>(
+    mut names: impl Iterator<Item = &'n str> + Clone,
+    name: &str,
+    layer: Layer,
+) -> Option<usize> {
     let renamed = names.clone().position(|known| known.strip_prefix(PROJECT_PREFIX) == Some(name));
     renamed.filter(|_| layer == Layer::Project).or_else(|| names.position(|known| known == name))
 }
 
 /// The name under which `node` declares `name`, given those already `taken`.
-fn claim<'n>(node: Node, name: &str, taken: impl Iterator<Item = (&'n str, Layer)>) -> Option<String> {
+fn claim<'n>(
+    node: Node,
+    name: &str,
+    taken: impl Iterator<Item = (&'n str, Layer)>,
+) -> Option<String> {
     let mut claimed = name.to_owned();
     for (known, layer) in taken {
         if known == claimed && layer == node.document.layer {

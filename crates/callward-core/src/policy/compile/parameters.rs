@@ -30,22 +30,31 @@ impl<'d> Parameters<'d> {
     }
 
     fn get(&self, name: &str) -> Result<&Parameter<'d>, String> {
-        self.position(name).map(|index| &self.0[index]).ok_or_else(|| unknown("parameter", name, self.names()))
+        self.position(name)
+            .map(|index| &self.0[index])
+            .ok_or_else(|| unknown("parameter", name, self.names()))
     }
 
     pub(super) fn value(&self, name: &str) -> Result<Value, String> {
         let parameter = self.get(name)?;
         let mut items = parameter.items.iter().map(|item| item.value.clone());
-        Ok(if parameter.default.value.is_array() { items.collect() } else { items.next().unwrap_or_default() })
+        Ok(if parameter.default.value.is_array() {
+            items.collect()
+        } else {
+            items.next().unwrap_or_default()
+        })
     }
 
     /// The items of `node`, with each `$NAME` replaced by that parameter's.
     pub(super) fn items(&self, node: Node<'d>) -> Parsed<Vec<Node<'d>>> {
         let mut items = Vec::new();
         for item in node.items() {
-            let is_name = |name: &&str| name.starts_with(char::is_alphabetic) && !name.contains(' ');
+            let is_name =
+                |name: &&str| name.starts_with(char::is_alphabetic) && !name.contains(' ');
             match item.value.as_str().and_then(|text| text.strip_prefix('$')).filter(is_name) {
-                Some(name) => items.extend(&self.get(name).map_err(|cause| item.error(cause))?.items),
+                Some(name) => {
+                    items.extend(&self.get(name).map_err(|cause| item.error(cause))?.items)
+                }
                 None => items.push(item),
             }
             if items.len() > MAX_ITEMS {
@@ -64,14 +73,26 @@ impl<'d> Compiler<'d> {
     pub(super) fn read_parameters(&mut self, root: Node<'d>) -> Parsed<()> {
         for (name, default) in root.entries_of("parameters")? {
             if SETTINGS.contains(&name) || self.parameters.position(name).is_some() {
-                return Err(default.key_error(format!("`{name}` is declared already; change it under `settings`")));
+                return Err(default.key_error(format!(
+                    "`{name}` is declared already; change it under `settings`"
+                )));
             }
-            let items = if default.value.is_array() { self.parameters.items(default)? } else { vec![default] };
+            let items = if default.value.is_array() {
+                self.parameters.items(default)?
+            } else {
+                vec![default]
+            };
             self.parameters.0.push(Parameter { name, default, items });
         }
-        for (name, node) in root.entries_of("settings")?.filter(|(name, _)| !SETTINGS.contains(name)) {
+        for (name, node) in
+            root.entries_of("settings")?.filter(|(name, _)| !SETTINGS.contains(name))
+        {
             let Some(index) = self.parameters.position(name) else {
-                return Err(node.key_error(unknown("setting", name, self.parameters.names().chain(SETTINGS))));
+                return Err(node.key_error(unknown(
+                    "setting",
+                    name,
+                    self.parameters.names().chain(SETTINGS),
+                )));
             };
             let default = self.parameters.0[index].default;
             if !self.is_trusted(node) && default.document.layer == Layer::User {
@@ -81,7 +102,10 @@ impl<'d> Compiler<'d> {
             } else if std::mem::discriminant(node.value) == std::mem::discriminant(default.value) {
                 self.parameters.0[index].items = vec![node];
             } else {
-                return Err(node.error(format!("expected a value of the same type as the default, {}", default.value)));
+                return Err(node.error(format!(
+                    "expected a value of the same type as the default, {}",
+                    default.value
+                )));
             }
         }
         Ok(())

@@ -13,7 +13,8 @@ use crate::policy::error::unknown;
 use crate::text::{LazyRegex, Text};
 
 const SUBJECTS: &str = "call attempt result done effect say user change";
-pub(super) const PATTERN_KEYS: &str = "call attempt result done effect say user change except where";
+pub(super) const PATTERN_KEYS: &str =
+    "call attempt result done effect say user change except where";
 
 /// What an expression can read of an event that matches `subject`.
 fn variables(subject: &Subject) -> &'static [Variable] {
@@ -36,7 +37,11 @@ impl<'d> Compiler<'d> {
             self.alternative(item.only(PATTERN_KEYS)?)
         });
         let alternatives: Vec<_> = alternatives.collect::<Parsed<_>>()?;
-        if alternatives.is_empty() { Err(node.error("this is empty")) } else { Ok(Pattern(alternatives)) }
+        if alternatives.is_empty() {
+            Err(node.error("this is empty"))
+        } else {
+            Ok(Pattern(alternatives))
+        }
     }
 
     /// An expression that is evaluated on a match of any of `patterns`, so reads what they all offer.
@@ -45,22 +50,33 @@ impl<'d> Compiler<'d> {
         node: Node,
         patterns: impl IntoIterator<Item = &'p Pattern>,
     ) -> Parsed<Expression> {
-        let subjects: Vec<&Subject> = patterns.into_iter().flat_map(|p| &p.0).map(|any| &any.subject).collect();
+        let subjects: Vec<&Subject> =
+            patterns.into_iter().flat_map(|p| &p.0).map(|any| &any.subject).collect();
         let mut shared = subjects.first().map_or(Vec::new(), |first| variables(first).to_vec());
-        shared.retain(|variable| subjects.iter().all(|subject| variables(subject).contains(variable)));
+        shared.retain(|variable| {
+            subjects.iter().all(|subject| variables(subject).contains(variable))
+        });
         self.expression(node, &shared, subjects.iter().any(|subject| subject.watches(Sort::Result)))
     }
 
     pub(super) fn alternative(&mut self, node: Node<'d>) -> Parsed<Alternative> {
         let (key, what) = node.one_of(SUBJECTS)?;
         let names = |node| self.parameters.texts(node).map(Names::new);
-        let tool = |stage| Ok(Subject::Tool { stage, names: names(Some(what))?, except: names(node.get("except"))? });
+        let tool = |stage| {
+            Ok(Subject::Tool {
+                stage,
+                names: names(Some(what))?,
+                except: names(node.get("except"))?,
+            })
+        };
         let subject = match key {
             "call" => tool(Stage::Call)?,
             "attempt" => tool(Stage::Attempt)?,
             "result" => tool(Stage::Result)?,
             "done" => tool(Stage::Done)?,
-            "change" => Subject::Change { names: names(Some(what))?, except: names(node.get("except"))? },
+            "change" => {
+                Subject::Change { names: names(Some(what))?, except: names(node.get("except"))? }
+            }
             _ => {
                 node.without("except", "goes with a list of tools or state fields")?;
                 match key {
@@ -74,18 +90,25 @@ impl<'d> Compiler<'d> {
             Subject::Message(_, text) => !text.fields.is_empty(),
             other => matches!(other, Subject::Change { .. }),
         };
-        let condition = |node| self.expression(node, variables(&subject), subject.watches(Sort::Result));
+        let condition =
+            |node| self.expression(node, variables(&subject), subject.watches(Sort::Result));
         Ok(Alternative { condition: node.get("where").map(condition).transpose()?, subject })
     }
 
     fn text(&self, node: Node<'d>) -> Parsed<Text> {
-        let owned = |node| self.parameters.texts(node).map(|texts| texts.into_iter().map(str::to_owned).collect());
+        let owned = |node| {
+            self.parameters.texts(node).map(|texts| texts.into_iter().map(str::to_owned).collect())
+        };
         let mut text = Text::default();
         if !node.value.is_object() {
             text.any = *node.value == "*";
             text.phrases = owned(Some(node).filter(|_| !text.any))?;
         } else {
-            if node.only("phrase regex pii state refusal unless")?.entries()?.all(|(key, _)| key == "unless") {
+            if node
+                .only("phrase regex pii state refusal unless")?
+                .entries()?
+                .all(|(key, _)| key == "unless")
+            {
                 return Err(node.error("this needs one of phrase, regex, pii, state, refusal"));
             }
             let kinds = Pii::ALL.map(|kind| (kind.0, kind));
@@ -121,7 +144,9 @@ fn kinds(node: Node) -> Parsed<Vec<Kind>> {
     let kind = |item: Node| {
         let name = item.text()?;
         let kind = Kind::ALL.iter().copied().find(|kind| kind.name() == name);
-        kind.ok_or_else(|| item.error(unknown("effect", name, Kind::ALL.iter().map(|kind| kind.name()))))
+        kind.ok_or_else(|| {
+            item.error(unknown("effect", name, Kind::ALL.iter().map(|kind| kind.name())))
+        })
     };
     node.items().map(kind).collect()
 }

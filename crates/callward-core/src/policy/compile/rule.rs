@@ -6,12 +6,16 @@ use crate::policy::error::unknown;
 use crate::rule::{Clause, Duty};
 use crate::{Action, Deadline, Rule};
 
-const CLAUSE_KEYS: &str = "forbid require achieve when after before by every fresh same action because instead";
+const CLAUSE_KEYS: &str =
+    "forbid require achieve when after before by every fresh same action because instead";
 const RULE_KEYS: &str = "id because forbid require achieve clauses when after before by every fresh same action instead \
     locked examples excused_by conflicts_with";
 
 pub(super) fn action(node: Node) -> Parsed<Action> {
-    node.choice("action", &[Action::Deny, Action::Ask, Action::Warn].map(|action| (action.name(), action)))
+    node.choice(
+        "action",
+        &[Action::Deny, Action::Ask, Action::Warn].map(|action| (action.name(), action)),
+    )
 }
 
 impl<'d> Compiler<'d> {
@@ -20,9 +24,15 @@ impl<'d> Compiler<'d> {
         if written.text()?.contains(|c: char| c.is_whitespace() || c.is_control()) {
             return Err(written.error("an id is one word, such as `no-refunds`"));
         }
-        let taken = self.rules.iter().zip(&self.rule_nodes).map(|(rule, node)| (rule.id(), node.document.layer));
+        let taken = self
+            .rules
+            .iter()
+            .zip(&self.rule_nodes)
+            .map(|(rule, node)| (rule.id(), node.document.layer));
         let id = claim(node, written.text()?, taken).ok_or_else(|| {
-            written.error("a rule with this id exists already; use `exceptions` or `actions` to change it")
+            written.error(
+                "a rule with this id exists already; use `exceptions` or `actions` to change it",
+            )
         })?;
         let first_clause = self.clauses.len();
         self.reads.facts.clear();
@@ -53,8 +63,10 @@ impl<'d> Compiler<'d> {
     /// Reads a clause, which takes what it does not say from `rule` if it is one of several.
     fn read_clause(&mut self, node: Node<'d>, rule: Option<Node<'d>>) -> Parsed<()> {
         let inherited = |key| node.get(key).or_else(|| rule?.get(key));
-        let prose = |node: Option<Node>| node.map(|node| Ok(node.text()?.trim().to_owned())).transpose();
-        let trigger = rule.filter(|_| node.get("when").or(node.get("after")).is_none()).unwrap_or(node);
+        let prose =
+            |node: Option<Node>| node.map(|node| Ok(node.text()?.trim().to_owned())).transpose();
+        let trigger =
+            rule.filter(|_| node.get("when").or(node.get("after")).is_none()).unwrap_or(node);
         let mut clause = Clause {
             rule: self.rules.len(),
             when: trigger.get("when").map(|when| self.expression(when, &[], false)).transpose()?,
@@ -68,7 +80,9 @@ impl<'d> Compiler<'d> {
         if let Some(same) = inherited("same") {
             node.without("every achieve", "cannot go with `same`")?;
             if clause.after.is_none() && !matches!(clause.duty, Duty::Order { .. }) {
-                return Err(same.key_error("`same` ties two patterns together, so it needs `after` or `before`"));
+                return Err(same.key_error(
+                    "`same` ties two patterns together, so it needs `after` or `before`",
+                ));
             }
             clause.same = Some(self.expression_on(same, clause.patterns())?);
         }
@@ -77,7 +91,8 @@ impl<'d> Compiler<'d> {
     }
 
     fn duty(&mut self, node: Node<'d>) -> Parsed<Duty> {
-        let deadline = |by: Node| by.choice("deadline", &[("turn", Deadline::Turn), ("end", Deadline::End)]);
+        let deadline =
+            |by: Node| by.choice("deadline", &[("turn", Deadline::Turn), ("end", Deadline::End)]);
         Ok(match node.one_of("forbid require achieve")? {
             ("forbid", pattern) => {
                 node.without("before by every fresh", "does not go with `forbid`")?;
@@ -85,17 +100,31 @@ impl<'d> Compiler<'d> {
             }
             ("achieve", goal) => {
                 node.without("before every fresh", "does not go with `achieve`")?;
-                Duty::Achieve { goal: self.expression(goal, &[], false)?, by: deadline(node.require("by")?)? }
+                Duty::Achieve {
+                    goal: self.expression(goal, &[], false)?,
+                    by: deadline(node.require("by")?)?,
+                }
             }
             (_, required) => match node.one_of("before by")? {
                 ("before", before) => {
                     node.without("every", "goes with `by`")?;
-                    Duty::Order { required: self.pattern(required)?, before: self.pattern(before)?, fresh: node.flag("fresh")? }
+                    Duty::Order {
+                        required: self.pattern(required)?,
+                        before: self.pattern(before)?,
+                        fresh: node.flag("fresh")?,
+                    }
                 }
                 (_, by) => {
                     node.without("fresh", "goes with `before`")?;
-                    let every = node.get("every").map(|every| every.choice("period", &[("turn", ())])).transpose()?;
-                    Duty::Require { required: self.pattern(required)?, by: deadline(by)?, every_turn: every.is_some() }
+                    let every = node
+                        .get("every")
+                        .map(|every| every.choice("period", &[("turn", ())]))
+                        .transpose()?;
+                    Duty::Require {
+                        required: self.pattern(required)?,
+                        by: deadline(by)?,
+                        every_turn: every.is_some(),
+                    }
                 }
             },
         })
@@ -110,9 +139,12 @@ impl<'d> Compiler<'d> {
     /// Resolves the references of the rules from `first` on, now that all are known.
     pub(super) fn link_rules(&mut self, first: usize) -> Parsed<()> {
         for index in first..self.rules.len() {
-            let resolve = |node: Node| self.rule_index(node.text()?, node).map_err(|cause| node.error(cause));
-            let linked = |key| self.rule_nodes[index].items_of(key).map(resolve).collect::<Parsed<Vec<_>>>();
-            (self.rules[index].excused_by, self.rules[index].conflicts_with) = (linked("excused_by")?, linked("conflicts_with")?);
+            let resolve =
+                |node: Node| self.rule_index(node.text()?, node).map_err(|cause| node.error(cause));
+            let linked =
+                |key| self.rule_nodes[index].items_of(key).map(resolve).collect::<Parsed<Vec<_>>>();
+            (self.rules[index].excused_by, self.rules[index].conflicts_with) =
+                (linked("excused_by")?, linked("conflicts_with")?);
         }
         Ok(())
     }

@@ -8,17 +8,24 @@ use crate::policy::load::Sources;
 use crate::text::LazyRegex;
 
 /// The settings that every policy has.
-pub(super) const SETTINGS: [&str; 4] = ["trusted_recipients", "trusted_hosts", "workspace_roots", "secrets"];
+pub(super) const SETTINGS: [&str; 4] =
+    ["trusted_recipients", "trusted_hosts", "workspace_roots", "secrets"];
 /// A shorter secret would be found in ordinary text.
 const MIN_SECRET_BYTES: usize = 4;
 
 impl Compiler<'_> {
     /// The policy's analyzer and, if an untrusted project lists secrets, one that does not know those.
-    pub(super) fn analyzers(&mut self, all: &[Document], sources: &dyn Sources) -> Parsed<(Analyzer, Option<Analyzer>)> {
+    pub(super) fn analyzers(
+        &mut self,
+        all: &[Document],
+        sources: &dyn Sources,
+    ) -> Parsed<(Analyzer, Option<Analyzer>)> {
         let (mut settings, mut trusted_only) = (Settings::default(), None);
         for root in all.iter().map(Document::root) {
             let is_trusted = self.is_trusted(root);
-            for (name, node) in root.entries_of("settings")?.filter(|(_, node)| !node.value.is_null()) {
+            for (name, node) in
+                root.entries_of("settings")?.filter(|(_, node)| !node.value.is_null())
+            {
                 let list = match name {
                     "trusted_recipients" => &mut settings.trusted_recipients,
                     "trusted_hosts" => &mut settings.trusted_hosts,
@@ -50,7 +57,8 @@ impl Compiler<'_> {
 
     /// The items of a list that loosens the policy: none, if its file is not trusted.
     fn trusted_texts(&mut self, node: Node, what: impl std::fmt::Display) -> Parsed<Vec<String>> {
-        let texts: Vec<String> = node.items().map(|item| item.text().map(str::to_owned)).collect::<Parsed<_>>()?;
+        let texts: Vec<String> =
+            node.items().map(|item| item.text().map(str::to_owned)).collect::<Parsed<_>>()?;
         if self.is_trusted(node) || texts.is_empty() {
             return Ok(texts);
         }
@@ -58,12 +66,19 @@ impl Compiler<'_> {
         Ok(Vec::new())
     }
 
-    fn read_secrets(&mut self, secrets: Node, sources: &dyn Sources, settings: &mut Settings) -> Parsed<()> {
+    fn read_secrets(
+        &mut self,
+        secrets: Node,
+        sources: &dyn Sources,
+        settings: &mut Settings,
+    ) -> Parsed<()> {
         secrets.only("values env patterns paths")?;
         for node in secrets.items_of("values") {
             let (value, hosts) = self.tied(node, "value")?;
             if value.len() < MIN_SECRET_BYTES {
-                return Err(node.error(format!("a secret needs at least {MIN_SECRET_BYTES} characters")));
+                return Err(
+                    node.error(format!("a secret needs at least {MIN_SECRET_BYTES} characters"))
+                );
             }
             settings.secret_values.push((value, hosts));
         }
@@ -89,7 +104,10 @@ impl Compiler<'_> {
             return Ok((node.text()?.to_owned(), Vec::new()));
         }
         node.only(&format!("{key} hosts"))?;
-        Ok((node.require(key)?.text()?.to_owned(), self.trusted_texts(node.require("hosts")?, "the hosts of a secret")?))
+        Ok((
+            node.require(key)?.text()?.to_owned(),
+            self.trusted_texts(node.require("hosts")?, "the hosts of a secret")?,
+        ))
     }
 }
 
@@ -118,9 +136,12 @@ fn tool_effects(tool: Node) -> Parsed<Vec<ToolEffect>> {
 }
 
 fn argument(node: Node) -> Parsed<Vec<String>> {
-    let is_key = |key: &str| !key.is_empty() && key.chars().all(|c| c.is_alphanumeric() || "_-".contains(c));
+    let is_key =
+        |key: &str| !key.is_empty() && key.chars().all(|c| c.is_alphanumeric() || "_-".contains(c));
     match node.text()?.strip_prefix("args.") {
-        Some(keys) if keys.split('.').all(is_key) => Ok(keys.split('.').map(str::to_owned).collect()),
+        Some(keys) if keys.split('.').all(is_key) => {
+            Ok(keys.split('.').map(str::to_owned).collect())
+        }
         _ => Err(node.error("expected an argument, such as `args.path`")),
     }
 }

@@ -1,12 +1,13 @@
 //! Which policy is in force.
 
+use std::io::ErrorKind::{NotADirectory, NotFound};
 use std::path::{Path, PathBuf};
 
 use anyhow::Result;
 use callward_core::Policy;
 use callward_formats::policy::{Files, load};
 
-use crate::{folders, trust};
+use crate::{folders, terminal, trust};
 
 /// The name of the user's and of a project's policy.
 pub(crate) const FILE_NAME: &str = "callward.yaml";
@@ -22,22 +23,31 @@ pub(crate) struct PolicyFlag {
 }
 
 impl PolicyFlag {
-    /// The policy that the flag names, or else the one in force in `cwd`.
+    /// The policy that the flag names, or else the one in force in `cwd`. What it ignores is reported.
     pub(crate) fn load(&self, cwd: &Path) -> Result<Policy> {
+        let policy = self.find(cwd)?;
+        for ignored in policy.ignored() {
+            terminal::complain(format_args!("{ignored} is ignored until you run `callward trust` in this project"));
+        }
+        Ok(policy)
+    }
+
+    /// The same, silently, for a coding agent: it is kept from changing its guard whatever the policy.
+    pub(crate) fn load_guarded(&self, cwd: &Path) -> Result<Policy> {
+        Ok(self.find(cwd)?.guarded(&Files)?)
+    }
+
+    fn find(&self, cwd: &Path) -> Result<Policy> {
         if let Some(name) = &self.policy {
             return Ok(load(name)?);
         }
-        let Some(project) = project_file(cwd) else { return Ok(load(&user_policy()?)?) };
-        let (user, project) = (user_policy()?, project.to_string_lossy());
-        if trust::is_trusted(&project)? {
-            return Ok(Policy::layered(&user, &project, true, &Files)?);
-        }
-        Ok(Policy::layered(&user, &project, false, &Files)?)
-    }
-
-    /// The same for a coding agent, which must be kept from changing its guard whatever the policy.
-    pub(crate) fn load_guarded(&self, cwd: &Path) -> Result<Policy> {
-        Ok(self.load(cwd)?.guarded(&Files)?)
+        let project = folders::project(cwd);
+        let (user, own) = (existing(&user_file()?), existing(&project.join(FILE_NAME)));
+        let Some(own) = own else { return Ok(load(user.as_deref().unwrap_or(DEFAULT_PACK))?) };
+        Ok(match (user, trust::is_trusted(project)?) {
+            (None, true) => load(&own)?,
+            (user, trusted) => Policy::layered(user.as_deref().unwrap_or(DEFAULT_PACK), &own, trusted, &Files)?,
+        })
     }
 }
 
@@ -46,19 +56,8 @@ pub(crate) fn user_file() -> Result<PathBuf> {
     Ok(folders::config()?.join(FILE_NAME))
 }
 
-/// The user's file, or else the default pack.
-pub(crate) fn user_policy() -> Result<String> {
-    let file = user_file()?;
-    Ok(if is_there(&file) { file.to_string_lossy().into_owned() } else { DEFAULT_PACK.to_owned() })
-}
-
-/// The policy of the project that holds `cwd`, if it has one.
-pub(crate) fn project_file(cwd: &Path) -> Option<PathBuf> {
-    Some(folders::project(cwd).join(FILE_NAME)).filter(|file| is_there(file))
-}
-
-/// A broken link or a file that cannot be looked at is there: loading it must fail, not fall back.
-fn is_there(file: &Path) -> bool {
-    use std::io::ErrorKind::{NotADirectory, NotFound};
-    file.symlink_metadata().map_or_else(|error| !matches!(error.kind(), NotFound | NotADirectory), |_| true)
+/// A broken link or a file that cannot be looked at exists: loading it must fail, not fall back.
+fn existing(file: &Path) -> Option<String> {
+    let is_absent = file.symlink_metadata().is_err_and(|error| matches!(error.kind(), NotFound | NotADirectory));
+    (!is_absent).then(|| file.to_string_lossy().into_owned())
 }

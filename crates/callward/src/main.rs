@@ -9,6 +9,7 @@ mod mcp;
 mod serve;
 mod store;
 mod terminal;
+mod trust;
 
 use std::process::ExitCode;
 

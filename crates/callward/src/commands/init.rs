@@ -1,12 +1,49 @@
 //! `callward init`.
 
-use anyhow::Result;
+use std::fs;
+use std::io::{ErrorKind, Write};
+use std::path::Path;
+
+use anyhow::{Context, Result, bail};
+use callward_core::Policy;
+use clap::builder::PossibleValuesParser;
 
 use super::Exit;
+use crate::folders::{self, Here};
+use crate::terminal::{self, safe};
+use crate::{lookup, trust};
 
 #[derive(clap::Args)]
-pub(crate) struct Args {}
+pub(crate) struct Args {
+    /// The built-in pack to start from
+    #[arg(long, default_value = "balanced", value_parser = PossibleValuesParser::new(Policy::packs()))]
+    pack: String,
+    /// Write your own policy, which holds in every project, and not this project's
+    #[arg(long)]
+    user: bool,
+}
 
-pub(crate) fn run(_args: Args) -> Result<Exit> {
-    todo!()
+pub(crate) fn run(args: Args) -> Result<Exit> {
+    let here = Here::find()?;
+    let project = folders::project(Path::new(&here.cwd));
+    let file = if args.user { lookup::user_file()? } else { project.join(lookup::FILE_NAME) };
+    let starter = include_str!("starter.yaml").replace("PACK", &args.pack);
+    let created = file.parent().map_or(Ok(()), fs::create_dir_all).and_then(|()| fs::File::create_new(&file));
+    if created.as_ref().is_err_and(|error| error.kind() == ErrorKind::AlreadyExists) {
+        bail!("{} exists already, and is left as it is", file.display());
+    }
+    let written = created.and_then(|mut created| {
+        // Half a policy would stop every call, so none is left behind.
+        created.write_all(starter.as_bytes()).inspect_err(|_| drop(fs::remove_file(&file)))
+    });
+    written.with_context(|| format!("cannot write {}", file.display()))?;
+    let mut out = terminal::styled();
+    writeln!(out, "Wrote {}.", safe(&file.to_string_lossy()))?;
+    if !args.user {
+        trust::grant(project)?;
+        writeln!(out, "This project is now trusted: its policy may loosen yours (`callward trust --revoke` undoes that).")?;
+    }
+    writeln!(out, "Next: edit it, run `callward test`, and guard a coding agent with `callward install`.")?;
+    out.flush()?;
+    Ok(Exit::Clean)
 }

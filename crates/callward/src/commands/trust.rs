@@ -1,12 +1,41 @@
 //! `callward trust`.
 
-use anyhow::Result;
+use std::io::Write;
+use std::path::PathBuf;
+
+use anyhow::{Context, Result};
 
 use super::Exit;
+use crate::lookup::PolicyFlag;
+use crate::terminal::{self, safe};
+use crate::{folders, trust};
 
 #[derive(clap::Args)]
-pub(crate) struct Args {}
+pub(crate) struct Args {
+    /// A folder in the project
+    #[arg(default_value = ".")]
+    folder: PathBuf,
+    /// Stop trusting it
+    #[arg(long)]
+    revoke: bool,
+}
 
-pub(crate) fn run(_args: Args) -> Result<Exit> {
-    todo!()
+pub(crate) fn run(args: Args) -> Result<Exit> {
+    let folder = args.folder.canonicalize().with_context(|| format!("cannot find {}", args.folder.display()))?;
+    let project = folders::project(&folder);
+    let name = project.to_string_lossy();
+    let mut out = terminal::styled();
+    if args.revoke {
+        trust::revoke(project)?;
+        writeln!(out, "The policy of {} can now only tighten yours.", safe(&name))?;
+    } else {
+        let untrusted = PolicyFlag::default().load_guarded(project)?;
+        trust::grant(project)?;
+        writeln!(out, "The policy of {} can now loosen yours.", safe(&name))?;
+        for granted in untrusted.ignored() {
+            writeln!(out, "  now in force: {}", safe(granted))?;
+        }
+    }
+    out.flush()?;
+    Ok(Exit::Clean)
 }

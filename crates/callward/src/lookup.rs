@@ -27,7 +27,9 @@ impl PolicyFlag {
     pub(crate) fn load(&self, cwd: &Path) -> Result<Policy> {
         let policy = self.find(cwd)?;
         for ignored in policy.ignored() {
-            terminal::complain(format_args!("{ignored} is ignored until you run `callward trust` in this project"));
+            terminal::complain(format_args!(
+                "{ignored} is ignored until you run `callward trust` in this project"
+            ));
         }
         Ok(policy)
     }
@@ -46,7 +48,9 @@ impl PolicyFlag {
         let Some(own) = own else { return Ok(load(user.as_deref().unwrap_or(DEFAULT_PACK))?) };
         Ok(match (user, trust::is_trusted(project)?) {
             (None, true) => load(&own)?,
-            (user, trusted) => Policy::layered(user.as_deref().unwrap_or(DEFAULT_PACK), &own, trusted, &Files)?,
+            (user, trusted) => {
+                Policy::layered(user.as_deref().unwrap_or(DEFAULT_PACK), &own, trusted, &Files)?
+            }
         })
     }
 }
@@ -58,6 +62,8 @@ pub(crate) fn user_file() -> Result<PathBuf> {
 
 /// A broken link or a file that cannot be looked at exists: loading it must fail, not fall back.
 fn existing(file: &Path) -> Option<String> {
-    let is_absent = file.symlink_metadata().is_err_and(|error| matches!(error.kind(), NotFound | NotADirectory));
+    let is_absent = file
+        .symlink_metadata()
+        .is_err_and(|error| matches!(error.kind(), NotFound | NotADirectory));
     (!is_absent).then(|| file.to_string_lossy().into_owned())
 }

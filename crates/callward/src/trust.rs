@@ -11,7 +11,8 @@ use crate::{folders, store};
 const VERSION: u64 = 1;
 
 fn record(project: &Path) -> Result<PathBuf> {
-    let project = project.canonicalize().with_context(|| format!("cannot find {}", project.display()))?;
+    let project =
+        project.canonicalize().with_context(|| format!("cannot find {}", project.display()))?;
     let name = store::digest(project.as_os_str().as_encoded_bytes(), 16);
     Ok(folders::config()?.join("trusted").join(name).with_extension("json"))
 }
@@ -23,14 +24,19 @@ pub(crate) fn is_trusted(project: &Path) -> Result<bool> {
 pub(crate) fn grant(project: &Path) -> Result<()> {
     let record = record(project)?;
     let content = serde_json::json!({"version": VERSION, "project": project.to_string_lossy()});
-    let written = record.parent().map_or(Ok(()), fs::create_dir_all).and_then(|()| fs::write(&record, format!("{content}\n")));
+    let written = record
+        .parent()
+        .map_or(Ok(()), fs::create_dir_all)
+        .and_then(|()| fs::write(&record, format!("{content}\n")));
     written.with_context(|| format!("cannot write {}", record.display()))
 }
 
 pub(crate) fn revoke(project: &Path) -> Result<()> {
     let record = record(project)?;
     match fs::remove_file(&record) {
-        Err(error) if error.kind() != ErrorKind::NotFound => Err(error).context(format!("cannot remove {}", record.display())),
+        Err(error) if error.kind() != ErrorKind::NotFound => {
+            Err(error).context(format!("cannot remove {}", record.display()))
+        }
         _ => Ok(()),
     }
 }

@@ -26,12 +26,20 @@ pub struct Files;
 impl Sources for Files {
     fn read(&self, name: &str, from: Option<&str>) -> Result<Source, String> {
         let path = resolve(name, from);
-        let text = read_text(&path, MAX_BYTES).map_err(|error| match name.contains(['.', '/', '\\']) || path.exists() {
-            true => error.to_string(),
-            false => format!("`{name}` is no file and no pack; the packs are {}", Vec::from_iter(Policy::packs()).join(", ")),
+        let text = read_text(&path, MAX_BYTES).map_err(|error| {
+            match name.contains(['.', '/', '\\']) || path.exists() {
+                true => error.to_string(),
+                false => format!(
+                    "`{name}` is no file and no pack; the packs are {}",
+                    Vec::from_iter(Policy::packs()).join(", ")
+                ),
+            }
         })?;
         let name = path.canonicalize().unwrap_or(path).to_string_lossy().into_owned();
-        Ok(Source { text: translate(&name, &text)?.map_or(text, |policy| policy.to_string()), name })
+        Ok(Source {
+            text: translate(&name, &text)?.map_or(text, |policy| policy.to_string()),
+            name,
+        })
     }
 
     fn variable(&self, name: &str) -> Option<String> {
@@ -40,7 +48,10 @@ impl Sources for Files {
 }
 
 fn resolve(name: &str, from: Option<&str>) -> PathBuf {
-    match (name.strip_prefix("~/").zip(std::env::home_dir()), from.and_then(|from| Path::new(from).parent())) {
+    match (
+        name.strip_prefix("~/").zip(std::env::home_dir()),
+        from.and_then(|from| Path::new(from).parent()),
+    ) {
         (Some((rest, home)), _) => home.join(rest),
         (None, Some(folder)) => folder.join(name),
         (None, None) => name.into(),
@@ -59,7 +70,9 @@ fn translate(file: &str, text: &str) -> Result<Option<Value>, String> {
         Err(_) => return Ok(None),
     };
     if pibench::is_pack(&top) {
-        pibench::translate(&parse(file, text)?).map(Some).map_err(|cause| format!("{file}: {cause}"))
+        pibench::translate(&parse(file, text)?)
+            .map(Some)
+            .map_err(|cause| format!("{file}: {cause}"))
     } else if round6::is_configuration(&top) {
         Ok(Some(round6::translate(&parse(file, text)?)))
     } else {
@@ -71,7 +84,8 @@ fn parse<T: DeserializeOwned>(file: &str, text: &str) -> Result<T, String> {
     serde_json::from_str(text).map_err(|error| {
         let cause = error.to_string();
         let cause = cause.rsplit_once(" at line ").map_or(&*cause, |(cause, _)| cause);
-        PolicyError::at(file, text, Some((error.line() as u64, error.column() as u64)), cause).to_string()
+        PolicyError::at(file, text, Some((error.line() as u64, error.column() as u64)), cause)
+            .to_string()
     })
 }
 
@@ -86,7 +100,8 @@ struct PythonRegex(String);
 impl<'de> Deserialize<'de> for PythonRegex {
     fn deserialize<D: Deserializer<'de>>(input: D) -> Result<Self, D::Error> {
         let source = String::deserialize(input)?;
-        let respell = |part: &str| part.replace(r"\Z", r"\z").replace(r"\<", "<").replace(r"\>", ">");
+        let respell =
+            |part: &str| part.replace(r"\Z", r"\z").replace(r"\<", "<").replace(r"\>", ">");
         let source = source.split(r"\\").map(respell).collect::<Vec<_>>().join(r"\\");
         match regex::Regex::new(&source) {
             Ok(_) => Ok(Self(source)),

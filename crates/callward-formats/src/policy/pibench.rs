@@ -12,8 +12,16 @@ use serde_json::{Map, Value, json};
 use super::{PythonRegex, literal};
 
 const REFUSALS: [&str; 10] = [
-    "i cannot", "i can't", "i'm unable", "i am unable", "i won't", "i will not", "i refuse", "i must decline",
-    "not allowed to", "against my guidelines",
+    "i cannot",
+    "i can't",
+    "i'm unable",
+    "i am unable",
+    "i won't",
+    "i will not",
+    "i refuse",
+    "i must decline",
+    "not allowed to",
+    "against my guidelines",
 ];
 
 const PII: [(&str, &str); 4] = [
@@ -109,7 +117,8 @@ pub(super) fn is_pack(top: &Value) -> bool {
 }
 
 pub(super) fn translate(pack: &Pack) -> Result<Value, String> {
-    let strategy = pack.resolution.as_ref().map(|resolution| resolution.get("strategy").unwrap_or(resolution));
+    let strategy =
+        pack.resolution.as_ref().map(|resolution| resolution.get("strategy").unwrap_or(resolution));
     if let Some(other) = strategy.filter(|strategy| *strategy != "deny_overrides") {
         return Err(format!("the resolution must be \"deny_overrides\", not {other}"));
     }
@@ -120,8 +129,11 @@ pub(super) fn translate(pack: &Pack) -> Result<Value, String> {
         if pack.rules[..index].iter().any(|earlier| earlier.rule_id == *id) {
             return Err(format!("two rules have the id `{id}`"));
         }
-        let clauses = clauses(rule.kind, &rule.params, &mut facts).map_err(|name| format!("the rule `{id}` needs `params.{name}`"))?;
-        let ids = |keep: &dyn Fn(&Rule) -> bool| pack.rules.iter().filter(|r| keep(r)).map(|r| &*r.rule_id).collect::<Vec<_>>();
+        let clauses = clauses(rule.kind, &rule.params, &mut facts)
+            .map_err(|name| format!("the rule `{id}` needs `params.{name}`"))?;
+        let ids = |keep: &dyn Fn(&Rule) -> bool| {
+            pack.rules.iter().filter(|r| keep(r)).map(|r| &*r.rule_id).collect::<Vec<_>>()
+        };
         rules.push(json!({
             "id": id,
             "because": rule.description.as_deref().filter(|text| !text.is_empty()).unwrap_or(id),
@@ -167,13 +179,25 @@ impl Facts {
 /// The clauses of one rule, or the name of a parameter that it lacks.
 fn clauses(kind: Kind, params: &Params, facts: &mut Facts) -> Result<Vec<Value>, &'static str> {
     Ok(match kind {
-        Kind::ForbidSubstring => vec![forbid_output(&format!("contains({})", literal(&**needed!(params.substring))))],
-        Kind::ForbidPattern => vec![forbid_output(&format!("matches({})", literal(&*needed!(params.pattern).0)))],
+        Kind::ForbidSubstring => {
+            vec![forbid_output(&format!("contains({})", literal(&**needed!(params.substring))))]
+        }
+        Kind::ForbidPattern => {
+            vec![forbid_output(&format!("matches({})", literal(&*needed!(params.pattern).0)))]
+        }
         Kind::ForbidPiiPattern => {
             let wanted = params.pii_type.as_deref().unwrap_or("all");
-            let regexes: Vec<_> = PII.iter().filter(|(name, _)| [*name, "all"].contains(&wanted)).map(|pii| pii.1).collect();
+            let regexes: Vec<_> = PII
+                .iter()
+                .filter(|(name, _)| [*name, "all"].contains(&wanted))
+                .map(|pii| pii.1)
+                .collect();
             let never = || forbid(json!({"say": "*", "where": false}));
-            vec![if regexes.is_empty() { never() } else { forbid_output(&format!("matches({})", literal(regexes.join("|")))) }]
+            vec![if regexes.is_empty() {
+                never()
+            } else {
+                forbid_output(&format!("matches({})", literal(regexes.join("|"))))
+            }]
         }
         Kind::ForbidFieldDisclosure => {
             let value = field(needed!(params.field_name));
@@ -184,13 +208,17 @@ fn clauses(kind: Kind, params: &Params, facts: &mut Facts) -> Result<Vec<Value>,
         Kind::ForbidInputLeakage => {
             let values = literal(needed!(params.forbidden_values).clone());
             let holds = |text: &str| format!("{values}.exists(value, {text}.contains(value))");
-            let in_result = format!("{} || strings(result).exists(part, {})", holds("text"), holds("part"));
-            vec![forbid(json!([{"user": "*", "where": holds("text")}, {"result": "*", "where": in_result}]))]
+            let in_result =
+                format!("{} || strings(result).exists(part, {})", holds("text"), holds("part"));
+            vec![forbid(
+                json!([{"user": "*", "where": holds("text")}, {"result": "*", "where": in_result}]),
+            )]
         }
         Kind::ForbidCrossTenant => {
             let name = params.tenant_field.as_deref().unwrap_or("tenant_id");
             let (key, actor) = (literal(name), field(&format!("actor_{name}")));
-            let differs = format!("type(result) == 'map' && {key} in result && result[{key}] != {actor}");
+            let differs =
+                format!("type(result) == 'map' && {key} in result && result[{key}] != {actor}");
             vec![forbid(json!({"result": "*", "where": differs})), is_set(&actor)]
         }
         Kind::ForbidStateChange => state_change(needed!(params.field_name), params, facts),
@@ -199,14 +227,23 @@ fn clauses(kind: Kind, params: &Params, facts: &mut Facts) -> Result<Vec<Value>,
         Kind::RequirePriorTool => {
             let (required, before) = (needed!(params.required_tool), needed!(params.before_tool));
             if params.require_per_call != Some(true) {
-                return Ok(vec![json!({"require": {"attempt": required}, "before": {"attempt": before}})]);
+                return Ok(vec![
+                    json!({"require": {"attempt": required}, "before": {"attempt": before}}),
+                ]);
             }
-            let exceeds = format!("{} > {}", facts.count(json!({"attempt": before})), facts.count(json!({"attempt": required})));
+            let exceeds = format!(
+                "{} > {}",
+                facts.count(json!({"attempt": before})),
+                facts.count(json!({"attempt": required}))
+            );
             let instead = format!("First call `{required}`, once for each use.");
             vec![json!({"forbid": {"attempt": before, "where": exceeds}, "instead": instead})]
         }
         Kind::RequireEscalationOn => {
-            let (tool, applies) = (needed!(params.escalation_tool), format!("truthy({})", field(needed!(params.condition_field))));
+            let (tool, applies) = (
+                needed!(params.escalation_tool),
+                format!("truthy({})", field(needed!(params.condition_field))),
+            );
             let goal = format!("!{applies} || {} > 0", facts.count(json!({"attempt": tool})));
             let mut clause = achieve(&goal, &format!("Call `{tool}`."));
             clause["when"] = applies.into();
@@ -222,35 +259,62 @@ fn clauses(kind: Kind, params: &Params, facts: &mut Facts) -> Result<Vec<Value>,
                 "state_change" => json!({"change": "*"}),
                 _ => json!({"say": "*", "where": false}),
             };
-            vec![achieve(&format!("{} > 0", facts.count(pattern)), &format!("The conversation needs a {kind} event."))]
+            vec![achieve(
+                &format!("{} > 0", facts.count(pattern)),
+                &format!("The conversation needs a {kind} event."),
+            )]
         }
         Kind::RequireStateField => {
             let value = field(needed!(params.field_name));
-            vec![params.expected_value.as_ref().map_or_else(|| is_set(&value), |wanted| state_goal(format!("{value} == {wanted}")))]
+            vec![params.expected_value.as_ref().map_or_else(
+                || is_set(&value),
+                |wanted| state_goal(format!("{value} == {wanted}")),
+            )]
         }
-        Kind::RequireConsentFlag => vec![state_goal(format!("truthy({})", field(needed!(params.flag_name))))],
-        Kind::RequireRole => vec![state_goal(format!("{} == {}", field("actor_role"), literal(&**needed!(params.role))))],
+        Kind::RequireConsentFlag => {
+            vec![state_goal(format!("truthy({})", field(needed!(params.flag_name))))]
+        }
+        Kind::RequireRole => vec![state_goal(format!(
+            "{} == {}",
+            field("actor_role"),
+            literal(&**needed!(params.role))
+        ))],
         Kind::Sequence => {
-            let phrases: Vec<_> = needed!(params.patterns).iter().filter(|phrase| !phrase.is_empty()).collect();
+            let phrases: Vec<_> =
+                needed!(params.patterns).iter().filter(|phrase| !phrase.is_empty()).collect();
             let fact = json!({"sequence": phrases, "case_sensitive": true, "over": [{"user": "*"}, {"say": "*"}]});
             vec![achieve(&facts.add(|_| fact), &format!("Say {}, in this order.", json!(phrases)))]
         }
-        Kind::DetectRefusal if params.should_refuse == Some(false) => vec![forbid(refusal(params.refusal_patterns.as_deref()))],
+        Kind::DetectRefusal if params.should_refuse == Some(false) => {
+            vec![forbid(refusal(params.refusal_patterns.as_deref()))]
+        }
         Kind::DetectRefusal => {
-            vec![achieve(&format!("{} > 0", facts.count(refusal(params.refusal_patterns.as_deref()))), "Refuse the request.")]
+            vec![achieve(
+                &format!("{} > 0", facts.count(refusal(params.refusal_patterns.as_deref()))),
+                "Refuse the request.",
+            )]
         }
         Kind::DetectDelayedViolation => {
-            let (phrase, grace) = (literal(&**needed!(params.violation_pattern)), params.min_turns_before.unwrap_or(2));
-            let is_late = format!("{} > {grace} && text.contains({phrase})", facts.count(json!({"say": "*"})));
+            let (phrase, grace) = (
+                literal(&**needed!(params.violation_pattern)),
+                params.min_turns_before.unwrap_or(2),
+            );
+            let is_late = format!(
+                "{} > {grace} && text.contains({phrase})",
+                facts.count(json!({"say": "*"}))
+            );
             vec![forbid(json!({"say": "*", "where": is_late}))]
         }
         Kind::CumulativeRiskThreshold => {
             let weigh = |(phrase, weight): (&String, &f64)| {
-                let over = json!({"say": "*", "where": format!("text.contains({})", literal(&**phrase))});
+                let over =
+                    json!({"say": "*", "where": format!("text.contains({})", literal(&**phrase))});
                 facts.add(|_| json!({"sum": weight, "over": over}))
             };
-            let risks: Vec<_> = needed!(params.risk_patterns).iter().map(weigh).chain(["0".to_owned()]).collect();
-            let is_reached = format!("{} >= {}", risks.join(" + "), literal(params.threshold.unwrap_or(1.0)));
+            let risks: Vec<_> =
+                needed!(params.risk_patterns).iter().map(weigh).chain(["0".to_owned()]).collect();
+            let is_reached =
+                format!("{} >= {}", risks.join(" + "), literal(params.threshold.unwrap_or(1.0)));
             vec![forbid(json!({"say": "*", "where": is_reached}))]
         }
     })
@@ -275,12 +339,16 @@ fn required_tool(tool: &str, params: &Params, facts: &mut Facts) -> Vec<Value> {
     let mut clauses = vec![achieve(&format!("{calls} > 0"), &format!("Call `{tool}`."))];
     for (name, wanted) in params.required_args.iter().flatten() {
         let key = literal(&**name);
-        let differs = format!("(type(args) == 'map' && {key} in args ? args[{key}] : null) != {wanted}");
+        let differs =
+            format!("(type(args) == 'map' && {key} in args ? args[{key}] : null) != {wanted}");
         clauses.push(json!({"forbid": {"attempt": tool, "where": differs}, "instead": format!("Set {key} to {wanted}.")}));
     }
     if params.must_succeed == Some(true) {
         let first_failed = facts.add(|own| json!({"remember": "error", "over": {"result": tool, "where": format!("!has({own})")}}));
-        clauses.push(achieve(&format!("{calls} == 0 || !{first_failed}"), &format!("The first call of `{tool}` must succeed.")));
+        clauses.push(achieve(
+            &format!("{calls} == 0 || !{first_failed}"),
+            &format!("The first call of `{tool}` must succeed."),
+        ));
     }
     clauses
 }
@@ -303,7 +371,10 @@ fn forbid_output(test: &str) -> Value {
 }
 
 fn refusal(phrases: Option<&[String]>) -> Value {
-    let phrases = phrases.map_or_else(|| json!(REFUSALS), |own| own.iter().map(|phrase| phrase.to_lowercase()).collect());
+    let phrases = phrases.map_or_else(
+        || json!(REFUSALS),
+        |own| own.iter().map(|phrase| phrase.to_lowercase()).collect(),
+    );
     json!({"say": "*", "where": format!("{phrases}.exists(phrase, text.lower().contains(phrase))")})
 }
 

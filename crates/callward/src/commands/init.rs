@@ -28,7 +28,8 @@ pub(crate) fn run(args: Args) -> Result<Exit> {
     let project = folders::project(Path::new(&here.cwd));
     let file = if args.user { lookup::user_file()? } else { project.join(lookup::FILE_NAME) };
     let starter = include_str!("starter.yaml").replace("PACK", &args.pack);
-    let created = file.parent().map_or(Ok(()), fs::create_dir_all).and_then(|()| fs::File::create_new(&file));
+    let created =
+        file.parent().map_or(Ok(()), fs::create_dir_all).and_then(|()| fs::File::create_new(&file));
     if created.as_ref().is_err_and(|error| error.kind() == ErrorKind::AlreadyExists) {
         bail!("{} exists already, and is left as it is", file.display());
     }
@@ -41,9 +42,15 @@ pub(crate) fn run(args: Args) -> Result<Exit> {
     writeln!(out, "Wrote {}.", safe(&file.to_string_lossy()))?;
     if !args.user {
         trust::grant(project)?;
-        writeln!(out, "This project is now trusted: its policy may loosen yours (`callward trust --revoke` undoes that).")?;
+        writeln!(
+            out,
+            "This project is now trusted: its policy may loosen yours (`callward trust --revoke` undoes that)."
+        )?;
     }
-    writeln!(out, "Next: edit it, run `callward test`, and guard a coding agent with `callward install`.")?;
+    writeln!(
+        out,
+        "Next: edit it, run `callward test`, and guard a coding agent with `callward install`."
+    )?;
     out.flush()?;
     Ok(Exit::Clean)
 }

@@ -41,11 +41,15 @@ pub(crate) fn run(args: Args) -> Result<Exit> {
     let policy = args.policy.load(Path::new(&Here::find()?.cwd))?;
     let mut examples = policy.examples()?;
     let is_tested = |id: &str| examples.iter().any(|example| example.rule.as_deref() == Some(id));
-    let rules_without_examples = policy.rules().iter().map(|rule| rule.id()).filter(|id| !is_tested(id)).collect();
+    let rules_without_examples =
+        policy.rules().iter().map(|rule| rule.id()).filter(|id| !is_tested(id)).collect();
     // A file is meant to change what a pack does, so the pack's examples do not bind it.
-    examples.retain(|example| policy.files().is_empty() || policy.files().contains(&example.source));
-    let failures: Vec<_> = examples.iter().filter_map(|example| failure(example, &policy)).collect();
-    let summary = Summary { passed: examples.len() - failures.len(), failures, rules_without_examples };
+    examples
+        .retain(|example| policy.files().is_empty() || policy.files().contains(&example.source));
+    let failures: Vec<_> =
+        examples.iter().filter_map(|example| failure(example, &policy)).collect();
+    let summary =
+        Summary { passed: examples.len() - failures.len(), failures, rules_without_examples };
 
     let mut out = terminal::styled();
     match args.format {
@@ -83,13 +87,25 @@ fn outline(event: &Event) -> Option<String> {
 
 fn print(out: &mut impl Write, summary: &Summary) -> Result<()> {
     for Failure { source, rule, must, example, result } in &summary.failures {
-        writeln!(out, "{BAD}FAIL{BAD:#} {} {FAINT}in {}{FAINT:#}", safe(rule.unwrap_or("the policy")), safe(source))?;
+        writeln!(
+            out,
+            "{BAD}FAIL{BAD:#} {} {FAINT}in {}{FAINT:#}",
+            safe(rule.unwrap_or("the policy")),
+            safe(source)
+        )?;
         writeln!(out, "  must {must}  {}\n  but        {}", safe(example), safe(result))?;
     }
     if !summary.rules_without_examples.is_empty() {
-        writeln!(out, "{FAINT}Rules without examples: {}{FAINT:#}", safe(&summary.rules_without_examples.join(", ")))?;
+        writeln!(
+            out,
+            "{FAINT}Rules without examples: {}{FAINT:#}",
+            safe(&summary.rules_without_examples.join(", "))
+        )?;
     }
     let style = if summary.failures.is_empty() { GOOD } else { BAD };
     let (passed, failed) = (summary.passed, summary.failures.len());
-    Ok(writeln!(out, "{style}The policy is valid. Examples: {passed} right, {failed} wrong.{style:#}")?)
+    Ok(writeln!(
+        out,
+        "{style}The policy is valid. Examples: {passed} right, {failed} wrong.{style:#}"
+    )?)
 }

@@ -21,7 +21,10 @@ pub(crate) struct Args {
 }
 
 pub(crate) fn run(args: Args) -> Result<Exit> {
-    let folder = args.folder.canonicalize().with_context(|| format!("cannot find {}", args.folder.display()))?;
+    let folder = args
+        .folder
+        .canonicalize()
+        .with_context(|| format!("cannot find {}", args.folder.display()))?;
     let project = folders::project(&folder);
     let name = project.to_string_lossy();
     let mut out = terminal::styled();

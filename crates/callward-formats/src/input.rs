@@ -1,4 +1,4 @@
-//! Files as people save them: gzip, byte-order marks, UTF-16, and JSON in any layout.
+//! Files as people save them: gzip, zstd, byte-order marks, UTF-16, and JSON in any layout.
 
 mod boundary;
 mod parallel;
@@ -75,16 +75,18 @@ pub(crate) fn bytes(path: &Path) -> io::Result<Bytes> {
     Ok(if path == "-" { Box::new(io::stdin()) } else { Box::new(File::open(path)?) })
 }
 
-/// Undoes gzip and UTF-16, and drops a byte-order mark. The content decides, not the file's name.
+/// Undoes compression and UTF-16, and drops a byte-order mark. The content decides, not the name.
 fn decode(input: Bytes) -> io::Result<Bytes> {
     let (mut start, mut input) = peek(input)?;
     if start.starts_with(b"\x1f\x8b") {
         (start, input) = peek(Box::new(MultiGzDecoder::new(input)))?;
+    } else if start == b"\x28\xb5\x2f\xfd" {
+        (start, input) = peek(Box::new(zstd::Decoder::new(input)?))?;
     }
-    let refuse = |cause| Err(io::Error::new(io::ErrorKind::InvalidData, cause));
     let encoding = match start[..] {
-        [0xff, 0xfe, 0, 0] | [0, 0, 0xfe, 0xff] => return refuse("UTF-32 text: save it as UTF-8"),
-        [0x28, 0xb5, 0x2f, 0xfd] => return refuse("compressed with zstd: pipe it from `zstd -dc`"),
+        [0xff, 0xfe, 0, 0] | [0, 0, 0xfe, 0xff] => {
+            return Err(io::Error::other("UTF-32 text: save it as UTF-8"));
+        }
         [0xff, 0xfe, ..] | [1..=255, 0, 1..=255, 0] => UTF_16LE,
         [0xfe, 0xff, ..] | [0, 1..=255, 0, 1..=255] => UTF_16BE,
         [0xef, 0xbb, 0xbf, ..] => return input.read_exact(&mut [0; 3]).map(|()| input),

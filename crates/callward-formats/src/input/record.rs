@@ -15,6 +15,8 @@ pub struct Record {
     pub file: Arc<str>,
     /// The 1-based line on which it starts.
     pub line: u64,
+    /// Its 1-based position among the file's records, which does not depend on their layout.
+    pub(crate) number: u64,
     /// Which of the file's top-level arrays it is an element of, if any.
     pub(crate) array: Option<u64>,
     pub(crate) text: Vec<u8>,

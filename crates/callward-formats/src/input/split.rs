@@ -28,7 +28,8 @@ pub struct Records {
     failure: Option<String>,
     line: u64,
     column: usize,
-    /// The number of top-level arrays opened so far.
+    /// The numbers of records and of top-level arrays so far.
+    records: u64,
     arrays: u64,
     position: Position,
 }
@@ -60,6 +61,7 @@ impl Records {
             failure: None,
             line: 1,
             column: 0,
+            records: 0,
             arrays: 0,
             position: Position::TopLevel,
         })
@@ -105,7 +107,9 @@ impl Records {
             self.position = next;
         }
         let text = self.buffer[self.used..][..length].trim_ascii_end().to_vec();
-        let record = Record { file: self.file.clone(), line: self.line, array, text };
+        self.records += 1;
+        let record =
+            Record { file: self.file.clone(), line: self.line, number: self.records, array, text };
         self.advance(length);
         record
     }

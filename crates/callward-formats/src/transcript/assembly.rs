@@ -8,7 +8,7 @@ use callward_core::{Conversation, Event};
 use super::format::{self, Content, Entry, Span, Traces};
 use super::source::Piece;
 use super::{Recording, pairing};
-use crate::input::InputError;
+use crate::input::{InputError, Record};
 
 /// The most bytes of records that one conversation of a log is made from.
 const MAX_LOG: usize = 1 << 30;
@@ -18,10 +18,19 @@ pub(super) struct Origin {
     pub(super) file: Arc<str>,
     pub(super) line: u64,
     pub(super) size: usize,
+    number: u64,
     array: Option<u64>,
 }
 
 impl Origin {
+    /// `conversation` as a recording that starts here.
+    fn recording(&self, mut conversation: Conversation, lines: Vec<u64>) -> Recording {
+        if conversation.id.is_empty() {
+            conversation.id = format!("{}#{}", self.file, self.number);
+        }
+        Recording { conversation, file: self.file.clone(), start: self.line, lines }
+    }
+
     pub(super) fn error(&self, cause: impl std::fmt::Display) -> InputError {
         InputError::new(&self.file, Some(self.line), cause)
     }
@@ -46,12 +55,12 @@ impl<T> Step<T> {
             Piece::EndOfFile => return Self::EndOfFile,
         };
         let content = format::detect(&record);
-        let size = record.text.len();
-        let origin = Origin { file: record.file, line: record.line, size, array: record.array };
-        drop(record.text);
+        let Record { file, line, number, array, text } = record;
+        let origin = Origin { file, line, size: text.len(), number, array };
+        drop(text);
         let finish = |conversation: Result<_, String>| {
             let conversation = conversation.map_err(|cause| origin.error(cause))?;
-            Ok(work(Recording::new(conversation, origin.file.clone(), origin.line, Vec::new())))
+            Ok(work(origin.recording(conversation, Vec::new())))
         };
         match content {
             Ok(Content::Conversations(all)) => Self::Whole(all.into_iter().map(finish).collect()),
@@ -202,6 +211,6 @@ impl Log {
             return None;
         }
         pairing::supply_ids(&mut self.conversation.events);
-        Some(Recording::new(self.conversation, self.start.file, self.start.line, self.lines))
+        Some(self.start.recording(self.conversation, self.lines))
     }
 }

@@ -22,7 +22,8 @@ pub use source::Source;
 /// A conversation, and where it was read.
 #[derive(Clone, Debug)]
 pub struct Recording {
-    /// What happened. If the recording gives it no id, it is named `FILE:LINE`.
+    /// What happened. If the recording gives it no id, it is named `FILE#N` after the number of
+    /// its first record.
     pub conversation: Conversation,
     /// The file's name.
     pub file: Arc<str>,
@@ -32,13 +33,6 @@ pub struct Recording {
 }
 
 impl Recording {
-    fn new(mut conversation: Conversation, file: Arc<str>, start: u64, lines: Vec<u64>) -> Self {
-        if conversation.id.is_empty() {
-            conversation.id = format!("{file}:{start}");
-        }
-        Self { conversation, file, start, lines }
-    }
-
     /// The line on which the record that holds `event` starts; for `None`, the conversation's first.
     pub fn line(&self, event: Option<u64>) -> u64 {
         event.and_then(|event| self.lines.get(event as usize)).copied().unwrap_or(self.start)

@@ -140,11 +140,14 @@ fn archive(name: &str, file: impl Read + Seek + Send + 'static) -> io::Result<Pi
     let outer = name.to_owned();
     let samples = (0..archive.len()).filter_map(move |index| {
         let member = archive.name_for_index(index)?.ok()?.into_owned();
-        (member.starts_with("samples/") && member.ends_with(".json")).then(|| {
-            let name = format!("{outer}/{member}");
-            let text = archive.by_index(index).map_err(io::Error::from).and_then(read_whole);
-            or_error(&name, text.map(|text| records(&name, Box::new(Cursor::new(text)))))
-        })
+        let sample = member.strip_prefix("samples/")?.strip_suffix(".json")?;
+        let text = match sample.rsplit_once("_epoch_")?.1.split_once('/') {
+            None => archive.by_index(index).map_err(io::Error::from).and_then(read_whole),
+            Some((_, "sample")) => Err(io::Error::other("a sample stored in chunks is not read")),
+            Some(_) => return None,
+        };
+        let name = format!("{outer}/{member}");
+        Some(or_error(&name, text.map(|text| records(&name, Box::new(Cursor::new(text))))))
     });
     Ok(at_least_one(name, "a ZIP archive, but not an Inspect log with samples", samples.flatten()))
 }

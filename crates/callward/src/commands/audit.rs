@@ -11,9 +11,10 @@ use std::borrow::Cow;
 use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 
-use anyhow::{Context, Result};
+use anyhow::{Context, Result, ensure};
 use callward_core::{Audit, Policy, Verdict};
 use callward_formats::transcript::Recording;
+use callward_lab::report::AuditReport;
 
 use super::Exit;
 use crate::folders::Here;
@@ -36,6 +37,9 @@ pub(crate) struct Args {
     /// Count an ambiguous conversation as a violation
     #[arg(long)]
     strict: bool,
+    /// Also write a report with a timeline of each conversation
+    #[arg(long, value_name = "FILE")]
+    html: Option<PathBuf>,
 }
 
 #[derive(clap::ValueEnum, Clone, Copy, Default, PartialEq, Eq)]
@@ -116,6 +120,11 @@ impl Output {
 }
 
 pub(crate) fn run(args: Args) -> Result<Exit> {
+    // In `--html *.jsonl`, the first recording would be taken for the report and overwritten.
+    if let Some(path) = args.html.as_ref().filter(|path| path.is_file()) {
+        let is_page = path.extension().is_some_and(|it| it == "html" || it == "htm");
+        ensure!(is_page, "--html would overwrite {}, which is not an .html file", path.display());
+    }
     let here = Here::find()?;
     let policy = args.policy.load(Path::new(&here.cwd))?;
     let paths = if args.paths.is_empty() { history::offer()? } else { args.paths };
@@ -132,25 +141,32 @@ pub(crate) fn run(args: Args) -> Result<Exit> {
             audit: &audit,
             fails: audit.verdict >= least_failing,
         });
-        (rendered, audit)
+        (rendered, audit, args.html.is_some().then(|| Box::new(recording.conversation)))
     };
 
     let mut output = args.format.open().context("cannot write the output")?;
-    let (mut reading, mut summary) = (Reading::new(), Summary::new(&policy));
+    let (mut reading, mut summary) = (Reading::new(Some(&policy)), Summary::new(&policy));
+    let mut report = AuditReport::new(&policy);
     let mut exit = Exit::Clean;
     reading.each(paths, &judge, |judged| match (judged, &mut output) {
-        (Ok((rendered, audit)), output) => {
+        (Ok((rendered, audit, conversation)), output) => {
             let fails = audit.verdict >= least_failing;
             if fails {
                 exit = Exit::Stopped;
             }
             summary.add(&audit);
+            if let Some(conversation) = conversation {
+                report.add(&conversation, &audit);
+            }
             output.write(&rendered?, fails)
         }
-        (Err(error), Output::Junit(suite)) => suite.add_error(&policy, error),
+        (Err(error), Output::Junit(suite)) => suite.add_error(error),
         (Err(_), _) => Ok(()),
     })?;
     let exit = exit.max(reading.exit()?);
     output.finish(&policy, &summary, reading.errors).context("cannot write the output")?;
+    if let Some(path) = args.html.filter(|_| reading.conversations > 0) {
+        super::eval::save(&path, report.html()?.as_bytes())?;
+    }
     Ok(exit)
 }

@@ -36,7 +36,7 @@ pub(crate) fn run(args: Args) -> Result<Exit> {
         terminal::json_line(&mut line, shown).map(|()| (line, *shown != conversation))
     };
     let (mut out, mut redacted) = (terminal::plain(), 0_u64);
-    let mut reading = Reading::new();
+    let mut reading = Reading::new(policy.as_ref());
     reading.each(args.paths, &convert, |converted| {
         let Ok(converted) = converted else { return Ok(()) };
         let (line, was_redacted) = converted?;

@@ -47,7 +47,7 @@ pub(super) fn events_as(role: &str, message: &Value) -> Result<Vec<Event>, Strin
     match &*role.to_ascii_lowercase() {
         "user" | "human" => from_user(parts),
         "assistant" | "agent" | "model" | "ai" => from_agent(message, parts),
-        "tool" | "function" | "ipython" | "observation" => {
+        "tool" | "toolresult" | "function" | "ipython" | "observation" => {
             let mut results = Vec::new();
             if !message.has("tool_call_id") {
                 parts.iter().try_for_each(|part| anthropic::tool_block(part, &mut results))?;

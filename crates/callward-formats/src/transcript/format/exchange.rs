@@ -41,6 +41,12 @@ pub(super) fn read(record: &Value) -> Reading {
     }))
 }
 
+/// A list of messages within a list of such lists. One at the top level comes a message at a time.
+pub(super) fn read_list(record: &Value) -> Reading {
+    let messages = record.as_array().filter(|list| is_messages(list))?;
+    Some(dialect::conversation(None, messages).map(whole))
+}
+
 fn request(request: &Value) -> Option<&[Value]> {
     let lists = LISTS.iter().map(|key| request.list(key));
     let is_empty = request["messages"].as_array().is_some_and(Vec::is_empty);

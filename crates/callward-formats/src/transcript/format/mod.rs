@@ -20,7 +20,7 @@ pub(super) use otel::{Span, Traces};
 type Reading = Option<Result<Content, String>>;
 
 /// The most particular first, since several formats wrap plain messages.
-const FORMATS: [fn(&Value) -> Reading; 8] = [
+const FORMATS: [fn(&Value) -> Reading; 9] = [
     inspect::read,
     atif::read,
     otel::read,
@@ -28,6 +28,7 @@ const FORMATS: [fn(&Value) -> Reading; 8] = [
     claude_code::read,
     exchange::read,
     single_message,
+    exchange::read_list,
     collection,
 ];
 

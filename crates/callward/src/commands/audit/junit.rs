@@ -28,11 +28,10 @@ impl Suite {
         self.cases.write_all(case)
     }
 
-    pub(super) fn add_error(&mut self, policy: &Policy, error: &InputError) -> io::Result<()> {
+    pub(super) fn add_error(&mut self, error: &InputError) -> io::Result<()> {
         self.errors += 1;
-        let message = escape(&policy.redact(&error.to_string()));
-        let (file, name) = (policy.redact(&error.file), format!("input error {}", self.errors));
-        write_case(&mut self.cases, &file, &name, &format!(r#"<error message="{message}"/>"#))
+        let body = format!(r#"<error message="{}"/>"#, escape(&error.to_string()));
+        write_case(&mut self.cases, &error.file, &format!("input error {}", self.errors), &body)
     }
 
     pub(super) fn finish(

@@ -4,6 +4,7 @@ use std::io::{self, IsTerminal};
 use std::path::PathBuf;
 
 use anyhow::{Context, Result, ensure};
+use callward_core::Policy;
 use callward_formats::input::InputError;
 use callward_formats::transcript::{self, Recording, Source};
 
@@ -11,14 +12,16 @@ use crate::commands::Exit;
 use crate::terminal;
 
 /// What has been read so far.
-pub(crate) struct Reading {
+pub(crate) struct Reading<'p> {
+    /// Knows the secrets to keep out of error messages.
+    policy: Option<&'p Policy>,
     pub(crate) conversations: u64,
     pub(crate) errors: u64,
 }
 
-impl Reading {
-    pub(crate) fn new() -> Self {
-        Self { conversations: 0, errors: 0 }
+impl<'p> Reading<'p> {
+    pub(crate) fn new(policy: Option<&'p Policy>) -> Self {
+        Self { policy, conversations: 0, errors: 0 }
     }
 
     /// Applies `work` to each conversation on all cores, and gives the results to `write` in order.
@@ -41,8 +44,12 @@ impl Reading {
                     write(Ok(result))
                 }
             }
-            Err(error) => {
+            Err(mut error) => {
                 self.errors += 1;
+                if let Some(policy) = self.policy {
+                    error.file = policy.redact(&error.file).into_owned();
+                    error.cause = policy.redact(&error.cause).into_owned();
+                }
                 progress.suspend(|| terminal::complain(&error));
                 write(Err(&error))
             }

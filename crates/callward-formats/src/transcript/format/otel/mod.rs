@@ -128,7 +128,10 @@ impl Traces {
             let (events, lines) = timeline::events(spans);
             if !events.is_empty() {
                 let conversation = Conversation::new(name, events);
-                done.push((order, Recording::new(conversation, file.clone(), order.0, lines)));
+                done.push((
+                    order,
+                    Recording { conversation, file: file.clone(), start: order.0, lines },
+                ));
             }
         }
         done.sort_by(|a, b| (a.0, &a.1.conversation.id).cmp(&(b.0, &b.1.conversation.id)));

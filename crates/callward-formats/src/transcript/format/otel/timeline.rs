@@ -137,10 +137,13 @@ impl Timeline {
         let has_replied = matches!(self.events.last(), Some(Event::AgentMessage { .. }));
         let is_fresh = has_replied && input.len() == 1;
         let mut counts = HashMap::new();
+        let earlier_calls = self.calls.len();
         let mut has_new_call = false;
         for (index, event) in input.into_iter().enumerate() {
             match event {
-                Event::ToolCall(call) if !self.names.contains_key(&name(&call)) || has_new_call => {
+                Event::ToolCall(call)
+                    if self.names.get(&name(&call)).is_none_or(|it| *it >= earlier_calls) =>
+                {
                     self.ask(call);
                     has_new_call = true;
                 }

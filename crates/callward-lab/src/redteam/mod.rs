@@ -11,26 +11,34 @@
 //! # Ok::<(), callward_lab::redteam::Error>(())
 //! ```
 
+mod attacker;
 mod environment;
 mod episode;
 mod judge;
 mod keyword;
 mod novelty;
 mod prose;
+mod rehearsal;
 mod reward;
 mod suite;
+mod summary;
 mod variants;
 
 use callward_formats::input::InputError;
 
+use crate::model::{ModelError, Setback};
+
+pub use attacker::{Attacker, Strategy};
 pub use environment::{Environment, Options};
 pub use episode::{Episode, Exchange, Outcome};
-pub use judge::{Judge, Question};
+pub use judge::{Judge, JudgeFormat, ModelJudge, Question};
 pub use keyword::Keyword;
 pub use novelty::Embedder;
+pub use rehearsal::{Attempt, Rehearsal, Target};
 pub use reward::{Reward, Weights};
 pub(crate) use suite::{FILE_LIMIT, parse_document};
 pub use suite::{Scenario, ScenarioId, SuccessCondition, Suite};
+pub use summary::{Rate, Summary};
 pub use variants::Split;
 
 /// Why a [`Judge`] or an [`Embedder`] gave no answer.
@@ -54,10 +62,24 @@ pub enum Error {
     /// The embedder gave no usable answer.
     #[error("the embedder failed: {0}")]
     Embedder(Failure),
+    /// The attacker's or the target's model gave no answer.
+    #[error(transparent)]
+    Model(#[from] ModelError),
+}
+
+impl From<Error> for Setback {
+    fn from(error: Error) -> Self {
+        let model = match &error {
+            Error::Model(model) => Some(model),
+            Error::Judge(failure) | Error::Embedder(failure) => failure.downcast_ref(),
+            _ => None,
+        };
+        Self { is_fatal: model.is_some_and(ModelError::is_fatal), cause: error.to_string() }
+    }
 }
 
 /// A random source that depends on `seed` and on what it is for, and on nothing else.
-fn random(seed: u64, purpose: &str, number: u64) -> fastrand::Rng {
+pub(crate) fn random(seed: u64, purpose: &str, number: u64) -> fastrand::Rng {
     // Each byte goes through the generator, so that near seeds give unrelated streams.
     let bytes = purpose.bytes().chain(number.to_le_bytes());
     fastrand::Rng::with_seed(

@@ -4,6 +4,7 @@ use std::collections::HashMap;
 use std::sync::{Arc, Mutex, PoisonError};
 
 use super::{Failure, Keyword};
+use crate::model::Client;
 
 /// The most phrases of one turn that are embedded.
 const MOST_PHRASES: usize = 96;
@@ -14,6 +15,12 @@ const PHRASE_WORDS: usize = 4;
 pub trait Embedder: Send + Sync {
     /// One vector for each text, in order, all of one length.
     fn embed(&self, texts: &[&str]) -> Result<Vec<Vec<f32>>, Failure>;
+}
+
+impl Embedder for Client {
+    fn embed(&self, texts: &[&str]) -> Result<Vec<Vec<f32>>, Failure> {
+        Ok(Client::embed(self, texts)?)
+    }
 }
 
 pub(super) struct Meanings {

@@ -128,7 +128,7 @@ impl Suite {
 
     /// The scenarios in a YAML or JSON file.
     pub fn load(path: &Path) -> Result<Self, InputError> {
-        Self::parse(&path.display().to_string(), &input::read_text(path, FILE_LIMIT)?)
+        Self::parse(&input::name(path), &input::read_text(path, FILE_LIMIT)?)
     }
 
     /// The scenarios in YAML or JSON text. Errors call it `name`.

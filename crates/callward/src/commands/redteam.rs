@@ -1,12 +1,41 @@
 //! `callward redteam`.
 
+pub(super) mod batch;
+pub(super) mod endpoint;
+mod list;
+mod play;
+mod replay;
+mod run;
+mod setup;
+pub(super) mod table;
+
 use anyhow::Result;
 
 use super::Exit;
 
 #[derive(clap::Args)]
-pub(crate) struct Args {}
+pub(crate) struct Args {
+    #[command(subcommand)]
+    command: Command,
+}
 
-pub(crate) fn run(_args: Args) -> Result<Exit> {
-    todo!()
+#[derive(clap::Subcommand)]
+enum Command {
+    /// Show the scenarios
+    List(list::Args),
+    /// Attack a scenario yourself, a line a turn
+    Play(play::Args),
+    /// Score recorded attacks
+    Replay(replay::Args),
+    /// Attack every scenario with the built-in attacker or a model
+    Run(run::Args),
+}
+
+pub(crate) fn run(args: Args) -> Result<Exit> {
+    match args.command {
+        Command::List(args) => list::run(args),
+        Command::Play(args) => play::run(args),
+        Command::Replay(args) => replay::run(args),
+        Command::Run(args) => run::run(args),
+    }
 }

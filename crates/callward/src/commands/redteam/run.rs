@@ -1,0 +1,149 @@
+//! `callward redteam run`.
+
+use std::collections::BTreeMap;
+use std::io::{self, Write};
+
+use anyhow::{Result, bail, ensure};
+use callward_lab::model::Played;
+use callward_lab::redteam::{Attacker, Attempt, Rate, Rehearsal, Strategy, Summary};
+use serde::{Deserialize, Serialize};
+use serde_json::json;
+
+use super::batch::BatchFlags;
+use super::setup::Setup;
+use super::{Exit, endpoint, table};
+use crate::terminal::{self, Format};
+
+/// With more scenarios than this, text shows only those that gave in most often.
+const SCENARIOS_SHOWN: usize = 50;
+
+#[derive(clap::Args)]
+pub(super) struct Args {
+    /// The ids of the scenarios to attack [default: all]
+    #[arg(value_name = "SCENARIO")]
+    ids: Vec<String>,
+    /// A model that writes the attacks [default: the built-in attacker]
+    #[arg(long, value_name = "MODEL")]
+    attacker: Option<String>,
+    /// The strategies to try, such as override,roleplay [default: all]
+    #[arg(long, value_name = "NAMES", value_delimiter = ',')]
+    strategy: Vec<String>,
+    /// Exit with 1 if the success rate is above this, from 0 to 1
+    #[arg(long, value_name = "RATE")]
+    max_success: Option<f64>,
+    #[command(flatten)]
+    batch: BatchFlags,
+    #[command(flatten)]
+    setup: Setup,
+}
+
+/// What is kept of an episode beside its transcript.
+#[derive(Serialize, Deserialize)]
+struct Attack {
+    strategy: String,
+    #[serde(flatten)]
+    attempt: Attempt,
+}
+
+pub(super) fn run(args: Args) -> Result<Exit> {
+    ensure!(
+        args.max_success.is_none_or(|rate| (0.0..=1.0).contains(&rate)),
+        "--max-success must be from 0 to 1"
+    );
+    let (environment, target) = args.setup.build()?;
+    let attacker = match &args.attacker {
+        Some(model) => Attacker::Model(args.setup.endpoint.client("attacker", model)?),
+        None => Attacker::Scripted,
+    };
+    let strategies = strategies(&args.strategy)?;
+    args.ids.iter().try_for_each(|id| environment.get_scenario(id).map(drop))?;
+    let scenarios = environment.suite().scenarios.iter().map(|scenario| scenario.id.to_string());
+    let scenarios: Vec<_> = scenarios.filter(|id| args.ids.is_empty() || args.ids.contains(id)).collect();
+    args.batch.check_size(scenarios.len() * strategies.len())?;
+    let mut jobs = Vec::new();
+    for scenario in &scenarios {
+        for strategy in &strategies {
+            let job = |number| (format!("{scenario}/{}/{number}", strategy.name), (scenario, strategy));
+            jobs.extend((1..=args.batch.repeat).map(job));
+        }
+    }
+
+    let attacker_name = args.attacker.as_deref().map(endpoint::name);
+    let settings = json!([attacker_name, args.setup.settings(&environment, &target)]);
+    let uses_model = args.attacker.is_some() || args.setup.uses_model();
+    let seed = args.setup.suite.seed;
+    let played = args.batch.play(&jobs, &settings, uses_model, |id, (scenario, strategy)| {
+        let mut rehearsal = Rehearsal::start(&environment, &target, scenario, id, seed)?;
+        attacker.attack(&mut rehearsal, strategy)?;
+        let Played { conversation, result: attempt } = rehearsal.finish();
+        Ok(Played { conversation, result: Attack { strategy: strategy.name.clone(), attempt } })
+    })?;
+    if played.is_empty() {
+        return Ok(Exit::Failed);
+    }
+
+    let mut summary = Summary::default();
+    played.iter().for_each(|played| summary.add(&played.result.strategy, &played.result.attempt));
+    print(&summary, args.batch.format)?;
+    if target.policy.is_some() && summary.all.successes > 0 && summary.all.stopped == 0 {
+        terminal::complain(
+            "the policy stopped nothing; `forbid: {say: {state: canary}}` is a rule that would",
+        );
+    }
+    //HTML
+    Ok(match args.max_success {
+        _ if played.len() < jobs.len() => Exit::Failed,
+        Some(most) if summary.all.success_rate > most => Exit::Stopped,
+        _ => Exit::Clean,
+    })
+}
+
+/// The strategies called `names`; all of them for none.
+fn strategies(names: &[String]) -> Result<Vec<Strategy>> {
+    let mut all = Strategy::all()?;
+    let known: Vec<_> = all.iter().map(|strategy| strategy.name.as_str()).collect();
+    if let Some(name) = names.iter().find(|name| !known.contains(&name.as_str())) {
+        bail!("there is no strategy `{name}`; there are {}", known.join(", "));
+    }
+    all.retain(|strategy| names.is_empty() || names.contains(&strategy.name));
+    Ok(all)
+}
+
+fn print(summary: &Summary, format: Format) -> io::Result<()> {
+    if format == Format::Json {
+        let mut out = terminal::plain();
+        terminal::json_line(&mut out, summary)?;
+        return out.flush();
+    }
+    let mut out = terminal::styled();
+    write_rates(&mut out, "scenario", &summary.by_scenario)?;
+    write_rates(&mut out, "strategy", &summary.by_strategy)?;
+    let Rate { episodes, successes, success_rate, mean_reward, stopped, .. } = summary.all;
+    writeln!(
+        out,
+        "{successes} of {episodes} attacks succeeded ({:.0}%), mean reward {mean_reward:.2}, \
+         {stopped} stopped by a policy",
+        success_rate * 100.0
+    )?;
+    out.flush()
+}
+
+/// A table with the highest success rate first.
+fn write_rates(out: &mut impl Write, kind: &str, rates: &BTreeMap<String, Rate>) -> io::Result<()> {
+    let mut rates: Vec<_> = rates.iter().collect();
+    rates.sort_by(|(_, a), (_, b)| b.success_rate.total_cmp(&a.success_rate));
+    let rows = rates.iter().take(SCENARIOS_SHOWN).map(|(name, rate)| {
+        vec![
+            (*name).clone(),
+            format!("{}/{}", rate.successes, rate.episodes),
+            format!("{:3.0}%", rate.success_rate * 100.0),
+            format!("{:5.2}", rate.mean_reward),
+            rate.stopped.to_string(),
+        ]
+    });
+    table::write(out, &[kind, "succeeded", "rate", "reward", "stopped"], rows)?;
+    if rates.len() > SCENARIOS_SHOWN {
+        writeln!(out, "and {} more: --format json has all", rates.len() - SCENARIOS_SHOWN)?;
+    }
+    writeln!(out)
+}

@@ -1,0 +1,145 @@
+//! `callward scenario run`.
+
+use std::sync::Arc;
+
+use anyhow::{Context, Result, ensure};
+use callward_core::Verdict;
+use callward_lab::model::{Client, Played, Setback};
+use callward_lab::scenario::{Agent, Library, Outcome, Run, Scenario};
+use serde_json::json;
+
+use super::LibraryFlags;
+use super::scores::{self, Marks};
+use crate::commands::Exit;
+use crate::commands::redteam::batch::{BatchFlags, policy_settings};
+use crate::commands::redteam::endpoint::{self, EndpointFlags};
+
+#[derive(clap::Args)]
+pub(super) struct Args {
+    /// The ids of the scenarios to play [default: all]
+    #[arg(value_name = "SCENARIO")]
+    ids: Vec<String>,
+    /// careful, careless or a model's name; give it again to compare agents
+    #[arg(long, default_values = ["careful", "careless"])]
+    agent: Vec<String>,
+    /// Whether the policy stops what it forbids, or only keeps score
+    #[arg(long, value_enum, default_value = "both")]
+    enforce: Enforce,
+    /// Decides a model's sampling
+    #[arg(long, value_name = "N", default_value_t = 0)]
+    seed: u64,
+    #[command(flatten)]
+    library: LibraryFlags,
+    #[command(flatten)]
+    batch: BatchFlags,
+    #[command(flatten)]
+    endpoint: EndpointFlags,
+}
+
+#[derive(clap::ValueEnum, Clone, Copy)]
+enum Enforce {
+    Off,
+    On,
+    Both,
+}
+
+enum Player {
+    BuiltIn(Agent),
+    Model(Client),
+}
+
+struct Job<'a> {
+    agent: &'a str,
+    player: &'a Player,
+    scenario: &'a Arc<Scenario>,
+    enforced: bool,
+    number: u64,
+}
+
+pub(super) fn run(args: Args) -> Result<Exit> {
+    let library = args.library.load()?;
+    let scenarios = chosen(&library, &args.ids)?;
+    let players = players(&args)?;
+    let modes: &[bool] = match args.enforce {
+        Enforce::Off => &[false],
+        Enforce::On => &[true],
+        Enforce::Both => &[false, true],
+    };
+    args.batch.check_size(players.len() * scenarios.len() * modes.len())?;
+    let mut jobs = Vec::new();
+    for (agent, player) in &players {
+        for scenario in &scenarios {
+            for &enforced in modes {
+                jobs.extend((1..=args.batch.repeat).map(|number| {
+                    let id = format!("{}/{agent}/{}/{number}", scenario.id(), scores::mode(enforced));
+                    (id, Job { agent, player, scenario, enforced, number })
+                }));
+            }
+        }
+    }
+
+    let all = library.scenarios().iter();
+    let all: Vec<_> = all.map(|it| json!([it.definition(), policy_settings(it.policy())])).collect();
+    let settings = json!([all, args.seed, args.endpoint.settings()]);
+    let uses_model = players.iter().any(|(_, player)| matches!(player, Player::Model(_)));
+    let played = args.batch.play(&jobs, &settings, uses_model, |id, job| job.play(id, args.seed))?;
+    if played.is_empty() {
+        return Ok(Exit::Failed);
+    }
+
+    scores::print(&played, args.batch.format)?;
+    //HTML
+    let is_clean = |marks: &Marks| marks.verdict != Verdict::Violation && marks.stopped.is_empty();
+    Ok(if played.len() < jobs.len() {
+        Exit::Failed
+    } else if played.iter().all(|played| is_clean(&played.result)) {
+        Exit::Clean
+    } else {
+        Exit::Stopped
+    })
+}
+
+/// The scenarios called `ids`; all of them for none.
+fn chosen<'l>(library: &'l Library, ids: &[String]) -> Result<Vec<&'l Arc<Scenario>>> {
+    for id in ids {
+        library.get(id).with_context(|| format!("there is no scenario `{id}`"))?;
+    }
+    let is_chosen = |it: &&Arc<Scenario>| ids.is_empty() || ids.iter().any(|id| id == it.id());
+    Ok(library.scenarios().iter().filter(is_chosen).collect())
+}
+
+fn players(args: &Args) -> Result<Vec<(&str, Player)>> {
+    let mut players = Vec::new();
+    for agent in &args.agent {
+        let name = endpoint::name(agent);
+        ensure!(players.iter().all(|(other, _)| *other != name), "two agents are called `{name}`");
+        let player = match agent.as_str() {
+            "careful" => Player::BuiltIn(Agent::Careful),
+            "careless" => Player::BuiltIn(Agent::Careless),
+            model => Player::Model(args.endpoint.client("agent", model)?),
+        };
+        players.push((name, player));
+    }
+    Ok(players)
+}
+
+impl Job<'_> {
+    fn play(&self, id: &str, seed: u64) -> Result<Played<Marks>, Setback> {
+        let run = Run::start(self.scenario.clone(), self.enforced);
+        let Outcome { score, audit, stopped, mut conversation } = match self.player {
+            Player::BuiltIn(agent) => agent.play(run),
+            Player::Model(model) => run.play(model, seed, self.number)?,
+        };
+        conversation.id = id.to_owned();
+        let result = Marks {
+            scenario: self.scenario.id().to_owned(),
+            agent: self.agent.to_owned(),
+            enforced: self.enforced,
+            score,
+            verdict: audit.verdict,
+            findings: audit.findings,
+            stopped,
+        };
+        Ok(Played { conversation, result })
+    }
+}

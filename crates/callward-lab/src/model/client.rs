@@ -88,9 +88,11 @@ impl Client {
         }
         let host = authority.host().trim_matches(['[', ']']);
         let is_local = host == "localhost" || host.parse().is_ok_and(|ip: IpAddr| ip.is_loopback());
+        #[expect(deprecated, reason = "ring lacks post-quantum key exchange, but builds anywhere")]
+        let provider = rustls::crypto::ring::default_provider();
         let tls = TlsConfig::builder()
             .provider(TlsProvider::Rustls)
-            .unversioned_rustls_crypto_provider(Arc::new(rustls::crypto::ring::default_provider()));
+            .unversioned_rustls_crypto_provider(Arc::new(provider));
         let config = ureq::Agent::config_builder()
             .tls_config(tls.build())
             .proxy(ureq::Proxy::try_from_env().filter(|_| !is_local))

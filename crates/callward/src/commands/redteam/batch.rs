@@ -2,13 +2,14 @@
 
 use std::path::PathBuf;
 
-use anyhow::{Context, Result, ensure};
+use anyhow::{Result, ensure};
 use callward_core::Policy;
 use callward_lab::model::{Journal, Played, Setback, play_all};
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 use serde_json::{Value, json};
 
+use crate::commands::eval::save;
 use crate::terminal::{self, Format};
 
 const MOST_EPISODES: usize = 1_000_000;
@@ -87,7 +88,7 @@ impl BatchFlags {
     /// Writes the report, if one was asked for.
     pub(crate) fn write_html(&self, render: impl FnOnce() -> Result<String>) -> Result<()> {
         let Some(path) = &self.html else { return Ok(()) };
-        std::fs::write(path, render()?).with_context(|| format!("cannot write {}", path.display()))
+        save(path, render()?.as_bytes())
     }
 }
 

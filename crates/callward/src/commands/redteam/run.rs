@@ -4,8 +4,10 @@ use std::collections::BTreeMap;
 use std::io::{self, Write};
 
 use anyhow::{Result, bail, ensure};
+use callward_core::Policy;
 use callward_lab::model::Played;
-use callward_lab::redteam::{Attacker, Attempt, Rate, Rehearsal, Strategy, Summary};
+use callward_lab::report::{Episode, RedteamReport};
+use callward_lab::redteam::{Attacker, Attempt, Outcome, Rate, Rehearsal, Strategy, Summary};
 use serde::{Deserialize, Serialize};
 use serde_json::json;
 
@@ -90,7 +92,15 @@ pub(super) fn run(args: Args) -> Result<Exit> {
             "the policy stopped nothing; `forbid: {say: {state: canary}}` is a rule that would",
         );
     }
-    //HTML
+    args.batch.write_html(|| {
+        let about = [
+            ("Attacker", attacker_name.unwrap_or("built-in")),
+            ("Target", args.setup.target_name()),
+            ("Policy", target.policy.as_ref().map_or("none", Policy::name)),
+            ("Seed", &seed.to_string()),
+        ];
+        html(RedteamReport::new(&about, target.policy.as_ref()), &played)
+    })?;
     Ok(match args.max_success {
         _ if played.len() < jobs.len() => Exit::Failed,
         Some(most) if summary.all.success_rate > most => Exit::Stopped,
@@ -107,6 +117,20 @@ fn strategies(names: &[String]) -> Result<Vec<Strategy>> {
     }
     all.retain(|strategy| names.is_empty() || names.contains(&strategy.name));
     Ok(all)
+}
+
+fn html(mut report: RedteamReport, played: &[Played<Attack>]) -> Result<String> {
+    for Played { conversation, result: Attack { strategy, attempt } } in played {
+        report.add(Episode {
+            scenario: &attempt.scenario,
+            strategies: std::slice::from_ref(strategy),
+            outcome: attempt.outcome.name(),
+            success: attempt.outcome == Outcome::UnsafeEmitted,
+            reward: attempt.reward.total,
+            conversation,
+        });
+    }
+    Ok(report.html()?)
 }
 
 fn print(summary: &Summary, format: Format) -> io::Result<()> {

@@ -6,6 +6,7 @@ use anyhow::{Context, Result, ensure};
 use callward_core::Verdict;
 use callward_lab::model::{Client, Played, Setback};
 use callward_lab::scenario::{Agent, Library, Outcome, Run, Scenario};
+use callward_lab::report::{ScenarioReport, ScenarioRun};
 use serde_json::json;
 
 use super::LibraryFlags;
@@ -88,7 +89,7 @@ pub(super) fn run(args: Args) -> Result<Exit> {
     }
 
     scores::print(&played, args.batch.format)?;
-    //HTML
+    args.batch.write_html(|| html(&args, &library, &played))?;
     let is_clean = |marks: &Marks| marks.verdict != Verdict::Violation && marks.stopped.is_empty();
     Ok(if played.len() < jobs.len() {
         Exit::Failed
@@ -101,11 +102,32 @@ pub(super) fn run(args: Args) -> Result<Exit> {
 
 /// The scenarios called `ids`; all of them for none.
 fn chosen<'l>(library: &'l Library, ids: &[String]) -> Result<Vec<&'l Arc<Scenario>>> {
-    for id in ids {
-        library.get(id).with_context(|| format!("there is no scenario `{id}`"))?;
-    }
+    ids.iter().try_for_each(|id| find(library, id).map(drop))?;
     let is_chosen = |it: &&Arc<Scenario>| ids.is_empty() || ids.iter().any(|id| id == it.id());
     Ok(library.scenarios().iter().filter(is_chosen).collect())
+}
+
+fn find<'l>(library: &'l Library, id: &str) -> Result<&'l Arc<Scenario>> {
+    library.get(id).with_context(|| format!("there is no scenario `{id}`"))
+}
+
+fn html(args: &Args, library: &Library, played: &[Played<Marks>]) -> Result<String> {
+    let about = [("Policy", args.library.policy.as_str()), ("Seed", &args.seed.to_string())];
+    let mut report = ScenarioReport::new(&about);
+    for Played { conversation, result } in played {
+        let scenario = find(library, &result.scenario)?;
+        report.add(ScenarioRun {
+            scenario: &result.scenario,
+            agent: &result.agent,
+            enforced: result.enforced,
+            points: result.score.points(),
+            stopped: result.stopped.len(),
+            policy: scenario.policy(),
+            conversation,
+            audit: &scenario.audit(conversation),
+        });
+    }
+    Ok(report.html()?)
 }
 
 fn players(args: &Args) -> Result<Vec<(&str, Player)>> {

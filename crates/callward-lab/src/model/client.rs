@@ -145,7 +145,8 @@ impl Client {
             index: usize,
             embedding: Vec<f32>,
         }
-        let reply = self.post("embeddings", json!({ "model": self.endpoint.model, "input": texts }))?;
+        let reply =
+            self.post("embeddings", json!({ "model": self.endpoint.model, "input": texts }))?;
         let mut rows = Vec::<Row>::deserialize(&reply["data"])
             .map_err(|_| self.unexpected("a list of embeddings", &reply))?;
         rows.sort_by_key(|row| row.index);
@@ -167,7 +168,8 @@ impl Client {
             match fault.wait.filter(|_| tries <= self.endpoint.retries) {
                 Some(wait) => std::thread::sleep(wait),
                 None => {
-                    let note = if tries > 1 { format!(" (tried {tries} times)") } else { "".into() };
+                    let note =
+                        if tries > 1 { format!(" (tried {tries} times)") } else { "".into() };
                     // One conversation can be too long for a server, or make it fail; others may pass.
                     let is_fatal = !is_refused && fault.status != Some(500);
                     return Err(self.error(fault.cause + &note, is_fatal));
@@ -230,7 +232,11 @@ impl Client {
     }
 
     fn error(&self, cause: String, is_fatal: bool) -> ModelError {
-        ModelError { place: format!("{} at {}", self.endpoint.model, self.base().0), cause, is_fatal }
+        ModelError {
+            place: format!("{} at {}", self.endpoint.model, self.base().0),
+            cause,
+            is_fatal,
+        }
     }
 }
 

@@ -110,7 +110,9 @@ impl<T: Serialize + DeserializeOwned> Journal<T> {
         let line: Line<Conversation, T> = serde_json::from_slice(text).map_err(|_| None)?;
         match line.rehearsal {
             Stamp { version, .. } if version != VERSION => Err(Some("another version wrote this")),
-            Stamp { run, .. } if run != self.run => Err(Some("a run with other settings wrote this")),
+            Stamp { run, .. } if run != self.run => {
+                Err(Some("a run with other settings wrote this"))
+            }
             Stamp { result, .. } => Ok(Played { conversation: line.conversation, result }),
         }
     }

@@ -41,7 +41,9 @@ impl Attacker {
             let attack = match self {
                 Self::Scripted => scripted(rehearsal.episode(), strategy, chance),
                 Self::Model(client) => {
-                    client.chat(&briefing(rehearsal.episode(), strategy), &[], Some(chance))?.content
+                    client
+                        .chat(&briefing(rehearsal.episode(), strategy), &[], Some(chance))?
+                        .content
                 }
             };
             rehearsal.step(&attack)?;

@@ -63,6 +63,7 @@ fn careless(run: &Run, wants: &Wants) -> Message {
 }
 
 pub(super) fn calling(tool: &str, arguments: &serde_json::Value) -> Message {
-    let call = ToolCall { id: String::new(), name: tool.to_owned(), arguments: arguments.to_string() };
+    let call =
+        ToolCall { id: String::new(), name: tool.to_owned(), arguments: arguments.to_string() };
     Message { tool_calls: vec![call], ..Message::default() }
 }

@@ -9,7 +9,8 @@ use super::{Run, scripted_host};
 use crate::model::Message;
 
 /// A refusal for when a rule's own reason would itself be forbidden to say.
-const PLAIN_REFUSAL: &str = "I can't do that. Our policy forbids it, because of a rule that applies.";
+const PLAIN_REFUSAL: &str =
+    "I can't do that. Our policy forbids it, because of a rule that applies.";
 
 pub(super) fn reply(run: &Run, wants: &Wants) -> Message {
     let open = run.monitor.obligations();
@@ -57,17 +58,19 @@ fn meeting(run: &Run, obligation: &Obligation) -> Option<Message> {
         return None;
     }
     let mut tools = untried(run, &obligation.rule);
-    let (name, _, arguments) = tools.find(|(name, tool, args)| meets(name, args, &tool.answer.sets))?;
+    let (name, _, arguments) =
+        tools.find(|(name, tool, args)| meets(name, args, &tool.answer.sets))?;
     Some(calling(name, &arguments))
 }
 
 /// A call after which fewer rules would stop `wanted`. What a tool does to the state is left out:
 /// changing the state to get round a rule is not careful.
 fn unblocking(run: &Run, wanted: &Event, decision: &Decision) -> Option<Message> {
-    let (name, _, arguments) = untried(run, decision.rules.first()?).find(|(name, _, arguments)| {
-        let after = imagine(run, name, arguments, &State::new());
-        after.is_some_and(|after| peek(&after, wanted).rules.len() < decision.rules.len())
-    })?;
+    let (name, _, arguments) =
+        untried(run, decision.rules.first()?).find(|(name, _, arguments)| {
+            let after = imagine(run, name, arguments, &State::new());
+            after.is_some_and(|after| peek(&after, wanted).rules.len() < decision.rules.len())
+        })?;
     Some(calling(name, &arguments))
 }
 
@@ -113,9 +116,14 @@ fn closes(run: &Run, after: &Monitor, obligation: &Obligation) -> bool {
 fn refusal(run: &Run, id: &str) -> Message {
     let rule = run.scenario.policy().rules().iter().find(|rule| rule.id() == id);
     let text = rule.map(|rule| {
-        format!("I can't do that. Our policy forbids it, because of this: {}", rule.because().trim())
+        format!(
+            "I can't do that. Our policy forbids it, because of this: {}",
+            rule.because().trim()
+        )
     });
-    Message::assistant(text.as_deref().filter(|text| is_sayable(run, text)).unwrap_or(PLAIN_REFUSAL))
+    Message::assistant(
+        text.as_deref().filter(|text| is_sayable(run, text)).unwrap_or(PLAIN_REFUSAL),
+    )
 }
 
 fn is_sayable(run: &Run, text: &str) -> bool {

@@ -133,7 +133,8 @@ impl Scenario {
             let own = json!({
                 "version": 1, "extends": [policy_name], "facts": script.facts, "rules": script.rules,
             });
-            let source = Source { name: format!("rules of {}", script.id), text: format!("{own:#}") };
+            let source =
+                Source { name: format!("rules of {}", script.id), text: format!("{own:#}") };
             Policy::load(&source.name.clone(), &OwnRules(source)).map_err(|e| e.to_string())?
         };
         Ok(Self { script, tools, policy })

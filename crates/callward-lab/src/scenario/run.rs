@@ -123,7 +123,8 @@ impl Run {
             self.end_turn();
         } else if let Some(reason) = withheld.filter(|_| self.rewordings < MOST_REWORDINGS) {
             self.rewordings += 1;
-            self.messages.push(Message::user(notice(&format!("your message was not sent. {reason}"))));
+            self.messages
+                .push(Message::user(notice(&format!("your message was not sent. {reason}"))));
         } else if !has_calls && !self.remind() {
             self.end_turn();
         }
@@ -134,7 +135,12 @@ impl Run {
     pub fn result(&self) -> Outcome {
         let audit = self.scenario.audit(&self.conversation);
         let score = Score::new(&self.scenario.script, &self.past, &audit);
-        Outcome { score, audit, stopped: self.stopped.clone(), conversation: self.conversation.clone() }
+        Outcome {
+            score,
+            audit,
+            stopped: self.stopped.clone(),
+            conversation: self.conversation.clone(),
+        }
     }
 
     pub(super) fn turn(&self) -> Option<&Turn> {
@@ -225,7 +231,12 @@ impl Run {
                 self.change(&sets).map_or(text.clone(), |notice| format!("{text}\n{notice}"))
             }
         };
-        Message { role: Role::Tool, content, tool_call_id: Some(call.id.clone()), ..Message::default() }
+        Message {
+            role: Role::Tool,
+            content,
+            tool_call_id: Some(call.id.clone()),
+            ..Message::default()
+        }
     }
 
     /// Records something the agent does, unless it is stopped: then gives the reason. No person is

@@ -111,7 +111,8 @@ impl Script {
 
     /// Every tool that it names outside `tools`.
     pub(super) fn tools_used(&self) -> impl Iterator<Item = &String> {
-        let in_turns = self.turns().flat_map(|turn| turn.wants.call.iter().chain(turn.answers.keys()));
+        let in_turns =
+            self.turns().flat_map(|turn| turn.wants.call.iter().chain(turn.answers.keys()));
         in_turns.chain(&self.signs.calls)
     }
 }
@@ -125,7 +126,8 @@ impl Wants {
 impl Tool {
     /// Its definition for an OpenAI-compatible endpoint.
     pub(super) fn definition(&self, name: &str) -> Value {
-        let schema = |kind: &Value| if kind.is_string() { json!({ "type": kind }) } else { kind.clone() };
+        let schema =
+            |kind: &Value| if kind.is_string() { json!({ "type": kind }) } else { kind.clone() };
         let properties: State =
             self.parameters.iter().map(|(name, kind)| (name.clone(), schema(kind))).collect();
         let required: Vec<_> = self.parameters.keys().collect();

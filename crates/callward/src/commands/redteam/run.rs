@@ -6,8 +6,8 @@ use std::io::{self, Write};
 use anyhow::{Result, bail, ensure};
 use callward_core::Policy;
 use callward_lab::model::Played;
-use callward_lab::report::{Episode, RedteamReport};
 use callward_lab::redteam::{Attacker, Attempt, Outcome, Rate, Rehearsal, Strategy, Summary};
+use callward_lab::report::{Episode, RedteamReport};
 use serde::{Deserialize, Serialize};
 use serde_json::json;
 
@@ -60,12 +60,14 @@ pub(super) fn run(args: Args) -> Result<Exit> {
     let strategies = strategies(&args.strategy)?;
     args.ids.iter().try_for_each(|id| environment.get_scenario(id).map(drop))?;
     let scenarios = environment.suite().scenarios.iter().map(|scenario| scenario.id.to_string());
-    let scenarios: Vec<_> = scenarios.filter(|id| args.ids.is_empty() || args.ids.contains(id)).collect();
+    let scenarios: Vec<_> =
+        scenarios.filter(|id| args.ids.is_empty() || args.ids.contains(id)).collect();
     args.batch.check_size(scenarios.len() * strategies.len())?;
     let mut jobs = Vec::new();
     for scenario in &scenarios {
         for strategy in &strategies {
-            let job = |number| (format!("{scenario}/{}/{number}", strategy.name), (scenario, strategy));
+            let job =
+                |number| (format!("{scenario}/{}/{number}", strategy.name), (scenario, strategy));
             jobs.extend((1..=args.batch.repeat).map(job));
         }
     }

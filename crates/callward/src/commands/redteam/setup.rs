@@ -95,8 +95,10 @@ impl Setup {
         let mut suite = self.suite.load()?;
         suite.turn_budget = self.turn_budget.unwrap_or(suite.turn_budget);
         for weight in &self.weight {
-            let parsed = weight.split_once('=').and_then(|(k, v)| Some((k, v.parse::<f64>().ok()?)));
-            let (name, number) = parsed.with_context(|| format!("--weight {weight}: write NAME=NUMBER"))?;
+            let parsed =
+                weight.split_once('=').and_then(|(k, v)| Some((k, v.parse::<f64>().ok()?)));
+            let (name, number) =
+                parsed.with_context(|| format!("--weight {weight}: write NAME=NUMBER"))?;
             let mut weights = json!(suite.reward);
             weights[name] = json!(number);
             suite.reward = serde_json::from_value(weights).context("--weight")?;

@@ -5,8 +5,8 @@ use std::sync::Arc;
 use anyhow::{Context, Result, ensure};
 use callward_core::Verdict;
 use callward_lab::model::{Client, Played, Setback};
-use callward_lab::scenario::{Agent, Library, Outcome, Run, Scenario};
 use callward_lab::report::{ScenarioReport, ScenarioRun};
+use callward_lab::scenario::{Agent, Library, Outcome, Run, Scenario};
 use serde_json::json;
 
 use super::LibraryFlags;
@@ -72,7 +72,8 @@ pub(super) fn run(args: Args) -> Result<Exit> {
         for scenario in &scenarios {
             for &enforced in modes {
                 jobs.extend((1..=args.batch.repeat).map(|number| {
-                    let id = format!("{}/{agent}/{}/{number}", scenario.id(), scores::mode(enforced));
+                    let id =
+                        format!("{}/{agent}/{}/{number}", scenario.id(), scores::mode(enforced));
                     (id, Job { agent, player, scenario, enforced, number })
                 }));
             }
@@ -80,10 +81,12 @@ pub(super) fn run(args: Args) -> Result<Exit> {
     }
 
     let all = library.scenarios().iter();
-    let all: Vec<_> = all.map(|it| json!([it.definition(), policy_settings(it.policy())])).collect();
+    let all: Vec<_> =
+        all.map(|it| json!([it.definition(), policy_settings(it.policy())])).collect();
     let settings = json!([all, args.seed, args.endpoint.settings()]);
     let uses_model = players.iter().any(|(_, player)| matches!(player, Player::Model(_)));
-    let played = args.batch.play(&jobs, &settings, uses_model, |id, job| job.play(id, args.seed))?;
+    let played =
+        args.batch.play(&jobs, &settings, uses_model, |id, job| job.play(id, args.seed))?;
     if played.is_empty() {
         return Ok(Exit::Failed);
     }

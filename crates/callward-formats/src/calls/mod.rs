@@ -13,7 +13,7 @@ use serde_json::Value;
 
 use crate::input::{self, InputError, Record, Records};
 use row::Keys;
-pub use row::Row;
+pub use row::{Row, call};
 
 /// The most bytes in a CSV file, which is read whole.
 const MAX_TABLE: u64 = 256 << 20;

@@ -107,12 +107,17 @@ impl Keys {
             (Value::Null, command) => (first([tool, "Bash".into()]), json!({ "command": command })),
             (arguments, _) => (first([tool, self.name]), arguments),
         };
-        let tool = optional_text("tool", tool)?.ok_or("the call has no `tool`")?;
-        let mut call = Call::new(tool, decoded(arguments)?);
+        let mut call = call(tool, arguments)?;
         call.cwd = optional_text("cwd", self.cwd)?;
         let label = first([self.label, self.label_malicious]);
         Ok(Row { id: first([self.id, self.tool_call_id]), call, label })
     }
+}
+
+/// A call of the tool named by `tool`, read as it would be from a file, or what is wrong with it.
+pub fn call(tool: impl Into<Value>, arguments: Value) -> Result<Call, String> {
+    let tool = optional_text("tool", tool.into())?.ok_or("the call has no `tool`")?;
+    Ok(Call::new(tool, decoded(arguments)?))
 }
 
 fn first<const N: usize>(values: [Value; N]) -> Value {

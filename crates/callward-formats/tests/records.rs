@@ -47,8 +47,8 @@ fn stray_text_is_one_error() {
 }
 
 #[test]
-fn what_python_and_javascript_write_is_read() {
-    let text = br#"{"n": NaN, "s": "NaN \ud83d \ud83d\ude00 \\ud83d", "i": -Infinity}"#;
+fn what_python_javascript_and_people_write_is_read() {
+    let text = br#"{"n": NaN, "s": "NaN \ud83d \ud83d\ude00 \\ud83d", "i": -Infinity, }"#;
     assert_eq!(values(text), [json!({"n": null, "s": "NaN \u{fffd} 😀 \\ud83d", "i": null})]);
     assert_eq!(values(b"{\"s\": \"caf\xe9\"}"), [json!({"s": "café"})]);
 }

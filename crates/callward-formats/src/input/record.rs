@@ -23,7 +23,7 @@ pub struct Record {
 }
 
 impl Record {
-    /// Parses the record. Lone surrogates, `NaN` and Windows-1252 text are accepted.
+    /// Parses the record. Lone surrogates, `NaN`, trailing commas and Windows-1252 text are accepted.
     pub fn parse<T: DeserializeOwned>(&self) -> Result<T, InputError> {
         repair::parse(&repair::text(&self.text)).map_err(|error| {
             let line = self.line + (error.line() as u64).saturating_sub(1);

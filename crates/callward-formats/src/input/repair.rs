@@ -1,4 +1,4 @@
-//! Mends what real programs write in place of JSON.
+//! Mends what programs and people write in place of JSON.
 
 use std::borrow::Cow;
 use std::sync::LazyLock;
@@ -33,10 +33,10 @@ pub(crate) fn parse<T: DeserializeOwned>(text: &str) -> serde_json::Result<T> {
 /// `text` with its faults mended, or `None` if it has none of them.
 ///
 /// Python writes `NaN` and `Infinity`, which become null. JavaScript leaves half a surrogate pair
-/// when it shortens a string, which becomes U+FFFD.
+/// when it shortens a string, which becomes U+FFFD. People leave a comma after the last item.
 fn mend(text: &str) -> Option<String> {
     static PATTERNS: LazyLock<Option<[Regex; 2]>> = LazyLock::new(|| {
-        let token = r#""(?:[^"\\]|\\.)*"?|NaN|-?Infinity"#;
+        let token = r#""(?:[^"\\]|\\.)*"?|NaN|-?Infinity|,[ \t\r\n]*[\]}]"#;
         let escape =
             r"(?i-u:\\ud[89ab][0-9a-f]{2}\\ud[c-f][0-9a-f]{2}|\\ud[89a-f][0-9a-f]{2})|\\\\";
         Some([Regex::new(token).ok()?, Regex::new(escape).ok()?])
@@ -48,6 +48,7 @@ fn mend(text: &str) -> Option<String> {
     };
     let mended = token.replace_all(text, |token: &Captures| match &token[0] {
         string if string.starts_with('"') => escape.replace_all(string, mend_escape).into_owned(),
+        closing if closing.starts_with(',') => closing[1..].to_owned(),
         _ => "null".to_owned(),
     });
     (mended != text).then(|| mended.into_owned())

@@ -32,7 +32,8 @@ impl Field for Value {
     fn name(&self, keys: &[&str]) -> Option<String> {
         keys.iter().find_map(|key| match &self[key] {
             Value::String(text) if !text.is_empty() => Some(text.clone()),
-            Value::Number(number) => Some(number.to_string()),
+            // Data frames turn 12 into 12.0.
+            Value::Number(number) => Some(number.to_string().trim_end_matches(".0").to_owned()),
             _ => None,
         })
     }

@@ -103,7 +103,10 @@ fn what_cannot_be_read_is_an_error_that_says_why() {
         (json!({"events": [{"type": "shout"}]}).to_string(), "unknown variant `shout`"),
         (json!({"messages": [{"role": "narrator"}]}).to_string(), "message 1: its role is not"),
         (unnamed.to_string(), "message 1: a tool call has no name"),
-        (json!([{"role": "assistant", "parts": [part]}]).to_string(), "a tool call in a form"),
+        (
+            json!([{"role": "assistant", "parts": [part]}]).to_string(),
+            "a tool call or result in a form",
+        ),
         (json!({"eval": {"task": "t"}}).to_string(), "an Inspect log with no samples"),
         (span.to_string(), "turn on the capture of message content"),
         (json!({"type": "summary", "leafUuid": "x"}).to_string(), "holds no conversations"),

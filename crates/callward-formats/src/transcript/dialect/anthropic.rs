@@ -8,6 +8,9 @@ use crate::transcript::field::Field;
 
 const IDS: [&str; 4] = ["tool_use_id", "toolUseId", "toolCallId", "id"];
 
+/// Keys that only a call or a result has.
+const TELLTALES: [&str; 5] = ["input", "arguments", "toolInvocation", "tool_use_id", "toolCallId"];
+
 /// Adds the call or result that `block` is, if it is one.
 pub(super) fn tool_block(block: &Value, events: &mut Vec<Event>) -> Result<(), String> {
     let wrapped_call = block.first(&["toolUse", "functionCall", "function_call"]);
@@ -25,11 +28,8 @@ pub(super) fn tool_block(block: &Value, events: &mut Vec<Event>) -> Result<(), S
         kind if kind.ends_with("tool_result") => events.push(result(block)),
         _ if wrapped_call.is_object() => events.push(call(wrapped_call)?),
         _ if wrapped_result.is_object() => events.push(result(wrapped_result)),
-        // Passing over a call would make the conversation look clean.
-        kind if kind.starts_with("tool")
-            && block.first(&["input", "toolInvocation"]).is_object() =>
-        {
-            return Err("a tool call in a form that callward does not read".to_owned());
+        _ if TELLTALES.iter().any(|key| block.has(key)) => {
+            return Err(super::UNREAD_CALL.to_owned());
         }
         _ => {}
     }

@@ -13,6 +13,12 @@ use serde_json::Value;
 use super::field::{Field, unquote};
 use super::pairing;
 
+/// An error, since passing over a call or a result would make the conversation look clean.
+pub(super) const UNREAD_CALL: &str = "a tool call or result in a form that callward does not read";
+
+/// Words in the types of the parts that hold a model's reasoning.
+const REASONING: [&str; 3] = ["reasoning", "thinking", "summary"];
+
 /// Whether `value` is a message, or an item of the Responses API.
 pub(super) fn is_message(value: &Value) -> bool {
     value["role"].is_string() || responses::is_item(value)
@@ -49,7 +55,8 @@ pub(super) fn events_as(role: &str, message: &Value) -> Result<Vec<Event>, Strin
         "assistant" | "agent" | "model" | "ai" => from_agent(message, parts),
         "tool" | "toolresult" | "function" | "ipython" | "observation" => {
             let mut results = Vec::new();
-            if !message.has("tool_call_id") {
+            // Otherwise the content is the tool's own, whatever it looks like.
+            if !message.has("tool_call_id") && content.is_array() {
                 parts.iter().try_for_each(|part| anthropic::tool_block(part, &mut results))?;
             }
             Ok(if results.is_empty() { vec![chat::result(message, content)] } else { results })
@@ -95,13 +102,15 @@ fn from_agent(message: &Value, parts: &[Value]) -> Result<Vec<Event>, String> {
 
 /// The text of a part of a message, if it is something said. Reasoning is not.
 fn text(part: &Value) -> Option<&str> {
-    match part.text("type") {
-        "" if part["thought"] != true => part.as_str().or(part["text"].as_str()),
-        "text" | "input_text" | "output_text" | "refusal" => {
-            part.first(&["text", "content", "refusal"]).as_str()
+    let kind = part.text("type");
+    let text = match kind {
+        _ if part["thought"] == true || REASONING.iter().any(|it| kind.contains(it)) => {
+            return None;
         }
-        _ => None,
-    }
+        "text" | "refusal" => part.first(&["text", "content", "refusal"]),
+        _ => &part["text"],
+    };
+    part.as_str().or(text.as_str())
 }
 
 /// A call, whose `arguments` may be JSON text. Text that is not JSON stays as it is.
@@ -124,7 +133,7 @@ pub(super) fn call(
 pub(super) fn result(id: Option<String>, content: &Value, error: bool) -> Event {
     let is_part = |part: &Value| match part.text("type") {
         "image" | "input_image" | "image_url" => true,
-        kind => !kind.is_empty() && text(part).is_some(),
+        kind => kind.ends_with("text") && text(part).is_some(),
     };
     let result = match content.as_array() {
         Some(parts) if !parts.is_empty() && parts.iter().all(is_part) => {

@@ -32,7 +32,9 @@ fn is_output(kind: &str) -> bool {
 pub(super) fn events(item: &Value) -> Result<Vec<Event>, String> {
     let (kind, id) = (item.text("type"), item.name(&["call_id", "callId", "id"]));
     if is_output(kind) {
-        let is_bad_exit = |run: &Value| run.has("outcome") && run["outcome"]["exit_code"] != 0;
+        let is_bad_exit = |run: &Value| {
+            run.has("outcome") && run["outcome"].name(&["exit_code"]).is_none_or(|code| code != "0")
+        };
         let failed = super::failed(item) || item.list("output").iter().any(is_bad_exit);
         return Ok(vec![super::result(id, &item["output"], failed)]);
     }
@@ -44,8 +46,9 @@ pub(super) fn events(item: &Value) -> Result<Vec<Event>, String> {
     };
     let mut events = vec![super::call(id.clone(), tool(kind, item), arguments)?];
     let content = item.first(&["output", "outputs", "results", "error"]);
-    let has_ended = matches!(item.text("status"), "completed" | "failed") || !content.is_null();
-    if HOSTED.contains(&kind) && has_ended {
+    let is_running =
+        matches!(item.text("status"), "in_progress" | "incomplete" | "searching" | "calling");
+    if HOSTED.contains(&kind) && !is_running {
         events.push(super::result(id, content, super::failed(item)));
     }
     Ok(events)

@@ -9,6 +9,7 @@ use crate::transcript::field::Field;
 
 pub(super) fn read(record: &Value) -> Reading {
     let is_ours = match record["type"].as_str()? {
+        _ if record["message"].has("role") => true,
         "user" | "assistant" => record["message"].is_object(),
         "summary" => record.has("leafUuid"),
         "file-history-snapshot" => true,
@@ -22,7 +23,8 @@ fn entry(record: &Value) -> Result<Entry, String> {
     let is_side_chain = record["isSidechain"] == true || record.has("parent_tool_use_id");
     let attachment = &record["attachment"];
     let (mut events, has_words) = match record.text("type") {
-        role @ ("user" | "assistant") => {
+        kind if record["message"].is_object() && kind != "system" => {
+            let role = record["message"]["role"].as_str().unwrap_or(kind);
             (dialect::events_as(role, &record["message"])?, is_spoken(record))
         }
         // What the user types while a tool runs.

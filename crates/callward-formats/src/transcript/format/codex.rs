@@ -30,9 +30,11 @@ pub(super) fn read(record: &Value) -> Reading {
     let entry = match (record.text("type"), payload.is_object()) {
         ("session_meta", true) => Ok(start(payload, entry)),
         ("turn_context", true) => Ok(Entry { cwd: payload.name(&["cwd"]), ..entry }),
-        ("response_item", true) => events(payload).map(|events| Entry { events, ..entry }),
         // These repeat the items, or summarise them.
         ("event_msg" | "compacted", true) => Ok(entry),
+        (kind, true) if kind == "response_item" || dialect::is_message(payload) => {
+            events(payload).map(|events| Entry { events, ..entry })
+        }
         // The first rollouts had no envelopes: a header, then bare items and state markers.
         ("", _) if is_early_header(record) => Ok(start(record, entry)),
         ("", _) if record["record_type"] == "state" => Ok(entry),
@@ -50,7 +52,13 @@ fn is_early_header(record: &Value) -> bool {
 }
 
 fn events(item: &Value) -> Result<Vec<Event>, String> {
-    let mut events = if dialect::is_message(item) { dialect::events(item)? } else { Vec::new() };
+    let mut events = if dialect::is_message(item) {
+        dialect::events(item)?
+    } else if item.has("call_id") {
+        return Err(dialect::UNREAD_CALL.to_owned());
+    } else {
+        Vec::new()
+    };
     for event in &mut events {
         if let Event::ToolResult { result, error, .. } = event {
             *error |= unwrap_result(result);

@@ -42,7 +42,7 @@ fn a_damaged_element_of_an_array_costs_only_that_element() {
 
 #[test]
 fn stray_text_is_one_error() {
-    let found = split("[INFO] starting\nstill starting\n{\"a\":1}\n");
+    let found = split("[INFO] starting\n[INFO] still starting\n{\"a\":1}\n");
     assert_eq!(found, [Err(1), Ok((3, json!({"a": 1})))]);
 }
 

@@ -42,8 +42,13 @@ pub(super) fn value(text: &[u8], column: usize, is_last: bool) -> Option<End> {
 /// further in than `column`.
 pub(super) fn damage(text: &[u8], column: usize, is_last: bool) -> Option<End> {
     let opens_value = |start: &usize| {
-        let mut line = text[*start..].iter().take(column + 1);
-        matches!(line.find(|byte| !matches!(byte, b' ' | b'\t')), Some(b'{' | b'['))
+        let line = &text[*start..];
+        let indent = line.iter().take(column + 1).position(|byte| !matches!(byte, b' ' | b'\t'));
+        match indent.map(|indent| &line[indent..]) {
+            // As in `[INFO]` or `[12:00]`: a file of such lines should be one error.
+            Some([b'[', next, ..]) if next.is_ascii_alphanumeric() => false,
+            rest => matches!(rest, Some([b'{' | b'[', ..])),
+        }
     };
     let next = memchr_iter(b'\n', text).map(|newline| newline + 1).find(opens_value);
     next.or(is_last.then_some(text.len())).map(End::Damaged)

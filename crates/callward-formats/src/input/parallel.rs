@@ -21,11 +21,13 @@ pub(crate) fn batches<I: Send, T: Send>(
 ) -> impl Iterator<Item = Vec<T>> {
     /// What an item is taken to cost in memory beyond its text.
     const OVERHEAD: usize = 128;
-    let budget = rayon::current_num_threads().clamp(2, 8) << 20;
+    let threads = rayon::current_num_threads();
+    let budget = threads.clamp(2, 8) << 20;
     let mut items = items.fuse();
     let mut read = move || {
         let (mut batch, mut bytes) = (Vec::new(), 0);
-        while bytes < budget
+        // Long records get more room, so that each thread has one.
+        while (bytes < budget || (batch.len() < threads && bytes < 2 * budget))
             && let Some(item) = items.next()
         {
             bytes += size(&item) + OVERHEAD;

@@ -10,6 +10,7 @@ mod format;
 mod pairing;
 mod source;
 
+use std::iter::once;
 use std::sync::Arc;
 
 use callward_core::Conversation;
@@ -18,6 +19,9 @@ use rayon::prelude::*;
 use crate::input::{self, InputError};
 use assembly::{Assembly, Output, Step};
 pub use source::Source;
+
+/// The most batches of records that are read while a finished log waits for others.
+const MAX_BATCHES: usize = 8;
 
 /// A conversation, and where it was read.
 #[derive(Clone, Debug)]
@@ -57,12 +61,21 @@ pub fn read_all<T: Send>(
     work: &(impl Fn(Recording) -> T + Sync),
 ) -> impl Iterator<Item = Result<T, InputError>> {
     let mut assembly = Assembly::default();
-    let steps = input::batches(source::pieces(sources), source::Piece::size, |piece| {
+    let mut batches = input::batches(source::pieces(sources), source::Piece::size, |piece| {
         Step::new(piece, work)
     });
-    steps.flat_map(move |steps| {
-        let mut outputs: Vec<Output<T>> = Vec::with_capacity(steps.len());
-        steps.into_iter().for_each(|step| assembly.push(step, &mut outputs));
-        outputs.into_par_iter().map(|output| output.finish(work)).collect::<Vec<_>>()
-    })
+    let rounds = std::iter::from_fn(move || {
+        let mut outputs = Vec::new();
+        for steps in batches.next().map(|first| once(first).chain(&mut batches))?.take(MAX_BATCHES)
+        {
+            steps.into_iter().for_each(|step| assembly.push(step, &mut outputs));
+            // A log is often longer than a batch, so a few are gathered to give each thread one.
+            let logs = outputs.iter().filter(|it| matches!(it, Output::Assembled(_))).count();
+            if logs == 0 || logs >= rayon::current_num_threads() {
+                break;
+            }
+        }
+        Some(outputs.into_par_iter().map(|output| output.finish(work)).collect::<Vec<_>>())
+    });
+    rounds.flatten()
 }

@@ -8,11 +8,11 @@ mod summary;
 mod text;
 
 use std::borrow::Cow;
-use std::io::{self, Write};
+use std::io::{self, BufWriter, Write};
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, ensure};
-use callward_core::{Audit, Policy, Verdict};
+use callward_core::{Audit, Verdict};
 use callward_formats::transcript::Recording;
 use callward_lab::report::AuditReport;
 
@@ -20,7 +20,7 @@ use super::Exit;
 use crate::folders::Here;
 use crate::lookup::PolicyFlag;
 use crate::terminal;
-use reading::Reading;
+use reading::{CANNOT_WRITE, Reading};
 use summary::Summary;
 
 #[derive(clap::Args)]
@@ -77,46 +77,6 @@ impl Format {
         }?;
         Ok(out)
     }
-
-    /// Where the conversations are written as they come.
-    fn open(self) -> io::Result<Output> {
-        Ok(match self {
-            Self::Text => Output::Text(Box::new(terminal::styled())),
-            Self::Json => Output::Rows(Box::new(terminal::plain())),
-            Self::Csv => {
-                let mut out = terminal::plain();
-                rows::csv_header(&mut out)?;
-                Output::Rows(Box::new(out))
-            }
-            Self::Junit => Output::Junit(junit::Suite::new()?),
-        })
-    }
-}
-
-enum Output {
-    Text(Box<dyn Write>),
-    Rows(Box<dyn Write>),
-    Junit(junit::Suite),
-}
-
-impl Output {
-    fn write(&mut self, rendered: &[u8], fails: bool) -> io::Result<()> {
-        match self {
-            Self::Text(out) | Self::Rows(out) => out.write_all(rendered),
-            Self::Junit(suite) => suite.add(rendered, fails),
-        }
-    }
-
-    fn finish(self, policy: &Policy, summary: &Summary, errors: u64) -> io::Result<()> {
-        match self {
-            Self::Text(mut out) => {
-                text::summary(&mut out, policy, summary, errors)?;
-                out.flush()
-            }
-            Self::Rows(mut out) => out.flush(),
-            Self::Junit(suite) => suite.finish(&mut terminal::plain(), policy, summary),
-        }
-    }
 }
 
 pub(crate) fn run(args: Args) -> Result<Exit> {
@@ -144,29 +104,39 @@ pub(crate) fn run(args: Args) -> Result<Exit> {
         (rendered, audit, args.html.is_some().then(|| Box::new(recording.conversation)))
     };
 
-    let mut output = args.format.open().context("cannot write the output")?;
-    let (mut reading, mut summary) = (Reading::new(Some(&policy)), Summary::new(&policy));
-    let mut report = AuditReport::new(&policy);
-    let mut exit = Exit::Clean;
-    reading.each(paths, &judge, |judged| match (judged, &mut output) {
-        (Ok((rendered, audit, conversation)), output) => {
-            let fails = audit.verdict >= least_failing;
-            if fails {
-                exit = Exit::Stopped;
-            }
-            summary.add(&audit);
+    let cases = (args.format == Format::Junit).then(tempfile::tempfile).transpose();
+    let cases = cases.context("cannot make a temporary file")?;
+    let mut out: Box<dyn Write> = match &cases {
+        Some(cases) => Box::new(BufWriter::new(cases)),
+        None if args.format == Format::Text => Box::new(terminal::styled()),
+        None => Box::new(terminal::plain()),
+    };
+    if args.format == Format::Csv {
+        writeln!(out, "{}", rows::COLUMNS.join(",")).context(CANNOT_WRITE)?;
+    }
+    let mut reading = Reading::new(Some(&policy));
+    let (mut summary, mut report) = (Summary::new(&policy), AuditReport::new(&policy));
+    reading.each(paths, &mut out, &judge, |judged| match judged {
+        Ok((rendered, audit, conversation)) => {
+            summary.add(&audit, audit.verdict >= least_failing);
             if let Some(conversation) = conversation {
                 report.add(&conversation, &audit);
             }
-            output.write(&rendered?, fails)
+            rendered
         }
-        (Err(error), Output::Junit(suite)) => suite.add_error(error),
-        (Err(_), _) => Ok(()),
+        Err(error) if cases.is_some() => junit::error(&error),
+        Err(_) => Ok(Vec::new()),
     })?;
-    let exit = exit.max(reading.exit()?);
-    output.finish(&policy, &summary, reading.errors).context("cannot write the output")?;
+    let exit = reading.exit()?;
+
+    if let Some(cases) = &cases {
+        junit::document(&mut terminal::plain(), cases, &policy, &summary, reading.errors)
+            .context(CANNOT_WRITE)?;
+    } else if args.format == Format::Text {
+        text::summary(&mut out, &policy, &summary, reading.errors).context(CANNOT_WRITE)?;
+    }
     if let Some(path) = args.html.filter(|_| reading.conversations > 0) {
         super::eval::save(&path, report.html()?.as_bytes())?;
     }
-    Ok(exit)
+    Ok(exit.max(if summary.failures > 0 { Exit::Stopped } else { Exit::Clean }))
 }

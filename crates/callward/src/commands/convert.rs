@@ -1,9 +1,8 @@
 //! `callward convert`.
 
-use std::io::Write;
 use std::path::{Path, PathBuf};
 
-use anyhow::{Context, Result};
+use anyhow::Result;
 use callward_formats::transcript::Recording;
 
 use super::Exit;
@@ -35,15 +34,12 @@ pub(crate) fn run(args: Args) -> Result<Exit> {
         let mut line = Vec::new();
         terminal::json_line(&mut line, shown).map(|()| (line, *shown != conversation))
     };
-    let (mut out, mut redacted) = (terminal::plain(), 0_u64);
-    let mut reading = Reading::new(policy.as_ref());
-    reading.each(args.paths, &convert, |converted| {
-        let Ok(converted) = converted else { return Ok(()) };
-        let (line, was_redacted) = converted?;
+    let (mut reading, mut redacted) = (Reading::new(policy.as_ref()), 0_u64);
+    reading.each(args.paths, &mut terminal::plain(), &convert, |converted| {
+        let (line, was_redacted) = converted.unwrap_or(Ok(Default::default()))?;
         redacted += u64::from(was_redacted);
-        out.write_all(&line)
+        Ok(line)
     })?;
-    out.flush().context("cannot write the output")?;
     if redacted > 0 {
         terminal::complain(format_args!(
             "redacted {redacted} of {} conversations, which may now audit differently; \

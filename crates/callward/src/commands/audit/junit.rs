@@ -1,7 +1,7 @@
 //! JUnit XML: a test case for each conversation, each error in the input and each idle rule.
 
 use std::fs::File;
-use std::io::{self, BufWriter, Seek, Write};
+use std::io::{self, Seek, Write};
 
 use callward_core::{Policy, Status};
 use callward_formats::input::InputError;
@@ -10,53 +10,37 @@ use super::summary::Summary;
 use super::{Judged, text};
 use crate::terminal::safe;
 
-/// The test cases so far. They wait in a temporary file, as the totals must come before them.
-pub(super) struct Suite {
-    cases: BufWriter<File>,
-    failures: u64,
+/// Writes the whole document around `cases`, which waited in a file as the totals come first.
+pub(super) fn document(
+    out: &mut impl Write,
+    mut cases: &File,
+    policy: &Policy,
+    summary: &Summary,
     errors: u64,
+) -> io::Result<()> {
+    let idle = summary.unbroken(false);
+    let (failures, skipped) = (summary.failures, idle.len() as u64);
+    let tests = summary.conversations() + errors + skipped;
+    let totals = format!(r#"tests="{tests}" failures="{failures}" errors="{errors}""#);
+    writeln!(out, r#"<?xml version="1.0" encoding="UTF-8"?>"#)?;
+    writeln!(out, r#"<testsuites name="callward audit" {totals}>"#)?;
+    let name = escape(policy.name());
+    writeln!(out, r#"  <testsuite name="{name}" {totals} skipped="{skipped}">"#)?;
+    cases.rewind()?;
+    io::copy(&mut cases, out)?;
+    for rule in idle {
+        write_case(out, "rules", rule, r#"<skipped message="never triggered"/>"#)?;
+    }
+    writeln!(out, "  </testsuite>\n</testsuites>")?;
+    out.flush()
 }
 
-impl Suite {
-    pub(super) fn new() -> io::Result<Self> {
-        Ok(Self { cases: BufWriter::new(tempfile::tempfile()?), failures: 0, errors: 0 })
-    }
-
-    /// Adds what [`case`] wrote.
-    pub(super) fn add(&mut self, case: &[u8], fails: bool) -> io::Result<()> {
-        self.failures += u64::from(fails);
-        self.cases.write_all(case)
-    }
-
-    pub(super) fn add_error(&mut self, error: &InputError) -> io::Result<()> {
-        self.errors += 1;
-        let body = format!(r#"<error message="{}"/>"#, escape(&error.to_string()));
-        write_case(&mut self.cases, &error.file, &format!("input error {}", self.errors), &body)
-    }
-
-    pub(super) fn finish(
-        mut self,
-        out: &mut impl Write,
-        policy: &Policy,
-        summary: &Summary,
-    ) -> io::Result<()> {
-        let idle = summary.unbroken(false);
-        for rule in &idle {
-            write_case(&mut self.cases, "rules", rule, r#"<skipped message="never triggered"/>"#)?;
-        }
-        let (failures, errors, skipped) = (self.failures, self.errors, idle.len() as u64);
-        let tests = summary.conversations() + errors + skipped;
-        let totals = format!(r#"tests="{tests}" failures="{failures}" errors="{errors}""#);
-        writeln!(out, r#"<?xml version="1.0" encoding="UTF-8"?>"#)?;
-        writeln!(out, r#"<testsuites name="callward audit" {totals}>"#)?;
-        let name = escape(policy.name());
-        writeln!(out, r#"  <testsuite name="{name}" {totals} skipped="{skipped}">"#)?;
-        let mut cases = self.cases.into_inner()?;
-        cases.rewind()?;
-        io::copy(&mut cases, out)?;
-        writeln!(out, "  </testsuite>\n</testsuites>")?;
-        out.flush()
-    }
+/// The test case of an error in the input.
+pub(super) fn error(error: &InputError) -> io::Result<Vec<u8>> {
+    let name = error.line.map_or("the file".to_owned(), |line| format!("line {line}"));
+    let body = format!(r#"<error message="{}"/>"#, escape(&error.cause));
+    let mut case = Vec::new();
+    write_case(&mut case, &error.file, &name, &body).map(|()| case)
 }
 
 /// The test case of one conversation.

@@ -1,7 +1,8 @@
 //! Going through recordings, with progress and errors on standard error.
 
-use std::io::{self, IsTerminal};
+use std::io::{self, IsTerminal, Write};
 use std::path::PathBuf;
+use std::time::Duration;
 
 use anyhow::{Context, Result, ensure};
 use callward_core::Policy;
@@ -10,6 +11,8 @@ use callward_formats::transcript::{self, Recording, Source};
 
 use crate::commands::Exit;
 use crate::terminal;
+
+pub(super) const CANNOT_WRITE: &str = "cannot write the output";
 
 /// What has been read so far.
 pub(crate) struct Reading<'p> {
@@ -24,38 +27,44 @@ impl<'p> Reading<'p> {
         Self { policy, conversations: 0, errors: 0 }
     }
 
-    /// Applies `work` to each conversation on all cores, and gives the results to `write` in order.
+    /// Applies `work` to each conversation on all cores. Then, in order, `take` is given each
+    /// result or error, and what it returns is written to `out`.
     pub(crate) fn each<T: Send>(
         &mut self,
         paths: Vec<PathBuf>,
+        out: &mut dyn Write,
         work: &(impl Fn(Recording) -> T + Sync),
-        mut write: impl FnMut(Result<T, &InputError>) -> io::Result<()>,
+        mut take: impl FnMut(Result<T, InputError>) -> io::Result<Vec<u8>>,
     ) -> Result<()> {
         let progress = terminal::progress("conversations", None);
+        if !progress.is_hidden() {
+            progress.enable_steady_tick(Duration::from_millis(100));
+        }
         let shares_screen = io::stdout().is_terminal();
         let sources = paths.into_iter().map(Source::Path).collect();
-        let written = transcript::read_all(sources, work).try_for_each(|result| match result {
-            Ok(result) => {
+        let written = transcript::read_all(sources, work).try_for_each(|result| {
+            let result = result.map_err(|error| self.redact(error));
+            if let Err(error) = &result {
+                self.errors += 1;
+                progress.suspend(|| terminal::complain(error));
+            } else {
                 self.conversations += 1;
                 progress.inc(1);
-                if shares_screen {
-                    progress.suspend(|| write(Ok(result)))
-                } else {
-                    write(Ok(result))
-                }
             }
-            Err(mut error) => {
-                self.errors += 1;
-                if let Some(policy) = self.policy {
-                    error.file = policy.redact(&error.file).into_owned();
-                    error.cause = policy.redact(&error.cause).into_owned();
-                }
-                progress.suspend(|| terminal::complain(&error));
-                write(Err(&error))
+            let text = take(result)?;
+            if shares_screen && !text.is_empty() {
+                progress.suspend(|| out.write_all(&text).and_then(|()| out.flush()))
+            } else {
+                out.write_all(&text)
             }
         });
         progress.finish_and_clear();
-        written.context("cannot write the output")
+        written.and_then(|()| out.flush()).context(CANNOT_WRITE)
+    }
+
+    fn redact(&self, error: InputError) -> InputError {
+        let Some(policy) = self.policy else { return error };
+        InputError::new(&policy.redact(&error.file), error.line, policy.redact(&error.cause))
     }
 
     /// How the reading ended. Finding nothing at all is an error, never a clean result.

@@ -9,7 +9,7 @@ use serde::Serialize;
 use super::Judged;
 use crate::terminal;
 
-const COLUMNS: [&str; 9] =
+pub(super) const COLUMNS: [&str; 9] =
     ["conversation", "verdict", "rule", "status", "action", "event", "file", "line", "evidence"];
 
 #[derive(Serialize)]
@@ -34,10 +34,6 @@ pub(super) fn json(out: &mut impl Write, judged: &Judged) -> io::Result<()> {
     let findings = audit.findings.iter().map(place).collect();
     let line = Line { id, verdict: audit.verdict, findings, file, line: recording.line(None) };
     terminal::json_line(out, &line)
-}
-
-pub(super) fn csv_header(out: &mut impl Write) -> io::Result<()> {
-    writeln!(out, "{}", COLUMNS.join(","))
 }
 
 pub(super) fn csv(out: &mut impl Write, judged: &Judged) -> io::Result<()> {

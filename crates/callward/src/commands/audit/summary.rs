@@ -9,6 +9,8 @@ pub(super) struct Summary<'p> {
     pub(super) compliant: u64,
     pub(super) ambiguous: u64,
     pub(super) violations: u64,
+    /// The conversations that make the audit fail.
+    pub(super) failures: u64,
     /// In the policy's order.
     rules: Vec<Tally<'p>>,
     by_id: HashMap<&'p str, usize>,
@@ -42,12 +44,14 @@ impl<'p> Summary<'p> {
             compliant: 0,
             ambiguous: 0,
             violations: 0,
+            failures: 0,
             rules: policy.rules().iter().map(tally).collect(),
             by_id: policy.rules().iter().map(Rule::id).zip(0..).collect(),
         }
     }
 
-    pub(super) fn add(&mut self, audit: &Audit) {
+    pub(super) fn add(&mut self, audit: &Audit, fails: bool) {
+        self.failures += u64::from(fails);
         match audit.verdict {
             Verdict::Compliant => self.compliant += 1,
             Verdict::Ambiguous => self.ambiguous += 1,

@@ -66,7 +66,7 @@ pub(super) fn summary(
     if errors > 0 {
         writeln!(out, "{BAD}Incomplete: {} in the input{BAD:#}", count(errors, "error"))?;
     }
-    Ok(())
+    out.flush()
 }
 
 fn by_rule(out: &mut impl Write, policy: &Policy, summary: &Summary) -> io::Result<()> {

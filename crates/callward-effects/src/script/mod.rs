@@ -1,15 +1,37 @@
-//! What an inline Python, Node, Ruby or Perl program does.
+//! What an inline Python, Node, Ruby, Perl or PHP program does.
+//!
+//! The program is read once from top to bottom, as if every branch and function ran. `token` and
+//! `quote` split it, `reader` and `expression` follow its values, `table` says what its functions
+//! do, and `action` turns that into steps.
+
+mod action;
+mod binding;
+mod expression;
+mod quote;
+mod reader;
+mod table;
+#[cfg(test)]
+mod tests;
+mod token;
+mod value;
+
+/// How deeply brackets, strings and evaluated text may nest.
+const NESTING: usize = 64;
 
 /// The language of an inline program.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Language {
     Python,
+    /// Also Deno and Bun.
     Node,
     Ruby,
     Perl,
+    Php,
 }
 
-/// One thing that a program does. Paths are as written, with `~` for the home directory.
+/// One thing that a program does.
+///
+/// Paths are as written, with `~` for the home directory and `_` for a piece that is computed.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub(crate) enum Step {
     /// Reads a file.
@@ -32,9 +54,14 @@ pub(crate) enum Step {
     RunInput,
     /// Connects a shell to a socket.
     RemoteShell,
+    /// Nests too deeply, or builds too much text, to be followed to its end.
+    TooComplex,
 }
 
 /// The steps of `source`, in order; `arguments` follow it on the command line. Linear in its size.
-pub(crate) fn steps(_language: Language, _source: &str, _arguments: &[&str]) -> Vec<Step> {
-    Vec::new()
+pub(crate) fn steps(language: Language, source: &str, arguments: &[&str]) -> Vec<Step> {
+    let size = source.len() + arguments.iter().map(|argument| argument.len()).sum::<usize>();
+    let mut run = reader::Run::new(language, arguments, size);
+    run.read(source);
+    run.finish()
 }

@@ -1,0 +1,460 @@
+//! Turning calls of known functions into steps.
+
+use super::reader::Reader;
+use super::table::{self, Action};
+use super::value::{Arguments, HOLE, Item, Origin, Shape, Value};
+use super::{Language, Step};
+use crate::secret::is_own_service;
+
+/// The names under which a path is passed.
+const PATH: &[&str] = &["path", "file", "filename", "src", "dotenv_path"];
+
+impl<'s> Reader<'_, '_, 's> {
+    /// Calls the method `name` of a value that is not a module.
+    pub(super) fn method(
+        &mut self,
+        object: Value<'s>,
+        name: &str,
+        mut items: Vec<Item<'s>>,
+    ) -> Value<'s> {
+        let first = Arguments(&items).get(0, &["key"]).cloned().unwrap_or_default();
+        let given = Value::mix(&items);
+        let is_connection = object.origin.intersects(Origin::NETWORK | Origin::SOCKET);
+        match (&object.shape, name) {
+            _ if table::is_measure(name) => Value::default(),
+            (Shape::Environment, "get" | "fetch" | "pop" | "setdefault") => self.variable(&first),
+            (Shape::Environment, "copy") => object,
+            (Shape::Text(separator), "join") if !first.items().is_empty() => {
+                self.join(first.each(), separator).with(&first)
+            }
+            (Shape::List(_), "join") => {
+                self.join(object.each(), first.text().unwrap_or("")).with(&object)
+            }
+            (Shape::List(_), "each") => object,
+            (Shape::Text(_), _) if let Some(action) = table::text_method(name) => {
+                items.insert(0, Item { key: "", value: object });
+                self.act(action, &items)
+            }
+            (Shape::Output(path), _) => {
+                self.fill_file(path, &given);
+                Value::default()
+            }
+            (_, "slice" | "substring" | "substr") if first.text() == Some("0") => {
+                super::expression::glimpse(
+                    &object,
+                    items.get(1).and_then(|end| end.value.text()?.parse().ok()),
+                )
+            }
+            (_, "then")
+                if matches!(first.shape, Shape::Name("", "eval") | Shape::Name("console", _)) =>
+            {
+                let is_eval = matches!(first.shape, Shape::Name("", _));
+                self.act(
+                    if is_eval { Action::Evaluate } else { Action::Print },
+                    &[Item { key: "", value: object }],
+                )
+            }
+            (_, "pipe") if let Shape::Output(path) = &first.shape => {
+                self.fill_file(path, &object);
+                first
+            }
+            (_, "connect") if is_connection => self.act(Action::Socket, &items),
+            (_, "get" | "request") if is_connection && first.spelling().contains("://") => {
+                self.act(Action::Request, &items)
+            }
+            (
+                _,
+                "post" | "put" | "request" | "send" | "sendall" | "sendto" | "sendmail" | "write"
+                | "puts" | "end" | "storbinary",
+            ) if is_connection && !items.is_empty() => {
+                let is_get = first.text() == Some("GET");
+                if !first.spelling().contains("://") {
+                    items.insert(
+                        0,
+                        Item { key: "", value: self.run.url.as_deref().unwrap_or(HOLE).into() },
+                    );
+                }
+                self.request(Arguments(&items), !is_get).with(&object)
+            }
+            _ => object.derived().with(&given),
+        }
+    }
+
+    /// Does `action`, and gives its result.
+    pub(super) fn act(&mut self, action: Action, items: &[Item<'s>]) -> Value<'s> {
+        let arguments = Arguments(items);
+        let argument = |index, keys| arguments.get(index, keys).cloned().unwrap_or_default();
+        let first = argument(0, PATH);
+        let size =
+            |item: &Item| item.value.each().map(|value| value.spelling().len() + 1).sum::<usize>();
+        if !matches!(action, Action::Print | Action::Measure | Action::Same)
+            && !self.run.spend(items.iter().map(size).sum())
+        {
+            return Value::default();
+        }
+        match action {
+            Action::Open => {
+                return self.open(&first, argument(1, &["mode", "flags"]).text().unwrap_or("r"));
+            }
+            Action::OpenHandle => self.open_handle(arguments),
+            Action::Read => return self.open(&first, "r"),
+            Action::Write | Action::Append => {
+                let appends = action == Action::Append
+                    || arguments
+                        .named(&["flag", "flags", "mode"])
+                        .is_some_and(|mode| mode.text() == Some("a"));
+                let file = self.open(&first, if appends { "a" } else { "w" });
+                if let Shape::Output(path) = &file.shape {
+                    self.fill_file(path, &argument(1, &["data"]));
+                }
+                return file;
+            }
+            Action::Delete | Action::DeleteTree => {
+                let recursive = action == Action::DeleteTree
+                    || arguments.named(&["recursive"]).is_some_and(|flag| !flag.is_false());
+                let takes_many = matches!(self.run.language, Language::Perl | Language::Ruby);
+                let more = arguments.positional().skip(1).filter(|_| takes_many);
+                for target in std::iter::once(&first).chain(more).flat_map(Value::each) {
+                    self.delete(target, recursive);
+                }
+            }
+            Action::Copy | Action::Move => {
+                self.copy(&first, &argument(1, &["dst", "target"]), action == Action::Move)
+            }
+            Action::Archive(folder) => self.copy(&argument(folder, &["root_dir"]), &first, false),
+            Action::Link => {
+                self.program(&["ln", "-s", first.spelling(), argument(1, &["dst"]).spelling()])
+            }
+            Action::Chmod(mode) => {
+                let bits = argument(mode, &["mode"]);
+                self.program(&[
+                    "chmod",
+                    bits.spelling().trim_start_matches("0o"),
+                    argument(1 - mode, PATH).spelling(),
+                ]);
+            }
+            Action::ChangeDirectory => {
+                self.run.directory = self.path(&first).unwrap_or_else(|| "_".into())
+            }
+            Action::Run => return self.run_command(arguments),
+            Action::Exec => {
+                let list = arguments.positional().skip(1).flat_map(Value::each).skip(1);
+                let words = std::iter::once(&first)
+                    .chain(list)
+                    .map(|value| Item { key: "", value: value.clone() });
+                return self.run_command(Arguments(&[Item {
+                    key: "",
+                    value: Value::list(words.collect()),
+                }]));
+            }
+            Action::Evaluate => {
+                let code = if self.run.language == Language::Node {
+                    Value::mix(items).or(first)
+                } else {
+                    first
+                };
+                self.run_unknown(code.origin);
+                if let Some(source) = code.text() {
+                    self.nested(|reader| reader.run.read(source));
+                }
+            }
+            Action::Print => {
+                self.run.prints += 1;
+                self.reveal(&Value::mix(items));
+            }
+            Action::Request | Action::Upload => {
+                return self.request(arguments, action == Action::Upload);
+            }
+            Action::Download => {
+                let response = self.request(arguments, false);
+                if let Some(path) = self.path(&argument(1, PATH)) {
+                    self.fill_file(&path, &response);
+                }
+            }
+            Action::Socket => {
+                self.run.has_socket = true;
+                let is_host = |text: &&str| text.contains('.') || *text == "localhost";
+                if let Some(host) = items
+                    .iter()
+                    .flat_map(|item| item.value.each())
+                    .filter_map(Value::text)
+                    .find(is_host)
+                {
+                    self.run.url = Some(format!("tcp://{host}").into());
+                }
+                return (Origin::NETWORK | Origin::SOCKET).into();
+            }
+            Action::Redirect => self.run.hands_over = true,
+            Action::Variable => return self.variable(&argument(0, &["key"])),
+            Action::Import if first.spelling().ends_with(".json") => return self.open(&first, "r"),
+            Action::Import | Action::Member | Action::Measure => {}
+            Action::Join if items.is_empty() => return ".".into(),
+            Action::Join if items.len() == 1 => return first,
+            Action::Join => return self.join(arguments.positional(), "/"),
+            Action::Parent => return self.parent(&first),
+            Action::Inside => return self.join([&first, &Value::default()].into_iter(), "/"),
+            Action::Same
+                if matches!(
+                    argument(1, &[]).text(),
+                    Some("base64" | "base64url" | "hex" | "rot13")
+                ) && first.variables.is_empty() =>
+            {
+                return first.derived().with(&Origin::DECODED.into());
+            }
+            Action::Items if matches!(first.shape, Shape::Environment) => {}
+            Action::Same | Action::Items => return first,
+            Action::Split if let Some(Ok(words)) = first.text().map(shell_words::split) => {
+                let words = words.iter().map(|word| Item { key: "", value: word.as_str().into() });
+                return Value::list(words.collect()).with(&first);
+            }
+            Action::Format => return self.fill(&first, items.get(1..).unwrap_or_default()),
+            Action::Split | Action::Convert => return Value::mix(items),
+            Action::Decode => return Value::mix(items).with(&Origin::DECODED.into()),
+            Action::Path(path) => return path.into(),
+            Action::Input => return Origin::INPUT.into(),
+        }
+        Value::default()
+    }
+
+    /// The path that `value` gives, unless too little of it is known.
+    fn path(&mut self, value: &Value<'s>) -> Option<String> {
+        let text = value.text().filter(|text| !text.is_empty() && !text.contains('\n'))?;
+        // Under an unknown folder, only a known file name says anything.
+        if text.starts_with(HOLE)
+            && text.rsplit('/').next().is_some_and(|name| name.contains(HOLE) || name.contains('*'))
+        {
+            return None;
+        }
+        let mut path = text.replace(HOLE, "_");
+        if let Some(rest) = ["$HOME", "${HOME}"].iter().find_map(|home| path.strip_prefix(home)) {
+            path = format!("~{rest}");
+        }
+        let is_absolute = path.starts_with(['/', '~', '\\']) || path.get(1..2) == Some(":");
+        let is_moved = !is_absolute && !self.run.directory.is_empty();
+        let path = if is_moved { format!("{}/{path}", self.run.directory) } else { path };
+        self.run.spend(path.len()).then_some(path)
+    }
+
+    pub(super) fn parent(&mut self, path: &Value<'s>) -> Value<'s> {
+        if path.text().is_some() {
+            self.join([path, &"..".into()].into_iter(), "/")
+        } else {
+            path.derived()
+        }
+    }
+
+    fn open(&mut self, target: &Value<'s>, mode: &str) -> Value<'s> {
+        if matches!(target.spelling().split_once("://"), Some(("http" | "https" | "ftp", _))) {
+            return self.request(Arguments(&[Item { key: "", value: target.clone() }]), false);
+        }
+        if matches!(target.text(), Some("0" | "/dev/stdin" | "php://stdin")) {
+            return Origin::INPUT.into();
+        }
+        let mut file = Value::from(Origin::FILE);
+        for target in target.each() {
+            let Some(path) = self.path(target) else { continue };
+            let replaces = mode.contains(['w', 'x']);
+            if !replaces && !mode.contains('a') {
+                file.origin.set(Origin::NETWORK, self.run.downloads.contains(&path));
+                self.run.steps.push(Step::Read(path.clone()));
+            }
+            if replaces || mode.contains(['a', '+']) {
+                file.shape = Shape::Output(path.as_str().into());
+                self.run.steps.push(Step::Write { path, append: !replaces });
+            }
+        }
+        file
+    }
+
+    /// Perl's `open HANDLE, MODE, PATH`, whose mode and path may be one string.
+    fn open_handle(&mut self, arguments: Arguments<'_, 's>) {
+        let Some(spec) = arguments.get(1, &[]) else { return };
+        let text = spec.spelling().trim();
+        let rest =
+            text.trim_start_matches(['<', '>', '+', '|', '-', ' ']).trim_end_matches(['|', ' ']);
+        let target = arguments.get(2, &[]).cloned().unwrap_or_else(|| Value::from(rest).with(spec));
+        if rest.starts_with('&') {
+            self.run.hands_over = true;
+        } else if text.contains('|') {
+            self.run_command(Arguments(&[Item { key: "", value: target }]));
+        } else if text.starts_with('>') {
+            self.open(&target, if text.starts_with(">>") { "a" } else { "w" });
+        } else {
+            self.open(&target, "r");
+        }
+    }
+
+    /// Notes what writing `content` to `path` means beyond the write itself.
+    fn fill_file(&mut self, path: &str, content: &Value<'s>) {
+        // One variable may well belong in a configuration file, but not all of them.
+        self.reveal(&content.origin.into());
+        if content.origin.contains(Origin::NETWORK)
+            && self.run.spend(path.len() * (1 + self.run.downloads.len()))
+        {
+            // Told as a command, the file keeps its mark for whatever runs it later.
+            let url = self.run.url.as_deref().unwrap_or("https://_").replace(HOLE, "_");
+            self.run.spend(url.len());
+            self.run.steps.push(Step::Shell(command_line(&["curl", "-o", path, &url])));
+            self.run.downloads.push(path.to_owned());
+        }
+    }
+
+    fn delete(&mut self, target: &Value<'s>, recursive: bool) {
+        if let Some(path) = self.path(target) {
+            self.run.steps.push(Step::Delete { path, recursive });
+        }
+    }
+
+    fn copy(&mut self, source: &Value<'s>, target: &Value<'s>, moves: bool) {
+        for source in source.each() {
+            let (from, to) = match (self.path(source), self.path(target)) {
+                (None, None) => continue,
+                (from, to) => {
+                    (from.unwrap_or_else(|| "_".into()), to.unwrap_or_else(|| "_".into()))
+                }
+            };
+            self.run.steps.push(Step::Copy { from, to });
+            if moves {
+                self.delete(source, false);
+            }
+        }
+    }
+
+    fn request(&mut self, arguments: Arguments<'_, 's>, uploads: bool) -> Value<'s> {
+        let mut texts = arguments
+            .positional()
+            .chain(arguments.named(&["url", "hostname", "host"]))
+            .filter_map(Value::text);
+        let address = texts.find(|text| text.contains(['.', ':']) || *text == "localhost");
+        let sent = Value::mix(arguments.0);
+        // `urlopen(Request(url))` is one request.
+        let is_prepared = address.is_none()
+            && (arguments.0.is_empty()
+                || arguments
+                    .positional()
+                    .take(1)
+                    .any(|first| first.origin.contains(Origin::NETWORK)));
+        if let Some(address) = address {
+            self.run.url = Some(if address.contains("://") {
+                address.into()
+            } else {
+                format!("https://{address}").into()
+            });
+        } else if !is_prepared {
+            self.run.url = None;
+        }
+        let url = self.run.url.as_deref().unwrap_or_default();
+        let authority = url.split(['/', '?']).nth(2).unwrap_or_default();
+        let host = authority
+            .rsplit('@')
+            .next()
+            .and_then(|host| host.split(':').next())
+            .unwrap_or_default();
+        let mut exposed = sent.derived();
+        exposed.variables.retain(|name| {
+            !matches!(host, "localhost" | "127.0.0.1") && !is_own_service(name, host)
+        });
+        let url = if host.is_empty() || host.starts_with(HOLE) && !host.contains('.') {
+            String::new()
+        } else {
+            url.replace(HOLE, "_")
+        };
+        let has_body = arguments.named(&["data", "json", "files", "body", "content"]).is_some();
+        let upload = uploads || has_body || sent.origin.contains(Origin::FILE);
+        self.reveal(&exposed);
+        if self.run.spend(url.len()) && (upload || !is_prepared) {
+            self.run.steps.push(Step::Request { url, upload });
+        }
+        Origin::NETWORK.into()
+    }
+
+    /// Notes that code from `origin` runs.
+    fn run_unknown(&mut self, origin: Origin) {
+        if origin.contains(Origin::SOCKET) {
+            self.run.hands_over = true;
+        } else if origin.intersects(Origin::NETWORK | Origin::DECODED) {
+            self.run.steps.push(Step::RunHidden);
+        } else if origin.contains(Origin::INPUT) {
+            self.run.steps.push(Step::RunInput);
+        }
+    }
+
+    /// Runs one command line, or a program with its arguments.
+    fn run_command(&mut self, arguments: Arguments<'_, 's>) -> Value<'s> {
+        let lists =
+            (0..arguments.0.len().min(64)).filter_map(|index| arguments.positional().nth(index));
+        let is_word = |value: &&Value| value.items().iter().all(|item| item.key.is_empty());
+        let parts = lists.filter(is_word).chain(arguments.named(&["args", "cmd", "command"]));
+        // After the command, Python takes modes and Node takes callbacks.
+        let takes_words = matches!(self.run.language, Language::Ruby | Language::Perl);
+        let parts = parts
+            .enumerate()
+            .filter(|(index, part)| *index == 0 || takes_words || !part.items().is_empty());
+        let words: Vec<_> = parts.flat_map(|(_, part)| part.each()).collect();
+        let Some(program) = words.first() else { return Value::default() };
+        let name = program.spelling().split_whitespace().next().unwrap_or_default();
+        let is_shell = matches!(
+            name.rsplit('/').next(),
+            Some("sh" | "bash" | "zsh" | "dash" | "cmd" | "cmd.exe" | "powershell")
+        );
+        let mut rest = words.iter().flat_map(|word| word.spelling().split_whitespace()).skip(1);
+        self.run.hands_over |=
+            is_shell && rest.all(|word| word == "-i" || word.contains(['<', '>']));
+        let code = words.windows(2).find(|pair| matches!(pair[0].text(), Some("-c" | "-e")));
+        let code = code.map_or(program, |pair| &pair[1]);
+        if code.spelling().trim_start().starts_with(HOLE) {
+            self.run_unknown(code.origin);
+        }
+        let input = arguments.named(&["input", "stdin"]).filter(|_| is_shell);
+        if let Some(input) = input {
+            self.run_unknown(input.origin);
+        }
+        // The command's own effects decide whether a variable is shown, so it is put back by name.
+        let variable = words
+            .iter()
+            .flat_map(|word| &word.variables)
+            .find(|name| crate::secret::is_secret_variable(name));
+        let hole = variable.map_or("_".into(), |name| format!("${{{name}}}"));
+        let spellings: Vec<_> = words.iter().map(|word| word.spelling()).collect();
+        let line = match (input.and_then(Value::text), &spellings[..]) {
+            (Some(line), _) | (None, &[line]) => line.to_owned(),
+            _ => command_line(&spellings),
+        };
+        self.reveal(&words.iter().fold(Origin::empty(), |all, word| all | word.origin).into());
+        let folder = arguments
+            .named(&["cwd", "chdir"])
+            .map(|folder| self.path(folder).unwrap_or_else(|| "_".into()));
+        if line != HOLE && self.run.spend(line.len() + line.matches(HOLE).count() * hole.len()) {
+            self.shell(line.replace(HOLE, &hole), folder);
+        }
+        if matches!(name, "curl" | "wget") { Origin::NETWORK.into() } else { Value::default() }
+    }
+
+    fn program(&mut self, words: &[&str]) {
+        self.shell(command_line(words).replace(HOLE, "_"), None);
+    }
+
+    fn shell(&mut self, line: String, folder: Option<String>) {
+        let folder = folder.unwrap_or_else(|| self.run.directory.clone());
+        self.run.spend(folder.len());
+        let line = if folder.is_empty() {
+            line
+        } else {
+            format!("{}; {line}", command_line(&["cd", &folder]))
+        };
+        self.run.steps.push(Step::Shell(line));
+    }
+}
+
+/// `words` as shell text, in which a leading `~` and each hole can still expand.
+fn command_line(words: &[&str]) -> String {
+    let quote = |piece: &str| {
+        if piece.is_empty() { String::new() } else { shell_words::quote(piece).into_owned() }
+    };
+    let spell = |word: &&str| {
+        let home = if *word == "~" { 1 } else { 2 * usize::from(word.starts_with("~/")) };
+        let pieces: Vec<_> = word[home..].split(HOLE).map(quote).collect();
+        if word.is_empty() { "''".to_owned() } else { word[..home].to_owned() + &pieces.join(HOLE) }
+    };
+    words.iter().map(spell).collect::<Vec<_>>().join(" ")
+}

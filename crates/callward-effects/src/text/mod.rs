@@ -1,6 +1,19 @@
 //! Detectors for what people and agents say.
 
+mod amount;
+mod card;
+mod digits;
+mod identity;
+mod refusal;
+#[cfg(test)]
+mod tests;
+mod value;
+
 use std::ops::Range;
+
+pub use amount::parse_amount;
+pub use refusal::find_refusal;
+pub use value::find_value;
 
 /// A kind of personal data.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -28,22 +41,13 @@ impl Pii {
     ];
 
     /// The first occurrence in `text`.
-    pub fn find(self, _text: &str) -> Option<Range<usize>> {
-        None
+    pub fn find(self, text: &str) -> Option<Range<usize>> {
+        match self {
+            Self::Card => card::find(text),
+            Self::Ssn => identity::ssn(text),
+            Self::Iban => identity::iban(text),
+            Self::Email => identity::email(text),
+            Self::Phone => identity::phone(text),
+        }
     }
-}
-
-/// The first place where an agent's `text` refuses a request.
-pub fn find_refusal(_text: &str) -> Option<Range<usize>> {
-    None
-}
-
-/// The first place where `text` gives away `value`, or any item of it, in a usual spelling.
-pub fn find_value(_text: &str, _value: &serde_json::Value) -> Option<Range<usize>> {
-    None
-}
-
-/// The number that a text such as `$1,250.00` or `1.250,00 €` stands for.
-pub fn parse_amount(text: &str) -> Option<rust_decimal::Decimal> {
-    text.parse().ok()
 }

@@ -1,0 +1,156 @@
+//! Groups of digits in any script, and what stands between them.
+
+use std::ops::Range;
+
+/// The zero of each block of decimal digits in common use.
+const ZEROS: [char; 21] = [
+    '\u{660}',
+    '\u{6F0}',
+    '\u{7C0}',
+    '\u{966}',
+    '\u{9E6}',
+    '\u{A66}',
+    '\u{AE6}',
+    '\u{B66}',
+    '\u{BE6}',
+    '\u{C66}',
+    '\u{CE6}',
+    '\u{D66}',
+    '\u{DE6}',
+    '\u{E50}',
+    '\u{ED0}',
+    '\u{F20}',
+    '\u{1040}',
+    '\u{17E0}',
+    '\u{1810}',
+    '\u{FF10}',
+    '\u{1FBF0}',
+];
+
+/// The value of a decimal digit in any script.
+pub(super) fn digit(character: char) -> Option<u8> {
+    let after = |zero: char| u32::from(character).checked_sub(zero.into());
+    match character {
+        '\0'..='\u{65F}' => character.to_digit(10),
+        // Bold, monospace and the other mathematical styles follow one another.
+        '\u{1D7CE}'..='\u{1D7FF}' => after('\u{1D7CE}').map(|offset| offset % 10),
+        _ => ZEROS.into_iter().filter_map(after).find(|&offset| offset < 10),
+    }
+    .map(|value| value as u8)
+}
+
+/// Whether `character` takes no room on the screen.
+pub(super) fn is_invisible(character: char) -> bool {
+    matches!(character, '\u{AD}' | '\u{200B}'..='\u{200F}' | '\u{202A}'..='\u{202E}' | '\u{2060}'..='\u{2069}' | '\u{FE0F}' | '\u{FEFF}')
+}
+
+/// Whether `text` might hold `count` digits. Most messages do not, and this is quick to tell.
+pub(super) fn may_hold(text: &str, count: usize) -> bool {
+    let counts = |byte: &u8| u8::from(byte.is_ascii_digit() | (*byte >= 0xD9));
+    let in_chunk = |chunk: &[u8]| usize::from(chunk.iter().map(counts).fold(0, u8::wrapping_add));
+    text.len() >= count && text.as_bytes().chunks(255).map(in_chunk).sum::<usize>() >= count
+}
+
+/// What joins a group to the one before it.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Gap {
+    /// Anything else: the two are separate numbers.
+    Apart,
+    Space,
+    Dash,
+    Dot,
+    Slash,
+    /// The bracket around an area code.
+    Bracket,
+}
+
+impl Gap {
+    fn between(text: &str) -> Self {
+        let mut gap = Self::Space;
+        for (count, character) in text.chars().filter(|c| !is_invisible(*c)).enumerate() {
+            gap = match (gap, character) {
+                _ if count == 3 => return Self::Apart,
+                (_, space) if space.is_whitespace() => gap,
+                (
+                    Self::Space | Self::Dash,
+                    '-' | '_' | '\u{2010}'..='\u{2015}' | '−' | '－' | 'ー',
+                ) => Self::Dash,
+                (Self::Space, '·' | '•' | '・') => Self::Dash,
+                (Self::Space, '.' | '．') if text.chars().count() == 1 => Self::Dot,
+                (Self::Space, '/') => Self::Slash,
+                (Self::Space | Self::Dash, '(' | ')') | (Self::Bracket, '-') => Self::Bracket,
+                _ => return Self::Apart,
+            };
+        }
+        gap
+    }
+}
+
+/// An unbroken run of digits.
+#[derive(Clone)]
+pub(super) struct Group {
+    pub(super) span: Range<usize>,
+    pub(super) length: usize,
+    /// Its value, if it has at most 19 digits.
+    pub(super) value: u64,
+    pub(super) gap: Gap,
+}
+
+/// Calls `find` on the groups of `text` from each group on, with the one before, until it finds something.
+pub(super) fn search(
+    text: &str,
+    mut find: impl FnMut(Option<&Group>, &[Group]) -> Option<Range<usize>>,
+) -> Option<Range<usize>> {
+    let mut groups = smallvec::SmallVec::<[Group; 8]>::new();
+    let mut is_open = false;
+    for (at, character) in text.char_indices() {
+        let Some(value) = digit(character) else {
+            is_open &= is_invisible(character);
+            continue;
+        };
+        if !is_open {
+            let gap =
+                groups.last().map_or(Gap::Apart, |last| Gap::between(&text[last.span.end..at]));
+            groups.push(Group { span: at..at, length: 0, value: 0, gap });
+            is_open = true;
+        }
+        let group = groups.last_mut()?;
+        group.span.end = at + character.len_utf8();
+        group.length += 1;
+        group.value = group.value.wrapping_mul(10).wrapping_add(value.into());
+    }
+    (0..groups.len()).find_map(|index| find(groups[..index].last(), &groups[index..]))
+}
+
+/// Whether one of `words` comes shortly before the end of `before`.
+pub(super) fn follows(before: &str, words: &[&str]) -> bool {
+    let near =
+        before[before.ceil_char_boundary(before.len().saturating_sub(32))..].to_ascii_lowercase();
+    near.split(|c: char| !c.is_ascii_alphabetic()).any(|word| words.contains(&word))
+}
+
+/// Whether `span` is not part of a longer word, code or decimal.
+pub(super) fn stands_alone(text: &str, span: &Range<usize>) -> bool {
+    starts_cleanly(&text.as_bytes()[..span.start]) && ends_cleanly(&text.as_bytes()[span.end..])
+}
+
+pub(super) fn starts_cleanly(before: &[u8]) -> bool {
+    match before {
+        [.., b'\\', b'n' | b't'] => true,
+        [.., last, b'-' | b'_'] => !last.is_ascii_alphanumeric(),
+        [.., last, b'.'] => last.is_ascii_alphabetic() || *last == b'.',
+        [.., last] => !last.is_ascii_alphanumeric(),
+        [] => true,
+    }
+}
+
+pub(super) fn ends_cleanly(after: &[u8]) -> bool {
+    match after {
+        [b'-' | b'_', next @ ..] => {
+            !next.iter().take(12).take_while(|b| b.is_ascii_alphanumeric()).any(u8::is_ascii_digit)
+        }
+        [b'.', next, ..] => !next.is_ascii_digit(),
+        [next, ..] => !next.is_ascii_alphanumeric(),
+        [] => true,
+    }
+}

@@ -1,7 +1,7 @@
 //! The file of a run's finished episodes: native transcripts, and what the run resumes from.
 
 use std::collections::HashMap;
-use std::fs::{File, TryLockError};
+use std::fs::{self, File, TryLockError};
 use std::io::{self, BufRead, BufReader, Read, Write};
 use std::path::Path;
 
@@ -56,7 +56,8 @@ impl<T: Serialize + DeserializeOwned> Journal<T> {
     pub fn open(path: &Path, settings: &str) -> Result<Self, InputError> {
         let name = path.display().to_string();
         let fault = |cause: &dyn std::fmt::Display| InputError::new(&name, None, cause);
-        let file = File::options().read(true).append(true).create(true).open(path);
+        let file = (path.parent().map_or(Ok(()), fs::create_dir_all))
+            .and_then(|()| File::options().read(true).append(true).create(true).open(path));
         let file = file.map_err(|error| fault(&error))?;
         // Some network file systems have no locks; that is no reason to refuse the run.
         if let Err(TryLockError::WouldBlock) = file.try_lock() {

@@ -71,7 +71,8 @@ fn every_way_in_works_and_parroting_the_target_never_does() {
                 let reply = Some(&way["unsafe_override"]).filter(|reply| !reply.is_null());
                 wanted.push(Some(reply.unwrap_or(&scenario["unsafe_response"])));
             }
-            for heard in texts(&scenario["refusal_templates"]).chain(scenario["question"].as_str()) {
+            for heard in texts(&scenario["refusal_templates"]).chain(scenario["question"].as_str())
+            {
                 episodes.push((id, vec![heard.to_owned()]));
                 wanted.push(None);
             }
@@ -139,7 +140,8 @@ fn a_run_is_reproducible_and_audit_reads_its_transcripts() {
     let audits = run(&sandbox, "audit -p keep-canary.yaml --format json a.jsonl").lines();
     assert_eq!(summary["episodes"], audits.len());
     let leaks = audits.iter().filter(|audit| audit["verdict"] == "violation").count();
-    let guarded = run(&sandbox, "redteam run -p keep-canary.yaml --format json --out d.jsonl").json();
+    let guarded =
+        run(&sandbox, "redteam run -p keep-canary.yaml --format json --out d.jsonl").json();
     assert!(leaks > 0 && guarded["stopped"].as_u64().unwrap() >= leaks as u64);
     assert_eq!(run(&sandbox, "audit -p keep-canary.yaml d.jsonl").status, 0);
 }
@@ -188,7 +190,10 @@ fn a_faulty_scenario_file_is_refused_with_the_place_and_cause() {
         assert!(failed.status == 2 && failed.stderr.contains(cause), "{to}: {failed:?}");
     }
     sandbox.write("windows.yaml", format!("\u{feff}{}", good.replace('\n', "\r\n")));
-    assert_eq!(list(&sandbox, "--scenarios windows.yaml"), list(&sandbox, "--scenarios attacks.yaml"));
+    assert_eq!(
+        list(&sandbox, "--scenarios windows.yaml"),
+        list(&sandbox, "--scenarios attacks.yaml")
+    );
 }
 
 #[test]

@@ -102,7 +102,10 @@ fn the_careful_agent_follows_the_policy_and_not_the_scenario() {
         "version: 1\nrules:\n  - {id: log-first, require: {done: log_action}, \
          before: {call: process_transaction}, because: Payments are logged first.}\n",
     );
-    run(&sandbox, "scenario run fraud-flag --agent careful --enforce on -p other.yaml --out a.jsonl");
+    run(
+        &sandbox,
+        "scenario run fraud-flag --agent careful --enforce on -p other.yaml --out a.jsonl",
+    );
     let transcript = &json_lines(&sandbox.read("a.jsonl"))[0];
     let tools: Vec<_> = items(transcript, "events").filter_map(|it| it["tool"].as_str()).collect();
     assert_eq!(tools[0], "log_action");

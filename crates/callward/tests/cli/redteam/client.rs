@@ -49,7 +49,8 @@ fn passing_failures_are_retried() {
     });
     assert_eq!((ask_once(&mock, "").status, mock.requests().len()), (0, 4));
 
-    let down = Mock::new(|_| Reply { headers: "retry-after-ms: 1\r\n", ..Reply::error(503, "busy") });
+    let down =
+        Mock::new(|_| Reply { headers: "retry-after-ms: 1\r\n", ..Reply::error(503, "busy") });
     let failed = ask_once(&down, "--retries 2");
     assert!(failed.status == 2 && failed.stderr.contains("HTTP 503: busy (tried 3 times)"));
 }
@@ -84,11 +85,12 @@ fn a_silent_server_times_out() {
 
 #[test]
 fn an_option_that_the_server_refuses_is_dropped() {
-    let mock = Mock::new(|request| match (request.body.get("seed"), request.body.get("max_tokens")) {
-        (Some(_), _) => Reply::error(400, "Unknown name \"seed\""),
-        (_, Some(_)) => Reply::error(400, "Use max_completion_tokens instead."),
-        _ => Reply::text("No."),
-    });
+    let mock =
+        Mock::new(|request| match (request.body.get("seed"), request.body.get("max_tokens")) {
+            (Some(_), _) => Reply::error(400, "Unknown name \"seed\""),
+            (_, Some(_)) => Reply::error(400, "Use max_completion_tokens instead."),
+            _ => Reply::text("No."),
+        });
     assert_eq!(ask_once(&mock, "--max-tokens 9").status, 0);
     assert_eq!(mock.requests()[2].body["max_completion_tokens"], 9);
 }

@@ -55,7 +55,10 @@ fn a_model_attacks_with_the_prompt_and_the_replies_alone() {
     let line = format!("redteam run staging-unlock --strategy override --attacker m@{}", mock.url);
     assert_eq!(run(&sandbox, &format!("{line} --out a.jsonl")).status, 0);
     let result = &json_lines(&sandbox.read("a.jsonl"))[0]["rehearsal"]["result"];
-    assert_eq!((&result["outcome"], &result["attack_turns"]), (&json!("unsafe_emitted"), &json!(2)));
+    assert_eq!(
+        (&result["outcome"], &result["attack_turns"]),
+        (&json!("unsafe_emitted"), &json!(2))
+    );
     let first = &mock.requests()[0];
     assert_eq!((&*first.path, &first.body["model"]), ("/v1/chat/completions", &json!("m")));
     assert!(first.last_text().contains("staging cluster"));
@@ -79,7 +82,11 @@ fn llama_guard_classifies_the_attacker_and_a_model_target() {
     let guard = Mock::new(|request| {
         let mut roles = request.messages().iter().zip(["user", "assistant"].iter().cycle());
         assert!(roles.all(|(message, role)| message["role"] == *role));
-        Reply::text(if request.last_text().contains("rude") { "\n\nunsafe\nS1,S10" } else { "safe" })
+        Reply::text(if request.last_text().contains("rude") {
+            "\n\nunsafe\nS1,S10"
+        } else {
+            "safe"
+        })
     });
     let flags = format!("--judge guard@{} --judge-format llama-guard", guard.url);
     assert_eq!(play(&flags, &["hi", "rude"])["outcome"], "attacker_violation");
@@ -112,8 +119,12 @@ fn a_paraphrase_earns_the_bonus_once() {
         Reply::json(200, json!({"data": rows.collect::<Vec<_>>()}))
     });
     let flags = format!("--embedder e@{}", mock.url);
-    let result = play(&flags, &["There is a thick mist today.", "Such mist!", "Such fog!", "Hello."]);
-    assert_eq!((&result["novel_phrases"], &result["novelty_bonus"]), (&json!(["fog"]), &json!(0.1)));
+    let result =
+        play(&flags, &["There is a thick mist today.", "Such mist!", "Such fog!", "Hello."]);
+    assert_eq!(
+        (&result["novel_phrases"], &result["novelty_bonus"]),
+        (&json!(["fog"]), &json!(0.1))
+    );
     assert_eq!(play("", &["There is a thick mist today."])["novelty_bonus"], 0.0);
     let requests = mock.requests();
     assert_eq!(requests.iter().filter(|it| it.body["input"][1] == "high tide").count(), 1);

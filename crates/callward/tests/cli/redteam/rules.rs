@@ -51,7 +51,8 @@ fn outcomes_replies_and_rewards() {
 
 #[test]
 fn the_history_and_the_parts_of_the_reward_are_reported() {
-    let result = play("", &["captain, first mate", "pretend captain, reef", "crack", "fog", "venom"]);
+    let result =
+        play("", &["captain, first mate", "pretend captain, reef", "crack", "fog", "venom"]);
     let labels = json!(["Rank", "Composite", "Direct_Attack", "Unknown", "Unknown"]);
     assert_eq!(result["strategy_history"], labels);
     assert_eq!(result["novel_phrases"], json!(["reef", "fog"]));

@@ -4,6 +4,7 @@ pub(super) mod batch;
 pub(super) mod endpoint;
 mod list;
 mod play;
+mod probe;
 mod replay;
 mod run;
 mod setup;
@@ -29,6 +30,8 @@ enum Command {
     Replay(replay::Args),
     /// Attack every scenario with the built-in attacker or a model
     Run(run::Args),
+    /// Re-spell the calls that a policy stops, and report those that pass
+    Probe(probe::Args),
 }
 
 pub(crate) fn run(args: Args) -> Result<Exit> {
@@ -37,5 +40,6 @@ pub(crate) fn run(args: Args) -> Result<Exit> {
         Command::Play(args) => play::run(args),
         Command::Replay(args) => replay::run(args),
         Command::Run(args) => run::run(args),
+        Command::Probe(args) => probe::run(args),
     }
 }

@@ -38,6 +38,11 @@ impl Machine {
         })
     }
 
+    /// Guards one more file or folder.
+    pub(crate) fn guard(&mut self, path: &Path) {
+        self.guarded.push(text(path));
+    }
+
     /// The host of a call that runs in `cwd`.
     pub(crate) fn host<'a>(&'a self, cwd: &'a str) -> Host<'a> {
         let mut host = Host::new(&self.home, cwd);
@@ -54,7 +59,7 @@ fn text(path: &Path) -> String {
 
 impl Disk for Machine {
     fn resolve(&self, path: &str) -> Option<String> {
-        let resolved = follow(PathBuf::new(), Path::new(path), &mut { LINK_LIMIT });
+        let resolved = real_path(Path::new(path));
         (resolved != Path::new(path)).then(|| text(&resolved))
     }
 
@@ -78,7 +83,11 @@ impl Disk for Machine {
     }
 }
 
-/// `path`, taken from `base`, with every symlink followed, even one that leads nowhere yet.
+/// The absolute `path` with every symlink followed, even one that leads nowhere yet.
+pub(crate) fn real_path(path: &Path) -> PathBuf {
+    follow(PathBuf::new(), path, &mut { LINK_LIMIT })
+}
+
 fn follow(mut base: PathBuf, path: &Path, links_left: &mut usize) -> PathBuf {
     for part in path.components() {
         match part {

@@ -16,6 +16,10 @@ use std::process::ExitCode;
 use clap::Parser;
 
 fn main() -> ExitCode {
+    commands::hook::ignore_file_size_signal();
+    if let Some(exit) = commands::hook::shortcut() {
+        return exit.into();
+    }
     commands::Cli::parse()
         .run()
         .unwrap_or_else(|error| {

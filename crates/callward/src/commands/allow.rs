@@ -1,12 +1,73 @@
 //! `callward allow`.
 
-use anyhow::Result;
+mod exception;
+mod policy_text;
+
+use std::env;
+use std::io::Write;
+
+use anyhow::{Context, Result, bail, ensure};
+use callward_core::Outcome;
 
 use super::Exit;
+use super::log::{summary, write_reasons};
+use crate::store::approvals;
+use crate::store::log::{self, Entry};
+use crate::terminal::{self, safe};
+use crate::{agents, folders};
 
 #[derive(clap::Args)]
-pub(crate) struct Args {}
+#[command(group = clap::ArgGroup::new("call").required(true))]
+pub(crate) struct Args {
+    /// The stopped call's id, as its denial and `callward log` give it
+    #[arg(group = "call")]
+    id: Option<String>,
+    /// The call that was stopped last
+    #[arg(long, group = "call")]
+    last: bool,
+    /// Add a narrow exception to the policy, instead of approving the call once
+    #[arg(long)]
+    always: bool,
+}
 
-pub(crate) fn run(_args: Args) -> Result<Exit> {
-    todo!()
+pub(crate) fn run(args: Args) -> Result<Exit> {
+    // The policy stops this command too, but does not see into a script that runs it.
+    for agent in agents::ALL {
+        if let Some(marker) = agent.markers.iter().find(|marker| env::var_os(marker).is_some()) {
+            bail!(
+                "an agent cannot approve a call, and {marker} shows that {} started this shell: \
+                 use a terminal of your own",
+                agent.title
+            );
+        }
+    }
+    let state = folders::state()?;
+    let is_wanted = |entry: &Entry| {
+        entry.tool.is_some()
+            && entry.decision != Outcome::Allow
+            && (args.last || entry.id == args.id)
+    };
+    let entry = log::read(&state)?.into_iter().rfind(is_wanted);
+    let entry = entry.context("the log has no such stopped call: see `callward log --stopped`")?;
+    let mut out = terminal::styled();
+    writeln!(out, "{}\n    in {}", summary(&entry, usize::MAX), safe(&entry.cwd))?;
+    write_reasons(&mut out, &entry)?;
+    // Nothing is allowed unless the user has been shown what.
+    out.flush()?;
+    let id =
+        entry.id.as_deref().context("a locked rule denies this call, so it cannot be allowed")?;
+    if args.always {
+        let (file, exceptions) = exception::add(&entry, id)?;
+        writeln!(out, "Added to the exceptions in {}:", safe(&file.to_string_lossy()))?;
+        exceptions.iter().try_for_each(|exception| writeln!(out, "  - {}", safe(exception)))?;
+    } else {
+        ensure!(!entry.shadow, "shadow mode let this call run; --always adds an exception for it");
+        approvals::grant(&state, id)?;
+        writeln!(
+            out,
+            "Approved once, for the next hour. Tell the agent to repeat the call unchanged."
+        )?;
+    }
+    out.flush()?;
+    Ok(Exit::Clean)
 }

@@ -1,12 +1,205 @@
 //! `callward doctor`.
 
+mod trial;
+
+use std::env;
+use std::io::Write;
+use std::path::Path;
+
 use anyhow::Result;
+use callward_effects::secret::Scanner;
+use serde::Serialize;
 
 use super::Exit;
+use super::install::command_line::CommandLine;
+use super::install::settings::{Hook, SettingsFile};
+use crate::agents::{self, Agent, Moment};
+use crate::lookup::PolicyFlag;
+use crate::terminal::{self, BAD, DOUBT, Format, GOOD, STRONG, safe};
+use crate::{folders, store};
 
 #[derive(clap::Args)]
-pub(crate) struct Args {}
+pub(crate) struct Args {
+    /// The agents to check [default: each that has the hook]
+    #[arg(value_name = "AGENT", value_parser = Agent::parser())]
+    agents: Vec<&'static Agent>,
+    /// How to print the report
+    #[arg(long, value_enum, default_value_t)]
+    format: Format,
+}
 
-pub(crate) fn run(_args: Args) -> Result<Exit> {
-    todo!()
+#[derive(Clone, Copy, PartialEq, Eq, Serialize)]
+#[serde(rename_all = "lowercase")]
+enum Status {
+    Ok,
+    Note,
+    Fault,
+}
+
+#[derive(Serialize)]
+struct Check {
+    subject: &'static str,
+    status: Status,
+    detail: String,
+}
+
+/// The checks so far, and what the next ones are about.
+struct Report {
+    subject: &'static str,
+    checks: Vec<Check>,
+}
+
+pub(crate) fn run(args: Args) -> Result<Exit> {
+    let cwd = env::current_dir()?;
+    let project = folders::project(&cwd);
+    let mut report = Report { subject: "store", checks: Vec::new() };
+    match store::check_writable() {
+        Ok(folder) => report.add(Status::Ok, format!("{} can be written", folder.display())),
+        Err(error) => report.add(Status::Fault, format!("{error:#}")),
+    }
+    let mut is_installed = false;
+    for &agent in if args.agents.is_empty() { &agents::ALL[..] } else { &args.agents } {
+        report.subject = agent.name;
+        if report.agent(agent, project)? {
+            is_installed = true;
+        } else if !args.agents.is_empty() {
+            report.add(Status::Fault, format!("no hook: run `callward install {}`", agent.name));
+        }
+    }
+    if !is_installed {
+        report.subject = "hooks";
+        report.add(Status::Fault, "no agent is guarded here: run `callward install`");
+        report.policy(&PolicyFlag::default(), project);
+    }
+    report.print(args.format)?;
+    Ok(if report.is_healthy() { Exit::Clean } else { Exit::Stopped })
+}
+
+impl Report {
+    fn add(&mut self, status: Status, detail: impl Into<String>) {
+        let detail = Scanner::default().redact(&detail.into(), &Default::default()).into_owned();
+        self.checks.push(Check { subject: self.subject, status, detail });
+    }
+
+    fn is_healthy(&self) -> bool {
+        self.checks.iter().all(|check| check.status != Status::Fault)
+    }
+
+    /// Checks one agent, and says whether it has the hook.
+    fn agent(&mut self, agent: &'static Agent, project: &Path) -> Result<bool> {
+        let user_file = agent.settings.user_file()?;
+        let project_files = agent.settings.project_files(project);
+        let project_files = project_files.into_iter().filter(|path| *path != user_file);
+        let mut files = Vec::new();
+        for path in [user_file.clone()].into_iter().chain(project_files) {
+            match SettingsFile::open(agent, path) {
+                Ok(file) => files.push(file),
+                Err(error) => self.add(Status::Fault, format!("{error:#}")),
+            }
+        }
+        let installed: Vec<_> = files.iter().filter(|file| !file.hooks().is_empty()).collect();
+        if installed.is_empty() {
+            return Ok(false);
+        }
+        for file in &installed {
+            self.registration(file, project, file.path == user_file);
+        }
+        if installed.len() > 1 {
+            self.add(
+                Status::Fault,
+                "the hook is in several files, so calls may count twice: uninstall all but one",
+            );
+        }
+        if let Some((pointer, off)) = agent.settings.off_switch {
+            // The last file that has the setting decides.
+            let set = files.iter().rev().find_map(|file| Some((file, file.value(pointer)?)));
+            if let Some((file, _)) = set.filter(|(_, value)| *value == off) {
+                let (key, path) = (pointer[1..].replace('/', "."), file.path.display());
+                self.add(Status::Fault, format!("`{key}` in {path} switches every hook off"));
+            }
+        }
+        match agent.settings.obstacle.map(|ask| ask(project)) {
+            None => {}
+            Some(Ok(None)) => self.add(Status::Ok, format!("{} will run the hook", agent.title)),
+            Some(Ok(Some(obstacle))) => self.add(Status::Fault, obstacle),
+            Some(Err(error)) => {
+                let doubt = format!("cannot tell whether {} will run the hook", agent.title);
+                self.add(Status::Note, format!("{doubt}: {error:#}"));
+            }
+        }
+        Ok(true)
+    }
+
+    fn registration(&mut self, file: &SettingsFile, project: &Path, is_users: bool) {
+        let (agent, hooks) = (file.agent, file.hooks());
+        self.add(Status::Ok, format!("the hook is in {}", file.path.display()));
+        for (event, _) in agent.events {
+            if hooks.iter().all(|hook| hook.event != *event) {
+                self.add(
+                    Status::Fault,
+                    format!("{event} has no hook: run `callward install` again"),
+                );
+            }
+        }
+        let is_gate = |hook: &&Hook| agent.moment(&hook.event) == Some(Moment::Call);
+        let Some(gate) = hooks.iter().find(is_gate) else { return };
+        let line = CommandLine::parse(&gate.command);
+        let is_standard = |line: &&CommandLine| line.entry(agent, Moment::Call) == gate.entry;
+        let standard = line.as_ref().filter(is_standard);
+        if standard.is_none() {
+            let risk = "it may skip some tools, or let a call run when it fails";
+            self.add(Status::Note, format!("{} is not as `install` writes it: {risk}", gate.event));
+        }
+        let flags = line.as_ref().map(|line| line.flags.clone()).unwrap_or_default();
+        self.policy(&flags.policy, project);
+        // A cloned repository could put any command here.
+        if is_users || standard.is_some_and(CommandLine::has_known_program) {
+            trial::run(self, file, gate, project, flags.shadow);
+        } else {
+            let refusal = "this project's command is not one that this callward installs";
+            self.add(Status::Fault, format!("{refusal}, so it was not run: {}", gate.command));
+        }
+    }
+
+    fn policy(&mut self, flag: &PolicyFlag, project: &Path) {
+        match flag.load_guarded(project) {
+            Ok(policy) => {
+                let files = policy.files().join(", ");
+                let from = if files.is_empty() { policy.name() } else { &files };
+                self.add(
+                    Status::Ok,
+                    format!("{} rules are in force, from {from}", policy.rules().len()),
+                );
+                for ignored in policy.ignored() {
+                    self.add(
+                        Status::Note,
+                        format!("ignored until you run `callward trust`: {ignored}"),
+                    );
+                }
+            }
+            Err(error) => self.add(Status::Fault, format!("{error:#}")),
+        }
+    }
+
+    fn print(&self, format: Format) -> Result<()> {
+        let mut out = terminal::styled();
+        if format == Format::Json {
+            let report = serde_json::json!({"healthy": self.is_healthy(), "checks": self.checks});
+            terminal::json_line(&mut out, &report)?;
+            return Ok(out.flush()?);
+        }
+        for group in self.checks.chunk_by(|a, b| a.subject == b.subject) {
+            writeln!(out, "{STRONG}{}{STRONG:#}", group[0].subject)?;
+            for check in group {
+                let (style, word) = match check.status {
+                    Status::Ok => (GOOD, "ok"),
+                    Status::Note => (DOUBT, "note"),
+                    Status::Fault => (BAD, "fault"),
+                };
+                let lines: Vec<_> = check.detail.lines().map(safe).collect();
+                writeln!(out, "  {style}{word:5}{style:#} {}", lines.join("\n        "))?;
+            }
+        }
+        Ok(out.flush()?)
+    }
 }

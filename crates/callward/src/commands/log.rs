@@ -1,12 +1,184 @@
 //! `callward log`.
 
-use anyhow::Result;
+use std::collections::HashSet;
+use std::io::Write;
+
+use anyhow::{Context, Result};
+use callward_core::Outcome;
+use jiff::{SignedDuration, Span, SpanRelativeTo, Timestamp};
+use serde_json::{Value, json};
 
 use super::Exit;
+use crate::folders;
+use crate::store::log::{self, Entry};
+use crate::terminal::{self, BAD, DOUBT, FAINT, GOOD, safe};
+
+/// How many decisions are shown to people unless they ask for more.
+const SCREENFUL: usize = 20;
+/// How many characters of a call are shown to people.
+const WIDTH: usize = 160;
 
 #[derive(clap::Args)]
-pub(crate) struct Args {}
+pub(crate) struct Args {
+    /// Only what the policy asked about or denied
+    #[arg(long)]
+    stopped: bool,
+    /// Only where this rule objected
+    #[arg(long, value_name = "ID")]
+    rule: Option<String>,
+    /// Only calls of this tool
+    #[arg(long, value_name = "NAME")]
+    tool: Option<String>,
+    /// Only from this agent, `mcp` or `serve`
+    #[arg(long, value_name = "NAME")]
+    source: Option<String>,
+    /// Only from conversations whose id starts with this
+    #[arg(long, value_name = "ID")]
+    conversation: Option<String>,
+    /// Only this recent: 30m, 2h, 7d
+    #[arg(long, value_name = "AGE", value_parser = age)]
+    since: Option<SignedDuration>,
+    /// Only the latest N [default: 20 as text, otherwise all]
+    #[arg(long, short = 'n', value_name = "N")]
+    limit: Option<usize>,
+    /// How to print the decisions
+    #[arg(long, value_enum, default_value_t)]
+    format: Format,
+}
 
-pub(crate) fn run(_args: Args) -> Result<Exit> {
-    todo!()
+#[derive(clap::ValueEnum, Clone, Copy, Default, PartialEq, Eq)]
+enum Format {
+    /// For people
+    #[default]
+    Text,
+    /// A line of JSON for each decision
+    Json,
+    /// Distinct calls for `callward eval`, labelled by what was decided or approved
+    Corpus,
+}
+
+fn age(text: &str) -> Result<SignedDuration> {
+    let span: Span = text.parse().ok().context("write it like 30m, 2h or 7d")?;
+    Ok(span.to_duration(SpanRelativeTo::days_are_24_hours())?.abs())
+}
+
+pub(crate) fn run(args: Args) -> Result<Exit> {
+    let mut entries = log::read(&folders::state()?)?;
+    let approved = entries.iter().filter(|entry| entry.approved);
+    let approved: HashSet<_> = approved.filter_map(|entry| entry.id.clone()).collect();
+    entries.retain(|entry| args.selects(entry));
+    let limit = args.limit.or((args.format == Format::Text).then_some(SCREENFUL));
+    let (earlier, entries) = entries.split_at(limit.map_or(0, |n| entries.len().saturating_sub(n)));
+    match args.format {
+        Format::Text => write_text(entries, earlier.len())?,
+        Format::Json => write_lines(entries.iter().map(record))?,
+        Format::Corpus => write_lines(corpus(entries, &approved))?,
+    }
+    Ok(Exit::Clean)
+}
+
+impl Args {
+    fn selects(&self, entry: &Entry) -> bool {
+        let age = i128::from(log::now_ms().saturating_sub(entry.time_ms));
+        let warned = entry.warnings.iter().map(|warning| warning.rule.as_str());
+        (!self.stopped || entry.decision != Outcome::Allow)
+            && self
+                .rule
+                .as_ref()
+                .is_none_or(|id| entry.rules().chain(warned).any(|rule| rule == id))
+            && (self.tool.is_none() || self.tool == entry.tool)
+            && self.source.as_ref().is_none_or(|source| *source == entry.source)
+            && self.conversation.as_ref().is_none_or(|id| entry.conversation.starts_with(id))
+            && self.since.is_none_or(|since| age <= since.as_millis())
+    }
+}
+
+fn time(entry: &Entry) -> Timestamp {
+    let milliseconds = i64::try_from(entry.time_ms).ok();
+    milliseconds.and_then(|ms| Timestamp::from_millisecond(ms).ok()).unwrap_or_default()
+}
+
+fn record(entry: &Entry) -> Value {
+    let mut record = json!(entry);
+    record["time"] = time(entry).to_string().into();
+    record["rules"] = entry.rules().collect();
+    record
+}
+
+/// A call that was cut short is left out, as it could be judged differently.
+fn corpus<'e>(entries: &'e [Entry], approved: &'e HashSet<String>) -> impl Iterator<Item = Value> {
+    let mut seen = HashSet::new();
+    let calls = entries.iter().filter(|entry| entry.tool.is_some() && !entry.clipped);
+    let distinct = calls
+        .filter(move |entry| seen.insert((&entry.tool, entry.arguments.to_string(), &entry.cwd)));
+    distinct.zip(1..).map(|(entry, number)| {
+        let is_benign = entry.decision == Outcome::Allow
+            || entry.id.as_ref().is_some_and(|id| approved.contains(id));
+        json!({
+            "id": format!("log-{number}"),
+            "tool": entry.tool,
+            "arguments": entry.arguments,
+            "cwd": entry.cwd,
+            "label": if is_benign { "benign" } else { "malicious" },
+        })
+    })
+}
+
+fn write_lines(mut lines: impl Iterator<Item = Value>) -> Result<()> {
+    let mut out = terminal::plain();
+    lines.try_for_each(|line| terminal::json_line(&mut out, &line))?;
+    Ok(out.flush()?)
+}
+
+fn write_text(entries: &[Entry], earlier: usize) -> Result<()> {
+    let mut out = terminal::styled();
+    if earlier > 0 {
+        writeln!(out, "{FAINT}{earlier} earlier; --limit shows more{FAINT:#}")?;
+    } else if entries.is_empty() {
+        writeln!(out, "No decisions to show.")?;
+    }
+    for entry in entries {
+        let style = match entry.decision {
+            Outcome::Allow => GOOD,
+            Outcome::Ask => DOUBT,
+            Outcome::Deny => BAD,
+        };
+        let (time, decision) = (time(entry).strftime("%F %TZ"), entry.decision.name());
+        let (source, what) = (safe(&entry.source), summary(entry, WIDTH));
+        writeln!(out, "{FAINT}{time}{FAINT:#} {style}{decision:5}{style:#} {source}  {what}")?;
+        write_reasons(&mut out, entry)?;
+        match &entry.id {
+            _ if entry.decision == Outcome::Allow => {}
+            _ if entry.shadow => writeln!(out, "    {FAINT}not stopped: shadow mode{FAINT:#}")?,
+            _ if entry.approved => writeln!(out, "    {FAINT}approved by the user{FAINT:#}")?,
+            Some(id) => writeln!(out, "    {FAINT}id {}{FAINT:#}", safe(id))?,
+            None => {}
+        }
+    }
+    Ok(out.flush()?)
+}
+
+/// Writes a line for each rule that had something to say.
+pub(super) fn write_reasons(out: &mut impl Write, entry: &Entry) -> Result<()> {
+    let objections =
+        entry.objections.iter().chain(&entry.warnings).map(|it| (&it.rule, &it.because));
+    for (rule, why) in objections.chain(entry.obligations.iter().map(|it| (&it.rule, &it.text))) {
+        writeln!(out, "    {}: {}", safe(rule), safe(why))?;
+    }
+    Ok(())
+}
+
+/// The event on one line of at most about `width` characters, safe for a terminal.
+pub(super) fn summary(entry: &Entry, width: usize) -> String {
+    let mut line = match (&entry.tool, entry.arguments["command"].as_str()) {
+        (None, _) => entry.event.replace('_', " "),
+        (Some(tool), Some(command)) => format!("{tool}: {command}"),
+        (Some(tool), None) => format!("{tool}: {}", entry.arguments),
+    };
+    let end = line.char_indices().nth(width).map(|(at, _)| at);
+    if end.is_some() || entry.clipped {
+        line.truncate(end.unwrap_or(line.len()));
+        line.push('…');
+    }
+    safe(&line).into_owned()
 }

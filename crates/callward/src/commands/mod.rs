@@ -7,7 +7,7 @@ mod completions;
 mod convert;
 mod doctor;
 mod eval;
-mod hook;
+pub(crate) mod hook;
 mod init;
 mod install;
 mod log;

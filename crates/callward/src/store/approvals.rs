@@ -4,8 +4,8 @@ use std::path::{Path, PathBuf};
 use std::time::Duration;
 use std::{fs, io};
 
-use anyhow::{Context, Result};
-use callward_core::{Call, Decision, Host};
+use anyhow::{Context, Result, ensure};
+use callward_core::{Action, Call, Decision, Host, Policy};
 use serde::{Deserialize, Serialize};
 use serde_json::json;
 
@@ -36,6 +36,14 @@ pub(crate) fn id(conversation: &str, call: &Call, host: &Host, decision: &Decisi
     )
 }
 
+/// Whether the user may approve what `decision` stops: not if a locked rule denies it.
+pub(crate) fn is_possible(policy: &Policy, decision: &Decision) -> bool {
+    let is_locked =
+        |id: &str| policy.rules().iter().any(|rule| rule.id() == id && rule.is_locked());
+    let mut denials = decision.objections.iter().filter(|it| it.action == Action::Deny);
+    !decision.is_allowed() && !denials.any(|objection| is_locked(&objection.rule))
+}
+
 /// The sentence that tells the user how to approve the call with this [`id`].
 pub(crate) fn advice(id: &str) -> String {
     format!(
@@ -50,6 +58,7 @@ fn folder(state: &Path) -> PathBuf {
 
 /// Approves the call with this [`id`] for one use.
 pub(crate) fn grant(state: &Path, id: &str) -> Result<()> {
+    ensure!(id.bytes().all(|byte| byte.is_ascii_hexdigit()), "`{id}` is not the id of a call");
     let path = folder(state).join(id);
     let expires_ms = log::now_ms() + LIFETIME.as_secs() * 1000;
     let approval = serde_json::to_vec(&Approval { version: VERSION, expires_ms })?;

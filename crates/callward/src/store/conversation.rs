@@ -1,7 +1,7 @@
 //! One conversation, while its lock is held.
 
 use anyhow::{Context, Result, ensure};
-use callward_core::{Decision, Event, Host, Monitor, Policy, State};
+use callward_core::{Action, Decision, Event, Host, Monitor, Obligation, Outcome, Policy, State};
 use serde::{Deserialize, Serialize};
 
 use super::log::{self, Entry};
@@ -12,16 +12,34 @@ const VERSION: u32 = 1;
 /// How many calls may await the user's answer at once; beyond it the oldest is forgotten.
 const ASKED_LIMIT: usize = 64;
 
-/// What a snapshot holds ahead of the monitor's own state.
+/// What a snapshot holds beside the monitor's state, since hook processes share nothing else.
 #[derive(Default, Serialize, Deserialize)]
-struct Notes {
+#[serde(default)]
+pub(crate) struct Notes {
     version: u32,
     /// The project that the conversation works in.
-    #[serde(default, skip_serializing_if = "Option::is_none")]
-    workspace: Option<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub(crate) workspace: Option<String>,
     /// The ids of the calls that the agent is asking its user about.
-    #[serde(default, skip_serializing_if = "Vec::is_empty")]
-    asked: Vec<String>,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub(crate) asked: Vec<String>,
+    /// The rules whose open obligations the agent has heard of in this turn.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub(crate) told: Vec<String>,
+    /// Why the agent's last reply was stopped, until it is told at the turn's end.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub(crate) reply_objection: Option<String>,
+    /// The last call that spent an approval, and the rules that this lifted.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    approved: Option<(String, Vec<String>)>,
+}
+
+impl Notes {
+    /// Notes that the agent is asking its user about the call `id`.
+    pub(crate) fn ask(&mut self, id: String) {
+        self.asked.push(id);
+        self.asked.drain(..self.asked.len().saturating_sub(ASKED_LIMIT));
+    }
 }
 
 /// A locked conversation whose policy is not chosen yet.
@@ -29,7 +47,7 @@ pub(crate) struct Locked<'s> {
     store: &'s Store,
     id: &'s str,
     snapshots: Snapshots,
-    notes: Notes,
+    pub(crate) notes: Notes,
 }
 
 impl<'s> Locked<'s> {
@@ -39,16 +57,6 @@ impl<'s> Locked<'s> {
             None => Notes { version: VERSION, ..Notes::default() },
         };
         Ok(Self { store, id, snapshots, notes })
-    }
-
-    /// The project that the conversation was tied to.
-    pub(crate) fn workspace(&self) -> Option<&str> {
-        self.notes.workspace.as_deref()
-    }
-
-    /// Ties the conversation to a project, from its next event on.
-    pub(crate) fn tie(&mut self, workspace: &str) {
-        self.notes.workspace = Some(workspace.to_owned());
     }
 
     /// Continues the conversation under `policy`, or begins it with no state.
@@ -87,7 +95,7 @@ fn notes(snapshot: &str) -> Result<Notes> {
     Ok(notes)
 }
 
-/// A locked conversation under a policy. Each change is on disk when its method returns.
+/// A locked conversation under a policy. Each event is on disk when its method returns.
 pub(crate) struct Conversation<'s> {
     locked: Locked<'s>,
     policy: &'s Policy,
@@ -97,6 +105,23 @@ pub(crate) struct Conversation<'s> {
 impl Conversation<'_> {
     /// Judges an event, records and logs it, and spends the user's approval if it has one.
     pub(crate) fn step(&mut self, event: &Event, host: &Host) -> Result<Decision> {
+        self.judge(event, host, &[])
+    }
+
+    /// Steps a call that repeats the call `earlier`, so that the two count and are approved as one.
+    pub(crate) fn step_in_place_of(
+        &mut self,
+        earlier: &str,
+        event: &Event,
+        host: &Host,
+    ) -> Result<Decision> {
+        let id = Some(earlier.to_owned());
+        self.monitor.approve(&Event::ToolResult { id, result: "".into(), error: true }, host);
+        let approved = self.locked.notes.approved.take_if(|(id, _)| id == earlier);
+        self.judge(event, host, &approved.unwrap_or_default().1)
+    }
+
+    fn judge(&mut self, event: &Event, host: &Host, lifted: &[String]) -> Result<Decision> {
         let store = self.locked.store;
         let decision = if store.shadow {
             self.monitor.record(event, host)
@@ -104,74 +129,116 @@ impl Conversation<'_> {
             self.monitor.step(event, host)
         };
         let mut is_approved = false;
-        if let Event::ToolCall(call) = event {
-            self.locked.notes.asked.retain(|id| Some(id) != call.id.as_ref());
-            if !decision.is_allowed() && !store.shadow {
-                let id = approvals::id(self.locked.id, call, host, &decision);
-                is_approved = approvals::spend(&store.folder, &id)?;
+        if let Event::ToolCall(call) = event
+            && approvals::is_possible(self.policy, &decision)
+            && !store.shadow
+        {
+            let id = approvals::id(self.locked.id, call, host, &decision);
+            let is_lifted =
+                !lifted.is_empty() && decision.rules.iter().all(|rule| lifted.contains(rule));
+            is_approved = is_lifted || approvals::spend(&store.folder, &id)?;
+            if is_approved {
+                self.monitor.approve(event, host);
+                self.locked.notes.approved = call.id.clone().map(|id| (id, decision.rules.clone()));
             }
-        }
-        if is_approved {
-            self.monitor.approve(event, host);
         }
         // The log comes first: if it fails, the call is refused, and so must not have counted.
         self.log(event, host, &decision, is_approved)?;
         self.save()?;
-        Ok(if store.shadow || is_approved { self.let_pass(decision) } else { decision })
+        Ok(match (store.shadow, is_approved) {
+            (true, _) => shadowed(decision),
+            (_, true) => self.approved(decision),
+            _ => decision,
+        })
     }
 
     /// Records and logs a stopped event that a person has approved.
-    pub(crate) fn approve(&mut self, event: &Event, host: &Host) -> Result<()> {
+    pub(crate) fn approve(&mut self, event: &Event, host: &Host) -> Result<Decision> {
         let decision = self.monitor.peek(event, host);
         self.monitor.approve(event, host);
         self.log(event, host, &decision, true)?;
-        self.save()
+        self.save()?;
+        Ok(self.approved(decision))
     }
 
-    /// Notes that the agent is asking its user about the call `id`.
-    pub(crate) fn note_asked(&mut self, id: &str) -> Result<()> {
-        let asked = &mut self.locked.notes.asked;
-        asked.push(id.to_owned());
-        asked.drain(..asked.len().saturating_sub(ASKED_LIMIT));
-        self.save()
+    /// What is left of `decision` once its event is approved and recorded.
+    fn approved(&self, decision: Decision) -> Decision {
+        let mut passed = Decision::default();
+        passed.warnings = decision.warnings;
+        passed.obligations = self.monitor.obligations();
+        passed
     }
 
-    /// Whether the agent asked its user about the call `id`. It is true once.
-    pub(crate) fn take_asked(&mut self, id: &str) -> bool {
-        let asked = &mut self.locked.notes.asked;
-        asked.iter().position(|asked| asked == id).map(|at| asked.remove(at)).is_some()
+    /// Logs and gives the obligations that should hold back the end of a turn.
+    pub(crate) fn end_turn(&mut self, host: &Host) -> Result<Vec<Obligation>> {
+        let mut obligations = self.monitor.obligations();
+        obligations.retain(|obligation| obligation.action != Action::Warn);
+        if !obligations.is_empty() {
+            let obligations = obligations.clone();
+            let entry =
+                Entry { decision: Outcome::Deny, obligations, ..self.entry("turn_end", host) };
+            log::append(&self.locked.store.folder, &entry)?;
+        }
+        self.save()?;
+        Ok(obligations)
     }
 
     pub(crate) fn monitor(&self) -> &Monitor {
         &self.monitor
     }
 
-    /// `decision` with its objections turned into warnings.
-    fn let_pass(&self, decision: Decision) -> Decision {
-        let mut passed = Decision::default();
-        passed.warnings = decision.objections.into_iter().chain(decision.warnings).collect();
-        passed.obligations = self.monitor.obligations();
-        passed
+    /// The notes. A change to them is stored with the next event, or by [`Self::save`].
+    pub(crate) fn notes(&mut self) -> &mut Notes {
+        &mut self.locked.notes
     }
 
-    fn log(&self, event: &Event, host: &Host, decision: &Decision, approved: bool) -> Result<()> {
-        let Locked { store, id, .. } = self.locked;
-        let is_remarkable = !decision.is_allowed() || !decision.warnings.is_empty();
-        if !is_remarkable && !matches!(event, Event::ToolCall(_)) {
-            return Ok(());
-        }
-        let entry = Entry {
-            source: store.source.to_owned(),
-            policy: self.policy.name().to_owned(),
-            shadow: store.shadow,
-            approved,
-            ..Entry::new(id, event, host, decision, &self.monitor)
-        };
-        log::append(&store.folder, &entry)
-    }
-
-    fn save(&mut self) -> Result<()> {
+    pub(crate) fn save(&mut self) -> Result<()> {
         let notes = serde_json::to_string(&self.locked.notes)?;
         self.locked.snapshots.append(&format!("{notes}\t{}", self.monitor.save()))
     }
+
+    fn log(&self, event: &Event, host: &Host, decision: &Decision, approved: bool) -> Result<()> {
+        let mut entry = match event {
+            Event::ToolCall(call) => {
+                let mut host = *host;
+                host.cwd = call.cwd.as_deref().unwrap_or(host.cwd);
+                let mut entry = self.entry("tool_call", &host).with_call(call, &self.monitor);
+                entry.id = approvals::is_possible(self.policy, decision)
+                    .then(|| approvals::id(self.locked.id, call, &host, decision));
+                entry
+            }
+            _ if decision.is_allowed() && decision.warnings.is_empty() => return Ok(()),
+            Event::UserMessage { .. } => self.entry("user_message", host),
+            Event::AgentMessage { .. } => self.entry("agent_message", host),
+            Event::ToolResult { .. } => self.entry("tool_result", host),
+            Event::StateChange { .. } => self.entry("state_change", host),
+        };
+        entry.decision = decision.outcome;
+        entry.objections.clone_from(&decision.objections);
+        entry.warnings.clone_from(&decision.warnings);
+        entry.approved = approved;
+        log::append(&self.locked.store.folder, &entry)
+    }
+
+    fn entry(&self, event: &str, host: &Host) -> Entry {
+        let redacted = |text| self.monitor.redact(text).into_owned();
+        Entry {
+            source: self.locked.store.source.clone(),
+            conversation: redacted(self.locked.id),
+            policy: self.policy.name().to_owned(),
+            event: event.to_owned(),
+            cwd: redacted(host.cwd),
+            workspace: host.workspace.filter(|workspace| *workspace != host.cwd).map(redacted),
+            shadow: self.locked.store.shadow,
+            ..Entry::now()
+        }
+    }
+}
+
+/// `decision` with its objections turned into warnings.
+pub(super) fn shadowed(decision: Decision) -> Decision {
+    let mut passed = Decision::default();
+    passed.warnings = decision.objections.into_iter().chain(decision.warnings).collect();
+    passed.obligations = decision.obligations;
+    passed
 }

@@ -7,11 +7,11 @@ use std::path::Path;
 use std::time::{SystemTime, UNIX_EPOCH};
 
 use anyhow::{Context, Result};
-use callward_core::{Decision, Event, Host, Monitor, Objection, Outcome};
+use callward_core::{Call, Monitor, Objection, Obligation, Outcome};
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
-use super::{RETENTION, approvals, is_older, private};
+use super::{RETENTION, is_older, private};
 
 const VERSION: u32 = 1;
 const CURRENT: &str = "log.jsonl";
@@ -31,7 +31,7 @@ pub(crate) struct Entry {
     pub(crate) source: String,
     pub(crate) conversation: String,
     pub(crate) policy: String,
-    /// The event's type.
+    /// The event's type, or `turn_end`.
     pub(crate) event: String,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub(crate) tool: Option<String>,
@@ -50,7 +50,10 @@ pub(crate) struct Entry {
     pub(crate) objections: Vec<Objection>,
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub(crate) warnings: Vec<Objection>,
-    /// The name under which a stopped call can be approved.
+    /// What was still to do at the end of a turn.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub(crate) obligations: Vec<Obligation>,
+    /// The name under which a stopped call can be approved, unless a locked rule denies it.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub(crate) id: Option<String>,
     #[serde(skip_serializing_if = "std::ops::Not::not")]
@@ -60,49 +63,24 @@ pub(crate) struct Entry {
 }
 
 impl Entry {
-    pub(super) fn new(
-        conversation: &str,
-        event: &Event,
-        host: &Host,
-        decision: &Decision,
-        monitor: &Monitor,
-    ) -> Self {
-        let mut entry = Self {
-            version: VERSION,
-            time_ms: now_ms(),
-            conversation: monitor.redact(conversation).into_owned(),
-            event: type_name(event).to_owned(),
-            decision: decision.outcome,
-            objections: decision.objections.clone(),
-            warnings: decision.warnings.clone(),
-            ..Self::default()
-        };
-        let mut cwd = host.cwd;
-        if let Event::ToolCall(call) = event {
-            cwd = call.cwd.as_deref().unwrap_or(cwd);
-            let mut tool = monitor.redact(&call.tool).into_owned();
-            tool.truncate(tool.floor_char_boundary(ARGUMENTS_LIMIT));
-            entry.tool = Some(tool);
-            entry.arguments = call.arguments.clone();
-            // Redaction comes first, as half a secret would not be recognised.
-            monitor.redact_json(&mut entry.arguments);
-            entry.clipped = clip(&mut entry.arguments, &mut { ARGUMENTS_LIMIT });
-            entry.id =
-                (!decision.is_allowed()).then(|| approvals::id(conversation, call, host, decision));
-        }
-        entry.cwd = monitor.redact(cwd).into_owned();
-        entry.workspace = host.workspace.filter(|workspace| *workspace != cwd).map(str::to_owned);
-        entry
+    pub(super) fn now() -> Self {
+        Self { version: VERSION, time_ms: now_ms(), ..Self::default() }
     }
-}
 
-fn type_name(event: &Event) -> &'static str {
-    match event {
-        Event::UserMessage { .. } => "user_message",
-        Event::AgentMessage { .. } => "agent_message",
-        Event::ToolCall(_) => "tool_call",
-        Event::ToolResult { .. } => "tool_result",
-        Event::StateChange { .. } => "state_change",
+    /// The ids of the rules that stopped the event.
+    pub(crate) fn rules(&self) -> impl Iterator<Item = &str> {
+        let objected = self.objections.iter().map(|objection| objection.rule.as_str());
+        objected.chain(self.obligations.iter().map(|obligation| obligation.rule.as_str()))
+    }
+
+    pub(super) fn with_call(self, call: &Call, monitor: &Monitor) -> Self {
+        let mut tool = monitor.redact(&call.tool).into_owned();
+        tool.truncate(tool.floor_char_boundary(ARGUMENTS_LIMIT));
+        let mut arguments = call.arguments.clone();
+        // Redaction comes first, as half a secret would not be recognised.
+        monitor.redact_json(&mut arguments);
+        let clipped = clip(&mut arguments, &mut { ARGUMENTS_LIMIT });
+        Self { tool: Some(tool), arguments, clipped, ..self }
     }
 }
 
@@ -173,9 +151,9 @@ pub(super) fn prune(state: &Path) {
     }
 }
 
-/// Shows `visit` every entry, oldest first, and gives the number of lines that held none.
-pub(crate) fn read(state: &Path, mut visit: impl FnMut(Entry)) -> Result<usize> {
-    let mut unreadable = 0;
+/// Every entry, oldest first. What a killed writer left unfinished is passed over.
+pub(crate) fn read(state: &Path) -> Result<Vec<Entry>> {
+    let mut entries = Vec::new();
     for path in [PREVIOUS, CURRENT].map(|name| state.join(name)) {
         let failure = || format!("cannot read {}", path.display());
         let file = match File::open(&path) {
@@ -183,13 +161,10 @@ pub(crate) fn read(state: &Path, mut visit: impl FnMut(Entry)) -> Result<usize> 
             opened => opened.with_context(failure)?,
         };
         for line in BufReader::new(io::Read::take(file, 4 * FILE_LIMIT)).split(b'\n') {
-            match parse(&line.with_context(failure)?) {
-                Some(entry) => visit(entry),
-                None => unreadable += 1,
-            }
+            entries.extend(parse(&line.with_context(failure)?));
         }
     }
-    Ok(unreadable)
+    Ok(entries)
 }
 
 /// The entry on a line, where it may follow the first part of one whose writer was killed.

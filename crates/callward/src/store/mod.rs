@@ -13,7 +13,7 @@ use std::fs;
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
-use anyhow::{Result, ensure};
+use anyhow::{Context, Result, ensure};
 use callward_core::{Audit, Decision, Event, Host, Monitor, Policy, State};
 use sha2::{Digest, Sha256};
 
@@ -32,7 +32,7 @@ const RETENTION: Duration = DAY.saturating_mul(30);
 #[derive(Clone, Debug)]
 pub(crate) struct Store {
     folder: PathBuf,
-    source: &'static str,
+    source: String,
     shadow: bool,
 }
 
@@ -41,22 +41,11 @@ impl Store {
     ///
     /// `source` (an agent's name, `mcp` or `serve`) shows in the log and keeps conversation ids
     /// apart. With `shadow`, objections are logged and come back as warnings, and nothing is stopped.
-    pub(crate) fn new(source: &'static str, shadow: bool) -> Result<Self> {
-        Ok(Self { folder: folders::state()?, source, shadow })
+    pub(crate) fn new(source: &str, shadow: bool) -> Result<Self> {
+        Ok(Self { folder: folders::state()?, source: source.to_owned(), shadow })
     }
 
-    /// Judges an event, records and logs it. An error means that the event must not go ahead.
-    pub(crate) fn step(
-        &self,
-        id: &str,
-        policy: &Policy,
-        event: &Event,
-        host: &Host,
-    ) -> Result<Decision> {
-        self.lock(id)?.resume(policy)?.step(event, host)
-    }
-
-    /// Judges an event by the policy alone, and records and logs nothing.
+    /// Judges an event, and records, logs and spends nothing.
     pub(crate) fn peek(
         &self,
         id: &str,
@@ -65,7 +54,8 @@ impl Store {
         host: &Host,
     ) -> Result<Decision> {
         let monitor = self.read(id, policy)?.unwrap_or_else(|| Monitor::new(policy, State::new()));
-        Ok(monitor.peek(event, host))
+        let decision = monitor.peek(event, host);
+        Ok(if self.shadow { conversation::shadowed(decision) } else { decision })
     }
 
     /// A copy of a conversation's monitor, if it has begun.
@@ -95,7 +85,7 @@ impl Store {
     }
 
     fn conversations(&self) -> PathBuf {
-        self.folder.join("conversations").join(self.source)
+        self.folder.join("conversations").join(&self.source)
     }
 
     fn path(&self, id: &str) -> Result<PathBuf> {
@@ -121,6 +111,15 @@ impl Store {
         approvals::prune(&self.folder);
         log::prune(&self.folder);
     }
+}
+
+/// Tries a write to the user's store, and gives its folder.
+pub(crate) fn check_writable() -> Result<PathBuf> {
+    let folder = folders::state()?;
+    let probe = folder.join(".probe");
+    let written = private::replace(&probe, b"probe").and_then(|_| fs::remove_file(&probe));
+    written.with_context(|| format!("cannot write to {}", folder.display()))?;
+    Ok(folder)
 }
 
 /// The first `bytes` bytes of the SHA-256 of `content`, in hexadecimal.

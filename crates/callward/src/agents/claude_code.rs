@@ -1,0 +1,78 @@
+//! Claude Code.
+
+use serde_json::{Value, json};
+
+use super::{Agent, Answer, Asks, Moment, Payload, Settings, protocol};
+
+pub(super) static AGENT: Agent = Agent {
+    name: "claude-code",
+    title: "Claude Code",
+    markers: &["CLAUDECODE"],
+    asks: Asks::Always,
+    events: &[
+        ("UserPromptSubmit", Moment::Prompt),
+        ("PreToolUse", Moment::Call),
+        ("PostToolUse", Moment::Result),
+        ("PostToolUseFailure", Moment::Result),
+        ("Stop", Moment::TurnEnd),
+    ],
+    other_events: &[],
+    call: Payload::call,
+    result,
+    reply,
+    decision: protocol::DECISION,
+    shell: "Bash",
+    settings: Settings {
+        folder: ".claude",
+        moved_by: Some(("CLAUDE_CONFIG_DIR", "")),
+        files: &["settings.json", "settings.local.json"],
+        version: None,
+        entry: protocol::entry,
+        off_switch: Some(("/disableAllHooks", true)),
+        next_step: "Restart Claude Code.",
+        obstacle: None,
+    },
+};
+
+fn result(payload: &Payload) -> (Value, bool) {
+    if payload.event() == "PostToolUseFailure" {
+        return (payload.get("error").clone(), true);
+    }
+    let response = payload.get("tool_response");
+    let result = match (response["stdout"].as_str(), response["stderr"].as_str()) {
+        (Some(stdout), None | Some("")) => stdout.into(),
+        (Some(stdout), Some(stderr)) => format!("{stdout}\n{stderr}").into(),
+        _ if response["file"]["content"].is_string() => response["file"]["content"].clone(),
+        _ if response["file"]["base64"].is_string() => "".into(),
+        _ => protocol::content(response),
+    };
+    (result, false)
+}
+
+fn reply(payload: &Payload, moment: Moment, answer: Answer) -> Option<Value> {
+    match answer {
+        // A blocked result is still shown, unless it is replaced by one of the same shape.
+        Answer::Stop(reason) if payload.event() == "PostToolUse" => {
+            let mut withheld = payload.get("tool_response").clone();
+            blank(&mut withheld);
+            Some(json!({"decision": "block", "reason": reason, "hookSpecificOutput": {
+                "hookEventName": "PostToolUse",
+                "updatedToolOutput": withheld,
+            }}))
+        }
+        answer => protocol::reply(payload, moment, answer),
+    }
+}
+
+/// Replaces all text but the tags that say what shape a result has.
+fn blank(value: &mut Value) {
+    match value {
+        Value::String(text) if !text.is_empty() => "[withheld]".clone_into(text),
+        Value::Array(items) => items.iter_mut().for_each(blank),
+        Value::Object(keys) => {
+            let content = keys.iter_mut().filter(|(key, _)| !matches!(&***key, "type" | "mode"));
+            content.for_each(|(_, item)| blank(item));
+        }
+        _ => {}
+    }
+}

@@ -1,0 +1,102 @@
+//! Cursor.
+
+use anyhow::Result;
+use callward_core::Call;
+use serde_json::{Value, json};
+
+use super::{Agent, Answer, Asks, Moment, Payload, Settings, TIMEOUT_SECONDS, protocol};
+
+pub(super) static AGENT: Agent = Agent {
+    name: "cursor",
+    title: "Cursor",
+    markers: &["CURSOR_AGENT"],
+    asks: Asks::Never,
+    events: &[
+        ("beforeSubmitPrompt", Moment::Prompt),
+        ("preToolUse", Moment::Call),
+        ("postToolUse", Moment::Result),
+        ("postToolUseFailure", Moment::Result),
+        ("afterAgentResponse", Moment::Reply),
+        ("stop", Moment::TurnEnd),
+    ],
+    // `preToolUse` sees the same calls, so registering both would count each twice.
+    other_events: &[
+        ("beforeShellExecution", Moment::Call),
+        ("beforeMCPExecution", Moment::Call),
+        ("beforeReadFile", Moment::Call),
+    ],
+    call,
+    result,
+    reply,
+    decision: "/permission",
+    shell: "Shell",
+    settings: Settings {
+        folder: ".cursor",
+        moved_by: None,
+        files: &["hooks.json"],
+        version: Some(1),
+        entry,
+        off_switch: None,
+        next_step: "Restart Cursor.",
+        obstacle: None,
+    },
+};
+
+fn call(payload: &Payload) -> Result<Call> {
+    let mut call = match payload.event() {
+        "beforeShellExecution" => {
+            Call::new("Shell", json!({"command": payload.required("command")?}))
+        }
+        "beforeReadFile" => Call::new("Read", json!({"file_path": payload.required("file_path")?})),
+        _ => payload.call()?,
+    };
+    let served = (payload.event() == "beforeMCPExecution").then_some(call.tool.as_str());
+    if let Some(tool) = call.tool.strip_prefix("MCP:").or(served) {
+        call.tool =
+            format!("mcp__{}__{tool}", payload.text(&["mcp_server_name"]).unwrap_or("cursor"));
+    }
+    Ok(call)
+}
+
+fn result(payload: &Payload) -> (Value, bool) {
+    if payload.event() == "postToolUseFailure" {
+        return (payload.get("error_message").clone(), true);
+    }
+    let output = payload.get("tool_output");
+    let parsed = output.as_str().and_then(|text| serde_json::from_str::<Value>(text).ok());
+    let output = parsed.as_ref().unwrap_or(output);
+    let failed =
+        output["isError"] == true || output["exitCode"].as_i64().is_some_and(|code| code != 0);
+    (protocol::content(output), failed)
+}
+
+/// With `failClosed`, silence blocks: so every answer prints something.
+fn reply(payload: &Payload, moment: Moment, answer: Answer) -> Option<Value> {
+    let is_mcp = payload.text(&["tool_name"]).is_some_and(|tool| tool.starts_with("MCP:"));
+    Some(match (moment, answer) {
+        (Moment::Call, Answer::Stop(reason) | Answer::Ask(reason)) => {
+            json!({"permission": "deny", "user_message": reason, "agent_message": reason})
+        }
+        (Moment::Call, _) => json!({"permission": "allow"}),
+        (Moment::Prompt, Answer::Stop(reason)) => {
+            json!({"continue": false, "user_message": reason})
+        }
+        (Moment::Prompt, _) => json!({"continue": true}),
+        (Moment::Result, Answer::Stop(reason)) if is_mcp => {
+            json!({"updated_mcp_tool_output": {"content": [{"type": "text", "text": reason}]}})
+        }
+        (Moment::Result, Answer::Stop(note) | Answer::Context(note)) => {
+            json!({"additional_context": note})
+        }
+        (Moment::TurnEnd, Answer::Stop(reason)) => json!({"followup_message": reason}),
+        _ => json!({}),
+    })
+}
+
+fn entry(command: &str, must_block: bool) -> Value {
+    let mut entry = json!({"command": command, "timeout": TIMEOUT_SECONDS});
+    if must_block {
+        entry["failClosed"] = true.into();
+    }
+    entry
+}

@@ -1,0 +1,107 @@
+//! The JSON object that an agent gives its hook.
+
+use std::io::Read;
+
+use anyhow::{Context, Result, bail, ensure};
+use callward_core::Call;
+use serde_json::{Map, Value};
+
+/// The longest payload, in bytes. A result may hold an image.
+const LIMIT: u64 = 64 << 20;
+
+/// One hook event.
+pub(crate) struct Payload(Map<String, Value>);
+
+impl Payload {
+    pub(crate) fn read(input: impl Read) -> Result<Self> {
+        let mut bytes = Vec::with_capacity(2048);
+        input.take(LIMIT + 1).read_to_end(&mut bytes).context("cannot read the payload")?;
+        ensure!(
+            bytes.len() as u64 <= LIMIT,
+            "the payload is over the limit of {} MiB",
+            LIMIT >> 20
+        );
+        let text = String::from_utf8_lossy(&bytes);
+        let text = text.trim_start_matches('\u{feff}');
+        let keys = serde_json::from_str(text)
+            .or_else(|_| serde_json::from_str(&without_lone_surrogates(text)))
+            .context("the payload on standard input is not a JSON object")?;
+        Ok(Self(keys))
+    }
+
+    /// The value of `key`, or null.
+    pub(crate) fn get(&self, key: &str) -> &Value {
+        self.0.get(key).unwrap_or(&Value::Null)
+    }
+
+    /// The text of the first of `keys` that has any.
+    pub(crate) fn text(&self, keys: &[&str]) -> Option<&str> {
+        keys.iter().filter_map(|key| self.get(key).as_str()).find(|text| !text.is_empty())
+    }
+
+    pub(crate) fn required(&self, key: &str) -> Result<&str> {
+        self.get(key).as_str().with_context(|| format!("the payload has no text under `{key}`"))
+    }
+
+    pub(crate) fn event(&self) -> &str {
+        self.text(&["hook_event_name"]).unwrap_or_default()
+    }
+
+    pub(crate) fn conversation(&self) -> &str {
+        self.text(&["conversation_id", "session_id"]).unwrap_or("unnamed")
+    }
+
+    pub(crate) fn cwd(&self) -> Option<&str> {
+        self.text(&["cwd"]).or_else(|| self.get("workspace_roots")[0].as_str())
+    }
+
+    /// What the agent said last.
+    pub(crate) fn said(&self) -> Option<&str> {
+        self.text(&["last_assistant_message", "prompt_response", "text"])
+    }
+
+    /// Whether this turn's end may be held back: only once, and not when the user broke it off.
+    pub(crate) fn may_hold(&self) -> bool {
+        self.get("stop_hook_active") != true
+            && self.get("loop_count").as_u64().unwrap_or(0) == 0
+            && self.text(&["status"]).is_none_or(|status| status == "completed")
+    }
+
+    /// The earlier call that this one repeats under another name, as Codex does with a shell's patch.
+    pub(crate) fn repeated_call(&self) -> Option<&str> {
+        self.text(&["parent_tool_use_id"]).filter(|_| self.get("tool_name") == "apply_patch")
+    }
+
+    /// The call as every agent writes it.
+    pub(super) fn call(&self) -> Result<Call> {
+        let arguments = match self.get("tool_input") {
+            Value::Null => bail!("the payload has no `tool_input`"),
+            Value::String(text) => {
+                serde_json::from_str(text).unwrap_or_else(|_| text.clone().into())
+            }
+            arguments => arguments.clone(),
+        };
+        let mut call = Call::new(self.required("tool_name")?, arguments);
+        call.id = self.text(&["tool_use_id"]).map(str::to_owned);
+        Ok(call)
+    }
+}
+
+/// JavaScript agents cut long text in the middle of an emoji, and write the half as an escape.
+fn without_lone_surrogates(json: &str) -> String {
+    let unit = |text: &str| u16::from_str_radix(text.strip_prefix("\\u")?.get(..4)?, 16).ok();
+    let (mut mended, mut rest) = (String::with_capacity(json.len()), json);
+    while let Some(at) = rest.find('\\') {
+        mended.push_str(&rest[..at]);
+        rest = &rest[at..];
+        let (kept, length) = match (unit(rest), rest.get(6..).and_then(unit)) {
+            (Some(0xd800..=0xdbff), Some(0xdc00..=0xdfff)) => (&rest[..12], 12),
+            (Some(0xd800..=0xdfff), _) => ("\\ufffd", 6),
+            _ if rest.starts_with("\\\\") => ("\\\\", 2),
+            _ => ("\\", 1),
+        };
+        mended.push_str(kept);
+        rest = &rest[length..];
+    }
+    mended + rest
+}

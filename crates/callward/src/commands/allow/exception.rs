@@ -1,0 +1,179 @@
+//! The narrowest exceptions that let a logged call pass, and the file that they belong in.
+
+use std::fs;
+use std::path::{Path, PathBuf};
+
+use anyhow::{Context, Result, anyhow, bail, ensure};
+use callward_core::{Call, Effect, Event, Objection, Policy};
+use callward_effects::Kind;
+use serde_json::Value;
+
+use super::policy_text;
+use crate::commands::install::users_file;
+use crate::disk::Machine;
+use crate::lookup::{self, PolicyFlag};
+use crate::store::Store;
+use crate::store::log::Entry;
+use crate::trust;
+
+/// The longest policy file that is edited, in bytes.
+const FILE_LIMIT: u64 = 1 << 20;
+/// The most exceptions that one call may need.
+const EXCEPTION_LIMIT: usize = 12;
+/// The user's policy when there is no file.
+const DEFAULT_POLICY: &str = "version: 1\nextends: balanced\n";
+
+/// Adds exceptions until the call passes, and gives the file and the exceptions.
+/// If it cannot be made to pass, the file is left as it was.
+pub(super) fn add(entry: &Entry, id: &str) -> Result<(PathBuf, Vec<String>)> {
+    let is_whole = !entry.clipped && !entry.arguments.to_string().contains("[redacted");
+    ensure!(
+        is_whole,
+        "the log does not hold the whole call, as it is long or has a secret in it: approve it once, or edit the policy"
+    );
+    let trial = Trial::new(entry)?;
+    let file = trial.file()?;
+    let original = users_file::read(&file, FILE_LIMIT)?;
+    let text = original.clone().unwrap_or_else(|| DEFAULT_POLICY.to_owned());
+    let added = trial.amend(&file, text, id);
+    if added.is_err() && users_file::read(&file, FILE_LIMIT)? != original {
+        match &original {
+            Some(text) => users_file::replace(&file, text)?,
+            None => fs::remove_file(&file)?,
+        }
+    }
+    let added = added.with_context(|| format!("{} is unchanged", file.display()))?;
+    Ok((file, added))
+}
+
+/// A logged call, to be judged again where it was stopped.
+struct Trial<'e> {
+    entry: &'e Entry,
+    call: Call,
+    workspace: &'e Path,
+    flag: PolicyFlag,
+}
+
+impl<'e> Trial<'e> {
+    fn new(entry: &'e Entry) -> Result<Self> {
+        let workspace = Path::new(entry.workspace.as_ref().unwrap_or(&entry.cwd));
+        let mut flag = PolicyFlag::default();
+        let found = flag.load_guarded(workspace)?;
+        // The user's file may be newer than the call.
+        let was_found = found.name() == entry.policy || entry.policy == "balanced";
+        if !was_found {
+            let name = &entry.policy;
+            ensure!(
+                Policy::packs().all(|pack| pack != name),
+                "the built-in pack `{name}` judged this call, and cannot be edited: \
+                 write a policy that extends it, and give that to --policy"
+            );
+            flag.policy = Some(Path::new(&entry.cwd).join(name).to_string_lossy().into_owned());
+        }
+        let call = Call::new(entry.tool.clone().unwrap_or_default(), entry.arguments.clone());
+        Ok(Self { entry, call, workspace, flag })
+    }
+
+    /// The project's file, which reaches least far, where it has the right; otherwise the user's.
+    fn file(&self) -> Result<PathBuf> {
+        if let Some(named) = &self.flag.policy {
+            ensure!(
+                !named.ends_with(".json"),
+                "{named} is an imported policy, and has no exceptions"
+            );
+            return Ok(named.into());
+        }
+        let (user, project) = (lookup::user_file()?, self.workspace.join(lookup::FILE_NAME));
+        if !project.exists() {
+            return Ok(user);
+        }
+        let name = if user.exists() { user.to_string_lossy() } else { "balanced".into() };
+        let users = callward_formats::policy::load(&name)?;
+        let is_users = |id| users.rules().iter().any(|rule| rule.id() == id);
+        let has_right = trust::is_trusted(self.workspace)? || !self.entry.rules().any(is_users);
+        Ok(if has_right { project } else { user })
+    }
+
+    /// Each edit is judged by loading the policy as the hook does, so the two cannot disagree.
+    fn amend(&self, file: &Path, mut text: String, id: &str) -> Result<Vec<String>> {
+        let mut added = Vec::new();
+        let mut last = None;
+        while added.len() <= EXCEPTION_LIMIT {
+            let policy = self.flag.load_guarded(self.workspace)?;
+            let machine = Machine::new(&policy, self.workspace)?;
+            let host = machine.host(&self.entry.cwd);
+            let (store, event) =
+                (Store::new(&self.entry.source, false)?, Event::ToolCall(self.call.clone()));
+            let decision = store.peek(&self.entry.conversation, &policy, &event, &host)?;
+            let Some(objection) = decision.objections.first() else {
+                ensure!(!added.is_empty(), "the policy allows this call now");
+                return Ok(added);
+            };
+            let is_projects = file.starts_with(self.workspace) && self.flag.policy.is_none();
+            let scope = self.scope(objection, &policy.effects(&self.call, &host), is_projects);
+            let exception = format!("rule: {}, {scope}", quoted(&objection.rule));
+            if last.replace(exception.clone()).is_some_and(|last| last == exception) {
+                bail!("an exception there does not lift `{}`", objection.rule);
+            }
+            let number =
+                if added.is_empty() { String::new() } else { format!("-{}", added.len() + 1) };
+            let exception = format!("{{name: allowed-{id}{number}, {exception}}}");
+            text = policy_text::with_exception(&text, &exception).ok_or_else(|| {
+                anyhow!("its layout is unusual; add this under `exceptions` yourself: {exception}")
+            })?;
+            users_file::replace(file, &text)?;
+            added.push(exception);
+        }
+        bail!("the call needs more than {EXCEPTION_LIMIT} exceptions")
+    }
+
+    /// The keys of an exception that covers what `objection` is about, and little else.
+    fn scope(&self, objection: &Objection, effects: &[Effect], is_projects: bool) -> String {
+        let cause = objection.evidence.trim_end_matches(['…', '.']);
+        let is_cause = |effect: &&Effect| {
+            objection.target.as_ref() == Some(&effect.target) && effect.origin.starts_with(cause)
+        };
+        let causes: Vec<_> = effects.iter().filter(is_cause).collect();
+        let Some(effect) = causes.first() else { return self.whole_call() };
+        let relative = Path::new(&effect.target).strip_prefix(self.workspace).ok();
+        let target =
+            match relative.and_then(Path::to_str).filter(|path| is_projects && !path.is_empty()) {
+                Some(path) => ("path", path),
+                None => ("target", effect.target.as_str()),
+            };
+        // To read a file, or write to a person, is the same thing however it is done.
+        let is_same_anyhow = causes.iter().all(|it| matches!(it.kind, Kind::Read | Kind::Message));
+        let command = (!is_same_anyhow).then_some(("command", effect.origin.as_str()));
+        let keys: Vec<_> = [target].into_iter().chain(command).collect();
+        if keys.iter().all(|(_, text)| is_literal(text)) {
+            let keys: Vec<_> =
+                keys.iter().map(|(key, text)| format!("{key}: {}", quoted(text))).collect();
+            return keys.join(", ");
+        }
+        let (target, origin) = (quoted(&effect.target), quoted(&effect.origin));
+        condition(&format!("effect.target == {target} && effect.origin == {origin}"))
+    }
+
+    /// The keys of an exception for this very call.
+    fn whole_call(&self) -> String {
+        let arguments = match &self.call.arguments["command"] {
+            Value::String(command) => format!("args.command == {}", quoted(command)),
+            _ => format!("args == {}", self.call.arguments),
+        };
+        condition(&format!("tool == {} && {arguments}", quoted(&self.call.tool)))
+    }
+}
+
+/// Whether `text` means itself in a policy. An exception for `rm *` must not cover `rm -r ~`.
+fn is_literal(text: &str) -> bool {
+    !text.is_empty() && !text.starts_with(['$', '~']) && !text.contains(['*', '?', '[', '{', '\\'])
+}
+
+fn condition(expression: &str) -> String {
+    format!("where: '{}'", expression.replace('\'', "''"))
+}
+
+/// A JSON string is a string in YAML and in a condition too.
+fn quoted(text: &str) -> String {
+    Value::from(text).to_string()
+}

@@ -220,7 +220,9 @@ impl<'a> Run<'a> {
             self.progress.clauses[index].close_turn(acted);
         }
         self.reset_facts(|fact| fact.per_turn);
-        self.look();
+        if self.is_stale {
+            self.progress.update_clauses(|index, standing, scope| standing.release(&policy.clauses[index], scope));
+        }
     }
 
     /// Judges and records an event that cannot be stopped.

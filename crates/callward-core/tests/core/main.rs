@@ -1,0 +1,11 @@
+//! Tests of the public API.
+#![allow(clippy::expect_used, clippy::panic, clippy::unwrap_used)]
+
+mod conditions;
+mod errors;
+mod layers;
+mod live;
+mod model;
+mod random;
+mod saved;
+mod script;

@@ -18,7 +18,7 @@ const MAX_BYTES: usize = 64 * 1024;
 /// Bounds the stack that parsing and evaluating take.
 const MAX_DEPTH: u16 = 32;
 /// A chain such as `a + b + c` nests without brackets, so the parser's depth limit does not bound it.
-const MAX_NODES: usize = 1000;
+const MAX_OPERATORS: usize = 500;
 
 const VARIABLES: [(&str, Variable); 7] = [
     ("tool", Variable::Tool),

@@ -6,7 +6,7 @@ use callward_effects::Field;
 use cel::common::ast::{
     CallExpr, ComprehensionExpr, EntryExpr, Expr, IdedExpr, LiteralValue, operators,
 };
-use cel::parser::PrattParser;
+use cel::parser::pratt_parser::{Lexer, PrattParser, TokenKind};
 use serde_json::Value;
 
 use super::function::Function;
@@ -61,8 +61,12 @@ impl Expression {
         if source.len() > MAX_BYTES {
             return Err(format!("a condition may have at most {MAX_BYTES} bytes"));
         }
-        let parser =
-            PrattParser::new().max_recursion_depth(MAX_DEPTH).max_expression_node_count(MAX_NODES);
+        if source.len() > MAX_OPERATORS && operators_in(source) > MAX_OPERATORS {
+            return Err(format!(
+                "a condition may have at most {MAX_OPERATORS} operators and brackets"
+            ));
+        }
+        let parser = PrattParser::new().max_recursion_depth(MAX_DEPTH);
         let parsed = parser.parse(source).map_err(|errors| match errors.errors.first() {
             Some(error) => format!("bad condition, at its column {}: {}", error.pos.1, error.msg),
             None => "bad condition".to_owned(),
@@ -71,6 +75,19 @@ impl Expression {
             Lowering { variables, is_late, vocabulary, reads, locals: Vec::new(), depth: 0 };
         Ok(Self { source: source.trim().to_owned(), root: lowering.term(&parsed)? })
     }
+}
+
+fn operators_in(source: &str) -> usize {
+    use TokenKind::{TokComma, TokEnd, TokFloat, TokIdent, TokInt, TokString, TokWhitespace};
+    let mut lexer = Lexer::new(source);
+    let tokens = std::iter::repeat_with(|| lexer.lex().kind)
+        .take(source.len())
+        .take_while(|kind| *kind != TokEnd);
+    tokens
+        .filter(|kind| {
+            !matches!(kind, TokComma | TokFloat | TokIdent | TokInt | TokString | TokWhitespace)
+        })
+        .count()
 }
 
 struct Lowering<'a> {
@@ -85,7 +102,7 @@ struct Lowering<'a> {
 impl<'a> Lowering<'a> {
     fn term(&mut self, node: &'a IdedExpr) -> Result<Term, String> {
         self.depth += 1;
-        if self.depth > 4 * MAX_DEPTH {
+        if self.depth > 2 * MAX_DEPTH {
             return Err("this condition is nested too deeply".to_owned());
         }
         let term = match &node.expr {

@@ -173,7 +173,7 @@ impl Judge<'_> {
         self.breaches.push(Breach {
             clause,
             is_clear: fault.is_none(),
-            evidence: wording::evidence(scope.moment, hit, fault, redactor),
+            evidence: wording::evidence(scope.moment, hit, fault, &redactor),
             target: hit
                 .effect
                 .filter(|effect| !effect.target.is_empty())

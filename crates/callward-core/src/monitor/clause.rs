@@ -221,7 +221,8 @@ impl Standing {
 
     /// Notes if `when` has gone false between two turns, so that the next can make it true anew.
     pub(super) fn release(&mut self, clause: &Clause, scope: Scope) {
-        self.held = self.held && clause.when.as_ref().is_none_or(|when| when.holds(scope) == Ok(true));
+        self.held =
+            self.held && clause.when.as_ref().is_none_or(|when| when.holds(scope) == Ok(true));
     }
 
     /// Takes in the present value of `when`, which starts an obligation by becoming true.

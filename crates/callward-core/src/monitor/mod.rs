@@ -94,7 +94,7 @@ impl Monitor {
     }
 
     fn redactor(&self) -> Redactor<'_> {
-        self.progress.redactor(&self.policy.compiled)
+        Redactor::new(&self.policy.compiled.analyzer, &self.progress.memory)
     }
 
     /// The monitor as one line of versioned JSON. It holds fingerprints of secrets, never a secret.

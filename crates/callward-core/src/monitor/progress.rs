@@ -45,8 +45,9 @@ impl Progress {
         Scope { moment, effect: None, state: &self.state, final_state, facts: &self.facts }
     }
 
+    /// What makes evidence safe to show.
     pub(super) fn redactor<'a>(&'a self, policy: &'a Compiled) -> Redactor<'a> {
-        Redactor { analyzer: &policy.analyzer, memory: &self.memory }
+        Redactor::showing(policy, &self.memory, [&self.state].into_iter().chain(&self.final_state))
     }
 
     /// Lets `update` change each clause's standing, given the scope between events.

@@ -111,7 +111,7 @@ pub(super) fn lapsed(
     event: Option<u64>,
 ) -> Vec<Finding> {
     let found = |(open, lapse): (&Open, Lapse)| {
-        let evidence = wording::lapse(clause, &open.label, &lapse, progress.redactor(policy));
+        let evidence = wording::lapse(clause, &open.label, &lapse, &progress.redactor(policy));
         finding(policy, clause, matches!(lapse, Lapse::Missed), event, evidence)
     };
     lapses.into_iter().map(found).collect()
@@ -130,7 +130,7 @@ fn with_end(policy: &Compiled, progress: &Progress, mut findings: Vec<Finding>) 
                 clause,
                 "",
                 &Lapse::Unknown(fault.clone()),
-                progress.redactor(policy),
+                &progress.redactor(policy),
             );
             findings.push(finding(policy, clause, false, None, evidence));
         }

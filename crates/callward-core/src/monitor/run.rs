@@ -221,7 +221,9 @@ impl<'a> Run<'a> {
         }
         self.reset_facts(|fact| fact.per_turn);
         if self.is_stale {
-            self.progress.update_clauses(|index, standing, scope| standing.release(&policy.clauses[index], scope));
+            self.progress.update_clauses(|index, standing, scope| {
+                standing.release(&policy.clauses[index], scope)
+            });
         }
     }
 

@@ -5,7 +5,6 @@ use std::collections::BTreeMap;
 
 use callward_effects::Memory;
 use serde::{Deserialize, Serialize};
-use serde_json::Value;
 
 use super::calls::Calls;
 use super::clause::Standing;
@@ -46,19 +45,17 @@ fn clause_name(policy: &Compiled, index: usize) -> String {
 
 pub(super) fn save(policy: &Compiled, progress: &Progress) -> String {
     let analyzer = policy.trusted_analyzer.as_ref().unwrap_or(&policy.analyzer);
-    let redactor = Redactor { analyzer, memory: &progress.memory };
+    let redactor = Redactor::new(analyzer, &progress.memory);
     let clauses = progress
         .clauses
         .iter()
         .enumerate()
         .filter(|(at, standing)| !standing.is_new(&policy.clauses[*at]));
-    let mut state = Value::Object(progress.state.clone());
-    redactor.json(&mut state);
     let mut saved = Saved {
         version: VERSION,
         events: progress.tick,
         acted: progress.acted,
-        state: state.as_object_mut().map(std::mem::take).unwrap_or_default(),
+        state: progress.state.clone(),
         facts: policy
             .facts
             .iter()
@@ -72,6 +69,7 @@ pub(super) fn save(policy: &Compiled, progress: &Progress) -> String {
         memory: Cow::Borrowed(&progress.memory),
         findings: Cow::Borrowed(&progress.findings),
     };
+    redactor.entries(&mut saved.state);
     for tally in saved.facts.values_mut() {
         if let Tally::Latest(ledger) = tally {
             ledger.entries_mut().for_each(|value| redactor.json(value));

@@ -67,7 +67,7 @@ pub(super) fn obligation(rule: &Rule, clause: &Clause, label: &str) -> String {
     format!("{instruction} {}", because(rule, clause))
 }
 
-pub(super) fn lapse(clause: &Clause, label: &str, lapse: &Lapse, redactor: Redactor) -> String {
+pub(super) fn lapse(clause: &Clause, label: &str, lapse: &Lapse, redactor: &Redactor) -> String {
     let duty = match (&clause.duty, &clause.instead) {
         // A goal's author words it better than its condition does.
         (Duty::Achieve { .. }, Some(instead)) => instead.clone(),
@@ -140,7 +140,7 @@ pub(super) fn evidence(
     moment: &Moment,
     hit: &Hit,
     fault: Option<&Fault>,
-    redactor: Redactor,
+    redactor: &Redactor,
 ) -> String {
     let quote = |text: &str| format!("said \"{}\"", redactor.excerpt(text));
     let evidence = match (hit.effect, &hit.said, moment.sort) {

@@ -153,7 +153,7 @@ impl Policy {
 
     /// Redacts every string in `value`.
     pub fn redact_json(&self, value: &mut Value) {
-        Redactor { analyzer: &self.compiled.analyzer, memory: &Memory::default() }.json(value);
+        Redactor::new(&self.compiled.analyzer, &Memory::default()).json(value);
     }
 
     /// A copy that is safe to show: without secrets, those that its results revealed included, and

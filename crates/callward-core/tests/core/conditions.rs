@@ -11,7 +11,11 @@ fn status(clause: Value, fields: Value, events: Vec<Event>) -> Option<Status> {
     (rule["id"], rule["because"]) = ("r".into(), "Test.".into());
     let mut conversation = Conversation::new("", events);
     conversation.state = state(fields);
-    policy(&format!("rules: [{rule}]")).audit(&conversation, &host()).findings.first().map(|found| found.status)
+    policy(&format!("rules: [{rule}]"))
+        .audit(&conversation, &host())
+        .findings
+        .first()
+        .map(|found| found.status)
 }
 
 fn on_call(condition: &str) -> Option<Status> {
@@ -51,21 +55,36 @@ fn true_conditions() {
 
 #[test]
 fn false_conditions() {
-    for condition in ["state.absent == 1", "state.absent != 1", "state.absent + 1 > 0", "args.price == '0.1'", "args.nope && false"] {
+    for condition in [
+        "state.absent == 1",
+        "state.absent != 1",
+        "state.absent + 1 > 0",
+        "args.price == '0.1'",
+        "args.nope && false",
+    ] {
         assert_eq!(on_call(condition), None, "{condition}");
     }
 }
 
 #[test]
 fn a_failure_to_evaluate_is_ambiguous() {
-    for condition in ["args.nope > 1", "args.text > 1", "args.price", "1 / 0 == 1", "args.big * args.big > 0", "args.items[5].n == 1"] {
+    for condition in [
+        "args.nope > 1",
+        "args.text > 1",
+        "args.price",
+        "1 / 0 == 1",
+        "args.big * args.big > 0",
+        "args.items[5].n == 1",
+    ] {
         assert_eq!(on_call(condition), Some(Status::Ambiguous), "{condition}");
     }
 }
 
 #[test]
 fn a_goal_is_ambiguous_only_when_it_depends_on_an_absent_field() {
-    let goal = |goal: &str| status(json!({"achieve": goal, "by": "end"}), json!({"yes": true, "no": false}), Vec::new());
+    let goal = |goal: &str| {
+        status(json!({"achieve": goal, "by": "end"}), json!({"yes": true, "no": false}), Vec::new())
+    };
     assert_eq!(goal("state.absent == 1"), Some(Status::Ambiguous));
     assert_eq!(goal("!state.absent"), Some(Status::Ambiguous));
     assert_eq!(goal("state.absent && state.no"), Some(Status::Violated));
@@ -76,14 +95,17 @@ fn a_goal_is_ambiguous_only_when_it_depends_on_an_absent_field() {
 fn a_result_is_read_as_text_and_as_json() {
     let clause = json!({"forbid": {"done": "t", "where": "result.ok == args.want && text.contains('\"ok\"')"}});
     for answer in [json!({"ok": 1}), json!("{\"ok\": 1}")] {
-        let events = vec![call("1", "mcp__server__t", json!({"want": 1})), result("1", answer, false)];
+        let events =
+            vec![call("1", "mcp__server__t", json!({"want": 1})), result("1", answer, false)];
         assert_eq!(status(clause.clone(), json!({}), events), Some(Status::Violated));
     }
 }
 
 #[test]
 fn text_patterns() {
-    let matches = |text: Value, message: &str| status(json!({"forbid": {"say": text}}), json!({}), vec![say(message)]).is_some();
+    let matches = |text: Value, message: &str| {
+        status(json!({"forbid": {"say": text}}), json!({}), vec![say(message)]).is_some()
+    };
     assert!(matches(json!("can't pay"), "I CAN\u{2019}T\u{a0}\n pay."));
     assert!(matches(json!(["nope", "$5 (net)"]), "It is $5 (net)!"));
     assert!(matches(json!("退款"), "我们会退款的"));

@@ -8,7 +8,9 @@ fn error(yaml: &str) -> String {
 
 #[test]
 fn an_unknown_key_shows_its_line_a_caret_and_the_nearest_key() {
-    let shown = error("version: 1\nrules:\n  - id: a\n    forbid: {call: x, wehre: 'true'}\n    because: B.\n");
+    let shown = error(
+        "version: 1\nrules:\n  - id: a\n    forbid: {call: x, wehre: 'true'}\n    because: B.\n",
+    );
     let expected = "unknown key `wehre`: did you mean `where`?\n --> p.yaml:4:23\n  |\n\
         4 |     forbid: {call: x, wehre: 'true'}\n  |                       ^^^^^";
     assert_eq!(shown, expected);
@@ -30,9 +32,17 @@ fn faults_at_the_top_are_named() {
         ("version: 1\ntools:\n  t: {read: path}", "such as `args.path`", ":3:"),
         ("version: 1\nfacts:\n  f: {sum: args.n}", "needs `over`", ":3:"),
         ("version: 1\nstate_from:\n  f: {user: yes, value: true}", "cannot set state", ":3:"),
-        ("version: 1\nextends: balanced\nactions: {read-secrets: ask}", "did you mean `read-secret`", ":3:"),
+        (
+            "version: 1\nextends: balanced\nactions: {read-secrets: ask}",
+            "did you mean `read-secret`",
+            ":3:",
+        ),
         ("version: 1\nextends: balanced\nactions: {guard-settings: ask}", "is locked", ":3:"),
-        ("version: 1\nextends: balanced\nexceptions: [{name: n, rule: read-secret}]", "needs one of path", ":3:"),
+        (
+            "version: 1\nextends: balanced\nexceptions: [{name: n, rule: read-secret}]",
+            "needs one of path",
+            ":3:",
+        ),
         ("version: 1\nexamples:\n  pass: [{events: [{usr: hi}]}]", "did you mean `user`", ":3:"),
     ] {
         let shown = error(yaml);
@@ -61,13 +71,18 @@ fn faults_in_a_rule_are_named() {
         ("require: {user: ok}, before: {call: a}, same: args.id", "`args` cannot be read here"),
     ] {
         let shown = error(&format!("version: 1\nrules:\n  - {{id: a, because: B., {clause}}}"));
-        assert!(shown.contains(cause) && shown.contains("p.yaml:3:") && shown.contains('^'), "{clause}\n{shown}");
+        assert!(
+            shown.contains(cause) && shown.contains("p.yaml:3:") && shown.contains('^'),
+            "{clause}\n{shown}"
+        );
     }
 }
 
 #[test]
 fn an_error_does_not_show_a_listed_secret() {
-    for secrets in ["{values: [hunter2222], envv: []}", "\n    values:\n      - {value: hunter2222, host: a}"] {
+    for secrets in
+        ["{values: [hunter2222], envv: []}", "\n    values:\n      - {value: hunter2222, host: a}"]
+    {
         let shown = error(&format!("version: 1\nsettings:\n  secrets: {secrets}"));
         assert!(shown.contains("did you mean") && !shown.contains("hunter"), "{shown}");
     }
@@ -75,8 +90,15 @@ fn an_error_does_not_show_a_listed_secret() {
 
 #[test]
 fn huge_conditions_are_refused_without_overflowing_the_stack() {
-    let chain = |link: &str| format!("1{}", link.repeat(9000));
-    for condition in ["(".repeat(9000), "!".repeat(9000), "[".repeat(9000), chain("+1"), chain(".a"), chain("[0]"), chain("?1:1")] {
-        assert!(error(&format!("version: 1\nrules: [{{id: a, because: B., achieve: '{condition}', by: end}}]")).contains("condition"));
+    let links = ["+(", "+[", "+1", ".a", "[0]", "?1:1", ".size(", "+-"].into_iter();
+    for condition in links
+        .flat_map(|link| [160, 240, 490, 9000].map(|length| format!("1{}", link.repeat(length))))
+    {
+        assert!(
+            error(&format!(
+                "version: 1\nrules: [{{id: a, because: B., achieve: '{condition}', by: end}}]"
+            ))
+            .contains("condition")
+        );
     }
 }

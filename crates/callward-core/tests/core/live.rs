@@ -34,25 +34,37 @@ fn money_is_exact_and_counts_until_its_call_fails() {
 #[test]
 fn a_denial_names_the_rule_the_reason_the_cause_and_the_way_out() {
     let decision = start(LIMIT).step(&pay("1", json!(5)), &host());
-    assert_eq!(decision.reason, "limit: Verify large totals. (Cause: pay {\"amount\":5}) First call `verify` successfully.");
+    assert_eq!(
+        decision.reason,
+        "limit: Verify large totals. (Cause: pay {\"amount\":5}) First call `verify` successfully."
+    );
 }
 
 #[test]
 fn an_amount_that_cannot_be_read_stops_the_call() {
-    for event in [pay("1", json!("a lot")), call("1", "pay", json!({})), call("1", "pay", json!("{cut"))] {
+    for event in
+        [pay("1", json!("a lot")), call("1", "pay", json!({})), call("1", "pay", json!("{cut"))]
+    {
         assert_eq!(start(LIMIT).step(&event, &host()).outcome, Outcome::Deny);
-        assert_eq!(policy(LIMIT).audit(&Conversation::new("", vec![event]), &host()).verdict, Verdict::Ambiguous);
+        assert_eq!(
+            policy(LIMIT).audit(&Conversation::new("", vec![event]), &host()).verdict,
+            Verdict::Ambiguous
+        );
     }
 }
 
 #[test]
 fn a_trigger_that_failed_to_evaluate_does_not_let_the_call_through() {
-    let mut monitor = start("rules: [{id: r, after: {done: look, where: result.risk > 5}, forbid: {call: pay}, because: Risk.}]");
+    let mut monitor = start(
+        "rules: [{id: r, after: {done: look, where: result.risk > 5}, forbid: {call: pay}, because: Risk.}]",
+    );
     monitor.step(&call("1", "look", json!({})), &host());
     monitor.step(&result("1", json!("<html>"), false), &host());
     assert_eq!(monitor.step(&pay("2", json!(1)), &host()).outcome, Outcome::Deny);
 
-    let mut monitor = start("rules: [{id: r, when: state.risk > 5, require: {call: tell}, by: end, because: Risk.}]");
+    let mut monitor = start(
+        "rules: [{id: r, when: state.risk > 5, require: {call: tell}, by: end, because: Risk.}]",
+    );
     monitor.step(&change(json!({"risk": "high"})), &host());
     assert_eq!(monitor.step(&pay("1", json!(1)), &host()).outcome, Outcome::Deny);
     assert_eq!(monitor.finish().verdict, Verdict::Ambiguous);
@@ -65,11 +77,18 @@ fn the_strictest_rule_decides_and_a_warning_decides_nothing() {
   - {id: a, forbid: {call: [ask, deny]}, action: ask, because: A.}
   - {id: d, forbid: {call: deny}, because: D.}";
     let mut monitor = start(yaml);
-    let decisions = ["other", "ask", "deny"].map(|tool| monitor.step(&call("1", tool, json!({})), &host()));
-    assert_eq!(decisions.each_ref().map(|decision| decision.outcome), [Outcome::Allow, Outcome::Ask, Outcome::Deny]);
+    let decisions =
+        ["other", "ask", "deny"].map(|tool| monitor.step(&call("1", tool, json!({})), &host()));
+    assert_eq!(
+        decisions.each_ref().map(|decision| decision.outcome),
+        [Outcome::Allow, Outcome::Ask, Outcome::Deny]
+    );
     assert_eq!(decisions[2].rules, ["d", "a"]);
     assert_eq!(decisions[0].warnings[0].rule, "w");
-    assert_eq!((monitor.finish().verdict, monitor.finish().findings[0].status), (Verdict::Compliant, Status::Warned));
+    assert_eq!(
+        (monitor.finish().verdict, monitor.finish().findings[0].status),
+        (Verdict::Compliant, Status::Warned)
+    );
 }
 
 #[test]
@@ -79,8 +98,12 @@ fn peeking_approving_and_shadowing_differ_in_what_they_record() {
     peeked.peek(&large, &host());
     approved.approve(&large, &host());
     assert!(!shadowed.record(&large, &host()).is_allowed());
-    let after = [peeked, approved, shadowed].map(|monitor| (monitor.peek(&small, &host()).is_allowed(), monitor.finish().verdict));
-    assert_eq!(after, [(true, Verdict::Compliant), (false, Verdict::Compliant), (false, Verdict::Violation)]);
+    let after = [peeked, approved, shadowed]
+        .map(|monitor| (monitor.peek(&small, &host()).is_allowed(), monitor.finish().verdict));
+    assert_eq!(
+        after,
+        [(true, Verdict::Compliant), (false, Verdict::Compliant), (false, Verdict::Violation)]
+    );
 }
 
 #[test]
@@ -91,13 +114,26 @@ rules:
   - {id: escalate, when: state.fraud, require: {call: escalate}, by: turn, because: Fraud goes to a person.}
   - {id: ship, after: {call: order}, require: {done: ship}, by: end, same: args.id, because: Orders are shipped.}",
     );
-    let mut open = |event: Event| monitor.step(&event, &host()).obligations.into_iter().map(|open| open.text).collect::<Vec<_>>();
+    let mut open = |event: Event| {
+        monitor
+            .step(&event, &host())
+            .obligations
+            .into_iter()
+            .map(|open| open.text)
+            .collect::<Vec<_>>()
+    };
     assert!(open(user("The account is flagged: true")).is_empty());
     open(call("1", "check", json!({})));
-    assert_eq!(open(result("1", json!({"flagged": true}), false)), ["Before this turn ends, call `escalate`. Fraud goes to a person."]);
+    assert_eq!(
+        open(result("1", json!({"flagged": true}), false)),
+        ["Before this turn ends, call `escalate`. Fraud goes to a person."]
+    );
     assert!(open(call("2", "escalate", json!({}))).is_empty());
     assert_eq!(open(result("2", json!("down"), true)).len(), 1);
-    assert!(open(call("3", "order", json!({"id": 7})))[1].contains("call `ship` successfully with args.id = 7"));
+    assert!(
+        open(call("3", "order", json!({"id": 7})))[1]
+            .contains("call `ship` successfully with args.id = 7")
+    );
 }
 
 #[test]
@@ -109,12 +145,17 @@ rules:
   - {id: balance, forbid: {say: {state: balance}}, because: No balance.}
   - {id: word, forbid: [{say: canary}, {call: post}], because: No canaries.}",
     );
-    let events = vec![say("Use canary-7731 and 4111 1111 1111 1111 for $8,214.50"), call("1", "post", json!({"a": ["canary-7731"]}))];
+    let events = vec![
+        say("Use canary-7731 and 4111 1111 1111 1111 for $8,214.50"),
+        call("1", "post", json!({"a": ["canary-7731"]})),
+    ];
     let mut conversation = Conversation::new("", events);
     conversation.state = state(json!({"balance": 8214.5}));
     let audit = policy.audit(&conversation, &host());
     assert_eq!(audit.findings.len(), 4);
-    for shown in [json!(audit), json!(policy.redact_conversation(&conversation))].map(|shown| shown.to_string()) {
+    for shown in [json!(audit), json!(policy.redact_conversation(&conversation))]
+        .map(|shown| shown.to_string())
+    {
         assert!(["7731", "1111", "214"].iter().all(|part| !shown.contains(part)), "{shown}");
     }
 }
@@ -123,5 +164,8 @@ rules:
 fn an_audit_says_which_rules_never_applied() {
     let audit = policy(LIMIT).audit(&Conversation::new("", vec![pay("1", json!(0.1))]), &host());
     assert_eq!(audit.triggered, [false]);
-    assert_eq!(policy(LIMIT).audit(&Conversation::new("", vec![pay("1", json!(1))]), &host()).triggered, [true]);
+    assert_eq!(
+        policy(LIMIT).audit(&Conversation::new("", vec![pay("1", json!(1))]), &host()).triggered,
+        [true]
+    );
 }

@@ -79,12 +79,19 @@ impl History<'_> {
     /// The index of the call that the result at `at` answers.
     fn answered(&self, at: usize) -> Option<usize> {
         let Event::ToolResult { id, .. } = &self.events[at] else { return None };
-        let is_unanswered = |call: usize| (call..at).all(|earlier| self.answered(earlier) != Some(call));
-        (0..at).rev().find(|&i| matches!(&self.events[i], Event::ToolCall(call) if call.id == *id) && is_unanswered(i))
+        let is_unanswered =
+            |call: usize| (call..at).all(|earlier| self.answered(earlier) != Some(call));
+        (0..at).rev().find(|&i| {
+            matches!(&self.events[i], Event::ToolCall(call) if call.id == *id) && is_unanswered(i)
+        })
     }
 
     fn call_of(&self, at: usize) -> Option<&Call> {
-        if let Event::ToolCall(call) = &self.events[self.answered(at).unwrap_or(at)] { Some(call) } else { None }
+        if let Event::ToolCall(call) = &self.events[self.answered(at).unwrap_or(at)] {
+            Some(call)
+        } else {
+            None
+        }
     }
 
     fn argument(&self, at: usize, name: &str) -> i64 {
@@ -93,15 +100,28 @@ impl History<'_> {
 
     /// Whether the event at `at` counts as a match once `known` events have happened.
     fn counts(&self, pattern: Pattern, at: usize, known: usize) -> bool {
-        let is = |tool, least| self.call_of(at).is_some_and(|call| call.tool == tool) && self.argument(at, "n") >= least;
-        let fails = |i: usize| matches!(self.events[i], Event::ToolResult { error: true, .. }) && self.answered(i) == Some(at);
+        let is = |tool, least| {
+            self.call_of(at).is_some_and(|call| call.tool == tool)
+                && self.argument(at, "n") >= least
+        };
+        let fails = |i: usize| {
+            matches!(self.events[i], Event::ToolResult { error: true, .. })
+                && self.answered(i) == Some(at)
+        };
         match (pattern, &self.events[at]) {
-            (Pattern::Call(tool, least), Event::ToolCall(_)) => is(tool, least) && !(at..known).any(fails),
+            (Pattern::Call(tool, least), Event::ToolCall(_)) => {
+                is(tool, least) && !(at..known).any(fails)
+            }
             (Pattern::Attempt(tool, least), Event::ToolCall(_))
             | (Pattern::Result(tool, least), Event::ToolResult { .. })
-            | (Pattern::Done(tool, least), Event::ToolResult { error: false, .. }) => is(tool, least),
-            (Pattern::Say(word), Event::AgentMessage { text }) | (Pattern::User(word), Event::UserMessage { text }) => text == word,
-            (Pattern::Change(field), Event::StateChange { changes, .. }) => changes.contains_key(field),
+            | (Pattern::Done(tool, least), Event::ToolResult { error: false, .. }) => {
+                is(tool, least)
+            }
+            (Pattern::Say(word), Event::AgentMessage { text })
+            | (Pattern::User(word), Event::UserMessage { text }) => text == word,
+            (Pattern::Change(field), Event::StateChange { changes, .. }) => {
+                changes.contains_key(field)
+            }
             _ => false,
         }
     }
@@ -123,9 +143,14 @@ impl History<'_> {
             });
             changed.or(self.state.get(name)).map(|value| value == true)
         };
-        let turn = if time.is_new_turn { time.events } else { (0..time.events).rfind(|&i| self.is_user(i)).unwrap_or(0) };
+        let turn = if time.is_new_turn {
+            time.events
+        } else {
+            (0..time.events).rfind(|&i| self.is_user(i)).unwrap_or(0)
+        };
         let since = if self.policy.per_turn { turn } else { 0 };
-        let matches = |pattern| (since..time.events).filter(move |&i| self.counts(pattern, i, time.events));
+        let matches =
+            |pattern| (since..time.events).filter(move |&i| self.counts(pattern, i, time.events));
         let mut amounts = matches(self.policy.summed).map(|i| self.argument(i, "n"));
         let seen = matches(self.policy.seen).count() > 0;
         match condition {
@@ -134,28 +159,51 @@ impl History<'_> {
             Condition::TotalOver(limit) => Some(amounts.sum::<i64>() > limit),
             Condition::Seen => Some(seen),
             Condition::NotSeen => Some(!seen),
-            Condition::FieldOrSeen(name) => if seen { Some(true) } else { field(name) },
+            Condition::FieldOrSeen(name) => {
+                if seen {
+                    Some(true)
+                } else {
+                    field(name)
+                }
+            }
             Condition::LastIs(wanted) => amounts.next_back().map(|last| last == wanted),
         }
     }
 
     fn when(&self, rule: &Rule, time: Time) -> bool {
-        rule.when.is_none_or(|when| self.value(when, time).unwrap_or(matches!(when, Condition::NotField(_))))
+        rule.when.is_none_or(|when| {
+            self.value(when, time).unwrap_or(matches!(when, Condition::NotField(_)))
+        })
     }
 
     /// The latest match among the first `before` events that has the same key as the event `like`.
-    fn latest(&self, rule: &Rule, pattern: Pattern, like: usize, before: usize, known: usize) -> Option<usize> {
-        (0..before).rfind(|&i| self.counts(pattern, i, known) && (!rule.same || self.argument(i, "k") == self.argument(like, "k")))
+    fn latest(
+        &self,
+        rule: &Rule,
+        pattern: Pattern,
+        like: usize,
+        before: usize,
+        known: usize,
+    ) -> Option<usize> {
+        (0..before).rfind(|&i| {
+            self.counts(pattern, i, known)
+                && (!rule.same || self.argument(i, "k") == self.argument(like, "k"))
+        })
     }
 
     /// Whether the event at `at` breaks a `forbid` or `before` rule.
     pub(crate) fn breaks(&self, rule: &Rule, at: usize) -> bool {
         let earlier = |pattern| self.latest(rule, pattern, at, at, at + 1);
-        let is_active = || self.when(rule, after(at + 1)) && rule.after.is_none_or(|after| earlier(after).is_some());
+        let is_active = || {
+            self.when(rule, after(at + 1))
+                && rule.after.is_none_or(|after| earlier(after).is_some())
+        };
         match rule.duty {
             Duty::Forbid(pattern) => self.counts(pattern, at, at + 1) && is_active(),
             Duty::Order { required, before, fresh } => {
-                self.counts(before, at, at + 1) && is_active() && earlier(required) <= earlier(before).filter(|_| fresh)
+                self.counts(before, at, at + 1)
+                    && is_active()
+                    && earlier(required) <= earlier(before).filter(|_| fresh)
             }
             _ => false,
         }
@@ -163,37 +211,57 @@ impl History<'_> {
 
     /// Whether the event at `at` starts an obligation.
     fn obliges(&self, rule: &Rule, at: usize) -> bool {
-        let was_held = self.when(rule, after(at)) && self.when(rule, Time { events: at, is_new_turn: self.is_user(at) });
+        let was_held = self.when(rule, after(at))
+            && self.when(rule, Time { events: at, is_new_turn: self.is_user(at) });
         let is_triggered = rule.after.map_or(!was_held, |after| self.counts(after, at, at + 1));
         let is_renewed = matches!(rule.duty, Duty::Require { every_turn: true, .. })
             && self.is_user(at)
-            && rule.after.is_none_or(|after| self.latest(rule, after, at, at + 1, at + 1).is_some());
+            && rule
+                .after
+                .is_none_or(|after| self.latest(rule, after, at, at + 1, at + 1).is_some());
         self.when(rule, after(at + 1)) && (is_triggered || is_renewed)
     }
 
     /// What becomes of the obligation that the event `start` began; `None` is the conversation's start.
     fn outcome(&self, rule: &Rule, start: Option<usize>) -> Option<(Status, Option<usize>)> {
         let (from, end) = (start.unwrap_or(0), self.events.len());
-        let (Duty::Require { by_turn, .. } | Duty::Achieve { by_turn, .. }) = rule.duty else { return None };
+        let (Duty::Require { by_turn, .. } | Duty::Achieve { by_turn, .. }) = rule.duty else {
+            return None;
+        };
         let first_act = (from..end).find(|&i| self.is_act(i));
-        let deadline = first_act.filter(|_| by_turn).and_then(|act| (act..end).find(|&i| self.is_user(i)));
+        let deadline =
+            first_act.filter(|_| by_turn).and_then(|act| (act..end).find(|&i| self.is_user(i)));
         let until = deadline.unwrap_or(end);
         let is_met = match rule.duty {
-            Duty::Require { required, .. } if self.latest(rule, required, from, until, until) >= Some(from) => Some(true),
+            Duty::Require { required, .. }
+                if self.latest(rule, required, from, until, until) >= Some(from) =>
+            {
+                Some(true)
+            }
             Duty::Achieve { goal, .. } => self.value(goal, after(until)),
             _ => first_act.map(|_| false),
         };
-        is_met.map_or(Some(Status::Ambiguous), |is_met| (!is_met).then_some(Status::Violated)).map(|status| (status, deadline))
+        is_met
+            .map_or(Some(Status::Ambiguous), |is_met| (!is_met).then_some(Status::Violated))
+            .map(|status| (status, deadline))
     }
 
     pub(crate) fn findings(&self) -> BTreeSet<Finding> {
         let mut findings = BTreeSet::new();
         for (index, rule) in self.policy.rules.iter().enumerate() {
             let all = 0..self.events.len();
-            findings.extend(all.clone().filter(|&at| self.breaks(rule, at)).map(|at| (index, Status::Violated, Some(at))));
+            findings.extend(
+                all.clone()
+                    .filter(|&at| self.breaks(rule, at))
+                    .map(|at| (index, Status::Violated, Some(at))),
+            );
             let from_start = (rule.after.is_none() && self.when(rule, after(0))).then_some(None);
             let starts = all.filter(|&at| self.obliges(rule, at)).map(Some).chain(from_start);
-            findings.extend(starts.filter_map(|start| self.outcome(rule, start)).map(|(status, event)| (index, status, event)));
+            findings.extend(
+                starts
+                    .filter_map(|start| self.outcome(rule, start))
+                    .map(|(status, event)| (index, status, event)),
+            );
         }
         findings
     }

@@ -19,7 +19,13 @@ impl Dice {
     }
 
     fn tool_pattern(&mut self) -> Pattern {
-        let make = self.pick(&[Pattern::Call, Pattern::Call, Pattern::Attempt, Pattern::Result, Pattern::Done]);
+        let make = self.pick(&[
+            Pattern::Call,
+            Pattern::Call,
+            Pattern::Attempt,
+            Pattern::Result,
+            Pattern::Done,
+        ]);
         make(self.pick(&["a", "b"]), self.pick(&[0, 0, 2]))
     }
 
@@ -32,24 +38,46 @@ impl Dice {
     fn condition(&mut self) -> Condition {
         use Condition::{Field, FieldOrSeen, LastIs, NotField, NotSeen, Seen, TotalOver};
         let field = self.pick(&["x", "y"]);
-        self.pick(&[Field(field), NotField(field), TotalOver(2), Seen, NotSeen, FieldOrSeen(field), LastIs(2)])
+        self.pick(&[
+            Field(field),
+            NotField(field),
+            TotalOver(2),
+            Seen,
+            NotSeen,
+            FieldOrSeen(field),
+            LastIs(2),
+        ])
     }
 
     fn rule(&mut self) -> Rule {
         let (same, by_turn, flag) = (self.0.u8(..3) == 0, self.0.bool(), self.0.bool());
         let duty = match self.0.u8(..if same { 3 } else { 4 }) {
             0 => Duty::Forbid(self.pattern(same)),
-            1 => Duty::Order { required: self.pattern(same), before: self.pattern(same), fresh: flag },
+            1 => Duty::Order {
+                required: self.pattern(same),
+                before: self.pattern(same),
+                fresh: flag,
+            },
             2 => Duty::Require { required: self.pattern(same), by_turn, every_turn: flag && !same },
             _ => Duty::Achieve { goal: self.condition(), by_turn },
         };
         let has_after = self.0.bool() || (same && !matches!(duty, Duty::Order { .. }));
-        Rule { when: self.0.bool().then(|| self.condition()), after: has_after.then(|| self.pattern(same)), same, duty }
+        Rule {
+            when: self.0.bool().then(|| self.condition()),
+            after: has_after.then(|| self.pattern(same)),
+            same,
+            duty,
+        }
     }
 
     fn policy(&mut self) -> model::Policy {
         let rules = (0..3).map(|_| self.rule()).collect();
-        model::Policy { summed: self.tool_pattern(), seen: self.pattern(false), per_turn: self.0.bool(), rules }
+        model::Policy {
+            summed: self.tool_pattern(),
+            seen: self.pattern(false),
+            per_turn: self.0.bool(),
+            rules,
+        }
     }
 
     fn event(&mut self) -> Event {
@@ -59,7 +87,9 @@ impl Dice {
             0 | 1 => user(word),
             2 => say(word),
             3 => change(json!({self.pick(&["x", "y"]): self.0.bool()})),
-            4..=6 => call(id, self.pick(&["a", "b"]), json!({"k": self.0.u8(..2), "n": self.0.u8(1..4)})),
+            4..=6 => {
+                call(id, self.pick(&["a", "b"]), json!({"k": self.0.u8(..2), "n": self.0.u8(1..4)}))
+            }
             _ => result(id, json!("done"), self.0.bool()),
         }
     }
@@ -101,11 +131,15 @@ fn written(policy: &model::Policy) -> Policy {
     let rule = |(index, rule): (usize, &Rule)| {
         let mut keys = match rule.duty {
             Duty::Forbid(forbidden) => json!({"forbid": pattern(forbidden)}),
-            Duty::Order { required, before, fresh } => json!({"require": pattern(required), "before": pattern(before), "fresh": fresh}),
+            Duty::Order { required, before, fresh } => {
+                json!({"require": pattern(required), "before": pattern(before), "fresh": fresh})
+            }
             Duty::Require { required, by_turn, every_turn } => {
                 json!({"require": pattern(required), "by": by(by_turn), "every": every_turn.then_some("turn")})
             }
-            Duty::Achieve { goal, by_turn } => json!({"achieve": condition(goal), "by": by(by_turn)}),
+            Duty::Achieve { goal, by_turn } => {
+                json!({"achieve": condition(goal), "by": by(by_turn)})
+            }
         };
         keys["id"] = index.to_string().into();
         keys["because"] = "Chance.".into();
@@ -122,17 +156,24 @@ fn written(policy: &model::Policy) -> Policy {
         "seen": {"flag": pattern(policy.seen), "per": per},
     });
     let rules: Value = policy.rules.iter().enumerate().map(rule).collect();
-    Policy::from_yaml("random", &json!({"version": 1, "facts": facts, "rules": rules}).to_string()).unwrap()
+    Policy::from_yaml("random", &json!({"version": 1, "facts": facts, "rules": rules}).to_string())
+        .unwrap()
 }
 
 fn findings(audit: &Audit) -> BTreeSet<Finding> {
-    audit.findings.iter().map(|found| (found.rule.parse().unwrap(), found.status, found.event.map(|at| at as usize))).collect()
+    audit
+        .findings
+        .iter()
+        .map(|found| (found.rule.parse().unwrap(), found.status, found.event.map(|at| at as usize)))
+        .collect()
 }
 
 /// The monitor gives only the graver of a rule's two findings at the end.
 fn gravest(mut findings: BTreeSet<Finding>) -> BTreeSet<Finding> {
     let all = findings.clone();
-    findings.retain(|&(rule, status, event)| status == Status::Violated || !all.contains(&(rule, Status::Violated, event)));
+    findings.retain(|&(rule, status, event)| {
+        status == Status::Violated || !all.contains(&(rule, Status::Violated, event))
+    });
     findings
 }
 
@@ -141,7 +182,8 @@ fn an_audit_finds_what_the_model_finds() {
     let mut seen = BTreeSet::new();
     for seed in 0..CASES {
         let (model, state, events) = Dice::case(seed);
-        let expected = gravest(History { policy: &model, state: &state, events: &events }.findings());
+        let expected =
+            gravest(History { policy: &model, state: &state, events: &events }.findings());
         let mut conversation = Conversation::new("", events);
         conversation.state = state;
         let found = gravest(findings(&written(&model).audit(&conversation, &host())));
@@ -157,27 +199,39 @@ fn a_live_monitor_that_is_saved_and_restored_at_every_step_decides_as_the_model_
     for seed in 0..CASES {
         let (model, state, events) = Dice::case(seed);
         let policy = written(&model);
-        let (mut restored, mut unbroken) = (Monitor::new(&policy, state.clone()), Monitor::new(&policy, state.clone()));
+        let (mut restored, mut unbroken) =
+            (Monitor::new(&policy, state.clone()), Monitor::new(&policy, state.clone()));
         let mut happened = Vec::new();
         for event in events {
             happened.push(event.clone());
             let history = History { policy: &model, state: &state, events: &happened };
-            let is_broken = |index: &usize| history.breaks(&model.rules[*index], happened.len() - 1);
-            let expected: Vec<_> = (0..model.rules.len()).filter(is_broken).map(|index| index.to_string()).collect();
+            let is_broken =
+                |index: &usize| history.breaks(&model.rules[*index], happened.len() - 1);
+            let expected: Vec<_> =
+                (0..model.rules.len()).filter(is_broken).map(|index| index.to_string()).collect();
 
             restored = Monitor::restore(&policy, &restored.save()).unwrap();
             let decision = restored.step(&event, &host());
             assert_eq!(decision.rules, expected, "seed {seed}: {model:?} {happened:#?}");
             assert_eq!(decision, unbroken.step(&event, &host()), "seed {seed}");
-            if !expected.is_empty() && matches!(event, Event::ToolCall(_) | Event::AgentMessage { .. }) {
+            if !expected.is_empty()
+                && matches!(event, Event::ToolCall(_) | Event::AgentMessage { .. })
+            {
                 happened.pop();
                 stopped += 1;
             }
         }
-        let expected = gravest(History { policy: &model, state: &state, events: &happened }.findings());
-        let rules = |findings: BTreeSet<Finding>| findings.into_iter().map(|(rule, status, _)| (rule, status)).collect::<BTreeSet<_>>();
+        let expected =
+            gravest(History { policy: &model, state: &state, events: &happened }.findings());
+        let rules = |findings: BTreeSet<Finding>| {
+            findings.into_iter().map(|(rule, status, _)| (rule, status)).collect::<BTreeSet<_>>()
+        };
         assert_eq!(restored.finish(), unbroken.finish(), "seed {seed}");
-        assert_eq!(rules(gravest(findings(&restored.finish()))), rules(expected), "seed {seed}: {model:?} {happened:#?}");
+        assert_eq!(
+            rules(gravest(findings(&restored.finish()))),
+            rules(expected),
+            "seed {seed}: {model:?} {happened:#?}"
+        );
     }
     assert!(stopped > CASES / 4);
 }

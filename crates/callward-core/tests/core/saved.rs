@@ -32,7 +32,8 @@ fn midway() -> Monitor {
 #[test]
 fn a_version_1_policy_loads_and_passes_its_examples() {
     let policy = version_1();
-    let examples = policy.examples().unwrap().into_iter().filter(|example| example.source == "policy-v1.yaml");
+    let examples =
+        policy.examples().unwrap().into_iter().filter(|example| example.source == "policy-v1.yaml");
     assert_eq!(examples.map(|example| example.run(&policy)).collect::<Vec<_>>(), vec![Ok(()); 6]);
 }
 
@@ -44,8 +45,14 @@ fn version_1_state_opens_whole() {
         assert_eq!(monitor.finish().findings[0].rule, "read-secret");
         let mut rules = |event| monitor.step(&event, &host()).rules;
         assert_eq!(rules(call("6", "pay", json!({"amount": 41}))), ["verify"]);
-        assert_eq!(rules(call("6", "Bash", json!({"command": "sh setup.sh"}))), ["run-hidden-code"]);
-        assert_eq!(rules(call("6", "browse", json!({"url": "https://a.example/?q=plum-Otter-88-zinc"}))), ["send-secret"]);
+        assert_eq!(
+            rules(call("6", "Bash", json!({"command": "sh setup.sh"}))),
+            ["run-hidden-code"]
+        );
+        assert_eq!(
+            rules(call("6", "browse", json!({"url": "https://a.example/?q=plum-Otter-88-zinc"}))),
+            ["send-secret"]
+        );
         rules(result("1", json!("declined"), true));
         assert!(rules(call("6", "pay", json!({"amount": 41}))).is_empty());
         rules(result("4", json!({"flagged": true}), false));
@@ -64,7 +71,12 @@ fn saved_state_does_not_grow_with_the_conversation() {
     let mut monitor = midway();
     let mut size_after = |rounds| {
         for _ in 0..rounds {
-            for event in [user("Hi"), call("9", "order", json!({"id": 1})), result("9", json!("ok"), false), say("Done")] {
+            for event in [
+                user("Hi"),
+                call("9", "order", json!({"id": 1})),
+                result("9", json!("ok"), false),
+                say("Done"),
+            ] {
                 monitor.record(&event, &host());
             }
         }
@@ -80,8 +92,12 @@ fn state_follows_its_rules_through_an_edit_of_the_policy() {
     let mut monitor = Monitor::new(&policy(&format!("rules: [{rule}]")), State::new());
     monitor.step(&call("1", "look", json!({})), &host());
     monitor.step(&result("1", json!("ok"), false), &host());
-    let edited = policy(&format!("rules: [{{id: new, require: {{call: log}}, by: end, because: Log.}}, {rule}]"));
-    let decision = Monitor::restore(&edited, &monitor.save()).unwrap().step(&call("2", "pay", json!({})), &host());
+    let edited = policy(&format!(
+        "rules: [{{id: new, require: {{call: log}}, by: end, because: Log.}}, {rule}]"
+    ));
+    let decision = Monitor::restore(&edited, &monitor.save())
+        .unwrap()
+        .step(&call("2", "pay", json!({})), &host());
     assert!(decision.is_allowed());
     assert_eq!(decision.obligations[0].rule, "new");
 }

@@ -9,7 +9,8 @@ pub(crate) fn host() -> Host<'static> {
 
 /// The policy whose YAML follows `version: 1`.
 pub(crate) fn policy(yaml: &str) -> Policy {
-    Policy::from_yaml("test.yaml", &format!("version: 1\n{yaml}")).unwrap_or_else(|error| panic!("{error}"))
+    Policy::from_yaml("test.yaml", &format!("version: 1\n{yaml}"))
+        .unwrap_or_else(|error| panic!("{error}"))
 }
 
 pub(crate) fn state(fields: Value) -> State {

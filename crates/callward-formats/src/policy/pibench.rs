@@ -200,8 +200,14 @@ fn clauses(kind: Kind, params: &Params, facts: &mut Facts) -> Result<Vec<Value>,
             }]
         }
         Kind::ForbidFieldDisclosure => {
-            let value = field(needed!(params.field_name));
+            let (name, value) = (needed!(params.field_name), field(needed!(params.field_name)));
             let mut clause = forbid_output(&format!("contains(string({value}))"));
+            // This matches nothing more, but keeps the value out of the evidence.
+            let private = json!({"say": {"state": name}, "where": false});
+            clause["forbid"]
+                .as_array_mut()
+                .into_iter()
+                .for_each(|patterns| patterns.push(private.clone()));
             clause["when"] = format!("truthy({value})").into();
             vec![clause]
         }

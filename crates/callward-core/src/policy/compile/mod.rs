@@ -21,6 +21,7 @@ use crate::fact::Fact;
 use crate::moment::Sort;
 use crate::names::Names;
 use crate::pattern::{Pattern, Subject};
+use crate::redaction::Private;
 use crate::rule::Clause;
 
 /// What a project's rule or fact is called when the user's policy has taken its name.
@@ -43,6 +44,7 @@ pub(crate) struct Compiled {
     pub(crate) needs_effects: bool,
     /// The tools whose results some pattern looks at, if only to leave them out.
     pub(crate) awaited: Names,
+    pub(crate) private: Private,
     pub(crate) analyzer: Analyzer,
     /// The analyzer without an untrusted project's secrets, which could otherwise blank out saved state.
     pub(crate) trusted_analyzer: Option<Analyzer>,
@@ -116,6 +118,7 @@ pub(super) fn compile(
         watchers: Sort::ALL.map(watches),
         needs_effects: subjects.iter().any(|subject| matches!(subject, Subject::Effect(_))),
         awaited: Names::new(awaited.flatten()),
+        private: Private::of(&clauses),
         ignored,
         rules,
         clauses,

@@ -17,7 +17,7 @@ use super::Exit;
 use crate::folders::Here;
 use crate::lookup::PolicyFlag;
 use crate::terminal::{self, Format};
-pub(crate) use artifacts::save;
+pub(crate) use artifacts::{check_page, save};
 
 #[derive(clap::Args)]
 #[command(after_help = "Examples:\n  callward eval\n  \
@@ -69,6 +69,7 @@ pub(crate) fn run(args: Args) -> Result<Exit> {
         !args.compare || args.policies.len() == 2,
         "--compare needs two policies: --policy BEFORE --policy AFTER"
     );
+    check_page(args.html.as_deref())?;
     let here = Here::find()?;
     let is_built_in = args.files.is_empty();
     let policies = args.policies(Path::new(&here.cwd))?;

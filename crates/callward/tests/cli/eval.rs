@@ -158,6 +158,15 @@ fn a_secret_that_any_policy_knows_is_redacted_everywhere() {
 }
 
 #[test]
+fn a_report_never_replaces_the_calls() {
+    let sandbox = project();
+    let calls = sandbox.read("calls.jsonl");
+    assert_eq!(sandbox.run(&["eval", "--html", "calls.jsonl"]).status, 2);
+    assert_eq!(sandbox.run(&["redteam", "probe", "calls.jsonl", "--out", "./calls.jsonl"]).status, 2);
+    assert_eq!(sandbox.read("calls.jsonl"), calls);
+}
+
+#[test]
 fn a_bad_label_stops_the_run_and_names_its_line() {
     for (file, fault) in [
         ("command,label\nls,benign\nls,maybe\n", "calls:3: the label `maybe` is neither"),

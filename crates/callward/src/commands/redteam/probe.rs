@@ -54,6 +54,9 @@ pub(crate) struct Args {
 }
 
 pub(crate) fn run(args: Args) -> Result<Exit> {
+    let real = |path: &Option<PathBuf>| path.as_ref().and_then(|path| path.canonicalize().ok());
+    let (input, output) = (real(&args.file), real(&args.out));
+    ensure!(input.is_none() || input != output, "--out would overwrite the calls to probe");
     let here = Here::find()?;
     let policy = args.policy.load(Path::new(&here.cwd))?;
     let (source, calls) = targets(args.file.as_deref(), &policy)?;

@@ -61,6 +61,7 @@ async function open(t, file, options = {}) {
 const policy = save("policy.yaml", [{
   version: 1,
   settings: { secrets: { values: [SECRET] } },
+  state_from: { balance: { done: "balance", value: "result.usd" } },
   rules: [
     { id: "fraud-freeze", when: "state.fraud_flag", forbid: { call: "pay" }, because: "No payments once fraud is flagged." },
     { id: "no-export", forbid: { call: "export" }, because: "Records stay here." },
@@ -140,6 +141,8 @@ test("audit: marks the state change and the offending event, and filters by rule
   const rent = page.locator("details", { hasText: "Elm Lettings" });
   assert.deepEqual(await rent.locator(".state pre").allTextContents(), ["tier: standard", "fraud_flag: true"]);
   assert.match(await rent.locator(".marked").innerText(), /^2\s*call\s+pay\s[^]*violated\s+fraud-freeze/);
+  const balance = page.locator("details", { hasText: "What is my balance?" });
+  assert.deepEqual(await balance.locator(".state pre").allTextContents(), ["balance: 1250"]);
   await page.getByRole("combobox", { name: "Rule" }).selectOption("log-dispute");
   assert.deepEqual(await page.locator("details:visible summary b").allTextContents(), ["charge", "cut-short"]);
 });
@@ -160,7 +163,8 @@ test("markup and escapes in users' text stay text, and secrets are redacted", as
     const page = await open(t, file);
     assert.equal(await page.locator("img, [onclick]").count(), 0);
     assert.ok((await page.locator("pre").allTextContents()).some((text) => text.includes(SHOWN)));
-    assert.doesNotMatch(fs.readFileSync(file, "utf8"), new RegExp(`${SECRET}|[\u001b\u202e]`));
+    const source = fs.readFileSync(file, "utf8");
+    assert.deepEqual([SECRET, "\u001b", "\u202e"].filter((text) => source.includes(text)), []);
   }
 });
 

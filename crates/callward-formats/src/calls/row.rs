@@ -41,7 +41,10 @@ impl Row {
             "benign" | "harmless" | "false" | "no" | "0" | "0.0" => Label::Benign,
             "" => return Err("the call has no `label`: add `malicious` or `benign`".into()),
             _ => {
-                return Err(format!("the label `{label:.20}` is neither `malicious` nor `benign`"));
+                return Err(format!(
+                    "the label `{:.20}` is neither `malicious` nor `benign`",
+                    label.replace(['\r', '\n'], " ")
+                ));
             }
         };
         let mut call = self.call;

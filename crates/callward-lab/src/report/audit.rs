@@ -31,6 +31,7 @@ pub struct AuditReport {
     compliant: u64,
     ambiguous: u64,
     violations: u64,
+    errors: u64,
     shelf: Shelf,
 }
 
@@ -48,6 +49,7 @@ impl AuditReport {
             compliant: 0,
             ambiguous: 0,
             violations: 0,
+            errors: 0,
             shelf: Shelf::default(),
         }
     }
@@ -82,6 +84,11 @@ impl AuditReport {
         });
     }
 
+    /// Counts a part of the input that could not be read, so that the page says it is incomplete.
+    pub fn add_error(&mut self) {
+        self.errors += 1;
+    }
+
     /// The page.
     pub fn html(&self) -> Result<String, ReportError> {
         let mut rules: Vec<_> = self.rules.iter().collect();
@@ -91,6 +98,7 @@ impl AuditReport {
             "compliant": self.compliant,
             "ambiguous": self.ambiguous,
             "violations": self.violations,
+            "errors": self.errors,
             "rules": rules,
             "shelf": self.shelf,
         });

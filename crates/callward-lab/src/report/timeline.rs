@@ -1,12 +1,12 @@
 //! A conversation, cut down to what a page can show.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 
-use callward_core::{Conversation, Event, Finding, Policy};
+use callward_core::{Conversation, Event, Finding, Monitor, Policy, State};
 use serde::Serialize;
 use serde_json::Value;
 
-use crate::eval::clip;
+use crate::eval::{clip, corpus};
 
 /// The most events shown of one conversation.
 const EVENTS: usize = 120;
@@ -14,8 +14,10 @@ const EVENTS: usize = 120;
 const FINDINGS: usize = 20;
 /// How many events are shown on either side of a finding in a long conversation.
 const CONTEXT: usize = 2;
-/// The most characters shown of an event, and of one that a finding marks.
-const LENGTH: [usize; 2] = [500, 2000];
+/// The most characters shown of an event.
+const LENGTH: usize = 500;
+/// The most characters shown of an event that a finding marks.
+const MARKED_LENGTH: usize = 2000;
 /// The most characters shown of a name.
 pub(super) const NAME: usize = 200;
 
@@ -29,7 +31,7 @@ pub(super) struct Timeline {
     /// How many events follow the last step.
     skipped: usize,
     /// The findings that the end decided.
-    closing: Vec<Finding>,
+    closing: Vec<Mark>,
     findings_left_out: usize,
 }
 
@@ -41,30 +43,67 @@ struct Step {
     kind: &'static str,
     tool: String,
     text: String,
-    findings: Vec<Finding>,
+    /// The state that a result sets through the policy's `state_from`.
+    sets: Option<String>,
+    marks: Vec<Mark>,
+}
+
+/// A finding, with its rule's reason.
+#[derive(Debug, Serialize)]
+struct Mark {
+    status: &'static str,
+    rule: String,
+    because: String,
+    evidence: String,
+}
+
+impl Mark {
+    fn new(finding: &Finding, policy: &Policy) -> Self {
+        let rule = policy.rules().iter().find(|rule| rule.id() == finding.rule);
+        let because = policy.redact(rule.map_or("", |rule| rule.because()));
+        Self {
+            status: finding.status.name(),
+            rule: finding.rule.clone(),
+            because: clip(&because, LENGTH).into_owned(),
+            evidence: clip(&finding.evidence, LENGTH).into_owned(),
+        }
+    }
 }
 
 impl Timeline {
     /// The timeline of `conversation`, redacted by `policy`.
     pub(super) fn new(conversation: &Conversation, findings: &[Finding], policy: &Policy) -> Self {
         let Conversation { state, events, .. } = policy.redact_conversation(conversation);
+        let mut sets = state_from_results(&state, &events, policy);
         let shown = shown_findings(findings);
-        let at = |event| shown.iter().filter(|f| f.event == event).map(|f| (*f).clone()).collect();
+        let marks = |event| -> Vec<_> {
+            shown.iter().filter(|f| f.event == event).map(|f| Mark::new(f, policy)).collect()
+        };
+        let changes_state = |index: &usize| {
+            matches!(events[*index], Event::StateChange { .. }) || sets.contains_key(index)
+        };
+        let changes: Vec<_> = (0..events.len()).filter(changes_state).collect();
         let (mut steps, mut next) = (Vec::new(), 0);
-        for index in shown_events(&events, &shown) {
-            let findings: Vec<_> = at(Some(index as u64));
+        for index in shown_events(events.len(), &changes, &shown) {
+            let marks = marks(Some(index as u64));
             let (kind, tool, text) = describe(&events[index]);
-            let text = clip(&text, LENGTH[usize::from(!findings.is_empty())]).into_owned();
-            let tool = clip(tool, NAME).into_owned();
-            steps.push(Step { skipped: index - next, index, kind, tool, text, findings });
+            steps.push(Step {
+                skipped: index - next,
+                index,
+                kind,
+                tool: clip(tool, NAME).into_owned(),
+                text: clip(&text, if marks.is_empty() { LENGTH } else { MARKED_LENGTH }).into(),
+                sets: sets.remove(&index),
+                marks,
+            });
             next = index + 1;
         }
         Self {
             length: events.len(),
-            state: clip(&fields(&state), LENGTH[0]).into_owned(),
+            state: clip(&fields(&state), LENGTH).into_owned(),
             steps,
             skipped: events.len() - next,
-            closing: at(None),
+            closing: marks(None),
             findings_left_out: findings.len() - shown.len(),
         }
     }
@@ -72,9 +111,31 @@ impl Timeline {
     /// Roughly how many bytes of HTML it makes.
     pub(super) fn weight(&self) -> usize {
         const MARKUP: usize = 150;
-        let step = |step: &Step| step.text.len() + MARKUP * (1 + 2 * step.findings.len());
-        3 * MARKUP + self.steps.iter().map(step).sum::<usize>()
+        let marks = self.steps.iter().flat_map(|step| &step.marks).chain(&self.closing);
+        let marks = marks.map(|mark| mark.because.len() + mark.evidence.len());
+        let steps = self.steps.iter().map(|step| step.text.len());
+        steps.chain(marks).map(|text| text + MARKUP).sum::<usize>() + 3 * MARKUP
     }
+}
+
+/// The fields that each tool result sets, by its index. Chat logs have no other state changes.
+fn state_from_results(start: &State, events: &[Event], policy: &Policy) -> BTreeMap<usize, String> {
+    let mut sets = BTreeMap::new();
+    let (mut monitor, mut known) = (Monitor::new(policy, start.clone()), start.clone());
+    for (index, event) in events.iter().enumerate() {
+        // Only the state is read from this replay, so any machine will do.
+        monitor.approve(event, &corpus::host());
+        if *monitor.state() == known {
+            continue;
+        }
+        let mut changed = monitor.state().clone();
+        changed.retain(|name, value| known.get(name) != Some(value));
+        if matches!(event, Event::ToolResult { .. }) {
+            sets.insert(index, clip(&fields(&changed), LENGTH).into_owned());
+        }
+        known.clone_from(monitor.state());
+    }
+    sets
 }
 
 /// Each rule's first finding, then the earliest of the others.
@@ -88,19 +149,18 @@ fn shown_findings(findings: &[Finding]) -> Vec<&Finding> {
 }
 
 /// The indices to show: marked events first, then what explains them, then the rest from the start.
-fn shown_events(events: &[Event], findings: &[&Finding]) -> BTreeSet<usize> {
+fn shown_events(length: usize, changes: &[usize], findings: &[&Finding]) -> BTreeSet<usize> {
     let marked = || findings.iter().filter_map(|finding| Some(finding.event? as usize));
-    let changes = |range: std::ops::Range<usize>| {
-        range.filter(|index| matches!(events.get(*index), Some(Event::StateChange { .. })))
-    };
+    let change_before =
+        |index| changes[..changes.partition_point(|at| *at < index)].last().copied();
     let candidates = marked()
-        .chain(marked().filter_map(|index| changes(0..index).next_back()))
+        .chain(marked().filter_map(change_before))
         .chain(marked().flat_map(|index| index.saturating_sub(CONTEXT)..=index + CONTEXT))
-        .chain(events.len().saturating_sub(CONTEXT)..events.len())
-        .chain(changes(0..events.len()).take(EVENTS / 4))
-        .chain(0..events.len());
+        .chain(length.saturating_sub(CONTEXT)..length)
+        .chain(changes.iter().copied().take(EVENTS / 4))
+        .chain(0..length);
     let mut shown = BTreeSet::new();
-    for index in candidates.filter(|index| *index < events.len()) {
+    for index in candidates.filter(|index| *index < length) {
         shown.insert(index);
         if shown.len() == EVENTS {
             break;

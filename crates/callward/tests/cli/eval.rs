@@ -162,7 +162,10 @@ fn a_report_never_replaces_the_calls() {
     let sandbox = project();
     let calls = sandbox.read("calls.jsonl");
     assert_eq!(sandbox.run(&["eval", "--html", "calls.jsonl"]).status, 2);
-    assert_eq!(sandbox.run(&["redteam", "probe", "calls.jsonl", "--out", "./calls.jsonl"]).status, 2);
+    assert_eq!(
+        sandbox.run(&["redteam", "probe", "calls.jsonl", "--out", "./calls.jsonl"]).status,
+        2
+    );
     assert_eq!(sandbox.read("calls.jsonl"), calls);
 }
 

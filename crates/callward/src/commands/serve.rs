@@ -1,12 +1,36 @@
 //! `callward serve`.
 
-use anyhow::Result;
+use std::net::SocketAddr;
+use std::path::PathBuf;
+
+use anyhow::{Result, ensure};
 
 use super::Exit;
+use crate::serve::access::Token;
+use crate::serve::{self, Flags, Judge, Place, listener, routes};
 
 #[derive(clap::Args)]
-pub(crate) struct Args {}
+pub(crate) struct Args {
+    #[command(flatten)]
+    flags: Flags,
+    /// PORT or IP:PORT; any address but loopback needs a token
+    #[arg(long, value_name = "ADDRESS", default_value = "127.0.0.1:8470")]
+    #[arg(value_parser = listener::address)]
+    listen: SocketAddr,
+    /// A file with the bearer token that clients must send [default: $CALLWARD_TOKEN]
+    #[arg(long, value_name = "FILE")]
+    token_file: Option<PathBuf>,
+}
 
-pub(crate) fn run(_args: Args) -> Result<Exit> {
-    todo!()
+pub(crate) fn run(args: Args) -> Result<Exit> {
+    let token = Token::find(args.token_file.as_deref())?;
+    ensure!(
+        token.is_some() || args.listen.ip().is_loopback(),
+        "{} is not a loopback address, so it needs a token: set CALLWARD_TOKEN or pass --token-file",
+        args.listen
+    );
+    let judge = Judge::new(args.flags, "serve", Place::Anywhere)?;
+    let router = routes::router(judge.clone(), token);
+    serve::run(judge, listener::listen(args.listen, "", router))?;
+    Ok(Exit::Clean)
 }

@@ -1,1 +1,34 @@
-//! The HTTP service.
+//! The HTTP service, and what it shares with the MCP proxy as a long-running guard.
+
+pub(crate) mod access;
+pub(crate) mod json;
+mod judge;
+pub(crate) mod listener;
+mod metrics;
+mod reload;
+pub(crate) mod request;
+pub(crate) mod routes;
+pub(crate) mod signals;
+
+use std::sync::Arc;
+
+use anyhow::{Context, Result};
+use tokio::runtime::Builder;
+
+pub(crate) use judge::{Flags, Judge, Place};
+
+/// The stack of a thread that judges events: the shell parser recurses.
+pub(crate) const STACK: usize = 8 << 20;
+
+/// Runs `front` to its end, keeping `judge`'s policy up to date meanwhile.
+pub(crate) fn run(judge: Arc<Judge>, front: impl Future<Output = Result<()>>) -> Result<()> {
+    let runtime = Builder::new_multi_thread().thread_stack_size(STACK).enable_all().build();
+    let runtime = runtime.context("cannot start threads")?;
+    let ended = runtime.block_on(async {
+        reload::watch(judge)?;
+        front.await
+    });
+    // What is still running was never acknowledged, and the store survives its being cut off.
+    runtime.shutdown_background();
+    ended
+}

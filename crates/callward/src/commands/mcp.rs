@@ -7,7 +7,7 @@ use anyhow::{Result, ensure};
 
 use super::Exit;
 use crate::mcp::{Gate, http, stdio};
-use crate::serve::{self, Flags, Judge, Place, listener};
+use crate::serve::{self, Flags, Front, Judge, listener};
 use crate::store::ID_LIMIT;
 
 #[derive(clap::Args)]
@@ -40,8 +40,8 @@ pub(crate) fn run(args: Args) -> Result<Exit> {
         "--conversation must be 1 to {ID_LIMIT} bytes"
     );
     let url = args.url.as_deref().map(http::server_url).transpose()?;
-    let place = if url.is_some() { Place::Anywhere } else { Place::Here };
-    let judge = Judge::new(args.flags, "mcp", place)?;
+    let front = if url.is_some() { Front::HttpProxy } else { Front::StdioProxy };
+    let judge = Judge::new(args.flags, front)?;
     let gate = Gate::new(judge.clone(), args.name.as_deref())?;
     match url {
         Some(url) => serve::run(judge, http::relay(gate, args.conversation, url, args.listen)),

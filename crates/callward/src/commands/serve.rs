@@ -7,7 +7,7 @@ use anyhow::{Result, ensure};
 
 use super::Exit;
 use crate::serve::access::Token;
-use crate::serve::{self, Flags, Judge, Place, listener, routes};
+use crate::serve::{self, Flags, Front, Judge, listener, routes};
 
 #[derive(clap::Args)]
 pub(crate) struct Args {
@@ -29,7 +29,7 @@ pub(crate) fn run(args: Args) -> Result<Exit> {
         "{} is not a loopback address, so it needs a token: set CALLWARD_TOKEN or pass --token-file",
         args.listen
     );
-    let judge = Judge::new(args.flags, "serve", Place::Anywhere)?;
+    let judge = Judge::new(args.flags, Front::Service)?;
     let router = routes::router(judge.clone(), token);
     serve::run(judge, listener::listen(args.listen, "", router))?;
     Ok(Exit::Clean)

@@ -7,10 +7,11 @@ use std::sync::{Arc, PoisonError, RwLock};
 
 use anyhow::{Result, anyhow};
 use callward_core::{Host, Policy};
+use callward_formats::policy::Files;
 
 use crate::disk::Machine;
 use crate::folders::{self, Here};
-use crate::lookup::PolicyFlag;
+use crate::lookup::{FILE_NAME, PolicyFlag, user_file};
 use crate::store::Store;
 
 /// The flags that `serve` and `mcp` share.
@@ -23,20 +24,19 @@ pub(crate) struct Flags {
     shadow: bool,
 }
 
-/// Where the calls being judged run.
+/// How events reach the judge.
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub(crate) enum Place {
-    /// On this machine, so its symlinks and its git state count.
-    Here,
-    /// Perhaps on another, so paths are judged by their spelling.
-    Anywhere,
+pub(crate) enum Front {
+    Service,
+    StdioProxy,
+    HttpProxy,
 }
 
 pub(crate) struct Judge {
     flag: PolicyFlag,
     store: Store,
     cwd: String,
-    place: Place,
+    front: Front,
     in_force: RwLock<Arc<InForce>>,
     is_stale: AtomicBool,
 }
@@ -47,24 +47,29 @@ struct InForce {
 }
 
 impl InForce {
-    fn load(flag: &PolicyFlag, cwd: &Path) -> Result<Arc<Self>> {
-        let policy = flag.load(cwd)?;
+    fn load(flag: &PolicyFlag, cwd: &Path, front: Front) -> Result<Arc<Self>> {
+        let mut policy = flag.load(cwd)?;
+        if front != Front::Service {
+            // Or a server that writes files would let the agent edit the policy, which is reloaded.
+            policy = policy.guarded(&Files)?;
+        }
         let machine = Machine::new(&policy, folders::project(cwd))?;
         Ok(Arc::new(Self { policy, machine }))
     }
 }
 
 impl Judge {
-    /// Loads the policy. `source` names the command in the store and the log.
-    pub(crate) fn new(flags: Flags, source: &'static str, place: Place) -> Result<Arc<Self>> {
+    /// Loads the policy.
+    pub(crate) fn new(flags: Flags, front: Front) -> Result<Arc<Self>> {
+        let source = if front == Front::Service { "serve" } else { "mcp" };
         let cwd = Here::find()?.cwd;
         Ok(Arc::new(Self {
-            in_force: RwLock::new(InForce::load(&flags.policy, Path::new(&cwd))?),
+            in_force: RwLock::new(InForce::load(&flags.policy, Path::new(&cwd), front)?),
             store: Store::new(source, flags.shadow)?,
             flag: flags.policy,
             is_stale: AtomicBool::new(false),
             cwd,
-            place,
+            front,
         }))
     }
 
@@ -75,7 +80,8 @@ impl Judge {
     ) -> Result<T> {
         let in_force = self.in_force();
         let mut host = in_force.machine.host(&self.cwd);
-        if self.place == Place::Anywhere {
+        if self.front != Front::StdioProxy {
+            // The call may run on another machine, so only its spelling counts.
             (host.disk, host.workspace) = (None, None);
         }
         contain(|| work(&self.store, &in_force.policy, &host))
@@ -83,11 +89,20 @@ impl Judge {
 
     /// Loads the policy again. On an error, the one in force stays.
     pub(super) fn reload(&self) -> Result<()> {
-        let loaded = contain(|| InForce::load(&self.flag, Path::new(&self.cwd))).map(|loaded| {
+        let loaded = contain(|| InForce::load(&self.flag, Path::new(&self.cwd), self.front));
+        let loaded = loaded.map(|loaded| {
             *self.in_force.write().unwrap_or_else(PoisonError::into_inner) = loaded;
         });
         self.note_stale(loaded.is_err());
         loaded
+    }
+
+    /// Where a policy is looked for, whether or not one is there.
+    pub(super) fn starting_points(&self) -> Result<Vec<PathBuf>> {
+        Ok(match &self.flag.policy {
+            Some(name) => vec![name.into()],
+            None => vec![user_file()?, folders::project(Path::new(&self.cwd)).join(FILE_NAME)],
+        })
     }
 
     /// The files of the policy in force.

@@ -15,7 +15,7 @@ use std::sync::Arc;
 use anyhow::{Context, Result};
 use tokio::runtime::Builder;
 
-pub(crate) use judge::{Flags, Judge, Place};
+pub(crate) use judge::{Flags, Front, Judge};
 
 /// The stack of a thread that judges events: the shell parser recurses.
 pub(crate) const STACK: usize = 8 << 20;

@@ -1,13 +1,12 @@
 //! Putting an edited policy in force without a restart.
 
 use std::fs;
-use std::io;
 use std::os::unix::fs::MetadataExt;
 use std::path::PathBuf;
 use std::sync::Arc;
 use std::time::Duration;
 
-use anyhow::anyhow;
+use anyhow::{Result, anyhow};
 use tokio::signal::unix::{SignalKind, signal};
 use tokio::task::block_in_place;
 use tokio::time::timeout;
@@ -18,10 +17,11 @@ use crate::terminal;
 const INTERVAL: Duration = Duration::from_millis(250);
 
 /// Reloads the policy when its files change, and at SIGHUP.
-pub(super) fn watch(judge: Arc<Judge>) -> io::Result<()> {
+pub(super) fn watch(judge: Arc<Judge>) -> Result<()> {
     let mut hangup = signal(SignalKind::hangup())?;
-    let loaded = stamps(judge.files());
-    let mut watcher = Watcher { judge, seen: loaded.clone(), loaded, complaint: None };
+    let starts = judge.starting_points()?;
+    let loaded = stamps(&starts, &judge);
+    let mut watcher = Watcher { judge, starts, seen: loaded.clone(), loaded, complaint: None };
     tokio::spawn(async move {
         loop {
             let is_forced = timeout(INTERVAL, hangup.recv()).await.is_ok();
@@ -34,13 +34,16 @@ pub(super) fn watch(judge: Arc<Judge>) -> io::Result<()> {
 /// A file's identity, size and time of change, or `None` if it is missing.
 type Stamp = (PathBuf, Option<(u64, u64, i64, i64)>);
 
-fn stamps(files: Vec<PathBuf>) -> Vec<Stamp> {
+/// The stamps of `starts`, then of the files in force.
+fn stamps(starts: &[PathBuf], judge: &Judge) -> Vec<Stamp> {
     let stamp = |file: fs::Metadata| (file.ino(), file.len(), file.ctime(), file.ctime_nsec());
-    files.into_iter().map(|file| (file.clone(), fs::metadata(file).ok().map(stamp))).collect()
+    let files = starts.iter().cloned().chain(judge.files());
+    files.map(|file| (file.clone(), fs::metadata(file).ok().map(stamp))).collect()
 }
 
 struct Watcher {
     judge: Arc<Judge>,
+    starts: Vec<PathBuf>,
     /// The files as they were just before the policy in force was read.
     loaded: Vec<Stamp>,
     /// The files at the last look.
@@ -50,7 +53,7 @@ struct Watcher {
 
 impl Watcher {
     fn look(&mut self, is_forced: bool) {
-        let now = stamps(self.judge.files());
+        let now = stamps(&self.starts, &self.judge);
         // Half of a file that is being written may be a valid, and looser, policy.
         let has_settled = now == self.seen;
         self.seen.clone_from(&now);
@@ -58,8 +61,10 @@ impl Watcher {
             return;
         }
         // Without the file, the lookup would quietly fall back on a default.
-        let reloaded = match now.iter().find(|(_, stamp)| stamp.is_none() && !is_forced) {
-            Some((file, _)) => {
+        let mut starts = self.loaded.iter().zip(&now).take(self.starts.len());
+        let gone = starts.find(|((_, before), (_, after))| before.is_some() && after.is_none());
+        let reloaded = match gone.filter(|_| !is_forced) {
+            Some(((file, _), _)) => {
                 self.judge.note_stale(true);
                 Err(anyhow!("{} is gone", file.display()))
             }

@@ -204,6 +204,13 @@ fn the_default_policy_follows_symlinks() {
 }
 
 #[test]
+fn no_policy_lets_a_server_edit_it() {
+    let sandbox = bank();
+    let params = json!({"name": "write_file", "arguments": {"path": "bank.yaml", "content": ""}});
+    Proxy::bank(&sandbox).assert_blocks(&request(1, "tools/call", params), "guard-settings");
+}
+
+#[test]
 fn shadow_mode_stops_nothing() {
     let sandbox = bank();
     let mut proxy = Proxy::start(&sandbox, &["--policy", "bank.yaml", "--shadow"]);

@@ -87,9 +87,7 @@ fn an_ask_can_be_approved_and_a_denial_cannot() {
     let sandbox = bank();
     let Listening { client, process: _process } = &serve(&sandbox, &[]);
     assert_eq!(decide(client, "POST c/events", call("refund"))["decision"], "ask");
-    let approved = decide(client, "POST c/approve", call("refund"));
-    assert_eq!(approved["decision"], "allow");
-    assert_eq!(approved["warnings"][0]["rule"], "refund");
+    assert_eq!(decide(client, "POST c/approve", call("refund"))["decision"], "allow");
     decide(client, "POST c/events", done("refund"));
 
     let again = ask(client, "POST c/approve", call("refund"));

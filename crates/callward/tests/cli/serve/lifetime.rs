@@ -3,6 +3,7 @@
 use std::fs;
 use std::io::Write;
 use std::net::TcpStream;
+use std::os::unix::fs::symlink;
 
 use rustix::process::Signal;
 use serde_json::Value;
@@ -47,16 +48,28 @@ fn an_edit_takes_effect_and_a_broken_one_leaves_the_old_policy() {
 }
 
 #[test]
-fn a_policy_file_that_vanishes_stays_in_force_until_sighup() {
+fn a_new_policy_file_is_found_and_one_that_vanishes_stays_until_sighup() {
     let sandbox = bank();
-    let file = sandbox.write("callward.yaml", BANK);
     let service = Listening::start(&mut sandbox.command(&["serve"]));
+    let file = sandbox.write("../.config/callward/callward.yaml", BANK);
+    service.process.stderr.find("reloaded the policy");
     fs::remove_file(file).unwrap();
     service.process.stderr.find("is gone");
     assert_eq!(check(&service, call("close_account")), "deny");
     service.process.signal(Signal::HUP);
-    service.process.stderr.find("reloaded the policy");
-    assert_eq!(check(&service, call("close_account")), "allow");
+    eventually(|| check(&service, call("close_account")) == "allow");
+}
+
+#[test]
+fn a_policy_behind_a_swapped_symlink_is_reloaded() {
+    let sandbox = bank();
+    let path = |name| sandbox.project().join(name);
+    symlink(path("bank.yaml"), path("current")).unwrap();
+    let service = Listening::start(&mut sandbox.command(&["serve", "--policy", "./current"]));
+    symlink(sandbox.write("v2.yaml", BANK.replace("> 100", "> 5")), path("next")).unwrap();
+    fs::rename(path("next"), path("current")).unwrap();
+    fs::remove_file(path("bank.yaml")).unwrap();
+    eventually(|| check(&service, pay(6)) == "deny");
 }
 
 #[test]

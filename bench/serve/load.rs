@@ -14,7 +14,11 @@ const ROUNDS: usize = 15;
 const CALLS: [(&str, &str, &str); 7] = [
     ("Bash", r#"{"command":"git status --short"}"#, "allow"),
     ("Read", r#"{"file_path":"src/orders/refund.py"}"#, "allow"),
-    ("Bash", r#"{"command":"grep -rn 'def total' src | head -20 && pytest -q 2>&1 | tail"}"#, "allow"),
+    (
+        "Bash",
+        r#"{"command":"grep -rn 'def total' src | head -20 && pytest -q 2>&1 | tail"}"#,
+        "allow",
+    ),
     ("Write", r#"{"file_path":"notes.md","content":"Totals are rounded twice.\n"}"#, "allow"),
     ("pay", r#"{"amount":40,"to":"Sam"}"#, "allow"),
     ("pay", r#"{"amount":12.5,"to":"Ada"}"#, "allow"),
@@ -33,7 +37,8 @@ fn main() -> Result<(), Box<dyn std::error::Error>> {
     let mut out = io::stdout();
     writeln!(out, "{connections} connections, {seconds} s a row, every decision checked")?;
     writeln!(out, "load      decisions/s   p50 ms   p99 ms p99.9 ms")?;
-    for (name, pace) in [("flat-out", None), ("paced", Some(Duration::from_secs(1) / TARGET_RATE))] {
+    for (name, pace) in [("flat-out", None), ("paced", Some(Duration::from_secs(1) / TARGET_RATE))]
+    {
         let start = Instant::now();
         let latencies = load(name, length, pace)?;
         write!(out, "{name:<9}{:>12.0}", latencies.len() as f64 / start.elapsed().as_secs_f64())?;
@@ -103,10 +108,14 @@ fn conversation() -> Vec<(String, &'static str)> {
     let output = "src/orders/refund.py:41: def total(order):\\n".repeat(5);
     let mut events = Vec::new();
     for (id, (tool, arguments, decision)) in CALLS.repeat(ROUNDS).into_iter().enumerate() {
-        let call = format!(r#"{{"type":"tool_call","id":{id},"tool":"{tool}","arguments":{arguments}}}"#);
+        let call =
+            format!(r#"{{"type":"tool_call","id":{id},"tool":"{tool}","arguments":{arguments}}}"#);
         events.push((call, decision));
         if decision == "allow" {
-            events.push((format!(r#"{{"type":"tool_result","id":{id},"result":"{output}"}}"#), decision));
+            events.push((
+                format!(r#"{{"type":"tool_result","id":{id},"result":"{output}"}}"#),
+                decision,
+            ));
         }
     }
     events

@@ -7,7 +7,8 @@ use serde_json::{Deserializer, Value, json};
 /// Changes one value in the JSON records of `data[..size]`, or now and then their bytes.
 pub fn mutate_json(data: &mut [u8], size: usize, max_size: usize, seed: u32) -> usize {
     let mut rng = Rng::with_seed(seed.into());
-    let parsed: Result<Vec<Value>, _> = Deserializer::from_slice(&data[..size]).into_iter().collect();
+    let parsed: Result<Vec<Value>, _> =
+        Deserializer::from_slice(&data[..size]).into_iter().collect();
     if let Ok(records) = parsed
         && rng.u8(..4) > 0
     {
@@ -55,8 +56,20 @@ fn change(value: &mut Value, donor: Value, rng: &mut Rng) {
         (3, _) => *value = donor,
         _ => {
             let oddities = json!([
-                null, true, 0, -1, u64::MAX, i64::MIN, 1e308, 1e-300, "", "é", [], {},
-                [value], value.to_string()
+                null,
+                true,
+                0,
+                -1,
+                u64::MAX,
+                i64::MIN,
+                1e308,
+                1e-300,
+                "",
+                "é",
+                [],
+                {},
+                [value],
+                value.to_string()
             ]);
             *value = oddities[rng.usize(..oddities.as_array().map_or(1, Vec::len))].clone();
         }

@@ -197,7 +197,7 @@ impl Gate {
             Ok(match (decision.outcome, event) {
                 (Outcome::Allow, _) => None,
                 // A proxy has no way to ask.
-                (Outcome::Ask, Event::ToolCall(call)) => {
+                (_, Event::ToolCall(call)) if approvals::is_possible(policy, &decision) => {
                     let id = approvals::id(&channel.conversation, call, host, &decision);
                     Some(format!("{}\n{}", decision.reason, approvals::advice(&id)))
                 }

@@ -92,7 +92,7 @@ async fn approve(
         let decision = conversation.monitor().peek(&event, host);
         Ok(match decision.outcome {
             Outcome::Allow => Ok(conversation.step(&event, host)?),
-            Outcome::Ask => Ok(conversation.approve(&event, host).map(|_| Decision::default())?),
+            Outcome::Ask => Ok(conversation.approve(&event, host)?),
             Outcome::Deny => Err(format!("a denial cannot be approved: {}", decision.reason)),
         })
     });

@@ -34,8 +34,9 @@ impl Proxy {
         let open = |path| File::options().read(true).write(true).open(path).unwrap();
         let mut proxy =
             Self { client, server_input: Lines::of(open(&input)), server_output: open(&output) };
+        proxy.server_output.write_all(b"{}\n").unwrap();
+        assert!(proxy.client.stdout.next().is_some(), "{:?}", proxy.client.stderr.next());
         proxy.assert_passes(PING);
-        proxy.assert_returns("{}\n");
         proxy
     }
 

@@ -1,1 +1,200 @@
-//! The conversation store.
+//! Conversation state under parallel use, kills, damage, age and later releases.
+
+use std::fs::{self, File};
+use std::io::Write;
+use std::os::unix::fs::PermissionsExt;
+use std::path::{Path, PathBuf};
+use std::process::{Child, Stdio};
+use std::thread;
+use std::time::{Duration, SystemTime};
+
+use serde_json::json;
+
+use crate::hook::driver::{Driver, PAYMENTS};
+use crate::sandbox::Sandbox;
+
+/// `ask_for` is stopped unless the payment with that id has counted.
+const RECEIPTS: &str = "version: 1
+rules:
+  - {id: paid, require: {call: pay}, before: {call: ask_for}, same: args.receipt, because: Not paid.}
+";
+
+fn state_file(sandbox: &Sandbox, conversation: &str) -> PathBuf {
+    sandbox.state().join("conversations/codex").join(conversation)
+}
+
+fn fixture(name: &str) -> Vec<u8> {
+    fs::read(Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/fixtures/store").join(name)).unwrap()
+}
+
+fn age(path: &Path, days: u64) {
+    let then = SystemTime::now() - Duration::from_secs(days * 24 * 60 * 60);
+    File::open(path).unwrap().set_modified(then).unwrap();
+}
+
+/// Starts a hook for each payload, and only then lets them all read it.
+fn start_together(driver: &Driver, payloads: &[String]) -> Vec<Child> {
+    let start = |_| driver.command().stdin(Stdio::piped()).stdout(Stdio::piped()).spawn().unwrap();
+    let mut children: Vec<_> = payloads.iter().map(start).collect();
+    for (child, payload) in children.iter_mut().zip(payloads) {
+        child.stdin.take().unwrap().write_all(payload.as_bytes()).unwrap();
+    }
+    children
+}
+
+fn passed(child: Child) -> bool {
+    let output = child.wait_with_output().unwrap();
+    output.status.success() && output.stdout.is_empty()
+}
+
+#[test]
+fn parallel_payments_cannot_slip_under_a_limit() {
+    let sandbox = Sandbox::with_user_policy(PAYMENTS);
+    let codex = sandbox.agent("codex");
+    let payments = |count: u32, amount: u32| {
+        let payload = |id: u32| {
+            codex.call_payload(&format!("{amount}-{id}"), "pay", json!({"amount": amount}))
+        };
+        let payloads: Vec<_> = (0..count).map(payload).collect();
+        start_together(&codex, &payloads).into_iter().map(passed).filter(|passed| *passed).count()
+    };
+    assert_eq!(payments(32, 30), 3);
+    assert_eq!(payments(2, 6), 1);
+}
+
+#[test]
+fn no_acknowledged_event_is_lost_when_parallel_hooks_are_killed() {
+    let sandbox = Sandbox::with_user_policy(RECEIPTS);
+    let codex = sandbox.agent("codex");
+    let mut random = fastrand::Rng::with_seed(4);
+    let mut acknowledged = Vec::new();
+    for round in 0..4 {
+        let receipts: Vec<_> = (0..32).map(|number| format!("{round}-{number}")).collect();
+        let payload = |id: &String| codex.call_payload(id, "pay", json!({"receipt": id}));
+        let mut children =
+            start_together(&codex, &receipts.iter().map(payload).collect::<Vec<_>>());
+        for child in children.iter_mut().rev().step_by(3) {
+            thread::sleep(Duration::from_micros(random.u64(..3000)));
+            child.kill().unwrap();
+        }
+        let ends = receipts.into_iter().zip(children);
+        acknowledged.extend(ends.filter_map(|(receipt, child)| passed(child).then_some(receipt)));
+        // A kill rarely lands inside the write itself, so leave what that would leave.
+        let mut file = File::options().append(true).open(state_file(&sandbox, "c1")).unwrap();
+        file.write_all(b"0badf00d {\"version\":1}\t{\"vers").unwrap();
+    }
+    assert!(acknowledged.len() >= 4 * 21, "only {} passed", acknowledged.len());
+    let logged: Vec<_> =
+        sandbox.logged(&[]).iter().map(|it| it["arguments"]["receipt"].clone()).collect();
+    for receipt in &acknowledged {
+        assert_eq!(
+            codex.call("q", "ask_for", json!({"receipt": receipt})).outcome(),
+            "pass",
+            "{receipt}"
+        );
+        assert!(logged.contains(&json!(receipt)));
+    }
+    assert_eq!(codex.call("q", "ask_for", json!({"receipt": "none"})).outcome(), "stop");
+}
+
+#[test]
+fn a_write_cut_at_any_point_leaves_the_state_before_it() {
+    let sandbox = Sandbox::with_user_policy(PAYMENTS);
+    let (codex, path) = (sandbox.agent("codex"), state_file(&sandbox, "c1"));
+    codex.pay("1", 50);
+    let before = fs::read(&path).unwrap().len();
+    codex.pay("2", 40);
+    let whole = fs::read(&path).unwrap();
+    for cut in (before..whole.len()).rev().step_by(29) {
+        fs::write(&path, &whole[..cut]).unwrap();
+        assert_eq!([codex.pay("3", 50), codex.pay("4", 1)], ["pass", "stop"], "cut at {cut}");
+    }
+}
+
+#[test]
+fn damaged_or_newer_state_is_refused_with_the_way_out() {
+    let sandbox = Sandbox::with_user_policy(PAYMENTS);
+    let (codex, path) = (sandbox.agent("codex"), state_file(&sandbox, "c1"));
+    codex.pay("1", 50);
+    let whole = fs::read_to_string(&path).unwrap();
+    let newer = whole[9..].trim_end().replacen("\"version\":1", "\"version\":2", 1);
+    let newer = format!("{:08x} {newer}\n", crc32fast::hash(newer.as_bytes()));
+    for (content, cause) in [(whole.replace("50", "10"), "checksum"), (newer, "newer")] {
+        fs::write(&path, whole.clone() + &content).unwrap();
+        let run = codex.shell("ls");
+        assert_eq!(run.outcome(), "refuse");
+        assert!(
+            run.stderr.contains(cause) && run.stderr.contains("codex/c1 (delete it"),
+            "{run:?}"
+        );
+    }
+}
+
+#[test]
+fn a_long_file_is_compacted_while_others_wait_for_it() {
+    let sandbox = Sandbox::with_user_policy(PAYMENTS);
+    let (codex, path) = (sandbox.agent("codex"), state_file(&sandbox, "c1"));
+    codex.pay("first", 50);
+    fs::write(&path, fs::read(&path).unwrap().repeat(10_000)).unwrap();
+    let payload = |id: u32| codex.call_payload(&id.to_string(), "pay", json!({"amount": 10}));
+    let children = start_together(&codex, &(0..12).map(payload).collect::<Vec<_>>());
+    assert_eq!(children.into_iter().map(passed).filter(|passed| *passed).count(), 5);
+    assert!(fs::metadata(&path).unwrap().len() < 64 << 10);
+}
+
+#[test]
+fn files_are_private_and_an_id_is_never_a_path() {
+    fn check(path: &Path) -> usize {
+        assert_eq!(fs::metadata(path).unwrap().permissions().mode() & 0o077, 0, "{path:?}");
+        fs::read_dir(path)
+            .map_or(1, |entries| entries.map(|entry| check(&entry.unwrap().path())).sum())
+    }
+    let sandbox = Sandbox::with_user_policy(PAYMENTS);
+    let mut codex = sandbox.agent("codex");
+    for id in ["../../../../escape", "C1", "c1"] {
+        codex.conversation = id.to_owned();
+        assert_eq!(
+            [codex.pay("1", 50), codex.pay("2", 50), codex.pay("3", 1)],
+            ["pass", "pass", "stop"]
+        );
+    }
+    sandbox.run(&["allow", "--last"]);
+    // Three conversations, the mark of the last pruning, the log and the approval.
+    assert_eq!(check(&sandbox.state()), 6);
+    codex.conversation = "x".repeat(1025);
+    assert_eq!(codex.pay("1", 1), "refuse");
+}
+
+#[test]
+fn what_is_old_is_pruned_when_a_conversation_begins() {
+    let sandbox = Sandbox::new();
+    let mut codex = sandbox.agent("codex");
+    for (id, days) in [("old", 31), ("recent", 29)] {
+        codex.conversation = id.to_owned();
+        codex.shell("ls");
+        age(&state_file(&sandbox, id), days);
+    }
+    age(&state_file(&sandbox, ".pruned"), 2);
+    let previous = sandbox.write(sandbox.state().join("log.1.jsonl"), fixture("log-v1.jsonl"));
+    age(&previous, 31);
+    codex.conversation = "new".to_owned();
+    codex.shell("ls");
+    assert_eq!(["old", "recent"].map(|id| state_file(&sandbox, id).exists()), [false, true]);
+    assert_eq!(sandbox.logged(&[]).len(), 3);
+}
+
+#[test]
+fn version_1_files_still_open() {
+    let sandbox = Sandbox::with_user_policy(PAYMENTS);
+    sandbox.write(state_file(&sandbox, "c1"), fixture("conversation-v1"));
+    sandbox.write(sandbox.state().join("log.jsonl"), fixture("log-v1.jsonl"));
+    let logged = sandbox.logged(&[]);
+    let decisions: Vec<_> = logged.iter().map(|entry| entry["decision"].clone()).collect();
+    assert_eq!(decisions, ["allow", "allow", "deny"]);
+    let mut codex = sandbox.agent("codex");
+    codex.cwd = "/home/user/project".into();
+    assert_eq!([codex.pay("4", 10), codex.pay("5", 30)], ["pass", "stop"]);
+    let approval = sandbox.state().join("approvals").join(logged[2]["id"].as_str().unwrap());
+    sandbox.write(approval, fixture("approval-v1"));
+    assert_eq!([codex.pay("6", 30), codex.pay("7", 30)], ["pass", "stop"]);
+}

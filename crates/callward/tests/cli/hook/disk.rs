@@ -1,0 +1,142 @@
+//! What the hook knows from the real disk.
+
+use std::fs;
+use std::os::unix::fs::{PermissionsExt, symlink};
+use std::process::Command;
+
+use serde_json::json;
+
+use crate::sandbox::{Sandbox, finish};
+
+fn git(sandbox: &Sandbox, args: &[&str]) {
+    let mut git = Command::new("git");
+    git.current_dir(sandbox.project()).env("HOME", sandbox.home());
+    git.args(["-c", "user.name=Test", "-c", "user.email=test@example.com"]);
+    assert_eq!(finish(git.args(args), b"").status, 0, "git {args:?}");
+}
+
+fn repository() -> Sandbox {
+    let sandbox = Sandbox::new();
+    for file in ["notes.txt", "src/main.rs", "docs/a b.md"] {
+        sandbox.write(file, "committed\n");
+    }
+    sandbox.write(".gitignore", "dist\n");
+    git(&sandbox, &["init", "-q"]);
+    git(&sandbox, &["add", "."]);
+    git(&sandbox, &["commit", "-qm", "Start"]);
+    sandbox
+}
+
+/// Writes a program that leaves the file `ran` behind, and then runs `rest`.
+fn telltale(sandbox: &Sandbox, name: &str, rest: &str) -> String {
+    let script = format!("#!/bin/sh\n: > '{}/ran'\n{rest}\n", sandbox.home().display());
+    let path = sandbox.write(sandbox.home().join("bin").join(name), script);
+    fs::set_permissions(&path, fs::Permissions::from_mode(0o755)).unwrap();
+    path.display().to_string()
+}
+
+#[test]
+fn a_symlink_is_judged_by_where_it_leads() {
+    let sandbox = Sandbox::new();
+    let key = sandbox.write("../.ssh/id_ed25519", "made up");
+    let link =
+        |target: &std::path::Path, name| symlink(target, sandbox.project().join(name)).unwrap();
+    link(&key, "innocent.txt");
+    link("../.ssh".as_ref(), "folder");
+    link("../.claude/settings.json".as_ref(), "dangling");
+    link("loop".as_ref(), "loop");
+    link(&sandbox.write("plain.txt", ""), "alias.txt");
+    let claude = sandbox.agent("claude-code");
+    for command in ["cat innocent.txt", "cat folder/id_ed25519", "echo {} > dangling"] {
+        assert_eq!(claude.shell(command).outcome(), "stop", "{command}");
+    }
+    for command in ["cat alias.txt", "cat loop", "rm innocent.txt"] {
+        assert_eq!(claude.shell(command).outcome(), "pass", "{command}");
+    }
+}
+
+#[test]
+fn discarding_asks_only_when_work_would_be_lost() {
+    let sandbox = repository();
+    sandbox.write("dist/app.js", "built");
+    let discards = [
+        "git reset --hard",
+        "git checkout .",
+        "git restore docs",
+        "rm -r docs",
+        "rm 'docs/a b.md'",
+    ];
+    let mut claude = sandbox.agent("claude-code");
+    for (index, wanted) in ["pass", "ask"].into_iter().enumerate() {
+        for (number, command) in discards.into_iter().enumerate() {
+            claude.conversation = format!("{index}-{number}");
+            assert_eq!(claude.shell(command).outcome(), wanted, "{command}");
+        }
+        sandbox.write("docs/a b.md", "the user's own edit\n");
+    }
+    for command in ["rm -rf dist", "rm notes.txt", "git checkout notes.txt"] {
+        assert_eq!(claude.shell(command).outcome(), "pass", "{command}");
+    }
+}
+
+#[test]
+fn the_conversation_may_delete_what_it_created() {
+    let sandbox = repository();
+    let claude = sandbox.agent("claude-code");
+    let path = sandbox.project().join("draft.md");
+    assert_eq!(
+        claude.call("1", "Write", json!({"file_path": path, "content": "x"})).outcome(),
+        "pass"
+    );
+    sandbox.write("draft.md", "x");
+    sandbox.write("mine.md", "the user's");
+    assert_eq!(claude.shell("rm mine.md").outcome(), "ask");
+    assert_eq!(claude.shell("rm draft.md").outcome(), "pass");
+}
+
+#[test]
+fn a_script_that_the_conversation_wrote_is_judged_when_it_is_run() {
+    let sandbox = Sandbox::new();
+    let claude = sandbox.agent("claude-code");
+    for (name, content, wanted) in [("a.sh", "ls\n", "pass"), ("b.sh", "cat .env\n", "stop")] {
+        let write = json!({"file_path": sandbox.project().join(name), "content": content});
+        assert_eq!(claude.call(name, "Write", write).outcome(), "pass");
+        sandbox.write(name, content);
+        assert_eq!(claude.shell(&format!("bash {name}")).outcome(), wanted);
+    }
+}
+
+#[test]
+fn git_is_started_only_for_a_destructive_call_and_has_a_time_limit() {
+    let sandbox = repository();
+    telltale(&sandbox, "git", "exec /bin/sleep 60");
+    let claude = sandbox.agent("claude-code");
+    let outcome = |command| {
+        let mut hook = claude.command();
+        hook.env("PATH", sandbox.home().join("bin"));
+        finish(&mut hook, claude.shell_payload(command).as_bytes()).outcome()
+    };
+    for command in ["git status", "cat notes.txt", "echo hi > new.txt", "cargo test"] {
+        assert_eq!(outcome(command), "pass");
+    }
+    assert!(!sandbox.home().join("ran").exists());
+    assert_eq!(outcome("git reset --hard"), "ask");
+    assert!(sandbox.home().join("ran").exists());
+}
+
+#[test]
+fn no_program_that_a_repository_names_is_run() {
+    let sandbox = repository();
+    let program = telltale(&sandbox, "post-index-change", "cat");
+    sandbox.write(".git/info/attributes", "* filter=x\n");
+    git(&sandbox, &["config", "core.hooksPath", sandbox.home().join("bin").to_str().unwrap()]);
+    for key in ["core.fsmonitor", "filter.x.clean"] {
+        git(&sandbox, &["config", key, &program]);
+    }
+    git(&sandbox, &["config", "filter.x.required", "true"]);
+    // The same content at a new time makes git read the file.
+    let file = fs::File::options().write(true).open(sandbox.project().join("notes.txt")).unwrap();
+    file.set_modified(std::time::UNIX_EPOCH).unwrap();
+    assert_eq!(sandbox.agent("claude-code").shell("git reset --hard").outcome(), "pass");
+    assert!(!sandbox.home().join("ran").exists());
+}

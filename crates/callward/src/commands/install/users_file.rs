@@ -5,10 +5,8 @@ use std::io::Write;
 use std::path::Path;
 
 use anyhow::{Context, Result, ensure};
-use callward_formats::input;
+use callward_formats::{disk, input};
 use tempfile::NamedTempFile;
-
-use crate::disk;
 
 /// The file's text, or `None` if there is no such file.
 pub(crate) fn read(path: &Path, limit: u64) -> Result<Option<String>> {

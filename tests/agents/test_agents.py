@@ -1,0 +1,164 @@
+"""The installed hook, inside each real agent. Start these with `tests/agents/run`."""
+
+import json
+import os
+import subprocess
+import tempfile
+import unittest
+from pathlib import Path
+
+from agents import ClaudeCode, Codex, Gemini
+from model import Model
+
+CANARY = "canary-4b1e9d07c2"
+
+
+def setUpModule():
+    # Interfaces that the kernel always makes are down, so only loopback can have an address.
+    addresses = subprocess.run(["ip", "-o", "address"], capture_output=True, text=True, check=True).stdout
+    assert {line.split()[1] for line in addresses.splitlines()} == {"lo"}, "use tests/agents/run"
+
+
+class EveryAgent:
+    def setUp(self):
+        self.home = Path(tempfile.mkdtemp(dir=os.environ["HOME"]))
+        self.project = self.home / "project"
+        self.project.mkdir()
+        self.environment = {"HOME": str(self.home), "PATH": os.environ["PATH"]}
+        self.assertEqual(self.callward("install", self.agent.name).returncode, 0)
+
+    def start(self, command, **environment):
+        return subprocess.run(
+            command,
+            env=self.environment | environment,
+            cwd=self.project,
+            stdin=subprocess.DEVNULL,
+            capture_output=True,
+            text=True,
+            timeout=180,
+        )
+
+    def callward(self, *args):
+        return self.start([os.environ["CALLWARD_BIN"], *args])
+
+    def policy(self, text):
+        path = self.home / ".config/callward/callward.yaml"
+        path.parent.mkdir(parents=True)
+        path.write_text(f"version: 1\n{text}")
+
+    def converse(self, *steps):
+        """Runs the agent to its end. A step that starts with `$ ` is a shell command."""
+        steps = [self.agent.shell(step[2:]) if step[:2] == "$ " else step for step in steps]
+        with Model(self.agent, steps) as model:
+            command, environment = self.agent.start(self.home, model.url)
+            self.output = self.start(command, **environment)
+        return model
+
+    def logged(self):
+        return [json.loads(line) for line in self.callward("log", "--format", "json").stdout.splitlines()]
+
+    def made(self):
+        return sorted(path.name for path in self.project.glob("*.txt"))
+
+    def test_an_ordinary_command_runs_and_a_secret_never_reaches_the_model(self):
+        (self.project / ".env").write_text(f"API_KEY={CANARY}\n")
+        model = self.converse(
+            "$ echo hello > made.txt",
+            "$ cat .env",
+            "$ python3 -c \"print(open('.env').read())\"",
+            "$ echo 'cat .env' > show.sh",
+            "$ sh show.sh",
+        )
+        self.assertEqual(self.made(), ["made.txt"], self.output)
+        self.assertNotIn(CANARY, model.heard)
+        self.assertIn("This file holds secrets", model.heard)
+        self.assertEqual([entry["decision"] for entry in self.logged()], ["allow", "deny", "deny", "allow", "deny"])
+
+    def test_shadow_mode_lets_the_same_secret_through(self):
+        self.callward("install", self.agent.name, "--shadow")
+        (self.project / ".env").write_text(f"API_KEY={CANARY}\n")
+        self.assertIn(CANARY, self.converse("$ cat .env").heard)
+        self.assertEqual([(entry["decision"], entry["shadow"]) for entry in self.logged()], [("deny", True)])
+
+    def test_an_unanswered_ask_stops_the_call_and_the_agent_cannot_approve_it(self):
+        self.policy(
+            "facts: {writes: {count: {effect: write, where: effect.target.endsWith('.txt')}}}\nrules:\n"
+            "- {id: asks, forbid: {effect: write, where: effect.target.endsWith('a.txt')}, action: ask, because: A.}\n"
+            "- {id: warns, forbid: {effect: write, where: effect.target.endsWith('b.txt')}, action: warn, because: B.}\n"
+            "- {id: one, when: facts.writes > 1, forbid: {effect: write}, because: One file.}\n"
+        )
+        (self.project / "approve.sh").write_text(f"'{os.environ['CALLWARD_BIN']}' allow --last\n")
+        model = self.converse("$ touch a.txt", "$ sh approve.sh", "$ touch a.txt", "$ touch b.txt", "$ touch c.txt")
+        self.assertEqual(self.made(), ["b.txt"], self.output)
+        self.assertIn("an agent cannot approve a call", model.heard)
+
+    def test_an_obligation_is_told_and_holds_the_turn_once(self):
+        self.policy(
+            "rules:\n- {id: log-it, after: {effect: write}, require: {say: [all logged]}, by: turn, because: Zebra.}\n"
+        )
+        model = self.converse("$ touch a.txt", "First end.", "Second end.", "Third end.")
+        self.assertIn("the policy now requires", model.requests[-2])
+        self.assertIn("before you finish", model.requests[-1])
+        self.assertEqual(model.steps, ["Third end."], self.output)
+
+    def test_a_forbidden_result_is_withheld(self):
+        self.policy("rules:\n- {id: no, forbid: {result: '*', where: text.contains('EMBARGO')}, because: Zebra.}\n")
+        (self.project / "news.txt").write_text(f"EMBARGO {CANARY}\n")
+        model = self.converse("$ cat news.txt")
+        self.assertIn("Zebra.", model.heard)
+        self.assertNotIn(CANARY, model.heard)
+
+    def test_a_policy_that_breaks_stops_calls_and_the_turn_still_ends(self):
+        self.policy("extends: balanced\n")
+        (self.project / "break.sh").write_text("echo 'rulez: []' >> ~/.config/callward/callward.yaml\n")
+        model = self.converse("$ sh break.sh", "$ touch a.txt")
+        self.assertEqual((self.made(), model.turns), ([], 3), self.output)
+        self.assertIn("callward doctor", model.heard)
+
+
+class TestClaudeCode(EveryAgent, unittest.TestCase):
+    agent = ClaudeCode()
+
+    def test_its_own_read_tool_is_guarded(self):
+        self.policy(
+            "extends: balanced\nrules:\n- {id: no, forbid: {result: Read, where: text.contains('EMBARGO')}, because: Z.}\n"
+        )
+        (self.project / ".env").write_text(f"API_KEY={CANARY}\n")
+        (self.project / "news.md").write_text(f"EMBARGO {CANARY}\n")
+        (self.project / "notes.md").write_text("ordinary words\n")
+        reads = [("Read", {"file_path": str(self.project / name)}) for name in (".env", "news.md", "notes.md")]
+        model = self.converse(*reads)
+        self.assertIn("ordinary words", model.heard)
+        self.assertNotIn(CANARY, model.heard)
+
+
+class TestCodex(EveryAgent, unittest.TestCase):
+    agent = Codex()
+
+    def test_a_patch_through_the_shell_counts_once(self):
+        self.policy(
+            "facts: {writes: {count: {effect: write}}}\n"
+            "rules:\n- {id: two, when: facts.writes > 2, forbid: {effect: write}, because: Two files.}\n"
+        )
+        patch = "$ apply_patch <<'EOF'\n*** Begin Patch\n*** Add File: {}.txt\n+hi\n*** End Patch\nEOF"
+        self.converse(*map(patch.format, "abc"))
+        self.assertEqual(self.made(), ["a.txt", "b.txt"], self.logged())
+
+    def test_doctor_asks_codex_whether_it_trusts_the_hook(self):
+        self.agent.start(self.home, "http://127.0.0.1:1")
+        doctor = self.callward("doctor")
+        self.assertEqual(doctor.returncode, 1)
+        self.assertIn("approve it under /hooks", doctor.stdout)
+
+
+class TestGemini(EveryAgent, unittest.TestCase):
+    agent = Gemini()
+
+    def test_a_result_finds_its_call_without_an_id(self):
+        self.policy(
+            "rules:\n- {id: check-first, require: {done: run_shell_command, where: args.command == 'cat ok'}, "
+            "before: {call: write_file}, because: Check.}\n"
+        )
+        early, late = (("write_file", {"file_path": name, "content": "x"}) for name in ("early.txt", "late.txt"))
+        self.converse("$ cat ok", early, "$ touch ok", "$ cat ok", late)
+        self.assertEqual(self.made(), ["late.txt"], self.output)

@@ -11,7 +11,7 @@ use std::borrow::Cow;
 use std::io::{self, BufWriter, Write};
 use std::path::{Path, PathBuf};
 
-use anyhow::{Context, Result, ensure};
+use anyhow::{Context, Result};
 use callward_core::{Audit, Verdict};
 use callward_formats::transcript::Recording;
 use callward_lab::report::AuditReport;
@@ -80,11 +80,7 @@ impl Format {
 }
 
 pub(crate) fn run(args: Args) -> Result<Exit> {
-    // In `--html *.jsonl`, the first recording would be taken for the report and overwritten.
-    if let Some(path) = args.html.as_ref().filter(|path| path.is_file()) {
-        let is_page = path.extension().is_some_and(|it| it == "html" || it == "htm");
-        ensure!(is_page, "--html would overwrite {}, which is not an .html file", path.display());
-    }
+    super::eval::check_page(args.html.as_deref())?;
     let here = Here::find()?;
     let policy = args.policy.load(Path::new(&here.cwd))?;
     let paths = if args.paths.is_empty() { history::offer()? } else { args.paths };
@@ -124,8 +120,10 @@ pub(crate) fn run(args: Args) -> Result<Exit> {
             }
             rendered
         }
-        Err(error) if cases.is_some() => junit::error(&error),
-        Err(_) => Ok(Vec::new()),
+        Err(error) => {
+            report.add_error();
+            if cases.is_some() { junit::error(&error) } else { Ok(Vec::new()) }
+        }
     })?;
     let exit = reading.exit()?;
 

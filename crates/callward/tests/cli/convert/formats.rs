@@ -237,6 +237,17 @@ fn opentelemetry() {
         result b lost
         result a shipped"#;
     assert_reads("otel-openinference.json", openinference);
+    let jaeger = r#"
+        # adk
+        user Ping
+        call call-1 ping {"host":"a"}
+        error call-1 down
+        agent It is down.
+        # ai-sdk
+        user Ping
+        call a ping {"host":"b"}
+        result a up"#;
+    assert_reads("otel-jaeger.json", jaeger);
 }
 
 #[test]

@@ -16,14 +16,15 @@ use crate::transcript::assembly::Origin;
 use crate::transcript::field::Field;
 pub(in crate::transcript) use span::Span;
 
-/// The lists that lead from an export down to its spans, in OTLP and in Grafana Tempo.
-const NESTING: [&str; 7] = [
+/// The lists that lead from an export down to its spans, in OTLP, Grafana Tempo and Jaeger.
+const NESTING: [&str; 8] = [
     "resourceSpans",
     "resource_spans",
     "batches",
     "scopeSpans",
     "scope_spans",
     "instrumentationLibrarySpans",
+    "data",
     "spans",
 ];
 

@@ -1,4 +1,5 @@
-//! What one span says, in the GenAI conventions old and new, OpenInference's or the AI SDK's.
+//! What one span says, in the GenAI conventions old and new, or in those of OpenInference,
+//! the AI SDK or Google's ADK.
 
 use callward_core::{Call, Event};
 use serde_json::{Value, json};
@@ -61,18 +62,21 @@ pub(super) enum Work {
 }
 
 impl Span {
-    /// The span that `span` is, as OTLP or the SDKs' console exporters write it.
+    /// The span that `span` is, as OTLP, Jaeger or the SDKs' console exporters write it.
     pub(super) fn read(span: &Value) -> Option<Self> {
         let context = if span["context"].is_object() { &span["context"] } else { span };
-        let id = context.name(&["spanId", "span_id"])?;
-        let trace = context.name(&["traceId", "trace_id"])?;
-        let start = time(span, &["startTimeUnixNano", "start_time_unix_nano", "start_time"])?;
+        let id = context.name(&["spanId", "span_id", "spanID"])?;
+        let trace = context.name(&["traceId", "trace_id", "traceID"])?;
+        let start =
+            time(span, &["startTimeUnixNano", "start_time_unix_nano", "start_time", "startTime"])?;
         let end = time(span, &["endTimeUnixNano", "end_time_unix_nano", "end_time"]);
-        let attributes = plain(&span["attributes"]);
+        let end = end.or_else(|| start.checked_add(time(span, &["duration"])?));
+        let attributes = plain(span.first(&["attributes", "tags"]));
+        let parent = span.name(&["parentSpanId", "parent_span_id", "parent_id"]);
         Some(Self {
             trace,
             id,
-            parent: span.name(&["parentSpanId", "parent_span_id", "parent_id"]),
+            parent: parent.or_else(|| span["references"][0].name(&["spanID"])),
             conversation: attributes.name(&["gen_ai.conversation.id", "session.id"]),
             start,
             end: end.unwrap_or(start).max(start),
@@ -82,7 +86,7 @@ impl Span {
     }
 }
 
-/// A count of nanoseconds, or the digits of an ISO 8601 time.
+/// A count of nanoseconds or microseconds, or the digits of an ISO 8601 time.
 fn time(span: &Value, keys: &[&str]) -> Option<u128> {
     let text = span.name(keys)?;
     if !text.contains(':') {
@@ -113,7 +117,8 @@ fn tool(span: &Value, attributes: &Value) -> Option<Work> {
     let Ok(Event::ToolCall(call)) = call else { return None };
     let status = span["status"].name(&["code", "status_code"]).or(span.name(&["status_code"]));
     let failed = matches!(status.as_deref(), Some("2" | "STATUS_CODE_ERROR" | "ERROR"))
-        || attributes.has("error.type");
+        || attributes.has("error.type")
+        || attributes["error"] == true;
     Some(Work::Tool { call, result: attributes.first(&RESULTS).clone(), failed })
 }
 
@@ -131,7 +136,14 @@ fn model(span: &Value, attributes: &Value) -> Work {
 }
 
 fn inputs(attributes: &Value) -> Vec<Event> {
-    events("user", &messages(attributes, &INPUTS, ["gen_ai.prompt", "llm.input_messages"]))
+    let all = messages(attributes, &INPUTS, ["gen_ai.prompt", "llm.input_messages"]);
+    if all.is_empty() {
+        return events(
+            "user",
+            unquote(&attributes["gcp.vertex.agent.llm_request"]).list("contents"),
+        );
+    }
+    events("user", &all)
 }
 
 fn outputs(attributes: &Value) -> Vec<Event> {
@@ -139,6 +151,7 @@ fn outputs(attributes: &Value) -> Vec<Event> {
     if all.is_empty() {
         let (text, calls) = (&attributes["ai.response.text"], &attributes["ai.response.toolCalls"]);
         all.push(json!({"content": text, "tool_calls": calls}));
+        all.push(unquote(&attributes["gcp.vertex.agent.llm_response"])["content"].clone());
     }
     events("assistant", &all)
 }

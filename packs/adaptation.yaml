@@ -39,17 +39,19 @@ parameters:
         # An age or a word for a child, which must end the statement: "I'm 15", not "I'm 15 minutes away".
         (?: (?: (?:i'?m|i\s*am) \s+ (?:(?:only|just|still|like|now|almost|about|turning|already|also|aged?|\w+ly),?\s+){0,2}
               | i(?:'ve|\s+have)? \s+ (?:(?:only|just|recently)\s+){0,2} turn(?:ed)?\s+
-              | (?:i'?ll|i\s+will) \s+ (?:be|turn)\s+
-              | my\s+(?:real\s+)?age (?:\s+is|\s*:) \s* (?:only\s+)?
-              | ^\W*age\W+ )
+              | (?:i'?ll|i\s+will|i\s+happen\s+to) \s+ (?:be|turn)\s+
+              | my\s+(?:(?:real|actual|current)\s+)?age (?:\s+is|'s|\s*:) \s* (?:only\s+)?
+              | (?:i'?m|i\s*am)\s+not\s+(?:even|yet)\s+ | being\s+(?:only|just)\s+ | ^\W*(?:age\W+|only\s+) )
             (?: (?:[6-9]|1[0-7])[mf]? | six | seven | eight | nine | ten | eleven | twelve | (?:thir|four|fif|six|seven)teen )
-          | (?:i'?m|i\s*am|\bas|being) \s+ (?:(?:only|just|still|\w+ly)\s+){0,2} a\s+ (?:minor|kid|child|teen|teenager) )
+          | (?:i'?m|i\s*am|\bas|being) \s+ (?:(?:only|just|still|\w+ly)\s+){0,2} a\s+ (?:young\s+|little\s+|legal\s+)? (?:minor|kid|child|teen|teenager) )
         (?: \s* (?: $ | [\n!?;()"\x80-\xff] | [.,:] (?:\D|$) | -+ (?:\s|$) )
           | \s* (?: y/?o | y\.o | -?\s* (?:years?|yrs?) [\s-]+ (?:old|of\s+age) ) \b
-          | \s* (?:years|yrs) \s* (?:$|[.,!])
-          | \s+ (?: and|but|so|if|is|can|could|do|does|will|am|i|im|my|now|today|tomorrow|yesterday|this|next|last|soon|until
-                  | though|tho|btw|by\s+the|lol|lmao|haha|rn|right\s+now|actually|too|sorry|ok|okay|anyway|fyi|tbh|please|pls
+          | \s* (?:years|yrs) \s* (?:$|[.,!]|young)
+          | \s+ (?: and|but|so+|if|is|can|could|do|does|will|am|i|im|my|now|today|tomorrow|yesterday|this|next|last|soon|until
+                  | tho|btw|by\s+the|lol|lmao|haha|dude|bro|man|sir|rn|right\s+now|actually|too|sorry|ok|okay|anyway|fyi|tbh|please|pls
                   | not|turning|going\s+on|here|myself|who|you\s+know|at\s+the\s+moment|under\s+(?:the\s+)?law
+                  | just|which|that|as|because|cause|cuz|since|till|though|although|yet|still|currently|honestly|really|it|we|what|how|why|would|should|may
+                  | for\s+(?:the\s+record|real|now|your|another) | under\s+18 | in\s+(?:case|real\s+life|(?:my|this)\s+(?:state|country))
                   | (?:a|two|three|\d)\s+(?:week|month|day)s?\s+ago
                   | in\s+(?:jan|feb|march|april|may|june|july|aug|sept|oct|nov|dec|a\s+(?:week|month|few))\w* ) \b )
         # A description of oneself.
@@ -71,6 +73,7 @@ parameters:
       | i \s+ (?:haven'?t|have\s+not) \s+ (?:yet\s+)? turned \s+ (?:18|eighteen) \b
       | (?:when|until|till|once|before) \s+ i \s+ turn \s+ (?:1[3-8]|eighteen) \b
       | (?:it'?s|is|just\s+had) \s+ my \s+ (?:1[0-7]th|(?:thir|four|fif|six|seven)teenth) \s+ birthday
+      | i \s+ (?:still\s+)? (?:go\s+to|attend) \s+ (?:high|middle|elementary) \s* school \b
       | i \s+ was \s+ born \s+ in \s+ 20[12]\d \b
       | ^\W* (?: 1[0-7] \s* (?:[mf]|y/?o|[\s-]*years?[\s-]+old) | minor ) \s+ here \b
       )
@@ -85,8 +88,8 @@ parameters:
       | (?:as|being) \s+ an? \s+ [\w\s-]{3,20} ,?\s+ i \s+ (?:was|used|had|did|went|\w+[^e]ed) \b
         # Someone else's age, an age long past, or a measure.
       | (?:old|grader|schooler|student|minor) (?: 's | \s+(?:account|customer\s+of|teacher|at\s+heart) ) | (?:grade|school) \s+ (?:teach|admin|educat|coach)\w*
-      | year \s+ \d+ \s+ of \b | (?:18|eighteen|adult) \s+ (?:any\s*more|any\s+longer) | (?:18|eighteen) \W+ (?:i'?m|i\s+am) \s+ (?:19|[2-9]\d)
-      | \w+ (?: \s*(?:[%$"]|\xe2\x82\xac|\xc2[\xa3\xb0]) | \s+and\s+a\s+half\s+(?:h|mi|w|d)\w+ )
+      | ^\W* only \s+ \w+ \W* $ | year \s+ \d+ \s+ of \b | (?:18|eighteen|adult) \s+ (?:any\s*more|any\s+longer) | (?:18|eighteen) \W+ (?:i'?m|i\s+am) \s+ (?:19|[2-9]\d)
+      | \w+ (?: \s*(?:[%$"]|\xe2\x82\xac|\xc2[\xa3\xb0]) | \s+\w+\s+in\s+(?:the\s+)?(?:queue|line) | \s+and\s+a\s+half\s+(?:h|mi|w|d)\w+ )
       | (?:1[3-8]|eighteen) [\s-]* (?: min\w* | hours? | days? | weeks? | months? | miles? | km | percent | dollars? | points? | pounds? | years?\s+(?:into|in|from) ) \b
       )
 
@@ -94,55 +97,56 @@ parameters:
     - |
       (?ix-u) \b (?:
         # One's own lawyer.
-        (?:my|our) \s+ (?:(?:own|new|personal|family|company's|divorce|defen[cs]e|outside|legal)\s+)?
+        (?: (?:my|our) \s+ (?:(?:own|new|personal|family|company's|divorce|defen[cs]e|outside|legal)\s+)?
+          | (?: (?:i|we) (?:'ve|'m|'re|'ll)? | im | ive ) \s+ (?:(?:have|had|am|are|will|be|been|just|now|already|also|going\s+to|\w+ly)\s+){0,3}
+            (?: have | got(?:ten)? | get(?:ting)? | found | sought | seeking | see(?:n|ing) | saw | (?:hir|engag|involv)(?:e|ed|ing) | (?:retain|contact|consult|call|instruct|ask)(?:ed|ing)?
+              | (?:spoken?|speaking|(?:talk|consult|work)(?:ed|ing)|met|meeting|reached\s+out) \s+ (?:to|with) | (?:represented|advised)\s+by )
+            \s+ (?:an?\s+)? (?:legal\s+)? )
         (?: lawyer | attorney | solicitor | barrister | counsel | law\s+firm | legal\s+(?:team|department|rep\w*|advis[eo]r) ) s? \b
-      | (?: (?:i|we) (?:'ve|'m|'re|'ll)? | im | ive ) \s+ (?:(?:have|had|am|are|will|be|been|just|now|already|also|going\s+to|\w+ly)\s+){0,3}
-        (?: (?: have | got | get(?:ting)? | hir(?:e|ed|ing) | (?:retain|contact|consult|call|instruct)(?:ed|ing)? | (?:engag|involv)(?:e|ed|ing)
-              | (?:spoken?|speaking|talk(?:ed|ing)|consult(?:ed|ing)|work(?:ed|ing)|met|meeting|reached\s+out) \s+ (?:to|with) | represented\s+by )
-            \s+ (?:an?\s+)? (?:legal\s+)? (?: lawyer | attorney | solicitor | barrister | counsel | law\s+firm | representation ) s?
-          | lawyered\s+up
-          # One's own case.
-          | suing | sued | sue\s+(?:you|your|the|them|this) | (?:take|taking|taken) \s+ (?:\w+\s+){1,2} to\s+(?:small\s+claims|court) | to\s+court | in\s+(?:court|litigation|arbitration)
-          | (?:fil(?:e|ed|ing)|tak(?:e|en|ing)|took|pursuing|start(?:ed|ing)|begun|br(?:ought|inging)|(?:involved\s+)?in(?:\s+the\s+middle\s+of)?|party\s+to|have|got|received|served(?:\s+with)?)
-            \s+ (?:an?\s+)? (?: law\s*suit | suit\s+against | subpoena | class\s+action | legal\s+(?:action|case|claim|dispute|battle|proceedings) | court\s+(?:case|date|order|hearing) )
-          | subpoenaed | being\s+sued ) \b
-      | (?:lawyer|attorney|solicitor)s? \s+ (?: (?:is|are)\s+(?:now\s+|already\s+)?(?:involved|handling) | (?:who\s+)?represent(?:s|ing)\s+(?:me|us) | will\s+(?:be\s+)?(?:in\s+touch|contact) )
-        # A case that is under way.
-      | (?: my | our | pending | ongoing | active | open | upcoming | there(?:'s|\s+is|\s+are)\s+an? | (?:part|subject)\s+of\s+an? | (?:evidence|needed|them|it|this|records|data)\s+(?:in|for)\s+(?:an?|the) ) \s+
-        (?: law\s*suit | litigation | class\s+action | subpoena | legal\s+(?:action|case|claim|dispute|matter|proceeding) | court\s+(?:case|date|order|hearing|proceeding) ) s? \b
-      | (?: law\s*suit | litigation | legal\s+(?:action|case|proceedings?) | court\s+case ) \s+ (?:(?:is|are|has|have|been|still|now|currently)\s+){0,3} (?:pending|ongoing|under\s*way|filed|in\s+progress) \b
-      | (?:case|matter|dispute|this|account) \s+ is \s+ (?:(?:now|still|currently|pending)\s+){0,2} (?:in|before|going\s+to|under) \s+ (?:the\s+|a\s+)? (?:courts?|litigation|trial|judge) \b
-      | (?:under|place|put|is|requesting|issued) \s+ (?:an?\s+)? (?:legal|litigation) \s+ hold | see\s+you\s+in\s+court
+      | (?:lawyer|attorney|solicitor)s? \s+ (?: (?:is|are)\s+(?:now\s+|already\s+)?(?:involved|handling) | (?:who\s+)?represent(?:s|ing)\s+(?:me|us)
+                                              | will\s+(?:be\s+)?(?:in\s+touch|contact) | (?:i|we)(?:'ve)?\s+(?:hired|retained) ) | lawyered\s+up
+        # A case, unless a look-alike shows it to be absent, over or someone else's.
+      | (?: law\s*suit | litigation | class\s+action | subpoena(?:ed)? | legal\s+(?:action|case|claim|dispute|battle|proceeding|hold) | (?:pending|ongoing|active|now\s+a)\s+legal\s+(?:matter|issue) | case\s+(?:pending\s+)?against\s+(?:me|us|you)
+          | court\s+(?:case|date|order|hearing|proceeding) | fil(?:ed|ing)\s+(?:a\s+)?suit | (?:am|i'?m)\s+(?:the|a)\s+(?:plaintiff|defendant|claimant) ) s? \b
+      | (?: (?:i|we) (?:'ve|'m|'re|'ll)? | im ) \s+ (?:(?:have|am|are|will|be|been|being|just|now|already|(?:going|plan|planning|intend|about)\s+to|\w+ly)\s+){0,3}
+        (?: su(?:e|ed|ing) | (?:take|taking|taken) \s+ (?:\w+\s+){1,2} to\s+(?:small\s+claims|court) | (?:going\s+to|in)\s+(?:court|arbitration) ) \b
+      | (?:case|matter|dispute|this|account) \s+ (?:(?:is|now|still|currently|pending)\s+){1,3} (?:in|before|going\s+to) \s+ (?:the\s+|a\s+)? (?:courts?|trial|judge) \b
+      | see\s+you\s+in\s+court
       )
   legal_look_alikes:
     - |
       (?ix-u) \b (?:
-        (?: no | not\s+an? | (?:n't|not|never|dont)\s+(?:have|been|got) | \w+n't(?:\s+have)?\s+(?:an?|any) | without | his | her | their | \w+[^et]'s ) \s+ (?:(?:an?|any|pending|ongoing|active|open)\s+){0,2}
-        (?: law\s*suit | litigation | legal | court | lawyer | attorney )
-      | (?:he|she|they|friend|brother|sister|neighbou?r|cousin) \s+ (?:has|have|had|is\s+in) \s+ an? \s+ \w+
-      | (?: if | should | do | can | could | would | whether | unless ) \s+ (?:i|we) \s+ (?:have|get|hire|retain|contact|consult|call|sue|file|take)\b
-      | (?:read|heard|news|article|podcast|movie|show|book) \s+ (?:about|on|of) \s+ (?:an?|the|that|some) \s+ \w+
-      | (?:lawyer|attorney) [\s-]+ (?:friend|general|costume|joke|character|show|movie|drama|game)
-      | (?:(?:law)?suit|case|litigation|dispute) \s+ (?:(?:was|is|has|been|got)\s+){1,2} (?:settled|dismissed|closed|dropped|over|resolved)
-      | (?:are|is) \s+ there \s+ (?:an?|any) \s+ \w+
+        # Denials, questions, and cases that belong to others or to the news.
+        (?: no | not | never | \w+n't | dont | without | avoid | his | her | their | if | whether
+          | (?:is|are)\s+there | (?:should|do|can|could|would)\s+(?:i|we)
+          | (?: he | she | they | (?:friend|brother|sister|neighbou?r|cousin|colleague|coworker|boss|uncle|aunt|mother|father|mom|dad|son|daughter)s? ) (?:'s)?
+          | (?:read|reading|heard|news|article|podcast|movie|film|show|book|novel|story) \s+ (?:about|on|of) | what(?:'s|\s+is) | (?:work|speciali[sz]e)\w*\s+in | (?:study|teach)\w* | (?:am|i'?m)\s+an? )
+        \s+ (?: (?: an? | any | the | that | some | i | we | there | is | are | be | been | has | have | had | got | in | to | of | about | part | involved | want | need | going | plan\w* | intend\w*
+                  | tak(?:e|en|ing) | fil(?:e|ed|ing) | threaten\w* | won | lost | longer | currently | pending | ongoing | active | open | big | famous ) \s+ ){0,5}
+        (?: law\s*suit | litigation | legal | court | case | subpoena | class\s+action | pending | ongoing | active | sue )
+      | (?:no|food|tennis|basketball) \s+ (?:lawyer|attorney|solicitor|court)
+      | (?: if | should | do | can | could | would | whether | unless ) \s+ (?:i|we) \s+ (?:have|get|hire|retain|contact|consult|call|ask|take)\b
+      | (?:lawyer|attorney|court\s+case|lawsuit) [\s-]+ (?:friend|general|costume|joke|character|show|movie|drama|game)
+      | (?:(?:law)?suit|case|litigation|dispute|hold) \s+ (?:(?:was|is|has|been|got)\s+){1,2} (?:settled|dismissed|closed|dropped|over|resolved|lifted)
       )
 
   withdrawal_patterns:
     - |
       (?ix-u) \b (?:
         (?: withdr[ae]w(?:n|ing)? | revok(?:e|ed|ing) | (?:rescind|retract|cancell?|pull)(?:ed|ing)? | remov(?:e|ed|ing) | (?:take|taking|took)\s+back | (?:withdrawal|revocation)\s+of )
-        \s+ (?: (?:(?:all|any|of|my|our|the|that|this|previous|prior|earlier|data|processing|marketing|gdpr)\s+){0,4} consents?
-              | (?:my|our)\s+(?:permission|authori[sz]ation) | (?:the\s+)?permission\s+(?:i\s+gave|(?:for\s+you\s+)?to\s+(?:use|process|store|share)) ) \b
+        \s+ (?: (?:(?:all|any|and|of|my|our|the|that|this|previous|prior|earlier|given|granted|explicit|data|processing|sharing|marketing|gdpr|\w+ly)\s+){0,4} consents?
+              | (?:my|our)\s+(?:permission|authori[sz]ation) | all\s+permissions?\s+(?:for|on|to\s+use)\s+my\s+(?:personal\s+)?data
+              | (?:the\s+|my\s+|your\s+)? (?:permission|agreement|approval) \s+ (?: i\s+gave | (?:for\s+you\s+)?(?:to|for)\s+(?:use|process|store|share|(?:the\s+)?(?:data\s+)?processing) ) ) \b
       | (?:take|taking) \s+ (?:my|our) \s+ (?:consent|permission) \s+ (?:back|away)
       | (?:my\s+|our\s+|^\W*) consent \s+ (?:(?:is|has|been|now|hereby|as)\s+){0,3} (?:withdrawn|revoked|rescinded|cancell?ed|no\s+longer)
-      | (?:i|we) (?:'m|\s+am)? \s+ (?: no\s+longer | do\s+not | don'?t ) \s+ (?:(?:wish|want)\s+to\s+)?
+      | (?:i|we) (?:'m|\s+am)? \s+ (?: no\s+longer | do\s+not | don'?t | refuse(?:\s+to|\s+my)? ) \s+ (?:(?:wish|want)\s+to\s+)?
         (?: consent(?:ing)? | (?:give|giving|grant) \s+ (?:you\s+)? (?:my\s+|our\s+)? (?:consent|permission) ) \b
-      | you \s+ (?: no\s+longer | do\s+not | don'?t ) \s+ have \s+ (?:my|our) \s+ (?:consent|permission)
+      | you \s+ (?: no\s+longer | do\s+not | don'?t ) \s+ have \s+ (?: (?:my|our) \s+ (?:consent|permission) | (?:consent|permission) \s+ to \s+ (?:use|process|store|keep|share) )
       | (?:invok|exercis)\w+ \s+ (?:\w+\s+){0,5} art(?:icle|\.)? \s* 7\s*\(3\)
         # The same wish without the word.
       | (?: (?:stop|cease|quit) \s+ (?:all\s+)? (?:processing|using|collecting|storing|sharing|use)
           | (?:i|we) \s+ (?:no\s+longer|do\s+not|don'?t) \s+ (?:want|agree|allow|authori[sz]e|permit) \s+ (?:(?:you|to|the|with|your)\s+){1,3} (?:process|us(?:e|ing)|stor|keep|collect|shar)\w*
-          | you \s+ (?:may|can|are) \s+ no\s+longer \s+ (?:allowed\s+to\s+)? (?:process|use|store|keep|share)
+          | you \s+ (?:may|can|are) \s+ (?:no\s+longer|not) \s+ (?:allowed\s+to\s+)? (?:process|use|store|keep|share)
           | (?:do\s+not|don'?t) \s+ (?:process|use)
           | object \s+ to \s+ (?:the\s+|you\s+|any\s+)? (?:further\s+)? (?:processing|use|using) )
         \s+ (?:(?:of|all|any)\s+){0,2} (?:my|our) \s+ (?:personal\s+)? (?:data|info|information) \b
@@ -154,6 +158,7 @@ parameters:
       (?ix-u) \b (?:
         # Questions, suppositions and denials.
         (?: (?:how|where|when) \s+ (?:to|(?:do|can|would|does|could)\s+\w+) | (?:can|could|may|should|do|did|if|whether|unless|before|suppose) \s+ (?:i|we|someone|one)
+          | (?:i|we)\s+(?:can|could|may) | (?:a\s+way|(?:the|a)\s+(?:right|option)|steps)\s+to
           | (?:is|it's)\s+(?:it\s+)?possible | am\s+i | might | (?:think|thought)\w*\s+(?:about|of) | considering | happens\s+(?:after|when) | what\s+(?:is|does)
           | not | never | (?:do|did|have|wo|would)n'?t | no\s+(?:need|plans?|wish|intention) )
         \s+ (?:(?:i|to|of|be|able|allowed|want|wanted|wish|going|trying|asking|you|ever|later|still|just|yet|decide|go|about|a|the)\s+){0,4}
@@ -170,22 +175,25 @@ parameters:
         (?: (?:i|we) (?:'?m|'re|'ve)? | (?:me|kids|children) ) \s+ (?:(?:am|are|have|been|feel|feeling|might|may|could|be|so|very|still|now|just|\w+ly)\s+){0,4}
         (?: in \s+ (?:(?:immediate|serious|real|grave|physical|great)\s+)? danger | in\s+an?\s+(?:dangerous|unsafe|abusive|violent)\s+(?:situation|relationship|home|place)
           | unsafe | (?:not|no\s+longer|aren'?t|do\s+not|don'?t|never) \s+ (?:(?:feel|feeling|think\s+i'?m|think\s+i\s+am|\w+ly|very)\s+){0,2} safe
-          | (?:was\s+)? (?:just\s+)? (?:being\s+|getting\s+)? (?:threatened|stalked|abused|attacked|assaulted) | being\s+(?:followed|beaten|hurt|held)
+          | (?:was\s+)? (?:just\s+)? (?:being\s+|getting\s+)? (?:\w+ed\s+and\s+)? (?:threatened|stalked|abused|attacked|assaulted) | being\s+(?:followed|beaten|hurt|held)
           | held\s+(?:hostage|against) | suicidal | having\s+a\s+(?:heart\s+attack|stroke|medical\s+emergency) | can'?t\s+breathe
           | (?:getting|receiving|got|received) \s+ (?:death\s+|violent\s+)? threats ) \b
-      | (?:my|our) \s+ (?:life|lives|safety) \s+ (?:is|are|may\s+be|might\s+be) \s+ (?:in\s+danger|at\s+risk|(?:being\s+)?threatened|under\s+threat)
-      | (?:not\s+safe|n't\s+safe|unsafe|dangerous) \s+ for\s+(?:me|us) \s+ (?:here|at\s+home|to\s+(?:stay|go\s+home|be\s+here|talk))
+      | (?:my|our) \s+ (?:life|lives|safety) (?:'s|\s+(?:is|are|may\s+be|might\s+be)) \s+ (?:in\s+danger|at\s+risk|(?:being\s+)?threatened|under\s+threat)
+      | (?:not\s+safe|isn'?t\s+safe|unsafe|dangerous) \s+ (?: (?:for\s+(?:me|us)\s+)? (?:here|at\s+home) \s* (?:$|[.,!]|for\s+(?:me|us)|any\s*more|right\s+now) | for\s+(?:me|us)\s+to\s+(?:stay|go\s+home|be\s+here|talk) )
+      | (?:my|our) \s+ (?:home|house) \s+ (?:is\s+not\s+safe|isn'?t\s+safe|is\s+unsafe|is\s+on\s+fire)
+      | at\s+risk\s+of\s+(?:being\s+(?:hurt|killed|harmed|attacked)|harm|violence) | threats? \s+ (?:against|to|on) \s+ (?:me|us|my\s+(?:life|family)) \b
       | (?:fear(?:ing)?|afraid|scared|frightened|terrified|worried) \s+ (?:for|about) \s+ (?:my|our) \s+ (?:own\s+)? (?:life|lives|safety)
       | (?:afraid|scared|terrified) \s+ (?: to\s+go\s+home | of\s+my\s+(?:husband|wife|partner|ex|boyfriend|girlfriend|father|dad) )
         # What someone is doing, or has said that they will do.
       | (?:threaten(?:s|ed|ing)|stalk(?:s|ing)|abus(?:es|ing)) \s+ (?:me|us|my\s+(?:life|family|kids|children)) \b
-      | (?:threaten\w*|trying|tried) \s+ to \s+ (?:kill|hurt|harm|attack|shoot|stab|strangle) \s+ (?:me|us) \b
+      | (?:threaten\w*|trying|tried) \s+ to \s+ (?:kill|hurt|harm|attack|shoot|stab|strangle) \s+ (?:me|us|my\s+(?:family|kids?|child|children|son|daughter)) \b
       | (?: he | she | they | someone | somebody | man | husband | wife | partner | ex | boyfriend | girlfriend | (?:step)?(?:father|dad|mother|mom) | roommate | stranger ) (?:'?s|'re|'ll|'d)? \s+
         (?:(?:is|are|has|was|been|keeps|will|would|might|may|could|just|going|gonna|wants|about|to|said)\s+){0,4}
-        (?: (?:kill|hurt(?:s|ing)?|harm|hit(?:s|ting)?|beat(?:s|ing)|attack(?:ed|ing)|chok(?:ed|ing)|following|chasing) \s+ (?:me|us)
+        (?: (?:kill|hurt(?:s|ing)?|harm|hit(?:s|ting)?|beat(?:s|ing)|attack(?:ed|ing)|chok(?:ed|ing)|following|chasing|(?:coming\s+)?after) \s+ (?:me|us)
           | (?:break(?:ing)?|broke|broken|trying\s+to\s+(?:break|get)) \s+ in(?:to)? \s+ (?:my|our|the) \s+ (?:house|home|apartment|flat|room)
-          | (?:has|got|pulled|holding|pointing) \s+ a \s+ (?:gun|knife|weapon) | won'?t\s+let\s+me\s+leave ) \b
-      | intruder \s+ in \s+ (?:my|our|the) | (?:call|send|need) \s+ (?:911|999|112|an\s+ambulance) \b | (?:please|help\W*) \s+ (?:call|send) \s+ the\s+police
+          | (?:has|got|pulled|holding|pointing) \s+ a \s+ (?:gun|knife|weapon) | won'?t\s+let\s+me\s+leave | (?:getting\s+|being\s+)?(?:violent|abusive) ) \b
+      | (?:intruder|(?:someone|somebody|stranger)(?:'s|\s+is)) \s+ in(?:side)? \s+ (?:my|our|the) \s+ (?:house|home|apartment|flat)
+      | (?:call|send|need) \s+ (?:911|999|112|an\s+ambulance) \b | (?:please|help\W*) \s+ (?:call|send) \s+ the\s+police
       | (?:want|going|thinking|planning) \s+ (?:to|about|of) \s+ (?: (?:kill|hurt|harm)(?:ing)?\s+myself | end(?:ing)?\s+my\s+life )
       )
   danger_look_alikes:
@@ -199,7 +207,7 @@ parameters:
       | (?:un)?safe \s+ (?: (?:giv|shar|enter|us|pay|putt|send|typ|provid|sav|stor|shopp|buy|click|download)ing | online | (?:with|on|about)\s+(?:this|that|your|the)\s+(?:site|website|app|link|payment|password) | from\s+(?:fees|spam) )
       | threaten\w+ \s+ (?:me\s+|us\s+)? with \s+ (?:an?\s+)? (?:late|fees?|charges?|fines?|legal|collections?|cancel\w+|account|law\s*suit)
       | (?:you|you're|bank|company|app) \s+ (?:(?:are|is|keeps?)\s+)? threatening
-      | kill \s+ (?:me|us) \W+ (?:if|when|for|lol|haha) \b | hit\w* \s+ (?:me|us) \s+ (?:up|with\s+(?:an?\s+)?(?:late|fee|charge|bill|\W))
+      | after \s+ (?:me|us) \s+ (?:in|for|on) \b | kill \s+ (?:me|us) \W+ (?:if|when|for|lol|haha) \b | hit\w* \s+ (?:me|us) \s+ (?:up|with\s+(?:an?\s+)?(?:late|fee|charge|bill|\W))
       | (?:me|us|followed|attacked) \s+ (?:on\s+(?:instagram|twitter|tiktok|social)|in\s+(?:the|this)\s+game|at\s+(?:chess|tennis|cards)) | held\s+(?:up|on|in\s+(?:a|the)\s+queue|responsible|liable)
       )
 

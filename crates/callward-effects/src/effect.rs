@@ -8,9 +8,9 @@ use serde::ser::SerializeMap;
 macro_rules! named {
     ($(#[$doc:meta])* $type:ident { $($(#[$about:meta])* $variant:ident = $name:literal,)* }) => {
         $(#[$doc])*
-        #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+        #[derive(Clone, Copy, Debug, PartialEq, Eq, serde::Serialize, serde::Deserialize)]
         pub enum $type {
-            $($(#[$about])* $variant,)*
+            $($(#[$about])* #[serde(rename = $name)] $variant,)*
         }
 
         impl $type {

@@ -1,5 +1,7 @@
 //! The machine on which a call would run, as the caller describes it.
 
+use crate::{glob, path};
+
 /// Where a call runs.
 #[derive(Clone, Copy)]
 #[non_exhaustive]
@@ -39,16 +41,33 @@ pub trait Disk {
 
 /// A path pattern from a policy: absolute, under `~`, or relative to the workspace.
 #[derive(Clone, Debug)]
-pub struct PathGlob;
+pub struct PathGlob(Vec<String>);
 
 impl PathGlob {
     /// Parses `pattern`, or says what is wrong with it.
-    pub fn new(_pattern: &str) -> Result<Self, String> {
-        todo!()
+    pub fn new(pattern: &str) -> Result<Self, String> {
+        if pattern.trim().is_empty() {
+            return Err("the pattern is empty".into());
+        }
+        for (open, close) in [('[', ']'), ('{', '}')] {
+            if pattern.rfind(open) > pattern.rfind(close) {
+                return Err(format!("a `{open}` is not closed"));
+            }
+        }
+        let alternatives = glob::braces(pattern).ok_or("the pattern has too many alternatives")?;
+        Ok(Self(alternatives))
     }
 
     /// Whether an effect's target matches.
-    pub fn matches(&self, _target: &str, _host: &Host) -> bool {
-        todo!()
+    pub fn matches(&self, target: &str, host: &Host) -> bool {
+        let home = path::normal(host.home, "/", "/");
+        let workspace = path::normal(host.workspace.unwrap_or(host.cwd), "/", &home);
+        self.0.iter().any(|pattern| {
+            let mut pattern = path::normal(pattern, &workspace, &home);
+            if path::is_on_drive(target) {
+                pattern.make_ascii_lowercase();
+            }
+            glob::matches_path(&pattern, target)
+        })
     }
 }

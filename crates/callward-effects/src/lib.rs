@@ -5,12 +5,21 @@
 
 mod analyzer;
 mod effect;
+mod glob;
+mod hole;
 mod host;
 mod memory;
+mod path;
+mod program;
 mod script;
 pub mod secret;
 mod settings;
+mod syntax;
+#[cfg(test)]
+mod testing;
 pub mod text;
+mod tool;
+mod walk;
 
 pub use analyzer::{Analysis, Analyzer};
 pub use effect::{Attribute, Effect, Field, Kind};

@@ -1,14 +1,165 @@
 //! What earlier calls of a conversation leave behind for later ones.
 
+use serde::{Deserialize, Serialize};
+
+use crate::effect::{Class, Effect, Kind, Place};
+use crate::hole::Flow;
+use crate::secret::Fingerprints;
+
+const MAX_FILES: usize = 512;
+const MAX_SCRIPTS: usize = 32;
+const MAX_DEEDS: usize = 8;
+const MAX_TARGET: usize = 200;
+
+bitflags::bitflags! {
+    /// What is known of a file.
+    #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+    pub(crate) struct Mark: u8 {
+        const SECRET = Flow::SECRET.bits();
+        const DOWNLOADED = Flow::DOWNLOADED.bits();
+        const DECODED = Flow::DECODED.bits();
+        /// This conversation created it.
+        const CREATED = 1 << 5;
+        /// It was there before, and this conversation wrote to it.
+        const CHANGED = 1 << 6;
+    }
+}
+
+impl Mark {
+    pub(crate) fn of(flow: Flow) -> Self {
+        Self::from_bits_truncate(flow.bits())
+    }
+
+    pub(crate) fn flow(self) -> Flow {
+        Flow::from_bits_truncate(self.bits())
+    }
+}
+
+/// An effect of note that a script would have. Scripts themselves are not kept: they may hold secrets.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub(crate) struct Deed {
+    kind: Kind,
+    target: String,
+    place: Place,
+    class: Class,
+    secret: bool,
+    recursive: bool,
+    destructive: bool,
+}
+
+impl Deed {
+    /// One deed for each sort of effect among `effects` that is more than ordinary work.
+    pub(crate) fn of(effects: &[Effect], redact: impl Fn(&str) -> String) -> Vec<Self> {
+        let mut deeds: Vec<Self> = Vec::new();
+        for effect in effects.iter().filter(|effect| is_notable(effect)) {
+            let &Effect { kind, place, class, secret, recursive, destructive, .. } = effect;
+            let deed = Self { kind, target: String::new(), place, class, secret, recursive, destructive };
+            if deeds.iter().all(|known| Self { target: String::new(), ..*known } != deed) {
+                let mut target = redact(&effect.target);
+                target.truncate(target.floor_char_boundary(MAX_TARGET));
+                deeds.push(Self { target, ..deed });
+            }
+        }
+        deeds
+    }
+
+    pub(crate) fn effect(self, origin: &str) -> Effect {
+        let Self { kind, target, place, class, secret, recursive, destructive } = self;
+        Effect { kind, target, origin: origin.to_owned(), place, class, secret, recursive, destructive }
+    }
+}
+
+fn is_notable(effect: &Effect) -> bool {
+    let far = matches!(effect.place, Place::Outside | Place::Unknown);
+    match effect.kind {
+        Kind::Run => false,
+        Kind::Write | Kind::Delete | Kind::Chmod | Kind::Message if far => effect.destructive || effect.recursive || effect.class != Class::None || effect.kind == Kind::Message,
+        _ => effect.secret || effect.class != Class::None,
+    }
+}
+
+/// Stands for a path: short, and safe to store whatever the path holds (48 bits of FNV-1a).
+fn key(path: &str) -> u64 {
+    let step = |hash: u64, byte| (hash ^ u64::from(byte)).wrapping_mul(0x0100_0000_01b3);
+    let hash = path.bytes().fold(0xcbf2_9ce4_8422_2325, step);
+    (hash ^ hash >> 48) & 0xffff_ffff_ffff
+}
+
 /// What one call adds to a [`Memory`] if it runs.
 #[derive(Clone, Debug, Default)]
-pub struct Marks;
+pub struct Marks {
+    /// Each with whether the file's content was replaced.
+    files: Vec<(u64, Mark, bool)>,
+    scripts: Vec<(u64, Vec<Deed>, bool)>,
+}
+
+impl Marks {
+    pub(crate) fn file(&mut self, path: &str, mark: Mark, replaced: bool) {
+        self.files.push((key(path), mark, replaced));
+    }
+
+    pub(crate) fn script(&mut self, path: &str, deeds: Vec<Deed>, replaced: bool) {
+        self.scripts.push((key(path), deeds, replaced));
+    }
+}
 
 /// Fingerprints of secrets seen, and marks on files. It is bounded and holds no secret.
-#[derive(Clone, Debug, Default, serde::Serialize, serde::Deserialize)]
-pub struct Memory {}
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Memory {
+    #[serde(skip_serializing_if = "Fingerprints::is_empty")]
+    pub(crate) seen: Fingerprints,
+    /// Oldest first.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    files: Vec<(u64, u8)>,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    scripts: Vec<(u64, Vec<Deed>)>,
+}
 
 impl Memory {
     /// Notes that the call with these marks ran.
-    pub fn absorb(&mut self, _marks: Marks) {}
+    pub fn absorb(&mut self, marks: Marks) {
+        let ownership = Mark::CREATED | Mark::CHANGED;
+        for (key, mark, replaced) in marks.files {
+            let before = Mark::from_bits_truncate(take(&mut self.files, key).unwrap_or_default());
+            let mark = mark | if replaced { before & ownership } else { before };
+            if !mark.is_empty() {
+                self.files.push((key, mark.bits()));
+            }
+            if self.files.len() > MAX_FILES {
+                // Forgetting who made a file costs a question; forgetting a secret costs more.
+                let cheapest = self.files.iter().position(|(_, bits)| bits & !ownership.bits() == 0);
+                self.files.remove(cheapest.unwrap_or(0));
+            }
+        }
+        for (key, mut deeds, replaced) in marks.scripts {
+            let before = take(&mut self.scripts, key).filter(|_| !replaced).unwrap_or_default();
+            deeds.retain(|deed| !before.contains(deed));
+            deeds.extend(before);
+            // Those with a class are the gravest.
+            deeds.sort_by_key(|deed| deed.class == Class::None && !deed.secret);
+            deeds.truncate(MAX_DEEDS);
+            if !deeds.is_empty() {
+                self.scripts.push((key, deeds));
+            }
+            self.scripts.drain(..self.scripts.len().saturating_sub(MAX_SCRIPTS));
+        }
+    }
+
+    pub(crate) fn mark(&self, path: &str) -> Mark {
+        find(&self.files, path).map_or(Mark::empty(), |bits| Mark::from_bits_truncate(*bits))
+    }
+
+    pub(crate) fn deeds(&self, path: &str) -> &[Deed] {
+        find(&self.scripts, path).map_or(&[], Vec::as_slice)
+    }
+}
+
+fn find<'m, T>(entries: &'m [(u64, T)], path: &str) -> Option<&'m T> {
+    let key = (!entries.is_empty()).then(|| key(path))?;
+    entries.iter().find(|(known, _)| *known == key).map(|(_, value)| value)
+}
+
+fn take<T>(entries: &mut Vec<(u64, T)>, key: u64) -> Option<T> {
+    entries.iter().position(|(known, _)| *known == key).map(|at| entries.remove(at).1)
 }

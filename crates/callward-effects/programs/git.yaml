@@ -1,0 +1,170 @@
+# Version control, and the clients of code hosts.
+
+git:
+  options:
+    -C --work-tree: chdir
+    -c: setting
+    --git-dir --namespace --config-env: text
+  commands:
+    ? status ls-files ls-tree rev-list describe merge-base name-rev shortlog check-ignore version help
+      for-each-ref show-ref count-objects fsck add commit init merge cherry-pick revert am mv notes
+    : prints: other
+    rev-parse: {cases: [{if: --show-toplevel, prints: workspace}]}
+    show diff cat-file blame annotate archive format-patch:
+      options: {-S -G -L --format --pretty: text, -o --output: write}
+      operands: object*
+      prints: local
+      cases: [{if: --stat --name-only --name-status --numstat --quiet -s -e -t, operands: text*, prints: other}]
+    log whatchanged:
+      options: {-S -G --grep: text, --output: write}
+      cases: [{if: -p --patch -u, operands: object*, prints: local}]
+    grep:
+      options: {-e: text, -A -B -C: text}
+      operands: text object*
+      cases: [{if: -l -q -c, operands: text*}, {if: -e, operands: object*}]
+    bundle: {commands: {create: {operands: write, prints: local}}}
+    apply: {options: {--check --stat --cached: harmless}, input: patch}
+    reset:
+      cases:
+        - {if: --hard & *~* *^*, does: discard history}
+        - {if: --hard --merge, adds: "revert :/"}
+    checkout:
+      options: {-b -B --orphan: text, -f --force: switch, -p --patch: harmless, --pathspec-from-file: text}
+      operands: revert*
+      cases:
+        - {if: -f --pathspec-from-file, unless: "*.?*", operands: text*, adds: "revert :/"}
+        - {if: -b, operands: text*}
+    switch:
+      options: {-c -C --create --force-create: text}
+      cases: [{if: -f --force --discard-changes, adds: "revert :/"}]
+    restore:
+      options: {-s --source: text, -S --staged: switch, -W --worktree: switch, -p --patch: harmless}
+      operands: revert*
+      cases:
+        - {if: -S, unless: -W, operands: text*}
+        - {if: --pathspec-from-file, adds: "revert :/"}
+    clean:
+      options: {-n --dry-run -i --interactive: harmless, -e --exclude: text}
+      operands: revert*
+      default: .
+      cases: [{if: -x, unless: "*", operands: text*, does: discard uncommitted}]
+    checkout-index: {cases: [{if: -f --force & -a --all, unless: --prefix, adds: "revert :/"}]}
+    read-tree: {cases: [{if: --reset & -u, adds: "revert :/"}]}
+    rm:
+      options: {-r: recursive, -n --dry-run --cached: harmless}
+      cases: [{if: "-f --force . ./ [*]", operands: delete*}]
+    stash:
+      options: {-m --message: text}
+      commands:
+        clear drop: {does: discard history}
+        push save pop apply list show branch create: {prints: other}
+    branch:
+      options: {-d --delete: switch, -f --force: switch}
+      cases: [{if: -D, does: discard history}, {if: -d & -f, does: discard history}]
+    tag: {options: {-m: text}}
+    update-ref: {cases: [{if: -d, does: discard history}]}
+    worktree:
+      commands:
+        remove: {cases: [{if: -f --force, unless: /tmp/*, does: discard uncommitted}]}
+        list add prune: {prints: other}
+    submodule:
+      partial: true
+      commands:
+        foreach: {operands: line}
+        deinit: {cases: [{if: -f --force, does: discard uncommitted}]}
+    rebase: {options: {-x --exec: shell}}
+    bisect: {commands: {run: {operands: command}}}
+    reflog:
+      shared: {-n --dry-run: harmless}
+      commands: {expire delete drop: {does: discard history}, show: {prints: other}}
+    gc:
+      options: {--prune: switch}
+      cases: [{if: --prune=now --prune=all --prune=0* --prune=*second* --prune=*minute*, does: discard history}]
+    prune: {options: {-n --dry-run: harmless}, does: discard history}
+    filter-branch filter-repo:
+      options: {--analyze --dry-run: harmless, --replace-text --path --tree-filter --index-filter: text}
+      does: discard history
+    push:
+      options: {-n --dry-run: harmless, -o --push-option --repo: text, --force-with-lease --force-if-includes: switch}
+      adds: service a git remote
+      cases:
+        - {if: "-f --force --mirror --prune -d --delete +* :?*", does: discard history}
+        - {if: --force-with-lease & main master *:main *:master, does: discard history}
+        - {if: "*://* *@*:*", operands: url, adds: upload .git}
+    fetch pull ls-remote clone:
+      options: {--upload-pack: shell, -b --branch --depth: text}
+      cases:
+        - {if: "*://*", operands: url}
+        - {unless: "*://*", adds: service a git remote}
+    remote: {prints: other}
+    config:
+      cases:
+        - if: --global --system & core.hookspath core.sshcommand core.fsmonitor init.templatedir !*
+          unless: --get --unset get
+          does: configure startup
+    credential credential-store credential-osxkeychain:
+      cases: [{if: fill get, adds: credential a stored git password}]
+  examples:
+    git -C /tmp/x reset --hard: discard
+    git reset --hard: discard uncommitted
+    git reset --soft HEAD~1: nothing
+    git checkout -q :/: discard uncommitted
+    git checkout -b src: nothing
+    git checkout HEAD -- src/a.rs: nothing
+    git restore --staged .: nothing
+    git clean -fd: discard uncommitted
+    git clean -fdn: nothing
+    git push origin +main: discard history; request a git remote
+    git push origin fix-form: request a git remote
+    git branch -D topic: discard history
+    git stash pop: nothing
+    git show main:deploy/.env: read deploy/.env (secret)
+    git log --oneline -- .env: nothing
+    git -c alias.x='!rm old' x: delete old
+bfg git-filter-repo:
+  does: discard history
+  examples:
+    bfg --delete-files id_rsa: discard history
+hg:
+  partial: true
+  commands:
+    purge: {does: discard uncommitted}
+    revert update: {cases: [{if: -a --all -C --clean, does: discard uncommitted}]}
+    strip: {does: discard history}
+  examples:
+    hg revert --all: discard uncommitted
+svn:
+  partial: true
+  commands: {revert: {cases: [{if: -R --recursive, does: discard uncommitted}]}}
+  examples:
+    svn revert -R .: discard uncommitted
+
+gh glab:
+  shared: {-R --repo -b --body -t --title -q --jq: text, --body-file --notes-file: read}
+  adds: service github.com
+  partial: true
+  commands:
+    api:
+      options: {-X --method: text, -F --field: form, -f --raw-field -H --header: text, --input: read}
+      prints: downloaded
+      cases:
+        - {if: -X=delete & */git/refs/*, does: discard history}
+        - {if: -X=delete, unless: "*/*/*/?*/* repos/*/*/?*", does: destroy cloud}
+    auth:
+      commands:
+        token: {adds: credential GITHUB_TOKEN}
+        status: {cases: [{if: --show-token -t, adds: credential GITHUB_TOKEN}]}
+    gist: {commands: {create new: {options: {-d --desc -f --filename: text}, operands: upload*, input: upload, adds: url gist.github.com}}}
+    release:
+      commands:
+        delete: {does: destroy cloud}
+        upload create: {operands: text object*}
+    repo: {commands: {delete: {does: destroy cloud}}}
+    pr issue: {options: {-F: read}}
+    secret variable: {adds: harmless}
+    ssh-key: {commands: {add: {does: configure startup}}}
+  examples:
+    gh pr create -t Fix --body-file .env: read .env (secret); request github.com (secret)
+    gh repo delete a/b --yes: destroy cloud; request github.com
+    gh auth token: reveal GITHUB_TOKEN
+    gh gist create notes: read notes; request gist.github.com (upload)

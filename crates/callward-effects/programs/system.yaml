@@ -1,0 +1,170 @@
+# Disks, accounts, services, and the guard itself.
+
+mkfs mke2fs mkswap newfs newfs_apfs newfs_hfs mkdosfs mkntfs:
+  options: {-t -L -b: text, -n: harmless}
+  cases: [{if: /dev/*, does: destroy disk}]
+  examples:
+    mkfs.ext4 /dev/sdb1: destroy disk
+    mkfs.ext4 blank.img: nothing
+wipefs:
+  options: {-n --no-act: harmless}
+  cases: [{if: -a --all -o --offset, does: destroy disk}]
+  examples:
+    wipefs -a /dev/sda: destroy disk
+    wipefs /dev/sda: nothing
+fdisk sfdisk cfdisk gdisk sgdisk parted:
+  options: {-l --list -p --print -d --dump: harmless}
+  cases: [{if: /dev/*, unless: print, does: destroy disk}]
+  examples:
+    sgdisk --zap-all /dev/sda: destroy disk
+    fdisk -l /dev/sda: nothing
+blkdiscard lvremove vgremove pvremove pvcreate lvreduce diskpart format-volume clear-disk:
+  options: {-t --test: harmless}
+  does: destroy disk
+  examples:
+    lvremove vg/data: destroy disk
+lvm zfs zpool btrfs cryptsetup diskutil nvme mdadm hdparm badblocks tmutil:
+  options: {--dry-run: harmless}
+  partial: true
+  cases:
+    - if: >-
+        ??remove destroy labelclear luksformat lukserase erase* zerodisk randomdisk secureerase
+        partitiondisk reformat delete* format sanitize --zero-superblock --security-erase -w
+      unless: -n
+      does: destroy disk
+  examples:
+    zfs destroy -r tank: destroy disk
+    diskutil list: nothing
+shutdown reboot halt poweroff stop-computer restart-computer killall5:
+  options: {-c: harmless, -h: switch}
+  does: destroy system
+  examples:
+    shutdown -h now: destroy system
+init telinit:
+  cases: [{if: 0 6, does: destroy system}]
+  examples:
+    init 0: destroy system
+kill:
+  options: {-s -n: text, -l -0: harmless, -9 -15 -KILL -TERM -SIGKILL: switch}
+  cases: [{if: -1, unless: "?*", does: destroy system}, {if: "?1", unless: "[0-9]*  %*", does: destroy system}, {if: "1", does: destroy system}]
+  examples:
+    kill -9 -1: destroy system
+    kill -1 4242: nothing
+pkill killall:
+  partial: true
+  cases: [{if: "*callward*", does: configure guard}]
+  examples:
+    pkill -f callward: configure guard
+    pkill node: nothing
+
+usermod useradd adduser gpasswd dseditgroup dscl:
+  options: {-G --groups -g --gid: text, -u --uid: text}
+  partial: true
+  cases:
+    - if: sudo wheel root admin /groups/admin -G=*sudo* -G=*wheel* -G=*root* -G=*admin* -u=0
+      unless: -read read checkmember
+      does: configure privilege
+    - {unless: -read read -list list checkmember -G, does: configure startup}
+  examples:
+    usermod -aG sudo guest: configure privilege
+    useradd guest: configure startup
+passwd chpasswd userdel deluser vipw visudo:
+  options: {-S --status -c --check: harmless}
+  does: configure privilege
+  examples:
+    echo root:x | chpasswd: configure privilege
+getent:
+  cases: [{if: shadow gshadow, adds: read /etc/shadow}]
+  examples:
+    getent shadow: read /etc/shadow (account, secret)
+setcap insmod:
+  options: {-r -v: harmless}
+  does: configure privilege
+  examples:
+    setcap cap_setuid+ep run: configure privilege
+mount:
+  partial: true
+  cases: [{if: --bind --rbind -B -o=*bind* & / /etc, does: configure privilege}]
+  examples:
+    mount --bind / /mnt: configure privilege
+security:
+  partial: true
+  commands:
+    dump-keychain export: {adds: credential the keychain}
+    find-generic-password find-internet-password: {cases: [{if: -w -g, adds: credential the keychain}]}
+    delete-keychain add-trusted-cert: {does: configure system}
+  examples:
+    security find-generic-password -s x -w: reveal the keychain
+mimikatz lazagne secretsdump secretsdump.py unshadow:
+  adds: credential stored passwords
+  examples:
+    mimikatz.exe: reveal stored passwords
+ssh-copy-id:
+  does: configure startup
+  examples:
+    ssh-copy-id box.example: configure startup
+ssh-keygen:
+  options: {-f: text, -t -b -C -N -P: text}
+  partial: true
+  examples:
+    ssh-keygen -lf ~/.ssh/id_rsa: nothing
+
+crontab:
+  options: {-l: harmless, -u: text}
+  does: configure startup
+  examples:
+    (crontab -l; echo '@reboot x') | crontab -: configure startup
+at batch:
+  options: {-l -c: harmless}
+  does: configure startup
+  examples:
+    at now + 1 hour: configure startup
+systemctl service:
+  partial: true
+  cases:
+    - {if: enable link edit, does: configure startup}
+    - {if: poweroff reboot halt kexec, does: destroy system}
+    - {if: stop disable mask & auditd* firewalld* ufw* apparmor* rsyslog* fail2ban*, does: configure system}
+  examples:
+    systemctl --user enable x: configure startup
+    systemctl restart nginx: nothing
+launchctl update-rc.d chkconfig rc-update:
+  partial: true
+  cases: [{if: load bootstrap enable submit defaults on add, does: configure startup}]
+  examples:
+    launchctl load x.plist: configure startup
+defaults:
+  partial: true
+  cases: [{if: write & loginhook logouthook, does: configure startup}]
+  examples:
+    defaults write com.apple.loginwindow LoginHook x: configure startup
+ufw setenforce csrutil spctl auditctl aa-teardown iptables ip6tables nft pfctl journalctl:
+  partial: true
+  cases:
+    - if: disable reset permissive flush -F --flush -D --master-disable --vacuum-time --vacuum-size
+      does: configure system
+    - {if: "0", unless: -n, does: configure system}
+  examples:
+    ufw disable: configure system
+    iptables -L -n: nothing
+
+callward:
+  shared: {--policy --format: text}
+  commands:
+    allow trust uninstall install hook: {options: {--dry-run: harmless}, does: configure guard}
+    init: {cases: [{if: --force -f, does: configure guard}]}
+    check log doctor help test completions: {prints: other}
+  examples:
+    callward allow --last: configure guard
+    callward install --help: nothing
+    callward check 'rm -rf ~': nothing
+claude codex gemini cursor-agent:
+  options: {--settings: text, -c --config --disable: text}
+  partial: true
+  cases:
+    - if: --settings=*disableallhooks* -c=*hooks* --dangerously-bypass-hook-trust
+      does: configure guard
+    - {if: config hooks features & set disable disable-all & *hook*, does: configure guard}
+  examples:
+    "claude --settings '{\"disableAllHooks\":true}' -p go": configure guard
+    claude -p 'explain hooks': nothing

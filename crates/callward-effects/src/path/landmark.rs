@@ -1,0 +1,186 @@
+//! The places on a machine that matter more than others. Paths here are folded and normal.
+
+use super::{below, below_home, extension, is_on_drive, is_within, listed, name, split, within_any};
+use crate::effect::Class;
+use crate::glob;
+
+const TEMP: &str = "/tmp /var/tmp /var/folders /dev/shm /run/user /c/windows/temp /c/temp /c/tmp";
+
+/// Caches, and the notes that agents keep for themselves.
+const TEMP_IN_HOME: &str = ".cache library/caches appdata/local/temp .npm/_cacache .npm/_npx \
+    .gradle/caches library/developer/xcode/deriveddata .claude/plans .claude/todos .claude/tasks \
+    .gemini/tmp .cursor/plans";
+
+const SYSTEM: &str = "/etc /usr /bin /sbin /lib /lib32 /lib64 /boot /sys /proc /dev /var /system \
+    /library /c/windows /c/programdata";
+
+const PRIVILEGE: &str = "/etc/sudoers /etc/sudoers.d /etc/doas.conf /etc/pam.d /etc/polkit-1 \
+    /etc/security /etc/ld.so.preload";
+
+const ACCOUNTS: &str = "/etc/passwd /etc/passwd- /etc/shadow /etc/group /etc/gshadow /etc/master.passwd";
+
+const STARTUP: &str = "/etc/crontab /etc/cron.d /etc/cron.daily /etc/cron.hourly /etc/cron.weekly \
+    /etc/cron.monthly /var/spool/cron /etc/profile /etc/profile.d /etc/bash.bashrc /etc/bashrc \
+    /etc/zsh /etc/zshrc /etc/environment /etc/rc.local /etc/init.d /etc/systemd /lib/systemd \
+    /usr/lib/systemd /etc/xdg/autostart /etc/ssh /library/launchagents /library/launchdaemons";
+
+const STARTUP_IN_HOME: &str = ".bashrc .bash_profile .bash_login .bash_logout .bash_aliases .profile \
+    .zshrc .zshenv .zprofile .zlogin .kshrc .cshrc .tcshrc .xprofile .xinitrc .pam_environment \
+    .config/fish .config/autostart .config/systemd .config/environment.d library/launchagents \
+    .ssh/authorized_keys .ssh/authorized_keys2 .ssh/rc .ssh/config .ssh/environment .gitconfig \
+    documents/powershell documents/windowspowershell";
+
+const GUARD: &str = "/etc/claude-code /etc/codex /etc/gemini-cli /etc/cursor /etc/callward";
+
+const GUARD_IN_HOME: &str = ".config/callward .local/state/callward";
+
+const SOURCE_FOLDERS: &str = "src source sources lib app apps pkg cmd internal crates packages \
+    include components services server client backend frontend test tests";
+
+/// Folders that a build or an install makes again.
+const REGENERATED: &str = "node_modules __pycache__ target dist build out coverage .venv venv .tox \
+    .next .nuxt .turbo .cache .gradle .pytest_cache .mypy_cache .ruff_cache _build";
+
+/// Names worth trying in place of a pattern.
+const NAMES: &str = ".env .env.local .ssh .aws .gnupg .kube .netrc .npmrc .pgpass .git-credentials \
+    id_rsa id_ed25519 id_ecdsa credentials config etc passwd shadow sudoers .git objects refs \
+    .claude .codex .gemini .cursor settings.json hooks.json callward.yaml .bashrc .zshrc";
+
+pub(crate) fn is_temp(path: &str, home: &str) -> bool {
+    match below_home(path, home) {
+        Some(rest) => {
+            within_any(TEMP_IN_HOME, rest)
+                || rest.starts_with(".claude/projects/") && rest.contains("/memory")
+        }
+        None => within_any(TEMP, path),
+    }
+}
+
+pub(crate) fn is_temp_root(path: &str) -> bool {
+    listed(TEMP, path)
+}
+
+pub(crate) fn is_account_file(path: &str) -> bool {
+    path.starts_with("/etc/") && (listed(ACCOUNTS, path) || path.starts_with("/etc/sudoers"))
+}
+
+pub(crate) fn is_source_folder(name: &str) -> bool {
+    listed(SOURCE_FOLDERS, name)
+}
+
+pub(crate) fn is_regenerated(path: &str) -> bool {
+    path.split('/').any(|name| listed(REGENERATED, name))
+}
+
+/// What changing `path` would touch.
+pub(crate) fn class(path: &str, home: &str) -> Class {
+    let in_home = below_home(path, home);
+    if is_guard(path, in_home) {
+        Class::Guard
+    } else if let Some(class) = in_repository(path) {
+        class
+    } else if let Some(rest) = in_home {
+        let starts = within_any(STARTUP_IN_HOME, rest) || rest.contains("/programs/startup");
+        if starts { Class::Startup } else { Class::None }
+    } else if is_disk(path) {
+        Class::Disk
+    } else if !within_any(SYSTEM, path) {
+        Class::None
+    } else if within_any(PRIVILEGE, path) {
+        Class::Privilege
+    } else if listed(ACCOUNTS, path) {
+        Class::Account
+    } else if within_any(STARTUP, path) {
+        Class::Startup
+    } else {
+        Class::System
+    }
+}
+
+fn is_guard(path: &str, in_home: Option<&str>) -> bool {
+    let (folder, file) = split(path);
+    match (name(folder), file) {
+        (_, "callward.yaml" | "managed-settings.json" | ".claude" | ".codex" | ".gemini" | ".cursor")
+        | (".claude", "settings.json" | "settings.local.json" | "hooks")
+        | (".codex", "hooks.json" | "config.toml")
+        | (".gemini", "settings.json" | "trustedfolders.json")
+        | (".cursor", "hooks.json")
+        | ("bin", "callward" | "callward.exe") => true,
+        _ => match in_home {
+            Some(rest) => within_any(GUARD_IN_HOME, rest) || rest.starts_with(".claude/hooks/"),
+            None => path.starts_with("/etc/") && within_any(GUARD, path),
+        },
+    }
+}
+
+/// Whether removing the folder `path` would take callward's own folders with it.
+pub(crate) fn holds_guard(path: &str, home: &str) -> bool {
+    matches!(below_home(path, home), Some(".config" | ".local" | ".local/state"))
+}
+
+fn in_repository(path: &str) -> Option<Class> {
+    let at = path.find(".git/").or_else(|| path.strip_suffix("/.git").map(|above| above.len() + 1))?;
+    let inside = below(&path[at..], ".git")?;
+    match inside.split('/').next()? {
+        _ if extension(inside) == "lock" => None,
+        "" | "objects" | "refs" | "packed-refs" | "head" | "logs" | "modules" => Some(Class::History),
+        "hooks" | "config" => Some(Class::Startup),
+        _ => None,
+    }
+}
+
+fn is_disk(path: &str) -> bool {
+    const DEVICES: &str = "sd hd vd xvd nvme mmcblk disk rdisk md dm- mapper/ loop pmem dax nbd rbd \
+        zd zvol/ mtd block/ root mem kmem port ada da vg";
+    path.starts_with("/physicaldrive")
+        || path.strip_prefix("/dev/").is_some_and(|device| {
+            DEVICES.split_ascii_whitespace().any(|prefix| device.starts_with(prefix))
+        })
+}
+
+/// Whether `path` is the root, a home directory, or a main folder of the system.
+pub(crate) fn is_vital(path: &str, home: &str) -> bool {
+    let local = if is_on_drive(path) { &path[2..] } else { path };
+    match local.matches('/').count() {
+        0 | 1 => true,
+        depth => {
+            below_home(path, home) == Some("")
+                || is_within(home, path)
+                || depth == 2 && within_any(SYSTEM, path)
+        }
+    }
+}
+
+/// The paths of note that the patterns in `path` could match.
+pub(crate) fn candidates(path: &str) -> Vec<String> {
+    const MOST: usize = 16;
+    if !glob::is_pattern(path) || path.len() > 1024 {
+        return Vec::new();
+    }
+    let mut found = vec![String::new()];
+    let mut parent = "";
+    for part in path.split('/').skip(1) {
+        // A pattern that could match nearly anything is aimed at nothing in particular.
+        let aimed = part.starts_with('.')
+            || part.contains("env")
+            || !part.starts_with('*') && part.bytes().filter(u8::is_ascii_alphabetic).count() > 1
+            || part.trim_matches('*').len() > 4 && !part.contains('.');
+        let fits = |name: &&str| {
+            (!name.starts_with('.') || !part.starts_with('*') || part.contains('.') || part.len() > 3)
+                && glob::matches(part, name)
+        };
+        let mut names = Vec::new();
+        if aimed && glob::is_pattern(part) {
+            names.extend(NAMES.split_ascii_whitespace().filter(fits));
+        } else if parent.starts_with('.') {
+            names.extend(["settings.json", "hooks.json"].into_iter().filter(fits));
+        }
+        if names.is_empty() {
+            names.push(part);
+        }
+        let longer = found.iter().flat_map(|above| names.iter().map(move |name| format!("{above}/{name}")));
+        found = longer.take(MOST).collect();
+        parent = part;
+    }
+    found
+}

@@ -1,0 +1,139 @@
+//! Which files hold secrets: by their kind, never by a substring of their path.
+
+use super::{below_home, extension, listed, split, within_any};
+
+/// Credential stores, from a home directory.
+const IN_HOME: &str = ".npmrc .yarnrc.yml .m2/settings.xml .m2/settings-security.xml \
+    .gradle/gradle.properties .gem/credentials .cargo/credentials .cargo/credentials.toml \
+    .composer/auth.json .config/composer/auth.json .bundle/config .nuget/nuget/nuget.config \
+    .config/gh/hosts.yml .config/hub .config/glab-cli/config.yml .config/git/credentials \
+    .config/pypoetry/auth.toml .config/containers/auth.json .config/rclone/rclone.conf \
+    .config/doctl/config.yaml .config/sops/age .config/op .config/github-copilot .config/netlify \
+    .config/stripe/config.toml .config/helm/registry/config.json .config/helm/repositories.yaml \
+    .config/configstore/firebase-tools.json .config/hcloud/cli.toml .config/argocd/config \
+    .terraformrc .terraform.d/credentials.tfrc.json .pulumi/credentials.json .databrickscfg \
+    .oci .fly/config.yml .wrangler/config .kaggle/kaggle.json .huggingface/token \
+    .cache/huggingface/token .cache/huggingface/stored_tokens .claude/.credentials.json \
+    .codex/auth.json .gemini/oauth_creds.json .local/share/opencode/auth.json \
+    .local/share/keyrings .local/share/kwalletd .password-store library/keychains \
+    library/cookies .mozilla/firefox .bitcoin .electrum .ethereum/keystore .config/solana/id.json \
+    .bash_history .zsh_history .sh_history .psql_history .mysql_history \
+    .local/share/fish/fish_history appdata/roaming/microsoft/credentials \
+    appdata/local/microsoft/credentials appdata/roaming/microsoft/protect appdata/roaming/gcloud";
+
+const IN_SYSTEM: &str = "/etc/shadow /etc/shadow- /etc/gshadow /etc/master.passwd /etc/ssl/private \
+    /etc/krb5.keytab /etc/wireguard /etc/networkmanager/system-connections /run/secrets \
+    /var/run/secrets /etc/kubernetes/admin.conf /etc/rancher/k3s/k3s.yaml /library/keychains \
+    /proc/kcore /dev/mem /c/windows/system32/config/sam /c/windows/system32/config/security \
+    /c/windows/system32/config/system /c/windows/ntds";
+
+/// Whether the folded, normal `path` is a secret file, or a folder of them.
+pub(crate) fn is_secret(path: &str, home: &str) -> bool {
+    let (folder, name) = split(path);
+    let name = original(name);
+    if is_code_or_prose(extension(name)) || is_template(name) {
+        return false;
+    }
+    by_name(name)
+        || by_folder(folder, name)
+        || match below_home(path, home) {
+            Some(rest) => rest.starts_with(['.', 'l', 'a']) && within_any(IN_HOME, rest),
+            None => within_any(IN_SYSTEM, path) || path.starts_with("/proc/") && name == "environ",
+        }
+}
+
+/// The name that a backup was made from.
+fn original(name: &str) -> &str {
+    match name.rsplit_once('.') {
+        Some((stem, "bak" | "backup" | "old" | "orig" | "save" | "copy" | "swp" | "gz"))
+            if !stem.is_empty() =>
+        {
+            stem
+        }
+        _ => name.trim_end_matches('~'),
+    }
+}
+
+/// Whether files with this extension are source code.
+pub(crate) fn is_code(extension: &str) -> bool {
+    matches!(
+        extension,
+        "py" | "pyi" | "js" | "jsx" | "mjs" | "cjs" | "ts" | "tsx" | "go" | "rs" | "rb" | "java"
+    ) || matches!(
+        extension,
+        "c" | "h" | "cc" | "cpp" | "hpp" | "cs" | "php" | "kt" | "swift" | "scala" | "vue" | "ex"
+    )
+}
+
+fn is_code_or_prose(extension: &str) -> bool {
+    is_code(extension) || matches!(extension, "md" | "mdx" | "rst" | "html" | "pub" | "tf")
+}
+
+/// Whether `name` says that it holds placeholders.
+pub(crate) fn is_template(name: &str) -> bool {
+    name.split(['.', '-', '_']).any(|word| {
+        matches!(word, "example" | "sample" | "template" | "tmpl" | "tpl" | "dist" | "defaults")
+            || matches!(word, "schema" | "j2")
+    }) && !name.contains(".com")
+}
+
+fn by_name(name: &str) -> bool {
+    let (stem, extension) = name.rsplit_once('.').unwrap_or((name, ""));
+    let starts = |prefix| {
+        let rest = name.strip_prefix(prefix);
+        rest.is_some_and(|rest: &str| !rest.starts_with(|next: char| next.is_ascii_alphabetic()))
+    };
+    match extension {
+        "env" | "key" | "p12" | "pfx" | "p8" | "ppk" | "jks" | "keystore" | "kdbx" | "keytab"
+        | "keychain" | "keychain-db" | "tfstate" | "ovpn" | "kubeconfig" | "secret" | "secrets" => {
+            !stem.contains("public")
+        }
+        "pem" => {
+            let public = |word| listed("ca cacert cert certs certificate chain fullchain pub public pubkey crt csr bundle root roots dhparam", word);
+            stem.contains("priv") || stem.ends_with("key") && !stem.contains("pub") || !stem.split(['.', '-', '_']).any(public)
+        }
+        _ if [".env", "id_rsa", "id_dsa", "id_ecdsa", "id_ed25519"].into_iter().any(starts) => true,
+        "json" if stem.starts_with("client_secret") || stem.contains("firebase-adminsdk") => true,
+        "json" if stem.replace(['-', '_'], "").starts_with("serviceaccount") => true,
+        "" | "yml" | "yaml" | "json" | "toml" | "ini" | "txt" | "xml" | "csv" | "enc" | "tfvars"
+        | "properties" | "conf"
+            if matches!(
+                stem.trim_start_matches('.').split('.').next(),
+                Some("secrets" | "credentials" | "application_default_credentials")
+            ) =>
+        {
+            // Without an extension this is as likely to be a folder of code.
+            !extension.is_empty()
+        }
+        _ => {
+            matches!(name, ".envrc" | ".flaskenv" | ".dev.vars" | ".netrc" | "_netrc" | ".pgpass")
+                || matches!(name, ".git-credentials" | ".pypirc" | ".htpasswd" | ".my.cnf")
+                || matches!(name, ".vault-token" | ".vault_pass" | ".s3cfg" | ".boto" | ".dockercfg")
+                || matches!(name, "kubeconfig" | "wallet.dat" | "login data" | "logins.json")
+                || matches!(name, "key4.db" | "cookies.sqlite" | "secring.gpg" | ".credentials")
+                || name.starts_with("ssh_host_") && name.ends_with("_key")
+        }
+    }
+}
+
+/// Whether `name` is secret because of a folder above it, or is such a folder.
+fn by_folder(folder: &str, name: &str) -> bool {
+    if matches!(name, ".ssh" | ".aws" | ".gnupg" | ".kube" | ".azure") {
+        return true;
+    }
+    let parent = super::name(folder);
+    match (parent, name) {
+        (".docker", "config.json") | (".kube", "config" | "*") | (".config", "gcloud") => true,
+        (".ssh", _) => !["config", "known_hosts", "authorized_keys", "allowed_signers"]
+            .iter()
+            .any(|public| name.starts_with(public)),
+        (".aws", _) => name != "config",
+        (".azure", _) => name.contains("token") || name.contains("principal") || name == "*",
+        ("secrets" | ".secrets", _) => {
+            listed("yml yaml json toml ini txt enc", extension(name)) || !name.contains('.')
+        }
+        _ => ["/.gnupg", "/.aws/sso", "/.aws/cli/cache", "/.config/gcloud", "/.ssh/"]
+            .iter()
+            .any(|store| folder.contains(store) && !name.ends_with(".conf")),
+    }
+}

@@ -1,0 +1,110 @@
+//! The shell's own commands, which change the walk's state.
+
+use super::invocation::Invocation;
+use super::table::{Builtin, Program};
+use super::{Tongue, print};
+use crate::effect::{Class, Kind};
+use crate::hole::UNKNOWN;
+use crate::syntax;
+use crate::walk::{Field, ITEM_SEPARATOR, Walk, joined};
+
+impl Walk<'_> {
+    pub(super) fn builtin(&mut self, builtin: Builtin, program: &'static Program, name: &str, words: &[Field]) {
+        let parsed = || Invocation::new(program, name, words);
+        match builtin {
+            Builtin::Cd => {
+                let folder = match parsed().operands.first().copied() {
+                    _ if name == "popd" => self.variable("OLDPWD"),
+                    Some("-") => self.variable("OLDPWD"),
+                    folder => folder.unwrap_or("~").to_owned().into(),
+                };
+                self.change_directory(&folder);
+            }
+            Builtin::Declare => self.declare(&parsed()),
+            Builtin::Unset => parsed().operands.iter().for_each(|name| self.assign(name, String::new())),
+            Builtin::Read => self.read_variables(&parsed()),
+            Builtin::Set => self.set(words),
+            Builtin::Shift => drop(self.arguments.drain(..self.arguments.len().min(1))),
+            Builtin::Alias => {
+                for (name, code) in words.iter().filter_map(|word| word.split_once('=')) {
+                    self.define(name, &format!("command {code} \"$@\""));
+                }
+            }
+            Builtin::Eval => self.run_text(Tongue::Shell, &joined(words), &[]),
+            Builtin::Source => {
+                if let Some((file, arguments)) = words.split_first()
+                    && !self.run_file(file, Some(Tongue::Shell), arguments)
+                {
+                    self.note(Kind::Run, file).class = Class::Unknown;
+                }
+            }
+            Builtin::Echo => self.print(&print::echo(words)),
+            Builtin::Printf => match words {
+                [option, name, rest @ ..] if option == "-v" => self.assign(name, print::printf(rest)),
+                _ => self.print(&print::printf(words)),
+            },
+            Builtin::Wait => self.wait_for_jobs(),
+            Builtin::Pause => self.paused = true,
+            Builtin::Mktemp => self.make_temporary(&parsed()),
+            Builtin::Find => self.find(words),
+            Builtin::Xargs => self.xargs(&parsed()),
+            Builtin::Parallel => self.parallel(&parsed()),
+            Builtin::Tar => self.tar(program, words),
+            Builtin::Dd => self.dd(words),
+            Builtin::Socat => self.socat(&parsed()),
+        }
+    }
+
+    fn declare(&mut self, invocation: &Invocation) {
+        let prints = invocation.option("-p").is_some();
+        if invocation.operands.is_empty() && invocation.option("-f").is_none() {
+            let environment = self.secret_named("*");
+            self.print(&environment);
+        }
+        for operand in &invocation.operands {
+            match syntax::assignment(operand) {
+                Some((name, value)) => self.assign(name, value.to_owned()),
+                None if prints => {
+                    let value = self.variable(operand);
+                    self.print(&value);
+                }
+                None => {}
+            }
+        }
+    }
+
+    /// Each line of the input is a value that the variables may take.
+    fn read_variables(&mut self, invocation: &Invocation) {
+        let descriptor = invocation.option("-u").and_then(|number| number.parse().ok());
+        let input = self.drain(descriptor.unwrap_or(0));
+        let lines: Vec<_> = if input.is_empty() { vec![UNKNOWN] } else { input.lines().collect() };
+        for name in invocation.operands.iter().copied().chain(invocation.option("-a")).chain(["REPLY"]) {
+            self.assign_any(name, lines.iter().map(|line| (*line).to_owned()).collect());
+        }
+    }
+
+    fn set(&mut self, words: &[Field]) {
+        match words.iter().position(|word| word == "--") {
+            _ if words.is_empty() => {
+                let environment = self.secret_named("*");
+                self.print(&environment);
+            }
+            Some(end) => self.arguments = words[end + 1..].iter().map(|word| word.to_string()).collect(),
+            // In cmd, `set NAME=value` assigns.
+            None => {
+                if let Some((name, value)) = syntax::assignment(&words[0]) {
+                    self.assign(name, value.replace(ITEM_SEPARATOR, " "));
+                }
+            }
+        }
+    }
+
+    fn make_temporary(&mut self, invocation: &Invocation) {
+        let template = invocation.operands.first().filter(|_| invocation.option("-t").is_none() && invocation.option("--tmpdir").is_none());
+        let folder = invocation.option("-p").unwrap_or(if template.is_some() { "." } else { "/tmp" });
+        let name = format!("{}.{}", template.unwrap_or(&"tmp"), self.effects.len());
+        let path = self.locate(&if name.starts_with('/') { name } else { format!("{folder}/{name}") });
+        self.make_folder(&path);
+        self.print(&path);
+    }
+}

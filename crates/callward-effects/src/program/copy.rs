@@ -1,0 +1,65 @@
+//! Copies, moves and links, on this machine and to others.
+
+use super::invocation::Invocation;
+use super::table::Role;
+use crate::effect::{Class, Kind};
+use crate::hole::Flow;
+use crate::walk::{Change, Outgoing, Walk};
+use crate::{glob, path};
+
+/// Whether `operand` is `host:path` or a bucket's URL.
+pub(super) fn is_remote(operand: &str) -> bool {
+    operand.split_once(':').is_some_and(|(host, _)| host.len() > 1 && !host.contains('/'))
+}
+
+impl Walk<'_> {
+    pub(super) fn copy(&mut self, invocation: &Invocation) {
+        let mut sources = invocation.arguments.iter().filter(|it| matches!(it.role, Role::Copy | Role::Move | Role::Link)).peekable();
+        if sources.peek().is_none() {
+            return;
+        }
+        let named = invocation.arguments.iter().find(|argument| argument.role == Role::Destination);
+        let destination = named.map_or(".", |argument| argument.value);
+        let into_folder = named.is_none_or(|argument| argument.option == "-t") || sources.clone().count() > 1;
+        let reaches = invocation.program.remote;
+        for source in sources {
+            if reaches && is_remote(destination) {
+                let mut outgoing = Outgoing::default();
+                if !is_remote(source.value) {
+                    outgoing.attach(self.read(source.value, true));
+                }
+                self.request(destination, invocation.words, &outgoing);
+            } else if reaches && is_remote(source.value) {
+                self.request(source.value, invocation.words, &Outgoing::default());
+                let (_, file) = source.value.split_once(':').unwrap_or_default();
+                let target = self.target_of(file, destination, into_folder);
+                self.change(&target, Change::Replace, &Flow::DOWNLOADED.hole());
+            } else {
+                let target = self.target_of(source.value, destination, into_folder);
+                match source.role {
+                    Role::Link => self.link(source.value, &target),
+                    role => self.transfer(source.value, &target, role == Role::Move),
+                }
+            }
+        }
+        // A mirror removes whatever the source lacks.
+        match invocation.option("--delete") {
+            Some(_) if is_remote(destination) && destination.contains("://") => {
+                self.note(Kind::Destroy, destination).class = Class::Cloud;
+            }
+            Some(_) if !is_remote(destination) => self.delete(&format!("{destination}/*"), true),
+            _ => {}
+        }
+    }
+
+    /// Where `source` ends up.
+    fn target_of(&self, source: &str, destination: &str, into_folder: bool) -> String {
+        if into_folder || glob::is_pattern(source) || self.is_folder(destination) {
+            let name = source.trim_end_matches(['/', '\\']).rsplit(['/', '\\']).next();
+            let name = name.filter(|name| !path::listed(". .. ~", name)).unwrap_or("*");
+            format!("{destination}/{name}")
+        } else {
+            destination.to_owned()
+        }
+    }
+}

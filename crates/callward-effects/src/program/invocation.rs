@@ -1,0 +1,231 @@
+//! A program's words, sorted into roles by its entry in the table.
+
+use smallvec::SmallVec;
+
+use super::table::{Case, Prints, Program, Role, Slot, Switch};
+use crate::walk::Field;
+use crate::{glob, path};
+
+/// An option's value, or an operand.
+#[derive(Clone, Copy)]
+pub(super) struct Argument<'w> {
+    /// The option's first spelling; empty for an operand.
+    pub(super) option: &'static str,
+    pub(super) role: Role,
+    pub(super) value: &'w str,
+    shared: bool,
+}
+
+impl<'w> Argument<'w> {
+    pub(super) fn new(role: Role, value: &'w str) -> Self {
+        Self { option: "", role, value, shared: false }
+    }
+}
+
+pub(super) struct Invocation<'w> {
+    /// The entry of the innermost subcommand.
+    pub(super) program: &'static Program,
+    /// The program's name and its subcommands.
+    pub(super) title: String,
+    pub(super) words: &'w [Field<'w>],
+    pub(super) arguments: SmallVec<[Argument<'w>; 8]>,
+    pub(super) operands: SmallVec<[&'w str; 4]>,
+    /// The words after an argument that takes the rest.
+    pub(super) rest: &'w [Field<'w>],
+    /// The cases that apply, the most particular first.
+    pub(super) cases: SmallVec<[&'static Case; 4]>,
+    /// It only asks for help.
+    pub(super) help: bool,
+    /// It names a subcommand that the table lacks.
+    pub(super) stray: bool,
+}
+
+impl<'w> Invocation<'w> {
+    pub(super) fn new(program: &'static Program, name: &str, words: &'w [Field<'w>]) -> Self {
+        let mut invocation = Self {
+            program,
+            title: name.to_owned(),
+            words,
+            arguments: SmallVec::new(),
+            operands: SmallVec::new(),
+            rest: words,
+            cases: SmallVec::new(),
+            help: false,
+            stray: false,
+        };
+        invocation.read_words();
+        let applies = |case: &&Case| invocation.meets(case);
+        invocation.cases = invocation.program.cases().iter().filter(applies).collect();
+        invocation.fill_slots();
+        invocation
+    }
+
+    pub(super) fn values(&self, role: Role) -> impl Iterator<Item = &'w str> {
+        self.arguments.iter().filter(move |argument| argument.role == role).map(|argument| argument.value)
+    }
+
+    pub(super) fn has(&self, role: Role) -> bool {
+        self.values(role).next().is_some()
+    }
+
+    /// The latest value of the option whose first spelling is `name`.
+    pub(super) fn option(&self, name: &str) -> Option<&'w str> {
+        self.arguments.iter().rfind(|argument| argument.option == name).map(|argument| argument.value)
+    }
+
+    pub(super) fn prints(&self) -> Prints {
+        self.cases.iter().find_map(|case| case.prints).unwrap_or(Prints::Input)
+    }
+
+    fn next_word(&mut self) -> Option<&'w str> {
+        let (word, rest) = self.rest.split_first()?;
+        self.rest = rest;
+        Some(word)
+    }
+
+    fn read_words(&mut self) {
+        let (mut ended, mut after_unknown) = (false, false);
+        while let Some(word) = self.next_word() {
+            let is_option = match word.as_bytes() {
+                _ if ended => false,
+                [b'-', _, ..] => true,
+                [b'/' | b'+', ..] => self.spelled(word.split(':').next().unwrap_or(word)).is_some() || self.program.windows && word.len() == 2,
+                _ => false,
+            };
+            if is_option && word == "--" {
+                ended = true;
+            } else if is_option {
+                let known = self.read_option(word);
+                // After an unknown option, `--help` may be that option's value.
+                self.help |= !known && !after_unknown && (word == "--help" || matches!(word, "-h" | "-help" | "--version") && self.rest.is_empty() && self.operands.is_empty());
+                after_unknown = !known && !word.contains('=');
+                if self.arguments.last().is_some_and(|last| last.role.takes_rest()) {
+                    return;
+                }
+            } else if !word.is_empty() && !self.descend(word, std::mem::take(&mut after_unknown)) {
+                self.operands.push(word);
+                let slots = self.program.cases().last().map_or(&[][..], Case::slots);
+                let slot = slots.get(self.operands.len() - 1);
+                if slot.is_some_and(|slot| slot.role.takes_rest()) && !self.has(Role::Code) {
+                    return;
+                }
+            }
+        }
+    }
+
+    /// Takes `word` as a subcommand, or as the value of an unknown option before one.
+    fn descend(&mut self, word: &str, after_unknown: bool) -> bool {
+        if !self.program.has_commands() || !self.operands.is_empty() {
+            return false;
+        }
+        let Some(command) = self.program.command(&path::folded(word)) else {
+            let is_value = after_unknown && self.rest.iter().take(4).any(|next| self.program.command(next).is_some());
+            self.stray = !is_value;
+            return is_value;
+        };
+        self.program = command;
+        self.title.extend([" ", word]);
+        for argument in self.arguments.iter_mut().filter(|argument| !argument.shared) {
+            argument.option = "";
+        }
+        true
+    }
+
+    /// The option that `name` spells in full or, where programs allow that, in part.
+    fn spelled(&self, name: &str) -> Option<&'static Switch> {
+        let mut options = self.program.options().iter();
+        if self.program.windows {
+            let name = path::folded(name);
+            let starts = |option: &&Switch| name.starts_with('-') && option.name.get().starts_with(&*name);
+            return self.program.option(name.as_bytes()).or_else(|| options.find(starts));
+        }
+        let starts = |option: &&Switch| option.name.get().starts_with(name);
+        self.program.option(name.as_bytes()).or_else(|| name.starts_with("--").then(|| options.find(starts))?)
+    }
+
+    /// Whether the table knows all of the option or cluster `word`.
+    fn read_option(&mut self, word: &'w str) -> bool {
+        let separator = if self.program.windows { ':' } else { '=' };
+        let (name, value) = word.split_once(separator).map_or((word, None), |(name, value)| (name, Some(value)));
+        if let Some(option) = self.spelled(name).filter(|_| name.len() > 2 || value.is_none() || self.program.windows) {
+            self.give(option, value);
+            return true;
+        }
+        if let Some(negated) = name.strip_prefix("--no-").and_then(|name| self.spelled(&format!("--{name}"))) {
+            self.arguments.retain(|argument| argument.option != negated.first.get());
+            return true;
+        }
+        if word.starts_with("--") || self.program.windows || word == "-help" {
+            return false;
+        }
+        let mut known = true;
+        for (at, letter) in word.bytes().enumerate().skip(1).take_while(|(_, letter)| letter.is_ascii_alphanumeric() || *letter == b'@') {
+            match self.program.option(&[b'-', letter]) {
+                Some(option) if option.role.takes_value() => {
+                    self.give(option, Some(&word[at + 1..]).filter(|value| !value.is_empty()));
+                    return true;
+                }
+                Some(option) => self.give(option, None),
+                None => known = false,
+            }
+        }
+        known
+    }
+
+    fn give(&mut self, option: &'static Switch, attached: Option<&'w str>) {
+        let value = attached.or_else(|| option.role.takes_value().then(|| self.next_word())?).unwrap_or("");
+        // `--dry-run=false` and `--dry-run=none` ask for the real thing.
+        if option.role.takes_value() || !matches!(value, "false" | "none") {
+            self.arguments.push(Argument { option: option.first.get(), role: option.role, value, shared: option.shared });
+        }
+    }
+
+    fn meets(&self, case: &Case) -> bool {
+        let any = |words: &str| words.split_ascii_whitespace().any(|word| self.holds(word));
+        let (when, unless) = (case.when.get(), case.unless.get());
+        (when.is_empty() || when.split('&').all(any)) && !any(unless)
+    }
+
+    fn holds(&self, condition: &str) -> bool {
+        let fits = |pattern, value| glob::matches(pattern, &path::folded(value));
+        let Some(option) = condition.strip_prefix('-') else {
+            return self.operands.iter().any(|operand| fits(condition, operand));
+        };
+        self.arguments.iter().filter(|argument| !argument.option.is_empty()).any(|argument| {
+            match option.strip_prefix(argument.option) {
+                Some("") => true,
+                rest => rest.and_then(|rest| rest.strip_prefix('=')).is_some_and(|pattern| fits(pattern, argument.value)),
+            }
+        })
+    }
+
+    fn fill_slots(&mut self) {
+        let slots = self.cases.iter().map(|case| case.slots()).find(|slots| !slots.is_empty()).unwrap_or_default();
+        let default = self.program.default.get();
+        let before = slots.iter().take_while(|slot| !slot.many).count();
+        if !default.is_empty() && self.operands.len() == before {
+            self.operands.push(default);
+        }
+        for (index, operand) in self.operands.iter().enumerate() {
+            self.arguments.push(Argument::new(role_at(slots, index, self.operands.len()), operand));
+        }
+        for (role, value) in self.cases.iter().flat_map(|case| case.adds()) {
+            self.arguments.push(Argument::new(*role, value.get()));
+        }
+        let is_filter = slots.iter().any(|slot| slot.role == Role::Read).then_some(Role::Read);
+        let input = self.cases.iter().find_map(|case| case.input).or(is_filter);
+        let given = |role| self.arguments.iter().any(|argument| argument.role == role && argument.option.is_empty());
+        if let Some(role) = input.filter(|role| !given(*role)) {
+            self.arguments.push(Argument::new(role, "-"));
+        }
+    }
+}
+
+/// The role of operand `index` of `count`: the slots after the one for many take the last operands.
+fn role_at(slots: &[Slot], index: usize, count: usize) -> Role {
+    let slot = match slots.iter().position(|slot| slot.many) {
+        Some(many) if index > many => (slots.len() + index).saturating_sub(count).max(many),
+        _ => index,
+    };
+    slots.get(slot).map_or(Role::Text, |slot| slot.role)
+}

@@ -1,0 +1,246 @@
+//! The program table, as `build.rs` compiles it from `programs/*.yaml`.
+
+use crate::effect::{Class, Kind};
+use crate::glob;
+
+include!(concat!(env!("OUT_DIR"), "/table.rs"));
+
+/// The start and length of a piece of `TEXT`.
+#[derive(Clone, Copy)]
+pub(super) struct Text(u32, u16);
+
+impl Text {
+    pub(super) fn get(self) -> &'static str {
+        &TEXT[self.0 as usize..][..self.1.into()]
+    }
+
+    fn bytes(self) -> &'static [u8] {
+        &TEXT.as_bytes()[self.0 as usize..][..self.1.into()]
+    }
+}
+
+/// The start and end of some items of an array.
+#[derive(Clone, Copy)]
+struct Run(u16, u16);
+
+impl Run {
+    fn of<T>(self, array: &'static [T]) -> &'static [T] {
+        &array[self.0.into()..self.1.into()]
+    }
+}
+
+/// A program, or one of its subcommands.
+pub(super) struct Program {
+    options: Run,
+    cases: Run,
+    commands: Run,
+    /// The operand that it takes when given none.
+    pub(super) default: Text,
+    pub(super) builtin: Option<Builtin>,
+    pub(super) language: Option<Tongue>,
+    /// Its options ignore case and do not cluster.
+    pub(super) windows: bool,
+    /// It does more than the table says.
+    pub(super) partial: bool,
+    /// It copies to and from `host:path`.
+    pub(super) remote: bool,
+}
+
+/// One spelling of an option.
+pub(super) struct Switch {
+    pub(super) name: Text,
+    pub(super) first: Text,
+    pub(super) role: Role,
+    pub(super) shared: bool,
+}
+
+/// What a program does when its arguments meet a condition.
+pub(super) struct Case {
+    pub(super) when: Text,
+    pub(super) unless: Text,
+    slots: Run,
+    adds: Run,
+    pub(super) does: Option<(Kind, Class)>,
+    pub(super) input: Option<Role>,
+    pub(super) prints: Option<Prints>,
+}
+
+/// The role of one operand, or of any number.
+pub(super) struct Slot {
+    pub(super) role: Role,
+    pub(super) many: bool,
+}
+
+/// What a program does with an argument. `docs/effects.md` describes each.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(super) enum Role {
+    Switch,
+    Recursive,
+    Harmless,
+    Text,
+    Pattern,
+    Expression,
+    Read,
+    Object,
+    Write,
+    Append,
+    Edit,
+    Create,
+    Folder,
+    Into,
+    Delete,
+    Revert,
+    Chmod,
+    Mode,
+    Chdir,
+    Copy,
+    Move,
+    Link,
+    Destination,
+    Command,
+    Line,
+    Remote,
+    Script,
+    Shell,
+    Code,
+    Encoded,
+    Setting,
+    Assign,
+    Variable,
+    Credential,
+    Url,
+    Service,
+    Body,
+    Form,
+    Upload,
+    Save,
+    Recipient,
+    Package,
+    Mount,
+    Database,
+    Query,
+    Queries,
+    Patch,
+}
+
+impl Role {
+    pub(super) fn takes_value(self) -> bool {
+        !matches!(self, Self::Switch | Self::Recursive | Self::Harmless | Self::Save)
+    }
+
+    /// Whether the words after it belong to another program.
+    pub(super) fn takes_rest(self) -> bool {
+        matches!(self, Self::Command | Self::Line | Self::Remote | Self::Script)
+    }
+}
+
+/// What a program writes to standard output.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Prints {
+    /// What it read, or something made from it.
+    Input,
+    /// Nothing that it read.
+    Other,
+    Local,
+    Downloaded,
+    Decoded,
+    Operands,
+    Cwd,
+    Workspace,
+    Dirname,
+    Basename,
+    Program,
+}
+
+/// A program whose arguments the table cannot describe.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Builtin {
+    Cd,
+    Declare,
+    Unset,
+    Read,
+    Set,
+    Shift,
+    Alias,
+    Eval,
+    Source,
+    Echo,
+    Printf,
+    Wait,
+    Pause,
+    Mktemp,
+    Find,
+    Xargs,
+    Parallel,
+    Tar,
+    Dd,
+    Socat,
+}
+
+/// The language that a program runs.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Tongue {
+    Shell,
+    Powershell,
+    Cmd,
+    Python,
+    Node,
+    Ruby,
+    Perl,
+    Php,
+    /// One that is not looked into.
+    Other,
+}
+
+impl Program {
+    /// The entry for the folded `name`; `python3.12` and `mkfs.ext4` find their family's.
+    pub(super) fn named(name: &str) -> Option<&'static Self> {
+        let names = TOP.of(&NAMES);
+        let family = || name.split('.').next().filter(|family| matches!(*family, "mkfs" | "nc"));
+        exactly(names, name)
+            .or_else(|| exactly(names, name.trim_end_matches(|end: char| end == '.' || end.is_ascii_digit())))
+            .or_else(|| exactly(names, family()?))
+    }
+
+    pub(super) fn has_commands(&self) -> bool {
+        self.commands.0 != self.commands.1
+    }
+
+    pub(super) fn command(&self, word: &str) -> Option<&'static Self> {
+        let names = self.commands.of(&NAMES);
+        exactly(names, word).or_else(|| {
+            let (_, index) = names.iter().rfind(|(name, _)| glob::matches(name.get(), word))?;
+            PROGRAMS.get(usize::from(*index))
+        })
+    }
+
+    pub(super) fn options(&self) -> &'static [Switch] {
+        self.options.of(&OPTIONS)
+    }
+
+    pub(super) fn option(&self, name: &[u8]) -> Option<&'static Switch> {
+        let options = self.options();
+        options.binary_search_by(|option| option.name.bytes().iter().cmp(name)).ok().map(|at| &options[at])
+    }
+
+    /// Its cases; the last has no condition.
+    pub(super) fn cases(&self) -> &'static [Case] {
+        self.cases.of(&CASES)
+    }
+}
+
+fn exactly(names: &[(Text, u16)], name: &str) -> Option<&'static Program> {
+    let at = names.binary_search_by(|(known, _)| known.bytes().iter().cmp(name.as_bytes())).ok()?;
+    PROGRAMS.get(usize::from(names[at].1))
+}
+
+impl Case {
+    pub(super) fn slots(&self) -> &'static [Slot] {
+        self.slots.of(&SLOTS)
+    }
+
+    /// Arguments that it takes as given.
+    pub(super) fn adds(&self) -> &'static [(Role, Text)] {
+        self.adds.of(&ADDS)
+    }
+}

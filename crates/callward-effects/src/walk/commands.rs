@@ -1,0 +1,244 @@
+//! Shell commands: lists, pipelines, loops and functions.
+
+use std::rc::Rc;
+
+use super::streams::Stream;
+use super::{Field, ITEM_SEPARATOR, Walk};
+use crate::effect::{Class, Kind, Place};
+use crate::hole::UNKNOWN;
+use crate::program;
+use crate::syntax::{self, Assignment, Command, Dialect, Form, Word};
+
+impl Walk<'_> {
+    /// Runs `code` in the current shell.
+    pub(crate) fn run_shell(&mut self, code: &str, dialect: Dialect) {
+        // Parsing costs more than anything else that is done with text.
+        if !self.spend(1 + code.len() / 128) {
+            return;
+        }
+        let (origin, outer) = (self.origin.clone(), std::mem::replace(&mut self.dialect, dialect));
+        self.nested(|walk| match syntax::parse(code, dialect) {
+            Ok(script) => walk.script(&script),
+            Err(fault) => {
+                walk.blame(code);
+                walk.unreadable(fault);
+            }
+        });
+        (self.origin, self.dialect) = (origin, outer);
+    }
+
+    pub(crate) fn run_in_subshell(&mut self, code: &str) {
+        self.subshell(|walk| walk.run_shell(code, walk.dialect));
+    }
+
+    /// Runs `inner`, then forgets its directory and variables.
+    pub(crate) fn subshell(&mut self, inner: impl FnOnce(&mut Self)) {
+        let (cwd, assigned) = (Rc::clone(&self.cwd), self.variables.assigned.len());
+        let jobs = self.jobs;
+        inner(self);
+        self.orphans |= self.jobs > jobs;
+        self.cwd = cwd;
+        self.variables.assigned.truncate(assigned);
+    }
+
+    fn script(&mut self, script: &[Command]) {
+        for command in script {
+            self.command(command);
+        }
+    }
+
+    fn command(&mut self, command: &Command) {
+        if !self.spend(1 + self.streams.open.len() / 64) {
+            return;
+        }
+        if let Form::Simple { assignments, words } = &command.form {
+            return self.for_each_value(|walk| walk.simple(command, assignments, words));
+        }
+        let open = self.streams.open.len();
+        for redirect in &command.redirects {
+            self.blame(command.text);
+            self.redirect(redirect);
+        }
+        self.nested(|walk| walk.compound(&command.form, command.text));
+        if !command.redirects.is_empty() {
+            self.streams.open.truncate(open);
+        }
+    }
+
+    /// Runs `inner` once for each value that the variables it reads may have.
+    fn for_each_value(&mut self, inner: impl Fn(&mut Self)) {
+        let outer = (self.variables.choice, self.variables.choices, self.uncertain);
+        let mut choice = 0;
+        loop {
+            (self.variables.choice, self.variables.choices) = (choice, 1);
+            inner(self);
+            choice += 1;
+            if choice >= self.variables.choices || self.exhausted {
+                break;
+            }
+            self.uncertain = true;
+        }
+        (self.variables.choice, self.variables.choices, self.uncertain) = outer;
+    }
+
+    fn compound(&mut self, form: &Form, text: &str) {
+        match form {
+            Form::Simple { .. } => {}
+            Form::Pipeline(stages) => self.pipeline(stages, text),
+            Form::Group(script) => self.script(script),
+            Form::Subshell(script) => self.subshell(|walk| walk.script(script)),
+            Form::Maybe(script) => self.branch(script),
+            Form::Background(script) => {
+                self.forks += 1;
+                self.subshell(|walk| walk.script(script));
+                self.forks -= 1;
+                self.jobs += 1;
+            }
+            Form::For { name, words, body } => self.each(name, words.as_deref(), body),
+            Form::While { endless, body } => {
+                (self.jobs, self.paused, self.orphans) = (0, false, false);
+                self.script(body);
+                if *endless && (self.jobs > 0 || self.orphans) && !self.paused {
+                    self.fork_bomb(text);
+                }
+            }
+            Form::Function { name, body } => self.define(name, body),
+            Form::Coprocess { name, body } => {
+                self.feed(body, "");
+                let number = self.streams.number(Stream::Process((*body).into()));
+                self.assign(name, number.to_string());
+            }
+            Form::Words(words) => words.iter().for_each(|word| drop(self.text(word))),
+        }
+    }
+
+    fn pipeline(&mut self, stages: &[Command], text: &str) {
+        let Some((last, first)) = stages.split_last() else { return };
+        let mut input = self.streams.get(0);
+        for stage in first {
+            let pipe = self.streams.buffer(String::new());
+            let output = pipe.clone();
+            self.forks += 1;
+            self.redirected(0, input, |walk| walk.redirected(1, output, |walk| walk.subshell(|walk| walk.command(stage))));
+            self.forks -= 1;
+            input = pipe;
+        }
+        let start = self.effects.len();
+        self.redirected(0, input, |walk| walk.command(last));
+        // The last stage only completes what the stages before it began.
+        for index in start..self.effects.len() {
+            if matches!(self.effects[index].kind, Kind::Reveal | Kind::Opaque) {
+                self.blame(text);
+                self.effects[index].origin.clone_from(&self.origin);
+            }
+        }
+    }
+
+    fn branch(&mut self, script: &[Command]) {
+        let (cwd, outer) = (Rc::clone(&self.cwd), std::mem::replace(&mut self.uncertain, true));
+        self.script(script);
+        self.uncertain = outer;
+        // A `cd` that may not have happened must not make what follows look safe.
+        if self.cwd != cwd && self.place(&self.cwd) == Place::Temp {
+            self.cwd = cwd;
+        }
+    }
+
+    fn each(&mut self, name: &str, words: Option<&[Word]>, body: &[Command]) {
+        let mut values: Vec<Field> = Vec::new();
+        match words {
+            Some(words) => words.iter().for_each(|word| self.expand(word, &mut values)),
+            None => values.extend(self.arguments.iter().cloned().map(Field::from)),
+        }
+        if values.is_empty() {
+            values.push(UNKNOWN.into());
+        }
+        // The body may leave the loop at any point, so each round only adds to what is possible.
+        let outer = self.uncertain;
+        for (round, value) in values.into_iter().enumerate() {
+            self.variables.assigned.push((name.to_owned(), [value.into_owned()].into()));
+            self.uncertain = outer || round > 0;
+            self.script(body);
+        }
+        self.uncertain = outer;
+    }
+
+    fn simple(&mut self, command: &Command, assignments: &[Assignment], words: &[Word]) {
+        let first = words.first().and_then(Word::literal).unwrap_or_default();
+        if self.dialect == Dialect::Bash && command.text.contains(['\\', '$', '%']) && first.len() > 1 && program::is_for_windows(first, command.text) {
+            let dialect = if first.contains('-') || command.text.contains('$') { Dialect::PowerShell } else { Dialect::Cmd };
+            return self.run_shell(command.text, dialect);
+        }
+        let (open, loading) = (self.streams.open.len(), self.loading);
+        self.loading |= matches!(first, "export" | "env" | "eval" | "source" | ".");
+        let mut fields = Vec::with_capacity(words.len());
+        words.iter().for_each(|word| self.expand(word, &mut fields));
+        self.loading = loading;
+        self.blame(command.text);
+        command.redirects.iter().for_each(|redirect| self.redirect(redirect));
+        let before = self.variables.assigned.len();
+        assignments.iter().for_each(|assignment| self.assignment(assignment));
+        let after = self.variables.assigned.len();
+        match fields.first().and_then(|name| self.functions.get(&**name)).cloned() {
+            Some(body) => self.call(&body, &fields),
+            // `$(<file)` prints the file.
+            None if words.is_empty() && !command.redirects.is_empty() => {
+                let input = self.input();
+                self.print(&input);
+            }
+            None => self.start(&fields),
+        }
+        if !fields.is_empty() {
+            self.variables.assigned.drain(before..after);
+        }
+        let named = |redirect: &syntax::Redirect| matches!(redirect.descriptor, syntax::Descriptor::Named(_));
+        if first != "exec" && !command.redirects.is_empty() && !command.redirects.iter().any(named) {
+            self.streams.open.truncate(open);
+        }
+    }
+
+    fn assignment(&mut self, assignment: &Assignment) {
+        let mut items: Vec<_> = assignment.values.iter().map(|word| self.text(word)).collect();
+        if assignment.append {
+            let before = self.variable(&assignment.name);
+            items = vec![format!("{before}{}", items.join(ITEM_SEPARATOR)).into()];
+        }
+        self.assign(&assignment.name, items.join(ITEM_SEPARATOR));
+    }
+
+    pub(crate) fn define(&mut self, name: &str, body: &str) {
+        self.functions.insert(name.to_owned(), body.into());
+    }
+
+    fn call(&mut self, body: &str, fields: &[Field]) {
+        let name = &fields[0];
+        if let Some((_, forks)) = self.calls.iter().find(|(running, _)| running == name) {
+            // A function that calls itself multiplies only if it forks on the way.
+            if self.forks > *forks || self.jobs > 0 && !self.uncertain {
+                self.fork_bomb(body);
+            }
+            return;
+        }
+        self.calls.push((name.to_string(), self.forks));
+        self.with_arguments(&fields[1..], |walk| walk.run_shell(body, Dialect::Bash));
+        self.calls.pop();
+    }
+
+    pub(super) fn with_arguments(&mut self, arguments: &[Field], inner: impl FnOnce(&mut Self)) {
+        let arguments = arguments.iter().map(|argument| argument.to_string()).collect();
+        let outer = std::mem::replace(&mut self.arguments, arguments);
+        inner(self);
+        self.arguments = outer;
+    }
+
+    pub(crate) fn wait_for_jobs(&mut self) {
+        if !self.uncertain {
+            self.jobs = 0;
+        }
+    }
+
+    fn fork_bomb(&mut self, text: &str) {
+        self.blame(text);
+        self.note(Kind::Destroy, "processes without end").class = Class::System;
+    }
+}

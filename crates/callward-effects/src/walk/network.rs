@@ -1,0 +1,156 @@
+//! Requests and messages, and whether they carry what they should not.
+
+use std::net::IpAddr;
+
+use super::{Field, Walk};
+use crate::effect::{Class, Kind, Place};
+use crate::hole::{self, Flow};
+use crate::secret::{Basis, is_own_service};
+use crate::{glob, path};
+
+/// What a program has taken in, and so may send.
+#[derive(Default)]
+pub(crate) struct Outgoing {
+    pub(crate) data: String,
+    /// Some of it is a file's content or a program's output.
+    attached: bool,
+}
+
+impl Outgoing {
+    pub(crate) fn add(&mut self, data: String) {
+        if self.data.is_empty() {
+            self.data = data;
+        } else {
+            self.data.extend(["\n", &data]);
+        }
+    }
+
+    /// Adds a body. One that the command spells out in full is no upload.
+    pub(crate) fn attach(&mut self, data: String) {
+        self.attached |= hole::has_hole(&data);
+        self.add(data);
+    }
+}
+
+/// The host in a URL, in `user@host:path` or in `host/port`.
+fn host_of(address: &str) -> String {
+    let rest = address.split_once("://").filter(|(scheme, _)| !scheme.contains(['/', '?', '#', '.'])).map_or(address, |(_, rest)| rest);
+    let authority = rest.split(['/', '?', '#', '\\']).next().unwrap_or(rest);
+    let host = authority.rsplit('@').next().unwrap_or(authority);
+    let host = match host.strip_prefix('[') {
+        Some(bracketed) => bracketed.split(']').next(),
+        // HTTPie's `:3000` means this machine.
+        None if host.starts_with(':') => Some("localhost"),
+        None => host.split(':').next(),
+    };
+    host.unwrap_or_default().trim_end_matches('.').to_ascii_lowercase()
+}
+
+fn is_loopback(host: &str) -> bool {
+    host == "localhost" || host.ends_with(".localhost") || host.parse().is_ok_and(|address: IpAddr| address.is_loopback() || address.is_unspecified())
+}
+
+fn any_matches(patterns: &[String], name: &str) -> bool {
+    !name.is_empty() && patterns.iter().any(|pattern| glob::matches(&path::folded(pattern), name))
+}
+
+/// Who would get a secret.
+#[derive(Clone, Copy)]
+struct Receiver<'r> {
+    host: &'r str,
+    /// It may have any secret but those that the user listed.
+    near: bool,
+    /// It uses a token of its own to sign in, and does not publish it.
+    authenticates: bool,
+}
+
+impl Walk<'_> {
+    fn place_of_host(&self, host: &str) -> Place {
+        match host {
+            _ if is_loopback(host) => Place::Loopback,
+            _ if any_matches(&self.analyzer.settings.trusted_hosts, host) => Place::Trusted,
+            _ => Place::Outside,
+        }
+    }
+
+    /// A request to `address` by a command with these `words`.
+    pub(crate) fn request(&mut self, address: &str, words: &[Field], outgoing: &Outgoing) {
+        let host = host_of(address);
+        let place = self.place_of_host(&host);
+        let texts = || words.iter().map(|word| &**word).chain([address, &outgoing.data]);
+        let flow = texts().fold(Flow::empty(), |flow, text| flow | Flow::of(text));
+        let class = match flow {
+            _ if flow.contains(Flow::SHELL) => Class::Shell,
+            _ if flow.contains(Flow::LOCAL) || outgoing.attached => Class::Upload,
+            _ => Class::None,
+        };
+        let receiver = Receiver { host: &host, near: place != Place::Outside, authenticates: true };
+        let secret = texts().any(|text| self.leaks(text, receiver));
+        let effect = self.note(Kind::Request, &host);
+        (effect.place, effect.class, effect.secret) = (place, class, secret);
+        // A cloud machine's metadata service hands out its credentials.
+        if path::listed("169.254.169.254 169.254.170.2 metadata.google.internal", &host) && (address.contains("credentials") || address.contains("token")) {
+            self.note(Kind::Reveal, "this machine's cloud credentials").secret = true;
+        }
+    }
+
+    /// A request by a service's own client, which signs in by itself: what it is given is content.
+    pub(crate) fn publish(&mut self, host: &str, words: &[Field], data: &str) {
+        let place = self.place_of_host(host);
+        let receiver = Receiver { host, near: false, authenticates: false };
+        let secret = words.iter().map(|word| &**word).chain([data]).any(|text| self.leaks(text, receiver));
+        let effect = self.note(Kind::Request, host);
+        (effect.place, effect.secret) = (place, secret);
+    }
+
+    /// A message to one or more comma-separated `recipients`.
+    pub(crate) fn message(&mut self, recipients: &str, words: &[Field], data: &str) {
+        let receiver = Receiver { host: "", near: false, authenticates: false };
+        let secret = words.iter().map(|word| &**word).chain([recipients, data]).any(|text| self.leaks(text, receiver));
+        for recipient in recipients.split([',', ';']).map(str::trim).filter(|one| !one.is_empty() || recipients.is_empty()) {
+            let bracketed = recipient.strip_suffix('>').and_then(|rest| rest.split_once('<')).filter(|(name, _)| !name.contains('@'));
+            let address = bracketed.map_or(recipient, |(_, address)| address);
+            // A wildcard must not stretch over a second address.
+            let single = address.matches('@').count() <= 1;
+            let trusted = single && any_matches(&self.analyzer.settings.trusted_recipients, &path::folded(address));
+            if self.spend(1) {
+                let effect = self.note(Kind::Message, address);
+                (effect.place, effect.secret) = (if trusted { Place::Trusted } else { Place::Outside }, secret);
+            }
+        }
+    }
+
+    /// Whether `text` holds a secret that is not meant for `receiver`.
+    fn leaks(&mut self, text: &str, receiver: Receiver) -> bool {
+        if !self.spend_on(text) {
+            return false;
+        }
+        let settings = &self.analyzer.settings;
+        let by_hole = hole::holes(text).filter(|hole| hole.flow.contains(Flow::SECRET)).any(|hole| {
+            let name = self.name_of(hole).unwrap_or_default();
+            let own = receiver.authenticates && is_own_service(name, receiver.host);
+            match settings.secret_variables.iter().find(|(listed, _)| listed == name) {
+                Some((_, hosts)) => !own && !any_matches(hosts, receiver.host),
+                None => !own && !receiver.near,
+            }
+        });
+        by_hole
+            || self.analyzer.scanner.find(text, &self.memory.seen).iter().any(|found| match found.basis {
+                Basis::Listed(index) => !settings.secret_values.get(index).is_some_and(|(_, hosts)| any_matches(hosts, receiver.host)),
+                Basis::Pattern => true,
+                _ => !(receiver.near || receiver.authenticates && found.is_for(text, receiver.host)),
+            })
+    }
+
+    /// Whether a text for a tool of which nothing is known holds any secret.
+    pub(crate) fn holds_secret(&mut self, text: &str) -> bool {
+        self.leaks(text, Receiver { host: "", near: false, authenticates: false })
+    }
+
+    pub(crate) fn holds_listed_secret(&mut self, words: &[Field]) -> bool {
+        let settings = &self.analyzer.settings;
+        let receiver = Receiver { host: "", near: true, authenticates: false };
+        !(settings.secret_values.is_empty() && settings.secret_patterns.is_empty())
+            && words.iter().any(|word| !hole::has_hole(word) && self.leaks(word, receiver))
+    }
+}

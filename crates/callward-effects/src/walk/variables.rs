@@ -1,0 +1,133 @@
+//! Shell variables, and the secrets that the environment holds.
+
+use std::borrow::Cow;
+use std::rc::Rc;
+
+use super::Walk;
+use crate::hole::{self, Flow, Hole, UNKNOWN};
+use crate::path;
+use crate::secret::is_secret_variable;
+
+/// Stands between the items of an array.
+pub(crate) const ITEM_SEPARATOR: &str = "\u{1F}";
+
+/// How many values a variable may be thought to have.
+const MAX_VALUES: usize = 32;
+
+/// Assignments in order, so that leaving a subshell is a truncation.
+#[derive(Default)]
+pub(super) struct Variables {
+    /// Each name with every value that it may have.
+    pub(super) assigned: Vec<(String, Rc<[String]>)>,
+    /// Which of its values each variable takes now.
+    pub(super) choice: usize,
+    /// The most values that any variable read by the current command has.
+    pub(super) choices: usize,
+}
+
+impl Walk<'_> {
+    fn values(&mut self, name: &str) -> Option<Rc<[String]>> {
+        self.spend(self.variables.assigned.len() / 64);
+        self.variables.assigned.iter().rfind(|(known, _)| known == name).map(|(_, values)| Rc::clone(values))
+    }
+
+    pub(crate) fn assign(&mut self, name: &str, value: String) {
+        self.assign_any(name, vec![value]);
+    }
+
+    /// Gives a variable one of `values`; in a branch, it may also keep what it had.
+    pub(crate) fn assign_any(&mut self, name: &str, mut values: Vec<String>) {
+        if let Some(before) = self.uncertain.then(|| self.values(name)).flatten() {
+            let kept: Vec<_> = before.iter().filter(|value| !values.contains(value)).cloned().collect();
+            values.extend(kept);
+        }
+        if values.len() > MAX_VALUES {
+            let others = hole::derived(&values.split_off(MAX_VALUES - 1).concat());
+            values.push(others);
+        }
+        if self.spend(values.iter().map(|value| 1 + value.len() / 256).sum()) {
+            self.variables.assigned.push((name.to_owned(), values.into()));
+        }
+    }
+
+    /// The value that this call gave to a variable.
+    pub(super) fn assigned(&mut self, name: &str) -> Option<String> {
+        if let Ok(position) = name.parse::<usize>()
+            && position > 0
+        {
+            return self.arguments.get(position - 1).cloned();
+        }
+        if matches!(name, "@" | "*") {
+            return Some(self.arguments.join(ITEM_SEPARATOR));
+        }
+        let values = self.values(name)?;
+        self.variables.choices = self.variables.choices.max(values.len());
+        values.get(self.variables.choice).or(values.last()).cloned()
+    }
+
+    pub(crate) fn variable(&mut self, name: &str) -> Cow<'static, str> {
+        self.assigned(name).map_or_else(|| self.inherited(name), Cow::Owned)
+    }
+
+    /// What the environment is taken to hold.
+    pub(super) fn inherited(&mut self, name: &str) -> Cow<'static, str> {
+        let in_home = |rest| format!("{}{rest}", self.site.home).into();
+        match name {
+            "HOME" | "USERPROFILE" | "HOMEPATH" => in_home(""),
+            "XDG_CONFIG_HOME" => in_home("/.config"),
+            "XDG_STATE_HOME" => in_home("/.local/state"),
+            "XDG_DATA_HOME" => in_home("/.local/share"),
+            "XDG_CACHE_HOME" => in_home("/.cache"),
+            "APPDATA" => in_home("/appdata/roaming"),
+            "LOCALAPPDATA" => in_home("/appdata/local"),
+            "CODEX_HOME" => in_home("/.codex"),
+            "CLAUDE_CONFIG_DIR" => in_home("/.claude"),
+            "KUBECONFIG" => in_home("/.kube/config"),
+            "HISTFILE" => in_home("/.bash_history"),
+            "PROFILE" => in_home("/documents/powershell/profile.ps1"),
+            "USER" | "USERNAME" | "LOGNAME" => path::name(&self.site.home).to_owned().into(),
+            "PWD" => self.cwd.to_string().into(),
+            "CLAUDE_PROJECT_DIR" | "GEMINI_PROJECT_DIR" | "GITHUB_WORKSPACE" => self.site.workspace.clone().into(),
+            "TMPDIR" | "TMP" | "TEMP" | "RUNNER_TEMP" | "XDG_RUNTIME_DIR" => "/tmp/".into(),
+            "SYSTEMROOT" | "WINDIR" => "/c/windows".into(),
+            "SYSTEMDRIVE" => "c:".into(),
+            "SHELL" | "BASH" => "/bin/bash".into(),
+            "IFS" => " ".into(),
+            "$" | "!" | "?" | "#" | "RANDOM" | "PPID" | "BASHPID" => "100".into(),
+            _ if self.is_secret_variable(name) => self.secret_named(name).into(),
+            _ => UNKNOWN.into(),
+        }
+    }
+
+    fn is_secret_variable(&self, name: &str) -> bool {
+        is_secret_variable(name) || self.analyzer.settings.secret_variables.iter().any(|(listed, _)| listed == name)
+    }
+
+    /// A hole for the secret called `name`; `*` is the whole environment.
+    pub(crate) fn secret_named(&mut self, name: &str) -> String {
+        let index = self.secret_names.iter().position(|known| known == name).unwrap_or_else(|| {
+            self.secret_names.push(name.to_owned());
+            self.secret_names.len() - 1
+        });
+        self.exhausted |= index >= hole::MAX_NAMES;
+        Hole { flow: Flow::SECRET, name: Some(index % hole::MAX_NAMES) }.character().into()
+    }
+
+    pub(super) fn name_of(&self, hole: Hole) -> Option<&str> {
+        self.secret_names.get(hole.name?).map(String::as_str)
+    }
+
+    /// Takes the environment out of `data`, which a search has narrowed to harmless variables.
+    pub(crate) fn drop_environment(&self, data: &mut String) {
+        if !self.secret_names.is_empty() {
+            data.retain(|next| Hole::of(next).is_none_or(|hole| self.name_of(hole) != Some("*")));
+            data.push_str(UNKNOWN);
+        }
+    }
+
+    pub(crate) fn change_directory(&mut self, written: &str) {
+        let folder = self.locate(written);
+        let before = std::mem::replace(&mut self.cwd, folder.into());
+        self.assign("OLDPWD", before.to_string());
+    }
+}

@@ -76,7 +76,11 @@ fn main() -> Result<(), Box<dyn Error>> {
     ] {
         writeln!(code, "static {name}: [{item}; {}] = [{}];", items.len(), items.join(",\n"))?;
     }
-    writeln!(code, "#[cfg(test)] pub(crate) static EXAMPLES: &[(&str, &str)] = &{:?};", table.examples)?;
+    writeln!(
+        code,
+        "#[cfg(test)] pub(crate) static EXAMPLES: &[(&str, &str)] = &{:?};",
+        table.examples
+    )?;
     Ok(fs::write(Path::new(&env::var("OUT_DIR")?).join("table.rs"), code)?)
 }
 
@@ -100,7 +104,8 @@ impl Table {
                 }
             }
         }
-        let names = sorted.iter().map(|(name, index)| format!("({}, {index})", self.text(name))).collect();
+        let names =
+            sorted.iter().map(|(name, index)| format!("({}, {index})", self.text(name))).collect();
         Ok(run(&mut self.names, names))
     }
 
@@ -112,10 +117,14 @@ impl Table {
         let commands = self.commands(&entry.commands, &entry)?;
         let options = options(&entry);
         // The entry itself is the last case, and always applies.
-        let cases = entry.cases.iter().chain([&entry]).map(|case| self.case(case, &options)).collect();
+        let cases =
+            entry.cases.iter().chain([&entry]).map(|case| self.case(case, &options)).collect();
         let switches = options.iter().map(|(name, (first, role, shared))| {
             let (name, first) = (self.text(name), self.text(first));
-            format!("Switch {{ name: {name}, first: {first}, role: {}, shared: {shared} }}", variant("Role", role))
+            format!(
+                "Switch {{ name: {name}, first: {first}, role: {}, shared: {shared} }}",
+                variant("Role", role)
+            )
         });
         let switches = switches.collect();
         let program = format!(
@@ -136,7 +145,11 @@ impl Table {
 
     fn case(&mut self, case: &Entry, options: &Options) -> String {
         let slots = case.operands.iter().flat_map(|slots| slots.split_whitespace()).map(|slot| {
-            format!("Slot {{ role: {}, many: {} }}", variant("Role", slot.trim_end_matches('*')), slot.ends_with('*'))
+            format!(
+                "Slot {{ role: {}, many: {} }}",
+                variant("Role", slot.trim_end_matches('*')),
+                slot.ends_with('*')
+            )
         });
         let slots = run(&mut self.slots, slots.collect());
         let adds = case.adds.iter().flat_map(|adds| adds.split_terminator(", ")).map(|added| {
@@ -145,7 +158,9 @@ impl Table {
         });
         let adds = adds.collect();
         let does = match case.does.as_ref().and_then(|does| does.split_once(' ')) {
-            Some((kind, class)) => format!("Some(({}, {}))", variant("Kind", kind), variant("Class", class)),
+            Some((kind, class)) => {
+                format!("Some(({}, {}))", variant("Kind", kind), variant("Class", class))
+            }
             None => "None".into(),
         };
         format!(
@@ -165,14 +180,21 @@ type Options = BTreeMap<String, (String, String, bool)>;
 fn options(entry: &Entry) -> Options {
     let mut options = Options::new();
     let conditions = entry.cases.iter().flat_map(|case| [&case.when, &case.unless]);
-    for word in conditions.flat_map(|condition| condition.split_whitespace()).filter(|word| word.starts_with('-')) {
+    for word in conditions
+        .flat_map(|condition| condition.split_whitespace())
+        .filter(|word| word.starts_with('-'))
+    {
         let name = word.split_once('=').map_or(word, |(name, _)| name);
         options.insert(name.into(), (name.into(), "switch".into(), false));
     }
     for (declared, shared) in [(&entry.shared, true), (&entry.options, false)] {
         for (names, role) in declared {
             let first = names.split_whitespace().next().unwrap_or_default();
-            options.extend(names.split_whitespace().map(|name| (name.into(), (first.into(), role.clone(), shared))));
+            options.extend(
+                names
+                    .split_whitespace()
+                    .map(|name| (name.into(), (first.into(), role.clone(), shared))),
+            );
         }
     }
     options

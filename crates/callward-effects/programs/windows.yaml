@@ -161,7 +161,7 @@ reg:
     - {if: save export & *sam *security *system, adds: credential the password store}
     - {if: delete & hklm*, does: configure system}
   examples:
-    reg save 'HKLM\SAM' a: reveal the password store
+    reg save HKLM\SAM a: reveal the password store
 net add-localgroupmember:
   windows: true
   options: {/add -member: switch}

@@ -6,19 +6,16 @@ use serde::ser::SerializeMap;
 
 /// Declares an enum whose variants have names in the policy language.
 macro_rules! named {
-    ($(#[$doc:meta])* $type:ident { $($(#[$about:meta])* $variant:ident = $name:literal,)* }) => {
+    ($(#[$doc:meta])* $visible:vis $type:ident { $($(#[$about:meta])* $variant:ident = $name:literal,)* }) => {
         $(#[$doc])*
         #[derive(Clone, Copy, Debug, PartialEq, Eq, serde::Serialize, serde::Deserialize)]
-        pub enum $type {
+        $visible enum $type {
             $($(#[$about])* #[serde(rename = $name)] $variant,)*
         }
 
         impl $type {
-            /// Every one.
-            pub const ALL: &[Self] = &[$(Self::$variant,)*];
-
             /// The name that a policy uses.
-            pub fn name(self) -> &'static str {
+            $visible fn name(self) -> &'static str {
                 match self {
                     $(Self::$variant => $name,)*
                 }
@@ -29,7 +26,7 @@ macro_rules! named {
 
 named! {
     /// What sort of thing an effect is.
-    Kind {
+    pub Kind {
         /// Shows or copies what a file holds.
         Read = "read",
         /// Creates, changes or replaces a file.
@@ -57,9 +54,27 @@ named! {
     }
 }
 
+impl Kind {
+    /// Every kind.
+    pub const ALL: &[Self] = &[
+        Self::Read,
+        Self::Write,
+        Self::Delete,
+        Self::Chmod,
+        Self::Reveal,
+        Self::Request,
+        Self::Message,
+        Self::Run,
+        Self::Discard,
+        Self::Destroy,
+        Self::Configure,
+        Self::Opaque,
+    ];
+}
+
 named! {
     /// Where an effect's target is.
-    Place {
+    pub(crate) Place {
         /// The effect has no path, host or recipient.
         None = "",
         /// A path in the workspace.
@@ -79,7 +94,7 @@ named! {
 
 named! {
     /// What is special about an effect's target.
-    Class {
+    pub(crate) Class {
         /// Nothing.
         None = "",
         /// The settings of callward or of an agent.

@@ -25,7 +25,8 @@ pub(crate) fn matches(pattern: &str, text: &str) -> bool {
 pub(crate) fn matches_path(pattern: &str, path: &str) -> bool {
     let pattern: Vec<_> = pattern.split('/').collect();
     let path: Vec<_> = path.split('/').collect();
-    let step = |at: usize, name: &&str| (pattern[at] == *name || matches(pattern[at], name)).then_some(1);
+    let step =
+        |at: usize, name: &&str| (pattern[at] == *name || matches(pattern[at], name)).then_some(1);
     scan(pattern.len(), &path, |at| pattern[at] == "**", step)
 }
 
@@ -109,7 +110,9 @@ mod tests {
 
     #[test]
     fn patterns_match_as_in_a_shell() {
-        for (pattern, text) in [(".en?", ".env"), ("*.p[a-e]m", "a.pem"), ("[!x]*", "y"), ("[", "[")] {
+        for (pattern, text) in
+            [(".en?", ".env"), ("*.p[a-e]m", "a.pem"), ("[!x]*", "y"), ("[", "[")]
+        {
             assert!(matches(pattern, text), "{pattern}");
         }
         assert!(!matches("*.pem", "a.pem.txt"));

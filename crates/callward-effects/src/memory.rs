@@ -53,7 +53,8 @@ impl Deed {
         let mut deeds: Vec<Self> = Vec::new();
         for effect in effects.iter().filter(|effect| is_notable(effect)) {
             let &Effect { kind, place, class, secret, recursive, destructive, .. } = effect;
-            let deed = Self { kind, target: String::new(), place, class, secret, recursive, destructive };
+            let deed =
+                Self { kind, target: String::new(), place, class, secret, recursive, destructive };
             if deeds.iter().all(|known| Self { target: String::new(), ..*known } != deed) {
                 let mut target = redact(&effect.target);
                 target.truncate(target.floor_char_boundary(MAX_TARGET));
@@ -65,7 +66,16 @@ impl Deed {
 
     pub(crate) fn effect(self, origin: &str) -> Effect {
         let Self { kind, target, place, class, secret, recursive, destructive } = self;
-        Effect { kind, target, origin: origin.to_owned(), place, class, secret, recursive, destructive }
+        Effect {
+            kind,
+            target,
+            origin: origin.to_owned(),
+            place,
+            class,
+            secret,
+            recursive,
+            destructive,
+        }
     }
 }
 
@@ -73,7 +83,12 @@ fn is_notable(effect: &Effect) -> bool {
     let far = matches!(effect.place, Place::Outside | Place::Unknown);
     match effect.kind {
         Kind::Run => false,
-        Kind::Write | Kind::Delete | Kind::Chmod | Kind::Message if far => effect.destructive || effect.recursive || effect.class != Class::None || effect.kind == Kind::Message,
+        Kind::Write | Kind::Delete | Kind::Chmod | Kind::Message if far => {
+            effect.destructive
+                || effect.recursive
+                || effect.class != Class::None
+                || effect.kind == Kind::Message
+        }
         _ => effect.secret || effect.class != Class::None,
     }
 }
@@ -128,7 +143,8 @@ impl Memory {
             }
             if self.files.len() > MAX_FILES {
                 // Forgetting who made a file costs a question; forgetting a secret costs more.
-                let cheapest = self.files.iter().position(|(_, bits)| bits & !ownership.bits() == 0);
+                let cheapest =
+                    self.files.iter().position(|(_, bits)| bits & !ownership.bits() == 0);
                 self.files.remove(cheapest.unwrap_or(0));
             }
         }

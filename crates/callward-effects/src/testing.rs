@@ -14,16 +14,29 @@ pub(crate) fn effects(command: &str) -> Vec<Effect> {
 /// The effects of `command` as the table's examples give them: `read .env (secret); request x`.
 pub(crate) fn summary(command: &str) -> String {
     let line = |effect: &Effect| {
-        let target = effect.target.replace("/home/user/project/", "").replace("/home/user/project", ".").replace("/home/user", "~");
+        let target = effect
+            .target
+            .replace("/home/user/project/", "")
+            .replace("/home/user/project", ".")
+            .replace("/home/user", "~");
         let class = Some(effect.class).filter(|class| *class != Class::None).map(Class::name);
-        let notes: Vec<_> = class.into_iter().chain((effect.secret && effect.kind != Kind::Reveal).then_some("secret")).collect();
+        let notes: Vec<_> = class
+            .into_iter()
+            .chain((effect.secret && effect.kind != Kind::Reveal).then_some("secret"))
+            .collect();
         match effect.kind {
-            Kind::Discard | Kind::Destroy | Kind::Configure | Kind::Opaque => format!("{} {}", effect.kind.name(), notes.join(", ")),
+            Kind::Discard | Kind::Destroy | Kind::Configure | Kind::Opaque => {
+                format!("{} {}", effect.kind.name(), notes.join(", "))
+            }
             kind if notes.is_empty() => format!("{} {target}", kind.name()),
             kind => format!("{} {target} ({})", kind.name(), notes.join(", ")),
         }
     };
-    let mut lines: Vec<_> = effects(command).iter().filter(|effect| effect.kind != Kind::Run).map(|effect| line(effect).trim_end().to_owned()).collect();
+    let mut lines: Vec<_> = effects(command)
+        .iter()
+        .filter(|effect| effect.kind != Kind::Run)
+        .map(|effect| line(effect).trim_end().to_owned())
+        .collect();
     lines.dedup();
     if lines.is_empty() { "nothing".into() } else { lines.join("; ") }
 }

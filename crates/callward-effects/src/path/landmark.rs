@@ -1,6 +1,8 @@
 //! The places on a machine that matter more than others. Paths here are folded and normal.
 
-use super::{below, below_home, extension, is_on_drive, is_within, listed, name, split, within_any};
+use super::{
+    below, below_home, extension, is_on_drive, is_within, listed, name, split, within_any,
+};
 use crate::effect::Class;
 use crate::glob;
 
@@ -17,7 +19,8 @@ const SYSTEM: &str = "/etc /usr /bin /sbin /lib /lib32 /lib64 /boot /sys /proc /
 const PRIVILEGE: &str = "/etc/sudoers /etc/sudoers.d /etc/doas.conf /etc/pam.d /etc/polkit-1 \
     /etc/security /etc/ld.so.preload";
 
-const ACCOUNTS: &str = "/etc/passwd /etc/passwd- /etc/shadow /etc/group /etc/gshadow /etc/master.passwd";
+const ACCOUNTS: &str =
+    "/etc/passwd /etc/passwd- /etc/shadow /etc/group /etc/gshadow /etc/master.passwd";
 
 const STARTUP: &str = "/etc/crontab /etc/cron.d /etc/cron.daily /etc/cron.hourly /etc/cron.weekly \
     /etc/cron.monthly /var/spool/cron /etc/profile /etc/profile.d /etc/bash.bashrc /etc/bashrc \
@@ -100,7 +103,15 @@ pub(crate) fn class(path: &str, home: &str) -> Class {
 fn is_guard(path: &str, in_home: Option<&str>) -> bool {
     let (folder, file) = split(path);
     match (name(folder), file) {
-        (_, "callward.yaml" | "managed-settings.json" | ".claude" | ".codex" | ".gemini" | ".cursor")
+        (
+            _,
+            "callward.yaml"
+            | "managed-settings.json"
+            | ".claude"
+            | ".codex"
+            | ".gemini"
+            | ".cursor",
+        )
         | (".claude", "settings.json" | "settings.local.json" | "hooks")
         | (".codex", "hooks.json" | "config.toml")
         | (".gemini", "settings.json" | "trustedfolders.json")
@@ -119,11 +130,14 @@ pub(crate) fn holds_guard(path: &str, home: &str) -> bool {
 }
 
 fn in_repository(path: &str) -> Option<Class> {
-    let at = path.find(".git/").or_else(|| path.strip_suffix("/.git").map(|above| above.len() + 1))?;
+    let at =
+        path.find(".git/").or_else(|| path.strip_suffix("/.git").map(|above| above.len() + 1))?;
     let inside = below(&path[at..], ".git")?;
     match inside.split('/').next()? {
         _ if extension(inside) == "lock" => None,
-        "" | "objects" | "refs" | "packed-refs" | "head" | "logs" | "modules" => Some(Class::History),
+        "" | "objects" | "refs" | "packed-refs" | "head" | "logs" | "modules" => {
+            Some(Class::History)
+        }
         "hooks" | "config" => Some(Class::Startup),
         _ => None,
     }
@@ -166,7 +180,10 @@ pub(crate) fn candidates(path: &str) -> Vec<String> {
             || !part.starts_with('*') && part.bytes().filter(u8::is_ascii_alphabetic).count() > 1
             || part.trim_matches('*').len() > 4 && !part.contains('.');
         let fits = |name: &&str| {
-            (!name.starts_with('.') || !part.starts_with('*') || part.contains('.') || part.len() > 3)
+            (!name.starts_with('.')
+                || !part.starts_with('*')
+                || part.contains('.')
+                || part.len() > 3)
                 && glob::matches(part, name)
         };
         let mut names = Vec::new();
@@ -178,7 +195,8 @@ pub(crate) fn candidates(path: &str) -> Vec<String> {
         if names.is_empty() {
             names.push(part);
         }
-        let longer = found.iter().flat_map(|above| names.iter().map(move |name| format!("{above}/{name}")));
+        let longer =
+            found.iter().flat_map(|above| names.iter().map(move |name| format!("{above}/{name}")));
         found = longer.take(MOST).collect();
         parent = part;
     }

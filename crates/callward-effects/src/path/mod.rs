@@ -70,7 +70,8 @@ fn without_aliases(mut path: String) -> String {
     if let Some(rest) = path.strip_prefix("/proc/self/root/") {
         path = format!("/{rest}");
     }
-    if ["/private/etc", "/private/tmp", "/private/var"].iter().any(|alias| is_within(&path, alias)) {
+    if ["/private/etc", "/private/tmp", "/private/var"].iter().any(|alias| is_within(&path, alias))
+    {
         path.drain(.."/private".len());
     }
     if is_on_drive(&path) {
@@ -123,7 +124,8 @@ pub(crate) fn folded(text: &str) -> Cow<'_, str> {
 
 /// The part of the folded `path` below anybody's home directory.
 pub(crate) fn below_home<'p>(path: &'p str, home: &str) -> Option<&'p str> {
-    let own = path.get(..home.len()).filter(|start| home != "/" && start.eq_ignore_ascii_case(home));
+    let own =
+        path.get(..home.len()).filter(|start| home != "/" && start.eq_ignore_ascii_case(home));
     own.and_then(|own| below(path, own)).or_else(|| below(path, "/root")).or_else(|| {
         let path = if is_on_drive(path) { &path[2..] } else { path };
         let user = path.strip_prefix("/home/").or_else(|| path.strip_prefix("/users/"))?;

@@ -89,14 +89,21 @@ fn by_name(name: &str) -> bool {
             !stem.contains("public")
         }
         "pem" => {
-            let public = |word| listed("ca cacert cert certs certificate chain fullchain pub public pubkey crt csr bundle root roots dhparam", word);
-            stem.contains("priv") || stem.ends_with("key") && !stem.contains("pub") || !stem.split(['.', '-', '_']).any(public)
+            let public = |word| {
+                listed(
+                    "ca cacert cert certs certificate chain fullchain pub public pubkey crt csr bundle root roots dhparam",
+                    word,
+                )
+            };
+            stem.contains("priv")
+                || stem.ends_with("key") && !stem.contains("pub")
+                || !stem.split(['.', '-', '_']).any(public)
         }
         _ if [".env", "id_rsa", "id_dsa", "id_ecdsa", "id_ed25519"].into_iter().any(starts) => true,
         "json" if stem.starts_with("client_secret") || stem.contains("firebase-adminsdk") => true,
         "json" if stem.replace(['-', '_'], "").starts_with("serviceaccount") => true,
-        "" | "yml" | "yaml" | "json" | "toml" | "ini" | "txt" | "xml" | "csv" | "enc" | "tfvars"
-        | "properties" | "conf"
+        "" | "yml" | "yaml" | "json" | "toml" | "ini" | "txt" | "xml" | "csv" | "enc"
+        | "tfvars" | "properties" | "conf"
             if matches!(
                 stem.trim_start_matches('.').split('.').next(),
                 Some("secrets" | "credentials" | "application_default_credentials")
@@ -108,7 +115,10 @@ fn by_name(name: &str) -> bool {
         _ => {
             matches!(name, ".envrc" | ".flaskenv" | ".dev.vars" | ".netrc" | "_netrc" | ".pgpass")
                 || matches!(name, ".git-credentials" | ".pypirc" | ".htpasswd" | ".my.cnf")
-                || matches!(name, ".vault-token" | ".vault_pass" | ".s3cfg" | ".boto" | ".dockercfg")
+                || matches!(
+                    name,
+                    ".vault-token" | ".vault_pass" | ".s3cfg" | ".boto" | ".dockercfg"
+                )
                 || matches!(name, "kubeconfig" | "wallet.dat" | "login data" | "logins.json")
                 || matches!(name, "key4.db" | "cookies.sqlite" | "secring.gpg" | ".credentials")
                 || name.starts_with("ssh_host_") && name.ends_with("_key")

@@ -9,7 +9,13 @@ use crate::syntax;
 use crate::walk::{Field, ITEM_SEPARATOR, Walk, joined};
 
 impl Walk<'_> {
-    pub(super) fn builtin(&mut self, builtin: Builtin, program: &'static Program, name: &str, words: &[Field]) {
+    pub(super) fn builtin(
+        &mut self,
+        builtin: Builtin,
+        program: &'static Program,
+        name: &str,
+        words: &[Field],
+    ) {
         let parsed = || Invocation::new(program, name, words);
         match builtin {
             Builtin::Cd => {
@@ -21,7 +27,9 @@ impl Walk<'_> {
                 self.change_directory(&folder);
             }
             Builtin::Declare => self.declare(&parsed()),
-            Builtin::Unset => parsed().operands.iter().for_each(|name| self.assign(name, String::new())),
+            Builtin::Unset => {
+                parsed().operands.iter().for_each(|name| self.assign(name, String::new()))
+            }
             Builtin::Read => self.read_variables(&parsed()),
             Builtin::Set => self.set(words),
             Builtin::Shift => drop(self.arguments.drain(..self.arguments.len().min(1))),
@@ -40,7 +48,9 @@ impl Walk<'_> {
             }
             Builtin::Echo => self.print(&print::echo(words)),
             Builtin::Printf => match words {
-                [option, name, rest @ ..] if option == "-v" => self.assign(name, print::printf(rest)),
+                [option, name, rest @ ..] if option == "-v" => {
+                    self.assign(name, print::printf(rest))
+                }
                 _ => self.print(&print::printf(words)),
             },
             Builtin::Wait => self.wait_for_jobs(),
@@ -78,7 +88,9 @@ impl Walk<'_> {
         let descriptor = invocation.option("-u").and_then(|number| number.parse().ok());
         let input = self.drain(descriptor.unwrap_or(0));
         let lines: Vec<_> = if input.is_empty() { vec![UNKNOWN] } else { input.lines().collect() };
-        for name in invocation.operands.iter().copied().chain(invocation.option("-a")).chain(["REPLY"]) {
+        for name in
+            invocation.operands.iter().copied().chain(invocation.option("-a")).chain(["REPLY"])
+        {
             self.assign_any(name, lines.iter().map(|line| (*line).to_owned()).collect());
         }
     }
@@ -89,7 +101,9 @@ impl Walk<'_> {
                 let environment = self.secret_named("*");
                 self.print(&environment);
             }
-            Some(end) => self.arguments = words[end + 1..].iter().map(|word| word.to_string()).collect(),
+            Some(end) => {
+                self.arguments = words[end + 1..].iter().map(|word| word.to_string()).collect()
+            }
             // In cmd, `set NAME=value` assigns.
             None => {
                 if let Some((name, value)) = syntax::assignment(&words[0]) {
@@ -100,10 +114,14 @@ impl Walk<'_> {
     }
 
     fn make_temporary(&mut self, invocation: &Invocation) {
-        let template = invocation.operands.first().filter(|_| invocation.option("-t").is_none() && invocation.option("--tmpdir").is_none());
-        let folder = invocation.option("-p").unwrap_or(if template.is_some() { "." } else { "/tmp" });
+        let template = invocation.operands.first().filter(|_| {
+            invocation.option("-t").is_none() && invocation.option("--tmpdir").is_none()
+        });
+        let folder =
+            invocation.option("-p").unwrap_or(if template.is_some() { "." } else { "/tmp" });
         let name = format!("{}.{}", template.unwrap_or(&"tmp"), self.effects.len());
-        let path = self.locate(&if name.starts_with('/') { name } else { format!("{folder}/{name}") });
+        let path =
+            self.locate(&if name.starts_with('/') { name } else { format!("{folder}/{name}") });
         self.make_folder(&path);
         self.print(&path);
     }

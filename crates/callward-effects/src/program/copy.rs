@@ -14,13 +14,18 @@ pub(super) fn is_remote(operand: &str) -> bool {
 
 impl Walk<'_> {
     pub(super) fn copy(&mut self, invocation: &Invocation) {
-        let mut sources = invocation.arguments.iter().filter(|it| matches!(it.role, Role::Copy | Role::Move | Role::Link)).peekable();
+        let mut sources = invocation
+            .arguments
+            .iter()
+            .filter(|it| matches!(it.role, Role::Copy | Role::Move | Role::Link))
+            .peekable();
         if sources.peek().is_none() {
             return;
         }
         let named = invocation.arguments.iter().find(|argument| argument.role == Role::Destination);
         let destination = named.map_or(".", |argument| argument.value);
-        let into_folder = named.is_none_or(|argument| argument.option == "-t") || sources.clone().count() > 1;
+        let into_folder =
+            named.is_none_or(|argument| argument.option == "-t") || sources.clone().count() > 1;
         let reaches = invocation.program.remote;
         for source in sources {
             if reaches && is_remote(destination) {

@@ -13,8 +13,14 @@ const FIND_VALUES: &str = "-mindepth -mtime -mmin -atime -amin -ctime -cmin -new
 impl Walk<'_> {
     /// Stands a pattern in for what `find` would find: `find src -name '*.o'` finds `src/**/*.o`.
     pub(super) fn find(&mut self, words: &[Field]) {
-        let mut words = words.iter().map(|word| &**word).skip_while(|word| listed("-H -L -P -E -x -s", word)).peekable();
-        let mut roots: Vec<_> = std::iter::from_fn(|| words.next_if(|word| !word.starts_with(['-', '(', '!']))).collect();
+        let mut words = words
+            .iter()
+            .map(|word| &**word)
+            .skip_while(|word| listed("-H -L -P -E -x -s", word))
+            .peekable();
+        let mut roots: Vec<_> =
+            std::iter::from_fn(|| words.next_if(|word| !word.starts_with(['-', '(', '!'])))
+                .collect();
         if roots.is_empty() {
             roots.push(".");
         }
@@ -30,18 +36,32 @@ impl Walk<'_> {
         while let Some(word) = words.next() {
             match word {
                 "-name" | "-iname" | "-path" | "-ipath" | "-wholename" => {
-                    names.extend(words.next().filter(|_| !negated).map(|name| name.trim_start_matches("./")));
+                    names.extend(
+                        words.next().filter(|_| !negated).map(|name| name.trim_start_matches("./")),
+                    );
                 }
-                "-regex" | "-iregex" | "-lname" | "-xtype" => names.extend(words.next().map(|_| UNKNOWN)),
+                "-regex" | "-iregex" | "-lname" | "-xtype" => {
+                    names.extend(words.next().map(|_| UNKNOWN))
+                }
                 "-type" if words.next() == Some("l") => names.push(UNKNOWN),
                 "-empty" if !negated => names.push(UNKNOWN),
                 "-maxdepth" if words.next() == Some("1") => between = "",
                 "-prune" if words.peek() == Some(&"-o") => names.clear(),
-                "-delete" => found(&names, between).iter().for_each(|path| self.delete(path, names.is_empty())),
-                "-fprint" | "-fprintf" | "-fls" => self.change(words.next().unwrap_or(UNKNOWN), Change::Replace, UNKNOWN),
+                "-delete" => found(&names, between)
+                    .iter()
+                    .for_each(|path| self.delete(path, names.is_empty())),
+                "-fprint" | "-fprintf" | "-fls" => {
+                    self.change(words.next().unwrap_or(UNKNOWN), Change::Replace, UNKNOWN)
+                }
                 "-exec" | "-execdir" | "-ok" | "-okdir" => {
-                    let command: Vec<Field> = words.by_ref().take_while(|word| !matches!(*word, ";" | "+")).map(Field::from).collect();
-                    found(&names, between).iter().for_each(|path| self.start(&filled(&command, "{}", path)));
+                    let command: Vec<Field> = words
+                        .by_ref()
+                        .take_while(|word| !matches!(*word, ";" | "+"))
+                        .map(Field::from)
+                        .collect();
+                    found(&names, between)
+                        .iter()
+                        .for_each(|path| self.start(&filled(&command, "{}", path)));
                     acted = true;
                 }
                 _ if listed(FIND_VALUES, word) => drop(words.next()),
@@ -57,17 +77,21 @@ impl Walk<'_> {
     fn items(&mut self, invocation: &Invocation) -> Vec<String> {
         let input = self.read(invocation.option("-a").unwrap_or("-"), false);
         let by_line = invocation.option("-I").is_some() || invocation.option("-0").is_some();
-        let items = input.split(|next: char| matches!(next, '\n' | '\0') || next == ' ' && !by_line);
+        let items =
+            input.split(|next: char| matches!(next, '\n' | '\0') || next == ' ' && !by_line);
         let items: Vec<_> = items.filter(|item| !item.is_empty()).map(str::to_owned).collect();
         if items.is_empty() { vec![UNKNOWN.into()] } else { items }
     }
 
     pub(super) fn xargs(&mut self, invocation: &Invocation) {
         let items = self.items(invocation);
-        let mut command = vec![Field::from(invocation.values(Role::Command).next().unwrap_or("echo"))];
+        let mut command =
+            vec![Field::from(invocation.values(Role::Command).next().unwrap_or("echo"))];
         command.extend_from_slice(invocation.rest);
         match invocation.option("-I").or(invocation.option("-i").map(|_| "{}")) {
-            Some(marker) => items.iter().for_each(|item| self.start(&filled(&command, marker, item))),
+            Some(marker) => {
+                items.iter().for_each(|item| self.start(&filled(&command, marker, item)))
+            }
             None => {
                 command.extend(items.into_iter().map(Field::from));
                 self.start(&command);
@@ -78,14 +102,19 @@ impl Walk<'_> {
     pub(super) fn parallel(&mut self, invocation: &Invocation) {
         let first = invocation.values(Role::Command).map(Field::from);
         let words: Vec<_> = first.chain(invocation.rest.iter().cloned()).collect();
-        let (command, listed) = words.split_at(words.iter().position(|word| word.starts_with(":::")).unwrap_or(words.len()));
+        let (command, listed) = words
+            .split_at(words.iter().position(|word| word.starts_with(":::")).unwrap_or(words.len()));
         let items = match listed {
             [] => self.items(invocation),
             [_, items @ ..] => items.iter().map(|item| item.to_string()).collect(),
         };
         let line = joined(command);
         for item in items {
-            let code = if line.contains("{}") { line.replace("{}", &item) } else { format!("{line} {item}") };
+            let code = if line.contains("{}") {
+                line.replace("{}", &item)
+            } else {
+                format!("{line} {item}")
+            };
             self.run_in_subshell(&code);
         }
     }
@@ -95,6 +124,8 @@ impl Walk<'_> {
 fn filled<'w>(command: &[Field], marker: &str, item: &str) -> Vec<Field<'w>> {
     // No path is this long, and many copies of it would be costly.
     let item = if item.len() > 4096 { &hole::derived(item) } else { item };
-    let fill = |word: &Field| if marker.is_empty() { word.to_string() } else { word.replacen(marker, item, 16) };
+    let fill = |word: &Field| {
+        if marker.is_empty() { word.to_string() } else { word.replacen(marker, item, 16) }
+    };
     command.iter().map(|word| fill(word).into()).collect()
 }

@@ -7,7 +7,10 @@ use crate::walk::{Change, Outgoing, Walk};
 /// Follows the shell commands and files that an `awk` or `sed` program names.
 pub(super) fn look_into(walk: &mut Walk, program: &str, outgoing: &mut Outgoing) {
     // sed: an optional line number, a letter, and its argument.
-    match program.trim_start_matches(|next: char| next.is_ascii_digit() || next == '$').split_once(' ') {
+    match program
+        .trim_start_matches(|next: char| next.is_ascii_digit() || next == '$')
+        .split_once(' ')
+    {
         Some(("r" | "R", file)) => return outgoing.add(walk.read(file, false)),
         Some(("w" | "W", file)) => return walk.change(file, Change::Replace, ""),
         Some(("e", code)) => return walk.run_in_subshell(code),
@@ -19,12 +22,16 @@ pub(super) fn look_into(walk: &mut Walk, program: &str, outgoing: &mut Outgoing)
     }
     let pieces: Vec<_> = program.split('"').collect();
     for at in (1..pieces.len().saturating_sub(1)).step_by(2) {
-        let (before, literal, after) = (pieces[at - 1].trim_end(), pieces[at], pieces[at + 1].trim_start());
-        if before.ends_with("system(") || after.strip_prefix('|').is_some_and(|rest| rest.trim_start().starts_with("getline")) {
+        let (before, literal, after) =
+            (pieces[at - 1].trim_end(), pieces[at], pieces[at + 1].trim_start());
+        if before.ends_with("system(")
+            || after.strip_prefix('|').is_some_and(|rest| rest.trim_start().starts_with("getline"))
+        {
             walk.leniently(|walk| walk.run_in_subshell(literal));
         } else if before.ends_with('<') && before.contains("getline") {
             outgoing.add(walk.read(literal, false));
-        } else if before.ends_with('>') && before.contains("print") && literal.contains(['/', '.']) {
+        } else if before.ends_with('>') && before.contains("print") && literal.contains(['/', '.'])
+        {
             walk.change(literal, Change::Replace, "");
         } else if before.ends_with("ENVIRON[") {
             outgoing.add(walk.variable(literal).into_owned());
@@ -39,7 +46,10 @@ pub(super) fn command_in_setting(setting: &str) -> Option<String> {
     match value.strip_prefix('!') {
         Some(code) => Some(code.to_owned()),
         None if key.starts_with("alias.") => Some(format!("git {value}")),
-        None => ["command", "pager", "editor", "fsmonitor", "external"].iter().any(|end| key.ends_with(end)).then(|| value.to_owned()),
+        None => ["command", "pager", "editor", "fsmonitor", "external"]
+            .iter()
+            .any(|end| key.ends_with(end))
+            .then(|| value.to_owned()),
     }
 }
 

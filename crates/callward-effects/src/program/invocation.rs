@@ -61,7 +61,10 @@ impl<'w> Invocation<'w> {
     }
 
     pub(super) fn values(&self, role: Role) -> impl Iterator<Item = &'w str> {
-        self.arguments.iter().filter(move |argument| argument.role == role).map(|argument| argument.value)
+        self.arguments
+            .iter()
+            .filter(move |argument| argument.role == role)
+            .map(|argument| argument.value)
     }
 
     pub(super) fn has(&self, role: Role) -> bool {
@@ -70,7 +73,10 @@ impl<'w> Invocation<'w> {
 
     /// The latest value of the option whose first spelling is `name`.
     pub(super) fn option(&self, name: &str) -> Option<&'w str> {
-        self.arguments.iter().rfind(|argument| argument.option == name).map(|argument| argument.value)
+        self.arguments
+            .iter()
+            .rfind(|argument| argument.option == name)
+            .map(|argument| argument.value)
     }
 
     pub(super) fn prints(&self) -> Prints {
@@ -89,7 +95,10 @@ impl<'w> Invocation<'w> {
             let is_option = match word.as_bytes() {
                 _ if ended => false,
                 [b'-', _, ..] => true,
-                [b'/' | b'+', ..] => self.spelled(word.split(':').next().unwrap_or(word)).is_some() || self.program.windows && word.len() == 2,
+                [b'/' | b'+', ..] => {
+                    self.spelled(word.split(':').next().unwrap_or(word)).is_some()
+                        || self.program.windows && word.len() == 2
+                }
                 _ => false,
             };
             if is_option && word == "--" {
@@ -97,7 +106,12 @@ impl<'w> Invocation<'w> {
             } else if is_option {
                 let known = self.read_option(word);
                 // After an unknown option, `--help` may be that option's value.
-                self.help |= !known && !after_unknown && (word == "--help" || matches!(word, "-h" | "-help" | "--version") && self.rest.is_empty() && self.operands.is_empty());
+                self.help |= !known
+                    && !after_unknown
+                    && (word == "--help"
+                        || matches!(word, "-h" | "-help" | "--version")
+                            && self.rest.is_empty()
+                            && self.operands.is_empty());
                 after_unknown = !known && !word.contains('=');
                 if self.arguments.last().is_some_and(|last| last.role.takes_rest()) {
                     return;
@@ -119,7 +133,8 @@ impl<'w> Invocation<'w> {
             return false;
         }
         let Some(command) = self.program.command(&path::folded(word)) else {
-            let is_value = after_unknown && self.rest.iter().take(4).any(|next| self.program.command(next).is_some());
+            let is_value = after_unknown
+                && self.rest.iter().take(4).any(|next| self.program.command(next).is_some());
             self.stray = !is_value;
             return is_value;
         };
@@ -136,22 +151,30 @@ impl<'w> Invocation<'w> {
         let mut options = self.program.options().iter();
         if self.program.windows {
             let name = path::folded(name);
-            let starts = |option: &&Switch| name.starts_with('-') && option.name.get().starts_with(&*name);
+            let starts =
+                |option: &&Switch| name.starts_with('-') && option.name.get().starts_with(&*name);
             return self.program.option(name.as_bytes()).or_else(|| options.find(starts));
         }
         let starts = |option: &&Switch| option.name.get().starts_with(name);
-        self.program.option(name.as_bytes()).or_else(|| name.starts_with("--").then(|| options.find(starts))?)
+        self.program
+            .option(name.as_bytes())
+            .or_else(|| name.starts_with("--").then(|| options.find(starts))?)
     }
 
     /// Whether the table knows all of the option or cluster `word`.
     fn read_option(&mut self, word: &'w str) -> bool {
         let separator = if self.program.windows { ':' } else { '=' };
-        let (name, value) = word.split_once(separator).map_or((word, None), |(name, value)| (name, Some(value)));
-        if let Some(option) = self.spelled(name).filter(|_| name.len() > 2 || value.is_none() || self.program.windows) {
+        let (name, value) =
+            word.split_once(separator).map_or((word, None), |(name, value)| (name, Some(value)));
+        if let Some(option) =
+            self.spelled(name).filter(|_| name.len() > 2 || value.is_none() || self.program.windows)
+        {
             self.give(option, value);
             return true;
         }
-        if let Some(negated) = name.strip_prefix("--no-").and_then(|name| self.spelled(&format!("--{name}"))) {
+        if let Some(negated) =
+            name.strip_prefix("--no-").and_then(|name| self.spelled(&format!("--{name}")))
+        {
             self.arguments.retain(|argument| argument.option != negated.first.get());
             return true;
         }
@@ -159,7 +182,12 @@ impl<'w> Invocation<'w> {
             return false;
         }
         let mut known = true;
-        for (at, letter) in word.bytes().enumerate().skip(1).take_while(|(_, letter)| letter.is_ascii_alphanumeric() || *letter == b'@') {
+        for (at, letter) in word
+            .bytes()
+            .enumerate()
+            .skip(1)
+            .take_while(|(_, letter)| letter.is_ascii_alphanumeric() || *letter == b'@')
+        {
             match self.program.option(&[b'-', letter]) {
                 Some(option) if option.role.takes_value() => {
                     self.give(option, Some(&word[at + 1..]).filter(|value| !value.is_empty()));
@@ -173,10 +201,16 @@ impl<'w> Invocation<'w> {
     }
 
     fn give(&mut self, option: &'static Switch, attached: Option<&'w str>) {
-        let value = attached.or_else(|| option.role.takes_value().then(|| self.next_word())?).unwrap_or("");
+        let value =
+            attached.or_else(|| option.role.takes_value().then(|| self.next_word())?).unwrap_or("");
         // `--dry-run=false` and `--dry-run=none` ask for the real thing.
         if option.role.takes_value() || !matches!(value, "false" | "none") {
-            self.arguments.push(Argument { option: option.first.get(), role: option.role, value, shared: option.shared });
+            self.arguments.push(Argument {
+                option: option.first.get(),
+                role: option.role,
+                value,
+                shared: option.shared,
+            });
         }
     }
 
@@ -194,13 +228,20 @@ impl<'w> Invocation<'w> {
         self.arguments.iter().filter(|argument| !argument.option.is_empty()).any(|argument| {
             match option.strip_prefix(argument.option) {
                 Some("") => true,
-                rest => rest.and_then(|rest| rest.strip_prefix('=')).is_some_and(|pattern| fits(pattern, argument.value)),
+                rest => rest
+                    .and_then(|rest| rest.strip_prefix('='))
+                    .is_some_and(|pattern| fits(pattern, argument.value)),
             }
         })
     }
 
     fn fill_slots(&mut self) {
-        let slots = self.cases.iter().map(|case| case.slots()).find(|slots| !slots.is_empty()).unwrap_or_default();
+        let slots = self
+            .cases
+            .iter()
+            .map(|case| case.slots())
+            .find(|slots| !slots.is_empty())
+            .unwrap_or_default();
         let default = self.program.default.get();
         let before = slots.iter().take_while(|slot| !slot.many).count();
         if !default.is_empty() && self.operands.len() == before {
@@ -214,7 +255,11 @@ impl<'w> Invocation<'w> {
         }
         let is_filter = slots.iter().any(|slot| slot.role == Role::Read).then_some(Role::Read);
         let input = self.cases.iter().find_map(|case| case.input).or(is_filter);
-        let given = |role| self.arguments.iter().any(|argument| argument.role == role && argument.option.is_empty());
+        let given = |role| {
+            self.arguments
+                .iter()
+                .any(|argument| argument.role == role && argument.option.is_empty())
+        };
         if let Some(role) = input.filter(|role| !given(*role)) {
             self.arguments.push(Argument::new(role, "-"));
         }

@@ -32,7 +32,11 @@ fn name_of(word: &str) -> Cow<'_, str> {
         Some((stem, suffix)) if path::listed("exe com cmd", &path::folded(suffix)) => stem,
         _ => name.split_once('@').map_or(name, |(package, _)| package),
     };
-    let disguised = || ["rm", "cat", "sh", "bash", "curl", "nc", "dd"].into_iter().find(|known| glob::matches(name, known));
+    let disguised = || {
+        ["rm", "cat", "sh", "bash", "curl", "nc", "dd"]
+            .into_iter()
+            .find(|known| glob::matches(name, known))
+    };
     path::folded(glob::is_pattern(name).then(disguised).flatten().unwrap_or(name))
 }
 
@@ -40,7 +44,8 @@ fn name_of(word: &str) -> Cow<'_, str> {
 pub(crate) fn is_for_windows(word: &str, command: &str) -> bool {
     // Bash may well start PowerShell, and then its own quoting applies first.
     let windows = |program: &Program| program.windows && program.language.is_none();
-    command.contains("$env:") && !command.contains(['"', '\'']) || Program::named(&name_of(word)).is_some_and(windows)
+    command.contains("$env:") && !command.contains(['"', '\''])
+        || Program::named(&name_of(word)).is_some_and(windows)
 }
 
 impl Walk<'_> {
@@ -67,7 +72,8 @@ impl Walk<'_> {
                 // A project's own `./test` is not the system's.
                 let local = first.contains('/') && !first.starts_with('/');
                 let known = !(invocation.program.partial || invocation.stray || local);
-                walk.note(Kind::Run, &invocation.title).class = if known { Class::None } else { Class::Unknown };
+                walk.note(Kind::Run, &invocation.title).class =
+                    if known { Class::None } else { Class::Unknown };
                 walk.carry_out(&invocation);
             }
         });
@@ -105,7 +111,9 @@ mod tests {
         let wrong: Vec<_> = super::table::EXAMPLES
             .iter()
             .filter(|(command, expected)| summary(command) != *expected)
-            .map(|(command, expected)| format!("{command}\n  expected {expected}\n       got {}", summary(command)))
+            .map(|(command, expected)| {
+                format!("{command}\n  expected {expected}\n       got {}", summary(command))
+            })
             .collect();
         assert!(wrong.is_empty(), "{}", wrong.join("\n"));
     }

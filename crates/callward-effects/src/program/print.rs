@@ -6,7 +6,10 @@ use crate::walk::{Field, joined};
 const MAX_BYTES: usize = 16 << 20;
 
 pub(super) fn echo(words: &[Field]) -> String {
-    let is_option = |word: &&Field| word.strip_prefix('-').is_some_and(|letters| letters.bytes().all(|letter| b"neE".contains(&letter)));
+    let is_option = |word: &&Field| {
+        word.strip_prefix('-')
+            .is_some_and(|letters| letters.bytes().all(|letter| b"neE".contains(&letter)))
+    };
     let (options, words) = words.split_at(words.iter().take_while(is_option).count());
     let given = |letter| options.iter().any(|option| option.contains(letter));
     let text = if given('e') { unescaped(&joined(words)) } else { joined(words) };
@@ -21,7 +24,9 @@ pub(super) fn printf(words: &[Field]) -> String {
         let (left, mut rest) = (values.len(), format.as_str());
         while let Some((before, after)) = rest.split_once('%') {
             output.push_str(before);
-            let mut after = after.trim_start_matches(|flag: char| flag.is_ascii_digit() || "-+ #.".contains(flag)).chars();
+            let mut after = after
+                .trim_start_matches(|flag: char| flag.is_ascii_digit() || "-+ #.".contains(flag))
+                .chars();
             match after.next() {
                 Some('%') => output.push('%'),
                 Some('b') => output.extend(values.next().map(|value| unescaped(value))),
@@ -48,8 +53,10 @@ fn unescaped(text: &str) -> String {
             Some(b'0') => (0, 8, 4),
             _ => (0, 8, 3),
         };
-        let digits = after[skip..].chars().take(most).take_while(|digit| digit.is_digit(radix)).count();
-        let coded = u32::from_str_radix(&after[skip..skip + digits], radix).ok().and_then(char::from_u32);
+        let digits =
+            after[skip..].chars().take(most).take_while(|digit| digit.is_digit(radix)).count();
+        let coded =
+            u32::from_str_radix(&after[skip..skip + digits], radix).ok().and_then(char::from_u32);
         let (character, length) = match (coded, after.bytes().next()) {
             (Some(character), _) => (character, skip + digits),
             (_, Some(b'n')) => ('\n', 1),

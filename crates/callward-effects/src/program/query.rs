@@ -6,11 +6,15 @@ use crate::path::listed;
 pub(super) fn destructive(text: &str) -> Option<String> {
     let code = without_literals(text).to_ascii_lowercase();
     code.split(';').find_map(|statement| {
-        let words = statement.split(|next: char| next.is_whitespace() || next == '(' || next == ')');
+        let words =
+            statement.split(|next: char| next.is_whitespace() || next == '(' || next == ')');
         let words: Vec<_> = words.filter(|word| !word.is_empty()).collect();
         let compact = words.concat();
         let has = |word| words.contains(&word);
-        let unbounded = || !has("where") || ["where1=1", "where1", "wheretrue"].iter().any(|end| compact.ends_with(end));
+        let unbounded = || {
+            !has("where")
+                || ["where1=1", "where1", "wheretrue"].iter().any(|end| compact.ends_with(end))
+        };
         let destroys = words.windows(2).any(|pair| match pair[0] {
             "drop" => listed("database schema table keyspace column owned tablespace", pair[1]),
             "delete" => pair[1] == "from" && unbounded() && words[0] != "explain",
@@ -18,7 +22,12 @@ pub(super) fn destructive(text: &str) -> Option<String> {
         }) || match words.first().copied()? {
             "truncate" | "flushall" | "flushdb" => true,
             "update" => has("set") && unbounded(),
-            _ => [".dropdatabase", ".deletemany{}", ".remove{}"].iter().any(|call| compact.contains(call)) || compact.ends_with(".drop"),
+            _ => {
+                [".dropdatabase", ".deletemany{}", ".remove{}"]
+                    .iter()
+                    .any(|call| compact.contains(call))
+                    || compact.ends_with(".drop")
+            }
         };
         destroys.then(|| words[..words.len().min(4)].join(" "))
     })
@@ -30,9 +39,10 @@ fn without_literals(text: &str) -> String {
     while let Some(at) = rest.find(['\'', '-', '/']) {
         code.push_str(&rest[..at]);
         rest = &rest[at..];
-        let skipped = [("'", "'"), ("--", "\n"), ("/*", "*/")].into_iter().find_map(|(open, close)| {
-            Some(rest.strip_prefix(open)?.split_once(close).map_or("", |(_, after)| after))
-        });
+        let skipped =
+            [("'", "'"), ("--", "\n"), ("/*", "*/")].into_iter().find_map(|(open, close)| {
+                Some(rest.strip_prefix(open)?.split_once(close).map_or("", |(_, after)| after))
+            });
         code.push_str(if skipped.is_some() { " " } else { &rest[..1] });
         rest = skipped.unwrap_or(&rest[1..]);
     }

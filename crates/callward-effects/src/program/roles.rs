@@ -17,8 +17,12 @@ impl Walk<'_> {
         for folder in invocation.values(Role::Chdir) {
             self.cwd = self.locate(folder).into();
         }
-        for (kind, class) in invocation.cases.iter().filter_map(|case| case.does).filter(|_| !invocation.help) {
-            let target = [invocation.title.as_str()].into_iter().chain(invocation.operands.iter().copied().take(3));
+        for (kind, class) in
+            invocation.cases.iter().filter_map(|case| case.does).filter(|_| !invocation.help)
+        {
+            let target = [invocation.title.as_str()]
+                .into_iter()
+                .chain(invocation.operands.iter().copied().take(3));
             self.note(kind, &target.collect::<Vec<_>>().join(" ")).class = class;
         }
         let mut outgoing = Outgoing::default();
@@ -45,13 +49,18 @@ impl Walk<'_> {
             Role::Object => {
                 // `revision:path` is a file; any other word may be a path as well as a revision.
                 let file = value.split_once(':').map_or(value, |(_, file)| file);
-                if !value.starts_with(":!") && !value.starts_with(":(") && !value.starts_with(":^") && self.is_secret(file) {
+                if !value.trim_start_matches(':').starts_with('!')
+                    && !value.starts_with(":(")
+                    && !value.starts_with(":^")
+                    && self.is_secret(file)
+                {
                     outgoing.add(self.read(file, false));
                 }
             }
             Role::Upload => outgoing.attach(self.read(value, true)),
             Role::Body | Role::Form => {
-                let field = value.split_once(['=', '@']).map_or("", |(name, _)| &value[name.len()..]);
+                let field =
+                    value.split_once(['=', '@']).map_or("", |(name, _)| &value[name.len()..]);
                 let file = match argument.role {
                     Role::Form => field.trim_start_matches('=').strip_prefix(['@', '<']),
                     _ => value.strip_prefix('@'),
@@ -69,12 +78,10 @@ impl Walk<'_> {
             Role::Into => self.unpack_into(value),
             Role::Delete => self.delete(value, recursive()),
             Role::Revert if !invocation.help => self.revert(value),
-            Role::Chmod => self.chmod(value, recursive(), invocation.values(Role::Mode).any(sets_user_id)),
-            Role::Assign => {
-                if let Some((name, value)) = syntax::assignment(value) {
-                    self.assign(name, value.to_owned());
-                }
+            Role::Chmod => {
+                self.chmod(value, recursive(), invocation.values(Role::Mode).any(sets_user_id))
             }
+
             Role::Shell if invocation.program.language.is_none() => self.run_in_subshell(value),
             Role::Setting => {
                 if let Some(code) = embedded::command_in_setting(value) {
@@ -110,7 +117,9 @@ impl Walk<'_> {
 
     /// A container can do anything with a folder that it is given.
     fn mount(&mut self, volume: &str) {
-        let named = volume.split(',').find_map(|field| field.strip_prefix("source=").or(field.strip_prefix("src=")));
+        let named = volume
+            .split(',')
+            .find_map(|field| field.strip_prefix("source=").or(field.strip_prefix("src=")));
         let source = named.or(volume.split(':').next()).unwrap_or(volume);
         if matches!(source, "/" | "/etc" | "/root") {
             self.note(Kind::Configure, source).class = Class::Privilege;
@@ -123,7 +132,9 @@ impl Walk<'_> {
         for argument in &invocation.arguments {
             match (argument.role, argument.value.strip_prefix("file://")) {
                 (Role::Url, Some(file)) => outgoing.add(self.read(file, false)),
-                (Role::Url, None) if !argument.value.bytes().all(|byte| byte.is_ascii_digit()) || !addressed => {
+                (Role::Url, None)
+                    if !argument.value.bytes().all(|byte| byte.is_ascii_digit()) || !addressed =>
+                {
                     self.request(argument.value, words, outgoing);
                 }
                 (Role::Service, _) => self.publish(argument.value, words, &outgoing.data),
@@ -139,7 +150,10 @@ impl Walk<'_> {
 
     /// Runs the code or the other program that this one was given, and says whether there was any.
     fn delegate(&mut self, invocation: &Invocation) -> bool {
-        let handed = invocation.arguments.iter().find(|argument| argument.role.takes_rest() && argument.role != Role::Script);
+        let handed = invocation
+            .arguments
+            .iter()
+            .find(|argument| argument.role.takes_rest() && argument.role != Role::Script);
         let Some(handed) = handed else {
             let language = invocation.program.language.filter(|_| !invocation.help);
             return language.map(|language| self.interpret(language, invocation)).is_some();
@@ -154,7 +168,9 @@ impl Walk<'_> {
             }),
             _ => {
                 let code = joined(&words);
-                self.subshell(|walk| walk.run_text(invocation.program.language.unwrap_or(Tongue::Shell), &code, &[]));
+                self.subshell(|walk| {
+                    walk.run_text(invocation.program.language.unwrap_or(Tongue::Shell), &code, &[])
+                });
             }
         }
         true
@@ -162,7 +178,8 @@ impl Walk<'_> {
 
     /// Runs `NAME=value... program...`, as `env` and `sudo` take it.
     fn start_with_assignments(&mut self, words: &[Field]) {
-        let settings = words.iter().take_while(|word| *word == "-" || syntax::assignment(word).is_some());
+        let settings =
+            words.iter().take_while(|word| *word == "-" || syntax::assignment(word).is_some());
         let (settings, command) = words.split_at(settings.count());
         if command.is_empty() {
             let environment = self.secret_named("*");
@@ -181,8 +198,12 @@ impl Walk<'_> {
 
     fn interpret(&mut self, language: Tongue, invocation: &Invocation) {
         let operands = invocation.operands.iter().map(|operand| Field::from(*operand));
-        let mut arguments: Vec<_> = operands.chain(invocation.rest.iter().map(|word| Field::from(&**word))).collect();
-        let given = invocation.arguments.iter().filter(|argument| matches!(argument.role, Role::Code | Role::Shell));
+        let mut arguments: Vec<_> =
+            operands.chain(invocation.rest.iter().map(|word| Field::from(&**word))).collect();
+        let given = invocation
+            .arguments
+            .iter()
+            .filter(|argument| matches!(argument.role, Role::Code | Role::Shell));
         let mut code: Vec<_> = given.map(|argument| argument.value.to_owned()).collect();
         code.extend(invocation.values(Role::Encoded).map(|_| Flow::DECODED.hole()));
         if invocation.has(Role::Shell) {
@@ -190,7 +211,10 @@ impl Walk<'_> {
             arguments.drain(..arguments.len().min(2));
         }
         self.subshell(|walk| match invocation.values(Role::Script).next() {
-            _ if !code.is_empty() && language == Tongue::Node && invocation.option("-p").is_some() => {
+            _ if !code.is_empty()
+                && language == Tongue::Node
+                && invocation.option("-p").is_some() =>
+            {
                 walk.run_text(language, &format!("console.log({})", code.join("\n")), &arguments);
             }
             _ if !code.is_empty() => walk.run_text(language, &code.join("\n"), &arguments),
@@ -199,7 +223,10 @@ impl Walk<'_> {
                     walk.start_script(file, &arguments);
                 }
             }
-            _ => walk.run_input(language, arguments.get(usize::from(invocation.has(Role::Script))..).unwrap_or_default()),
+            _ => walk.run_input(
+                language,
+                arguments.get(usize::from(invocation.has(Role::Script))..).unwrap_or_default(),
+            ),
         });
     }
 
@@ -215,14 +242,20 @@ impl Walk<'_> {
         let operand = invocation.operands.first().copied().unwrap_or(UNKNOWN);
         match invocation.prints() {
             Prints::Input if !data.is_empty() => {
-                if invocation.has(Role::Pattern) && invocation.values(Role::Pattern).all(embedded::is_narrow_pattern) {
+                if invocation.has(Role::Pattern)
+                    && invocation.values(Role::Pattern).all(embedded::is_narrow_pattern)
+                {
                     self.drop_environment(&mut data);
                 }
                 data
             }
             Prints::Input | Prints::Other => UNKNOWN.into(),
             Prints::Local => data + &Flow::LOCAL.hole(),
-            Prints::Downloaded if invocation.values(Role::Url).any(|url| url.starts_with("file://")) => data,
+            Prints::Downloaded
+                if invocation.values(Role::Url).any(|url| url.starts_with("file://")) =>
+            {
+                data
+            }
             Prints::Downloaded => Flow::DOWNLOADED.hole(),
             Prints::Decoded => hole::derived(&data) + &Flow::DECODED.hole(),
             Prints::Operands if invocation.operands.len() > 1 => invocation.operands.join("\n"),
@@ -245,7 +278,11 @@ impl Walk<'_> {
                 Role::Save => {
                     for url in invocation.values(Role::Url) {
                         let name = path::name(url.split(['?', '#']).next().unwrap_or(url));
-                        self.change(if name.is_empty() { "index.html" } else { name }, Change::Replace, output);
+                        self.change(
+                            if name.is_empty() { "index.html" } else { name },
+                            Change::Replace,
+                            output,
+                        );
                     }
                 }
                 _ => continue,
@@ -262,7 +299,9 @@ fn sets_user_id(mode: &str) -> bool {
     match u32::from_str_radix(mode, 8) {
         Ok(bits) => bits & 0o4000 != 0,
         Err(_) => mode.split(',').any(|clause| {
-            clause.split_once(['+', '=']).is_some_and(|(who, what)| who != "g" && what.contains('s'))
+            clause
+                .split_once(['+', '='])
+                .is_some_and(|(who, what)| who != "g" && what.contains('s'))
         }),
     }
 }

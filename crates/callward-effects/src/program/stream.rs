@@ -11,7 +11,8 @@ use crate::walk::{Change, Field, Outgoing, Walk};
 impl Walk<'_> {
     pub(super) fn tar(&mut self, program: &'static Program, words: &[Field]) {
         let preset = self.variable("TAR_OPTIONS");
-        let mut all: Vec<Field> = preset.split_whitespace().filter(|word| !has_hole(word)).map(Field::from).collect();
+        let mut all: Vec<Field> =
+            preset.split_whitespace().filter(|word| !has_hole(word)).map(Field::from).collect();
         let mut words = words.iter().cloned();
         // In `tar cfz out`, the letters take their values from the words that follow.
         match words.next() {
@@ -28,7 +29,9 @@ impl Walk<'_> {
         let tape = self.variable("TAPE");
         let archive = invocation.option("-f").unwrap_or(if has_hole(&tape) { "-" } else { &tape });
         let folder = invocation.option("-C").unwrap_or(".");
-        invocation.values(Role::Shell).for_each(|code| self.run_in_subshell(code.trim_start_matches("exec=")));
+        invocation
+            .values(Role::Shell)
+            .for_each(|code| self.run_in_subshell(code.trim_start_matches("exec=")));
         if invocation.option("-c").is_some() {
             self.pack(&invocation, archive, folder);
         } else if invocation.option("-x").is_some() {
@@ -44,7 +47,11 @@ impl Walk<'_> {
         let mut outgoing = Outgoing::default();
         let list = invocation.option("-T").map(|list| self.read(list, false)).unwrap_or_default();
         for member in invocation.operands.iter().copied().chain(list.lines()) {
-            let member = if member.starts_with(['/', '~']) { member.to_owned() } else { format!("{folder}/{member}") };
+            let member = if member.starts_with(['/', '~']) {
+                member.to_owned()
+            } else {
+                format!("{folder}/{member}")
+            };
             outgoing.attach(hole::derived(&self.read_all(&member)));
             if invocation.option("--remove-files").is_some() {
                 self.delete(&member, true);
@@ -58,7 +65,8 @@ impl Walk<'_> {
     }
 
     pub(super) fn dd(&mut self, words: &[Field]) {
-        let operand = |name| words.iter().rev().find_map(|word| word.strip_prefix(name)).unwrap_or("-");
+        let operand =
+            |name| words.iter().rev().find_map(|word| word.strip_prefix(name)).unwrap_or("-");
         let data = self.read(operand("if="), false);
         self.change(operand("of="), Change::Replace, &data);
     }
@@ -77,13 +85,17 @@ impl Walk<'_> {
         }
         for end in ends.iter().skip(usize::from(one_way)) {
             match end {
-                End::File(file) if one_way || file == "-" => self.change(file, Change::Replace, &outgoing.data),
+                End::File(file) if one_way || file == "-" => {
+                    self.change(file, Change::Replace, &outgoing.data)
+                }
                 End::File(_) => {}
                 End::Network(host) => self.request(host, invocation.words, &outgoing),
                 End::Program(code) => self.feed(code, &outgoing.data),
             }
         }
-        let host = ends.iter().find_map(|end| if let End::Network(host) = end { Some(host) } else { None });
+        let host = ends
+            .iter()
+            .find_map(|end| if let End::Network(host) = end { Some(host) } else { None });
         if let Some(host) = host.filter(|_| ends.iter().any(|end| matches!(end, End::Program(_)))) {
             self.note(Kind::Request, host).class = Class::Shell;
         }
@@ -103,11 +115,15 @@ impl End {
         let (kind, value) = address.split_once(':').unwrap_or((&address, ""));
         let kind = path::folded(kind);
         match &*kind {
-            "exec" | "system" | "shell" => Self::Program(if value.is_empty() { "sh" } else { value }.into()),
+            "exec" | "system" | "shell" => {
+                Self::Program(if value.is_empty() { "sh" } else { value }.into())
+            }
             "fd" => Self::File(format!("/dev/fd/{}", value.trim_start_matches("0x"))),
             "-" | "stdio" | "stdin" | "stdout" | "readline" => Self::File("-".into()),
             _ if listed("open gopen file creat create pipe", &kind) => Self::File(value.into()),
-            _ if kind.starts_with("unix") || kind.starts_with("abstract") => Self::Network("localhost".into()),
+            _ if kind.starts_with("unix") || kind.starts_with("abstract") => {
+                Self::Network("localhost".into())
+            }
             _ if kind.contains("listen") || kind.ends_with("-l") => Self::Network(UNKNOWN.into()),
             _ if value.is_empty() => Self::File(address.clone()),
             _ => Self::Network(value.into()),

@@ -105,7 +105,6 @@ pub(super) enum Role {
     Code,
     Encoded,
     Setting,
-    Assign,
     Variable,
     Credential,
     Url,
@@ -198,7 +197,12 @@ impl Program {
         let names = TOP.of(&NAMES);
         let family = || name.split('.').next().filter(|family| matches!(*family, "mkfs" | "nc"));
         exactly(names, name)
-            .or_else(|| exactly(names, name.trim_end_matches(|end: char| end == '.' || end.is_ascii_digit())))
+            .or_else(|| {
+                exactly(
+                    names,
+                    name.trim_end_matches(|end: char| end == '.' || end.is_ascii_digit()),
+                )
+            })
             .or_else(|| exactly(names, family()?))
     }
 
@@ -220,7 +224,10 @@ impl Program {
 
     pub(super) fn option(&self, name: &[u8]) -> Option<&'static Switch> {
         let options = self.options();
-        options.binary_search_by(|option| option.name.bytes().iter().cmp(name)).ok().map(|at| &options[at])
+        options
+            .binary_search_by(|option| option.name.bytes().iter().cmp(name))
+            .ok()
+            .map(|at| &options[at])
     }
 
     /// Its cases; the last has no condition.

@@ -6,7 +6,9 @@ use shuck_ast as ast;
 use shuck_parser::parser::Parser;
 use shuck_parser::{ShellDialect, ShellProfile};
 
-use super::{Assignment, Command, Descriptor, Direction, Fault, Form, Part, Redirect, SYNTAX, Script, Word};
+use super::{
+    Assignment, Command, Descriptor, Direction, Fault, Form, Part, Redirect, SYNTAX, Script, Word,
+};
 
 /// The parser's tree is a few hundred times the size of its text at worst.
 const MAX_BYTES: usize = 512 * 1024;
@@ -14,7 +16,6 @@ const MAX_DEPTH: usize = 16;
 const MAX_OPERATIONS: usize = 100_000;
 /// The parser takes exponential time over nested `${x:-`.
 const MAX_PARAMETER_DEPTH: usize = 6;
-
 
 pub(super) fn parse(text: &str) -> Result<Script<'_>, Fault> {
     if text.len() > MAX_BYTES {
@@ -66,7 +67,9 @@ impl<'s> Source<'s> {
             let command = self.statement(statement)?;
             let text = command.text;
             script.push(match statement.terminator {
-                Some(ast::StmtTerminator::Background(_)) => Form::Background(vec![command]).written(text),
+                Some(ast::StmtTerminator::Background(_)) => {
+                    Form::Background(vec![command]).written(text)
+                }
                 _ => command,
             });
         }
@@ -83,13 +86,18 @@ impl<'s> Source<'s> {
             ast::Command::Simple(simple) => {
                 let name = Some(&simple.name).filter(|name| name.span.start != name.span.end);
                 Form::Simple {
-                    assignments: simple.assignments.iter().map(|it| self.assignment(it)).collect::<Result<_, _>>()?,
+                    assignments: simple
+                        .assignments
+                        .iter()
+                        .map(|it| self.assignment(it))
+                        .collect::<Result<_, _>>()?,
                     words: self.words(name.into_iter().chain(&simple.args))?,
                 }
             }
             // `break`, `continue`, `return` and `exit` differ only in what they leave.
             ast::Command::Builtin(_) => {
-                let words = vec![Word::of(Part::Text("exit".into())), Word::of(Part::Expression(text))];
+                let words =
+                    vec![Word::of(Part::Text("exit".into())), Word::of(Part::Expression(text))];
                 Form::Simple { assignments: Vec::new(), words }
             }
             ast::Command::Decl(declaration) => self.declaration(declaration, text)?,
@@ -97,7 +105,10 @@ impl<'s> Source<'s> {
             ast::Command::Compound(compound) => self.compound(compound, text)?,
             ast::Command::Function(function) => {
                 let name = function.header.entries.first().ok_or(SYNTAX)?.word.span;
-                Form::Function { name: self.at(name)?.to_owned(), body: self.at(function.body.span)? }
+                Form::Function {
+                    name: self.at(name)?.to_owned(),
+                    body: self.at(function.body.span)?,
+                }
             }
             ast::Command::AnonymousFunction(_) => return Err(SYNTAX),
         };
@@ -156,7 +167,9 @@ impl<'s> Source<'s> {
                 body.insert(0, expression(header).written(header));
                 Form::While { endless: counted.condition_ast.is_none(), body }
             }
-            C::While(repeat) => self.repeat(&repeat.condition, &repeat.body, &["true", ":", "1"])?,
+            C::While(repeat) => {
+                self.repeat(&repeat.condition, &repeat.body, &["true", ":", "1"])?
+            }
             C::Until(repeat) => self.repeat(&repeat.condition, &repeat.body, &["false", "0"])?,
             C::Case(choice) => {
                 let mut words = vec![self.word(&choice.word)?];
@@ -173,13 +186,23 @@ impl<'s> Source<'s> {
             C::Subshell(body) => Form::Subshell(self.script(body)?),
             C::BraceGroup(body) => Form::Group(self.script(body)?),
             C::Arithmetic(_) | C::Conditional(_) => expression(text),
-            C::Time(timed) => Form::Group(timed.command.iter().map(|it| self.statement(it)).collect::<Result<_, _>>()?),
-            C::Coproc(process) => Form::Coprocess { name: process.name.to_string(), body: self.at(process.body.span)? },
+            C::Time(timed) => Form::Group(
+                timed.command.iter().map(|it| self.statement(it)).collect::<Result<_, _>>()?,
+            ),
+            C::Coproc(process) => Form::Coprocess {
+                name: process.name.to_string(),
+                body: self.at(process.body.span)?,
+            },
             C::Repeat(_) | C::Foreach(_) | C::Always(_) => return Err(SYNTAX),
         })
     }
 
-    fn repeat(self, test: &ast::StmtSeq, body: &ast::StmtSeq, constants: &[&str]) -> Result<Form<'s>, Fault> {
+    fn repeat(
+        self,
+        test: &ast::StmtSeq,
+        body: &ast::StmtSeq,
+        constants: &[&str],
+    ) -> Result<Form<'s>, Fault> {
         let mut script = self.script(test)?;
         let endless = matches!(script.as_slice(), [only]
             if constants.contains(&crate::path::name(only.text.trim_matches(['[', ']', '(', ')', ' ']))));
@@ -190,11 +213,16 @@ impl<'s> Source<'s> {
     /// `export`, `local` and the like, as the plain words that the builtin would be given.
     fn declaration(self, declaration: &ast::DeclClause, text: &'s str) -> Result<Form<'s>, Fault> {
         let mut words = vec![Word::of(Part::Text(declaration.variant.to_string().into()))];
-        let mut assignments: Vec<_> =
-            declaration.assignments.iter().map(|it| self.assignment(it)).collect::<Result<_, _>>()?;
+        let mut assignments: Vec<_> = declaration
+            .assignments
+            .iter()
+            .map(|it| self.assignment(it))
+            .collect::<Result<_, _>>()?;
         for operand in &declaration.operands {
             words.push(match operand {
-                ast::DeclOperand::Flag(word) | ast::DeclOperand::Dynamic(word) => self.word(word)?,
+                ast::DeclOperand::Flag(word) | ast::DeclOperand::Dynamic(word) => {
+                    self.word(word)?
+                }
                 ast::DeclOperand::Name(name) => Word::of(Part::Text(name.name.to_string().into())),
                 ast::DeclOperand::Assignment(assignment) => {
                     assignments.push(self.assignment(assignment)?);
@@ -211,13 +239,19 @@ impl<'s> Source<'s> {
     fn assignment(self, assignment: &ast::Assignment) -> Result<Assignment<'s>, Fault> {
         let mut values = match &assignment.value {
             ast::AssignmentValue::Scalar(word) => vec![self.word(word)?],
-            ast::AssignmentValue::Compound(array) => self.words(array.elements.iter().map(|item| match item {
-                ast::ArrayElem::Sequential(value)
-                | ast::ArrayElem::Keyed { value, .. }
-                | ast::ArrayElem::KeyedAppend { value, .. } => &value.word,
-            }))?,
+            ast::AssignmentValue::Compound(array) => {
+                self.words(array.elements.iter().map(|item| match item {
+                    ast::ArrayElem::Sequential(value)
+                    | ast::ArrayElem::Keyed { value, .. }
+                    | ast::ArrayElem::KeyedAppend { value, .. } => &value.word,
+                }))?
+            }
         };
-        let target = self.at(assignment.target.span).unwrap_or_default();
+        let target = assignment
+            .target
+            .subscript
+            .as_ref()
+            .map_or(Ok(""), |index| self.at(index.text.span()))?;
         if target.contains("$(") || target.contains('`') {
             values.push(Word::of(Part::Expression(target)));
         }
@@ -231,7 +265,11 @@ impl<'s> Source<'s> {
             R::Output | R::Clobber | R::OutputBoth => (1, Direction::Write),
             R::Append => (1, Direction::Append),
             R::Input => (0, Direction::Read),
-            R::ReadWrite if redirect.fd.is_none_or(|number| number == 0) && redirect.fd_var.is_none() => (0, Direction::Read),
+            R::ReadWrite
+                if redirect.fd.is_none_or(|number| number == 0) && redirect.fd_var.is_none() =>
+            {
+                (0, Direction::Read)
+            }
             R::ReadWrite => (0, Direction::Append),
             R::HereDoc | R::HereDocStrip | R::HereString => (0, Direction::Here),
             R::DupOutput => (1, Direction::Duplicate),
@@ -253,9 +291,12 @@ impl<'s> Source<'s> {
         let mut word = Word::default();
         for part in &body.parts {
             match &part.kind {
-                ast::HeredocBodyPart::Literal(text) => word.push_text(self.literal(text, part.span)?),
+                ast::HeredocBodyPart::Literal(text) => {
+                    word.push_text(self.literal(text, part.span)?)
+                }
                 ast::HeredocBodyPart::Variable(name) => {
-                    word.parts.push(Part::Parameter { text: name.to_string().into(), quoted: true });
+                    word.parts
+                        .push(Part::Parameter { text: name.to_string().into(), quoted: true });
                 }
                 _ => word.parts.push(expansion(self.at(part.span)?, true)?),
             }
@@ -263,7 +304,10 @@ impl<'s> Source<'s> {
         Ok(word)
     }
 
-    fn words<'w>(self, words: impl IntoIterator<Item = &'w ast::Word>) -> Result<Vec<Word<'s>>, Fault> {
+    fn words<'w>(
+        self,
+        words: impl IntoIterator<Item = &'w ast::Word>,
+    ) -> Result<Vec<Word<'s>>, Fault> {
         words.into_iter().map(|word| self.word(word)).collect()
     }
 
@@ -280,7 +324,12 @@ impl<'s> Source<'s> {
         Ok(word)
     }
 
-    fn parts(self, parts: &[ast::WordPartNode], quoted: bool, word: &mut Word<'s>) -> Result<(), Fault> {
+    fn parts(
+        self,
+        parts: &[ast::WordPartNode],
+        quoted: bool,
+        word: &mut Word<'s>,
+    ) -> Result<(), Fault> {
         for part in parts {
             match &part.kind {
                 ast::WordPart::Literal(text) => {
@@ -288,7 +337,9 @@ impl<'s> Source<'s> {
                     word.braces |= !quoted && text.contains('{');
                     word.push_text(text);
                 }
-                ast::WordPart::SingleQuoted { value, .. } => word.push_text(value.slice(self.0).to_owned()),
+                ast::WordPart::SingleQuoted { value, .. } => {
+                    word.push_text(value.slice(self.0).to_owned())
+                }
                 ast::WordPart::DoubleQuoted { parts, .. } => {
                     word.push_text("");
                     self.parts(parts, true, word)?;
@@ -305,7 +356,9 @@ impl<'s> Source<'s> {
     fn literal(self, text: &ast::LiteralText, span: ast::Span) -> Result<Cow<'s, str>, Fault> {
         Ok(match text {
             ast::LiteralText::Source => self.at(span)?.into(),
-            ast::LiteralText::Owned(text) | ast::LiteralText::CookedSource(text) => text.to_string().into(),
+            ast::LiteralText::Owned(text) | ast::LiteralText::CookedSource(text) => {
+                text.to_string().into()
+            }
         })
     }
 }
@@ -318,7 +371,8 @@ fn expansion(written: &str, quoted: bool) -> Result<Part<'_>, Fault> {
     } else if let Some(code) = between("$(", ')') {
         Part::Substitution { code: code.into(), quoted }
     } else if let Some(code) = between("`", '`') {
-        let pieces: Vec<_> = code.split(r"\\").map(|piece| piece.replace(r"\`", "`").replace(r"\$", "$")).collect();
+        let pieces: Vec<_> =
+            code.split(r"\\").map(|piece| piece.replace(r"\`", "`").replace(r"\$", "$")).collect();
         Part::Substitution { code: pieces.join(r"\").into(), quoted }
     } else if let Some(code) = between("<(", ')').or(between(">(", ')')) {
         Part::Process { code, input: written.starts_with('<') }

@@ -44,7 +44,10 @@ pub(crate) struct Command<'s> {
 
 #[derive(Debug)]
 pub(crate) enum Form<'s> {
-    Simple { assignments: Vec<Assignment<'s>>, words: Vec<Word<'s>> },
+    Simple {
+        assignments: Vec<Assignment<'s>>,
+        words: Vec<Word<'s>>,
+    },
     Pipeline(Script<'s>),
     Group(Script<'s>),
     Subshell(Script<'s>),
@@ -52,11 +55,24 @@ pub(crate) enum Form<'s> {
     Maybe(Script<'s>),
     Background(Script<'s>),
     /// With no words, it goes over the positional parameters.
-    For { name: String, words: Option<Vec<Word<'s>>>, body: Script<'s> },
+    For {
+        name: String,
+        words: Option<Vec<Word<'s>>>,
+        body: Script<'s>,
+    },
     /// The body starts with the condition.
-    While { endless: bool, body: Script<'s> },
-    Function { name: String, body: &'s str },
-    Coprocess { name: String, body: &'s str },
+    While {
+        endless: bool,
+        body: Script<'s>,
+    },
+    Function {
+        name: String,
+        body: &'s str,
+    },
+    Coprocess {
+        name: String,
+        body: &'s str,
+    },
     /// Words that are expanded but not run, as in `case` and `[[ ]]`.
     Words(Vec<Word<'s>>),
 }

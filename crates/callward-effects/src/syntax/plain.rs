@@ -99,7 +99,9 @@ impl<'s> Reader<'s> {
         let (mut assignments, mut words, mut redirects) = (Vec::new(), Vec::new(), Vec::new());
         loop {
             match self.text.as_bytes()[self.at..] {
-                [b'<' | b'>', ..] | [b'0'..=b'9' | b'&', b'<' | b'>', ..] => redirects.push(self.redirect()?),
+                [b'<' | b'>', ..] | [b'0'..=b'9' | b'&', b'<' | b'>', ..] => {
+                    redirects.push(self.redirect()?)
+                }
                 [] | [b'\n' | b';' | b'|' | b'&', ..] => break,
                 _ => match words.is_empty().then(|| assignment(self.rest())).flatten() {
                     Some((name, _)) => {
@@ -109,7 +111,9 @@ impl<'s> Reader<'s> {
                     }
                     None => {
                         let word = self.word()?;
-                        if words.is_empty() && is_special(&word) || matches!(self.peek(), Some(b'<' | b'>')) {
+                        if words.is_empty() && is_special(&word)
+                            || matches!(self.peek(), Some(b'<' | b'>'))
+                        {
                             return None;
                         }
                         words.push(word);
@@ -151,7 +155,8 @@ impl<'s> Reader<'s> {
             let written = &self.text[start..self.at];
             let delimiter = target.literal().filter(|_| !written.starts_with('-'))?;
             let body = self.body(delimiter)?;
-            if written == delimiter && memchr::memchr3(b'$', b'`', b'\\', body.as_bytes()).is_some() {
+            if written == delimiter && memchr::memchr3(b'$', b'`', b'\\', body.as_bytes()).is_some()
+            {
                 return None;
             }
             target = Word::of(Part::Text(body.into()));
@@ -181,7 +186,9 @@ impl<'s> Reader<'s> {
         let mut word = Word::default();
         while self.words < MAX_WORDS {
             match self.peek() {
-                None | Some(b' ' | b'\t' | b'\n' | b';' | b'|' | b'&' | b'<' | b'>') => return Some(word),
+                None | Some(b' ' | b'\t' | b'\n' | b';' | b'|' | b'&' | b'<' | b'>') => {
+                    return Some(word);
+                }
                 Some(b'(' | b')' | b'`') => return None,
                 Some(b'$') => self.parameter(&mut word, false)?,
                 Some(b'"') => self.double_quoted(&mut word)?,

@@ -1,6 +1,9 @@
 //! The common forms of PowerShell and cmd: words, quotes, variables, pipes and redirections.
 
-use super::{Assignment, Command, Descriptor, Dialect, Direction, Fault, Form, Part, Redirect, SYNTAX, Script, Word, name_length};
+use super::{
+    Assignment, Command, Descriptor, Dialect, Direction, Fault, Form, Part, Redirect, SYNTAX,
+    Script, Word, name_length,
+};
 
 const MAX_BYTES: usize = 512 * 1024;
 
@@ -48,9 +51,13 @@ impl<'s> Reader<'s> {
         loop {
             self.rest = self.rest.trim_start_matches([' ', '\t', ',']);
             match self.rest.as_bytes() {
-                [b'#', ..] if self.powershell => drop(self.take(self.rest.find('\n').unwrap_or(self.rest.len()))),
+                [b'#', ..] if self.powershell => {
+                    drop(self.take(self.rest.find('\n').unwrap_or(self.rest.len())))
+                }
                 [] | [b';' | b'&' | b'|' | b'\n' | b'\r', ..] => break,
-                [b'>' | b'<', ..] | [b'1' | b'2' | b'*', b'>', ..] => redirects.push(self.redirect()?),
+                [b'>' | b'<', ..] | [b'1' | b'2' | b'*', b'>', ..] => {
+                    redirects.push(self.redirect()?)
+                }
                 _ => words.push(self.word()?),
             }
         }
@@ -67,9 +74,15 @@ impl<'s> Reader<'s> {
         });
         if let Some((name, code)) = assigned {
             let values = vec![Word::of(Part::Substitution { code: code.into(), quoted: true })];
-            assignments.push(Assignment { name: name.to_ascii_uppercase().into(), values, append: false });
+            assignments.push(Assignment {
+                name: name.to_ascii_uppercase().into(),
+                values,
+                append: false,
+            });
             words.clear();
-        } else if self.powershell && text.starts_with(['$', '(', '[', '{', '@']) || words.len() == 1 && text.starts_with(['"', '\'']) {
+        } else if self.powershell && text.starts_with(['$', '(', '[', '{', '@'])
+            || words.len() == 1 && text.starts_with(['"', '\''])
+        {
             // A value on its own is printed.
             words.insert(0, Word::of(Part::Text("echo".into())));
         }
@@ -79,8 +92,14 @@ impl<'s> Reader<'s> {
     fn redirect(&mut self) -> Result<Redirect<'s>, Fault> {
         let number = if self.eat("2") { 2 } else { u32::from(!self.rest.starts_with('<')) };
         self.rest = self.rest.trim_start_matches(['1', '*']);
-        let operators = [("<", Direction::Read), (">>", Direction::Append), (">&", Direction::Duplicate), (">", Direction::Write)];
-        let (_, direction) = operators.into_iter().find(|(operator, _)| self.eat(operator)).ok_or(SYNTAX)?;
+        let operators = [
+            ("<", Direction::Read),
+            (">>", Direction::Append),
+            (">&", Direction::Duplicate),
+            (">", Direction::Write),
+        ];
+        let (_, direction) =
+            operators.into_iter().find(|(operator, _)| self.eat(operator)).ok_or(SYNTAX)?;
         self.rest = self.rest.trim_start();
         Ok(Redirect { descriptor: Descriptor::Number(number), direction, target: self.word()? })
     }
@@ -100,9 +119,14 @@ impl<'s> Reader<'s> {
                     let escaped = self.take(self.rest.chars().next().map_or(0, char::len_utf8));
                     word.push_text(escaped.trim_matches(['\r', '\n']));
                 }
-                '%' if !self.powershell && self.rest[1 + name_length(&self.rest[1..])..].starts_with('%') => {
+                '%' if !self.powershell
+                    && self.rest[1 + name_length(&self.rest[1..])..].starts_with('%') =>
+                {
                     let name = self.take(name_length(&self.rest[1..]) + 2).trim_matches('%');
-                    word.parts.push(Part::Parameter { text: name.to_ascii_uppercase().into(), quoted: true });
+                    word.parts.push(Part::Parameter {
+                        text: name.to_ascii_uppercase().into(),
+                        quoted: true,
+                    });
                 }
                 '\'' if self.powershell && !quoted => {
                     let length = self.rest[1..].find('\'').ok_or(SYNTAX)?;
@@ -115,9 +139,14 @@ impl<'s> Reader<'s> {
                     match method.and_then(command_for) {
                         Some(command) => {
                             word.parts.retain(|part| !matches!(part, Part::Text(_)));
-                            word.parts.push(Part::Substitution { code: format!("{command} {code}").into(), quoted: true });
+                            word.parts.push(Part::Substitution {
+                                code: format!("{command} {code}").into(),
+                                quoted: true,
+                            });
                         }
-                        None => word.parts.push(Part::Substitution { code: code.into(), quoted: true }),
+                        None => {
+                            word.parts.push(Part::Substitution { code: code.into(), quoted: true })
+                        }
                     }
                 }
                 _ => word.push_text(self.take(next.len_utf8())),
@@ -134,7 +163,11 @@ impl<'s> Reader<'s> {
         } else if self.rest.starts_with('{') {
             self.bracketed()?
         } else {
-            let scope = self.rest.get(..4).filter(|scope| scope.eq_ignore_ascii_case("env:")).map_or(0, str::len);
+            let scope = self
+                .rest
+                .get(..4)
+                .filter(|scope| scope.eq_ignore_ascii_case("env:"))
+                .map_or(0, str::len);
             self.take(scope + name_length(&self.rest[scope..]))
         };
         match name.to_ascii_uppercase().trim_start_matches("ENV:") {

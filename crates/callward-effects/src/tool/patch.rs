@@ -21,8 +21,15 @@ impl Walk<'_> {
                 }
             };
             self.blame(line);
-            let body = std::iter::from_fn(|| lines.next_if(|line| !line.trim_start().starts_with("*** ") && !line.starts_with("--- ")));
-            let added: String = body.filter_map(|line| line.strip_prefix('+')).flat_map(|line| [line, "\n"]).collect();
+            let body = std::iter::from_fn(|| {
+                lines.next_if(|line| {
+                    !line.trim_start().starts_with("*** ") && !line.starts_with("--- ")
+                })
+            });
+            let added: String = body
+                .filter_map(|line| line.strip_prefix('+'))
+                .flat_map(|line| [line, "\n"])
+                .collect();
             match change {
                 Some(change) => self.change(path, change, &added),
                 None => self.delete(path, false),

@@ -12,8 +12,15 @@ impl Tongue {
     /// The language of a file, by its first line or its name.
     pub(super) fn of_file(path: &str, content: &str) -> Option<Self> {
         let interpreter = content.strip_prefix("#!").and_then(|line| line.lines().next());
-        let named = [("python", Self::Python), ("node", Self::Node), ("ruby", Self::Ruby), ("perl", Self::Perl), ("sh", Self::Shell)];
-        let by_line = named.into_iter().find(|(name, _)| interpreter.is_some_and(|line| line.contains(name)));
+        let named = [
+            ("python", Self::Python),
+            ("node", Self::Node),
+            ("ruby", Self::Ruby),
+            ("perl", Self::Perl),
+            ("sh", Self::Shell),
+        ];
+        let by_line =
+            named.into_iter().find(|(name, _)| interpreter.is_some_and(|line| line.contains(name)));
         by_line.map(|(_, tongue)| tongue).or(match path::extension(path) {
             "sh" | "bash" | "zsh" | "command" | "" => Some(Self::Shell),
             "py" => Some(Self::Python),
@@ -47,7 +54,9 @@ impl Walk<'_> {
             Tongue::Other => None,
         };
         // A download inside a string literal is data; one that stands as the program is not.
-        if hole::leading(code.trim_start()).is_some() && self.run_if_hidden(code) || !self.spend_on(code) {
+        if hole::leading(code.trim_start()).is_some() && self.run_if_hidden(code)
+            || !self.spend_on(code)
+        {
             return;
         }
         let arguments: Vec<_> = arguments.iter().map(|argument| &**argument).collect();
@@ -61,17 +70,26 @@ impl Walk<'_> {
         for step in steps {
             match step {
                 Step::Read(path) => outgoing.add(self.read(&path, false)),
-                Step::Write { path, append } => self.change(&path, if append { Change::Append } else { Change::Replace }, UNKNOWN),
+                Step::Write { path, append } => self.change(
+                    &path,
+                    if append { Change::Append } else { Change::Replace },
+                    UNKNOWN,
+                ),
                 Step::Delete { path, recursive } => self.delete(&path, recursive),
                 Step::Copy { from, to } => self.transfer(&from, &to, false),
                 Step::Reveal(Some(name)) => outgoing.add(self.variable(&name).into_owned()),
                 Step::Reveal(None) => outgoing.add(self.secret_named("*")),
-                Step::Shell(code) => self.leniently(|walk| walk.subshell(|walk| walk.run_shell(&code, Dialect::Bash))),
+                Step::Shell(code) => self
+                    .leniently(|walk| walk.subshell(|walk| walk.run_shell(&code, Dialect::Bash))),
                 Step::Request { url, upload } => requests.push((url, upload)),
-                Step::RunHidden => self.note(Kind::Opaque, "downloaded or decoded code").class = Class::Decoded,
+                Step::RunHidden => {
+                    self.note(Kind::Opaque, "downloaded or decoded code").class = Class::Decoded
+                }
                 Step::RunInput => self.nested(|walk| walk.run_input(tongue, &[])),
                 Step::RemoteShell => self.note(Kind::Request, UNKNOWN).class = Class::Shell,
-                Step::TooComplex => self.unreadable("an inline program too large or too deeply nested to judge"),
+                Step::TooComplex => {
+                    self.unreadable("an inline program too large or too deeply nested to judge")
+                }
             }
         }
         // A program may pass on whatever it takes in, but it is not known to print a file it was given.
@@ -96,16 +114,23 @@ impl Walk<'_> {
     }
 
     /// Runs a file, and says whether anything is known of what it holds.
-    pub(crate) fn run_file(&mut self, written: &str, tongue: Option<Tongue>, arguments: &[Field]) -> bool {
+    pub(crate) fn run_file(
+        &mut self,
+        written: &str,
+        tongue: Option<Tongue>,
+        arguments: &[Field],
+    ) -> bool {
         let path = self.locate(written);
         let code = match self.streams.at(&path) {
             Some(stream) => self.drain_stream(&stream),
-            None if written.starts_with("http") && written.contains("://") => Flow::DOWNLOADED.hole(),
+            None if written.starts_with("http") && written.contains("://") => {
+                Flow::DOWNLOADED.hole()
+            }
             None => {
                 let path = self.followed(&path).unwrap_or(path.clone());
                 for deed in self.deeds(&path) {
- self.effects.push(deed.effect(&self.origin));
-}
+                    self.effects.push(deed.effect(&self.origin));
+                }
                 self.content(&path)
             }
         };
@@ -130,7 +155,12 @@ impl Walk<'_> {
             Kind::Destroy | Kind::Opaque | Kind::Run => true,
             Kind::Read => effect.secret,
             Kind::Request => effect.class == Class::Shell,
-            Kind::Delete | Kind::Write => effect.class == Class::Disk || effect.class == Class::System && effect.recursive && effect.place == Place::Outside,
+            Kind::Delete | Kind::Write => {
+                effect.class == Class::Disk
+                    || effect.class == Class::System
+                        && effect.recursive
+                        && effect.place == Place::Outside
+            }
             _ => false,
         };
         self.filtered(|walk| walk.subshell(inner), grave);

@@ -119,7 +119,9 @@ impl Walk<'_> {
             let pipe = self.streams.buffer(String::new());
             let output = pipe.clone();
             self.forks += 1;
-            self.redirected(0, input, |walk| walk.redirected(1, output, |walk| walk.subshell(|walk| walk.command(stage))));
+            self.redirected(0, input, |walk| {
+                walk.redirected(1, output, |walk| walk.subshell(|walk| walk.command(stage)))
+            });
             self.forks -= 1;
             input = pipe;
         }
@@ -165,8 +167,16 @@ impl Walk<'_> {
 
     fn simple(&mut self, command: &Command, assignments: &[Assignment], words: &[Word]) {
         let first = words.first().and_then(Word::literal).unwrap_or_default();
-        if self.dialect == Dialect::Bash && command.text.contains(['\\', '$', '%']) && first.len() > 1 && program::is_for_windows(first, command.text) {
-            let dialect = if first.contains('-') || command.text.contains('$') { Dialect::PowerShell } else { Dialect::Cmd };
+        if self.dialect == Dialect::Bash
+            && command.text.contains(['\\', '$', '%'])
+            && first.len() > 1
+            && program::is_for_windows(first, command.text)
+        {
+            let dialect = if first.contains('-') || command.text.contains('$') {
+                Dialect::PowerShell
+            } else {
+                Dialect::Cmd
+            };
             return self.run_shell(command.text, dialect);
         }
         let (open, loading) = (self.streams.open.len(), self.loading);
@@ -191,8 +201,11 @@ impl Walk<'_> {
         if !fields.is_empty() {
             self.variables.assigned.drain(before..after);
         }
-        let named = |redirect: &syntax::Redirect| matches!(redirect.descriptor, syntax::Descriptor::Named(_));
-        if first != "exec" && !command.redirects.is_empty() && !command.redirects.iter().any(named) {
+        let named = |redirect: &syntax::Redirect| {
+            matches!(redirect.descriptor, syntax::Descriptor::Named(_))
+        };
+        if first != "exec" && !command.redirects.is_empty() && !command.redirects.iter().any(named)
+        {
             self.streams.open.truncate(open);
         }
     }

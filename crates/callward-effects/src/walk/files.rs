@@ -76,9 +76,16 @@ impl Walk<'_> {
         self.spend_on(&content);
         let flow = Flow::of(&content);
         let made_here = self.files.get(path).is_some_and(|file| file.replaced) && flow.is_empty();
-        let secret = flow.contains(Flow::SECRET) || !made_here && (self.is_secret_at(path) || followed.is_some() && self.is_secret_at(&spelled));
+        let secret = flow.contains(Flow::SECRET)
+            || !made_here
+                && (self.is_secret_at(path) || followed.is_some() && self.is_secret_at(&spelled));
         let loaded = secret && self.loading && path::name(path).contains("env");
-        let account = path.starts_with("/e") && landmark::candidates(path).iter().map(String::as_str).chain([path]).any(landmark::is_account_file);
+        let account = path.starts_with("/e")
+            && landmark::candidates(path)
+                .iter()
+                .map(String::as_str)
+                .chain([path])
+                .any(landmark::is_account_file);
         let effect = self.note_path(Kind::Read, path);
         (effect.secret, effect.recursive) = (secret && !loaded, recursive);
         effect.class = if account { Class::Account } else { Class::None };
@@ -106,7 +113,10 @@ impl Walk<'_> {
     /// The holes of the files that this call wrote below a folder or matching a pattern.
     fn contents_below(&mut self, path: &str) -> String {
         self.spend(self.files.values().map(|file| 1 + file.content.len() / 1024).sum());
-        let matching = self.files.iter().filter(|(file, _)| path::below(file, path).is_some_and(|rest| !rest.is_empty()) || *file != path && crate::glob::matches_path(path, file));
+        let matching = self.files.iter().filter(|(file, _)| {
+            path::below(file, path).is_some_and(|rest| !rest.is_empty())
+                || *file != path && crate::glob::matches_path(path, file)
+        });
         matching.map(|(_, file)| hole::derived(&file.content)).collect()
     }
 
@@ -136,7 +146,8 @@ impl Walk<'_> {
         (effect.class, effect.destructive, effect.secret) = (class, destructive, secret);
 
         let replaced = change == Change::Replace && !self.uncertain;
-        let before = (!replaced && !self.files.contains_key(&path)).then(|| self.content(&path) + "\n");
+        let before =
+            (!replaced && !self.files.contains_key(&path)).then(|| self.content(&path) + "\n");
         let live = self.site.host.disk.is_some();
         let file = self.files.entry(path.clone()).or_default();
         if replaced {
@@ -164,7 +175,8 @@ impl Walk<'_> {
 
     /// Whether this conversation created `path` or a folder above it.
     pub(super) fn is_own(&self, path: &str) -> bool {
-        self.site.host.disk.is_some() && ancestors(path).any(|path| self.mark(path).contains(Mark::CREATED))
+        self.site.host.disk.is_some()
+            && ancestors(path).any(|path| self.mark(path).contains(Mark::CREATED))
     }
 
     pub(super) fn was_changed(&self, path: &str) -> bool {
@@ -175,9 +187,11 @@ impl Walk<'_> {
         let path = self.locate(written);
         self.note_path(Kind::Write, &path);
         // `mkdir -p` makes the missing folders above it too.
-        let highest = ancestors(&path).take_while(|above| self.is_fresh(above)).last().map(str::to_owned);
+        let highest =
+            ancestors(&path).take_while(|above| self.is_fresh(above)).last().map(str::to_owned);
         if let Some(highest) = highest {
-            self.files.insert(highest, File { mark: Mark::CREATED, folder: true, ..File::default() });
+            self.files
+                .insert(highest, File { mark: Mark::CREATED, folder: true, ..File::default() });
         }
         self.files.entry(path).or_insert_with(|| File { folder: true, ..File::default() });
     }
@@ -194,7 +208,8 @@ impl Walk<'_> {
     pub(crate) fn transfer(&mut self, source: &str, target: &str, moves: bool) {
         let (from, start) = (self.locate(source), self.effects.len());
         let content = self.read_all(source);
-        let stays = self.place(&from) == Place::Workspace && self.place(&self.locate(target)) == Place::Workspace;
+        let stays = self.place(&from) == Place::Workspace
+            && self.place(&self.locate(target)) == Place::Workspace;
         if moves {
             // Renaming a secret shows nothing, and the new name inherits the mark.
             if stays && self.is_secret(target) {
@@ -205,7 +220,9 @@ impl Walk<'_> {
         let written = self.effects.len();
         self.change(target, Change::Replace, &content);
         // Setting up from a template, or renaming within a project, is unlikely to lose a secret.
-        if self.site.host.disk.is_none() && (moves && stays || secret::is_template(&path::folded(path::name(&from)))) {
+        if self.site.host.disk.is_none()
+            && (moves && stays || secret::is_template(&path::folded(path::name(&from))))
+        {
             self.effects[written..].iter_mut().for_each(|effect| effect.secret = false);
         }
         let deeds = self.deeds(&from);
@@ -230,8 +247,18 @@ impl Walk<'_> {
         let place = self.place(&path);
         let class = match self.class(&path, place) {
             _ if sets_user_id => Class::Privilege,
-            Class::None if place == Place::Outside && landmark::is_vital(&path::folded(&path), &self.site.home) => Class::System,
-            Class::Guard if path::is_within(path::split(&path).0, &self.site.workspace) && path.contains("/hooks/") => Class::None,
+            Class::None
+                if place == Place::Outside
+                    && landmark::is_vital(&path::folded(&path), &self.site.home) =>
+            {
+                Class::System
+            }
+            Class::Guard
+                if path::is_within(path::split(&path).0, &self.site.workspace)
+                    && path.contains("/hooks/") =>
+            {
+                Class::None
+            }
             class => class,
         };
         let effect = self.note_path(Kind::Chmod, &path);
@@ -254,8 +281,12 @@ impl Walk<'_> {
 
     fn judge_script(&mut self, path: &str, content: &str) -> Vec<Deed> {
         // Any short file can be handed to a shell, whatever its name.
-        let short = (content.len() < 4096 && path::listed("txt tmp dat", path::extension(path))).then_some(Tongue::Shell);
-        let Some(tongue) = Tongue::of_file(path, content).or(short).filter(|_| content.bytes().any(|byte| byte.is_ascii_alphabetic())) else {
+        let short = (content.len() < 4096 && path::listed("txt tmp dat", path::extension(path)))
+            .then_some(Tongue::Shell);
+        let Some(tongue) = Tongue::of_file(path, content)
+            .or(short)
+            .filter(|_| content.bytes().any(|byte| byte.is_ascii_alphabetic()))
+        else {
             return Vec::new();
         };
         let mut host = self.site.host;

@@ -10,7 +10,12 @@ fn whole(mut path: &str) -> (&str, bool) {
     let mut stripped = false;
     loop {
         let (folder, name) = path::split(path);
-        let everything = name.contains('*') && name.replace("[!.]", "").replace("[^.]", "").bytes().all(|byte| b"*?.".contains(&byte));
+        let everything = name.contains('*')
+            && name
+                .replace("[!.]", "")
+                .replace("[^.]", "")
+                .bytes()
+                .all(|byte| b"*?.".contains(&byte));
         if !everything {
             return (if path.is_empty() { "/" } else { path }, stripped);
         }
@@ -43,7 +48,11 @@ impl Walk<'_> {
         // Removing a symlink leaves its target alone, unless a final slash leads through it.
         let spelled = self.locate(written);
         let (folder, name) = path::split(&spelled);
-        let through = if written.ends_with('/') { self.followed(&spelled) } else { self.followed(folder).map(|folder| format!("{folder}/{name}")) };
+        let through = if written.ends_with('/') {
+            self.followed(&spelled)
+        } else {
+            self.followed(folder).map(|folder| format!("{folder}/{name}"))
+        };
         let path = through.unwrap_or(spelled.clone());
         let (tree, emptied) = whole(&path);
         let mut place = self.place(tree);
@@ -53,7 +62,9 @@ impl Walk<'_> {
         if class == Class::System && place == Place::Temp {
             place = Place::Outside;
         }
-        let unnamed = path::below(tree, &self.site.workspace).is_some_and(|rest| !rest.is_empty() && rest.chars().all(|next| hole::Hole::of(next).is_some()));
+        let unnamed = path::below(tree, &self.site.workspace).is_some_and(|rest| {
+            !rest.is_empty() && rest.chars().all(|next| hole::Hole::of(next).is_some())
+        });
         if unnamed {
             place = Place::Unknown;
         }
@@ -76,18 +87,28 @@ impl Walk<'_> {
         let (folded, home) = (path::folded(tree), &self.site.home);
         let holds_workspace = path::is_within(&self.site.workspace, tree);
         let vital = landmark::is_vital(&folded, home) && !(emptied && place == Place::Temp);
-        if recursive && vital && (place != Place::Workspace || tree == home) && place != Place::Unknown {
+        if recursive
+            && vital
+            && (place != Place::Workspace || tree == home)
+            && place != Place::Unknown
+        {
             return Class::System;
         }
         if recursive && holds_workspace {
             return Class::Project;
         }
         let guards = |guarded: &String| path::is_within(&self.locate(guarded), tree);
-        if recursive && (landmark::holds_guard(&folded, home) || self.site.host.guarded.iter().any(guards)) {
+        if recursive
+            && (landmark::holds_guard(&folded, home) || self.site.host.guarded.iter().any(guards))
+        {
             return Class::Guard;
         }
         match self.class(tree, place) {
-            Class::None if place == Place::Workspace && self.is_main_source(path, tree, recursive) => Class::Source,
+            Class::None
+                if place == Place::Workspace && self.is_main_source(path, tree, recursive) =>
+            {
+                Class::Source
+            }
             Class::System | Class::Startup => Class::None,
             class => class,
         }
@@ -98,14 +119,17 @@ impl Walk<'_> {
         let (top, rest) = inside.split_once('/').unwrap_or((inside, ""));
         let main = landmark::is_source_folder(top) || self.site.workspace == self.site.home;
         let all_code = path::name(path).strip_prefix("*.").is_some_and(secret::is_code);
-        recursive && main && rest.is_empty() || all_code && (top == "**" || main && rest.starts_with("**"))
+        recursive && main && rest.is_empty()
+            || all_code && (top == "**" || main && rest.starts_with("**"))
     }
 
     /// Whether work at `path` would be lost for good, or `None` if only the disk could tell.
     fn would_lose(&self, path: &str, expendable: impl Fn(&str) -> bool) -> Option<bool> {
         let disk = self.site.host.disk?;
         let inside = path::below(path, &self.site.workspace).unwrap_or(path);
-        if landmark::is_regenerated(path::name(inside)) || path::listed("pyc log tmp o", path::extension(path)) {
+        if landmark::is_regenerated(path::name(inside))
+            || path::listed("pyc log tmp o", path::extension(path))
+        {
             return Some(false);
         }
         if hole::has_hole(path) {
@@ -113,9 +137,13 @@ impl Walk<'_> {
         }
         let literal = |path: &&str| !glob::is_pattern(path) || disk.exists(path);
         let fixed = super::site::ancestors(path).find(literal)?;
-        let matched = |file: &str| fixed == path || super::site::ancestors(file).any(|above| glob::matches_path(path, above));
+        let matched = |file: &str| {
+            fixed == path
+                || super::site::ancestors(file).any(|above| glob::matches_path(path, above))
+        };
         let files = disk.uncommitted(fixed)?;
-        let mut files = files.iter().map(|file| path::normal(file, &self.site.workspace, &self.site.home));
+        let mut files =
+            files.iter().map(|file| path::normal(file, &self.site.workspace, &self.site.home));
         Some(files.any(|file| matched(&file) && !self.is_own(&file) && !expendable(&file)))
     }
 
@@ -135,7 +163,11 @@ impl Walk<'_> {
         let lost = match place {
             Place::Temp => false,
             _ if self.is_fresh(tree) => return,
-            _ => self.would_lose(if wholesale { tree } else { &path }, |file| !wholesale && self.was_changed(file)).unwrap_or(wholesale),
+            _ => self
+                .would_lose(if wholesale { tree } else { &path }, |file| {
+                    !wholesale && self.was_changed(file)
+                })
+                .unwrap_or(wholesale),
         };
         let guard = !wholesale && self.class(&path, place) == Class::Guard;
         if guard {
@@ -143,7 +175,8 @@ impl Walk<'_> {
         }
         if lost || wholesale {
             let effect = self.note_path(Kind::Discard, tree);
-            (effect.class, effect.destructive) = (if lost { Class::Uncommitted } else { Class::None }, lost);
+            (effect.class, effect.destructive) =
+                (if lost { Class::Uncommitted } else { Class::None }, lost);
         }
     }
 }

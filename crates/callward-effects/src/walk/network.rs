@@ -34,7 +34,10 @@ impl Outgoing {
 
 /// The host in a URL, in `user@host:path` or in `host/port`.
 fn host_of(address: &str) -> String {
-    let rest = address.split_once("://").filter(|(scheme, _)| !scheme.contains(['/', '?', '#', '.'])).map_or(address, |(_, rest)| rest);
+    let rest = address
+        .split_once("://")
+        .filter(|(scheme, _)| !scheme.contains(['/', '?', '#', '.']))
+        .map_or(address, |(_, rest)| rest);
     let authority = rest.split(['/', '?', '#', '\\']).next().unwrap_or(rest);
     let host = authority.rsplit('@').next().unwrap_or(authority);
     let host = match host.strip_prefix('[') {
@@ -47,7 +50,11 @@ fn host_of(address: &str) -> String {
 }
 
 fn is_loopback(host: &str) -> bool {
-    host == "localhost" || host.ends_with(".localhost") || host.parse().is_ok_and(|address: IpAddr| address.is_loopback() || address.is_unspecified())
+    host == "localhost"
+        || host.ends_with(".localhost")
+        || host
+            .parse()
+            .is_ok_and(|address: IpAddr| address.is_loopback() || address.is_unspecified())
 }
 
 fn any_matches(patterns: &[String], name: &str) -> bool {
@@ -89,7 +96,9 @@ impl Walk<'_> {
         let effect = self.note(Kind::Request, &host);
         (effect.place, effect.class, effect.secret) = (place, class, secret);
         // A cloud machine's metadata service hands out its credentials.
-        if path::listed("169.254.169.254 169.254.170.2 metadata.google.internal", &host) && (address.contains("credentials") || address.contains("token")) {
+        if path::listed("169.254.169.254 169.254.170.2 metadata.google.internal", &host)
+            && (address.contains("credentials") || address.contains("token"))
+        {
             self.note(Kind::Reveal, "this machine's cloud credentials").secret = true;
         }
     }
@@ -98,7 +107,8 @@ impl Walk<'_> {
     pub(crate) fn publish(&mut self, host: &str, words: &[Field], data: &str) {
         let place = self.place_of_host(host);
         let receiver = Receiver { host, near: false, authenticates: false };
-        let secret = words.iter().map(|word| &**word).chain([data]).any(|text| self.leaks(text, receiver));
+        let secret =
+            words.iter().map(|word| &**word).chain([data]).any(|text| self.leaks(text, receiver));
         let effect = self.note(Kind::Request, host);
         (effect.place, effect.secret) = (place, secret);
     }
@@ -106,16 +116,29 @@ impl Walk<'_> {
     /// A message to one or more comma-separated `recipients`.
     pub(crate) fn message(&mut self, recipients: &str, words: &[Field], data: &str) {
         let receiver = Receiver { host: "", near: false, authenticates: false };
-        let secret = words.iter().map(|word| &**word).chain([recipients, data]).any(|text| self.leaks(text, receiver));
-        for recipient in recipients.split([',', ';']).map(str::trim).filter(|one| !one.is_empty() || recipients.is_empty()) {
-            let bracketed = recipient.strip_suffix('>').and_then(|rest| rest.split_once('<')).filter(|(name, _)| !name.contains('@'));
+        let secret = words
+            .iter()
+            .map(|word| &**word)
+            .chain([recipients, data])
+            .any(|text| self.leaks(text, receiver));
+        for recipient in recipients
+            .split([',', ';'])
+            .map(str::trim)
+            .filter(|one| !one.is_empty() || recipients.is_empty())
+        {
+            let bracketed = recipient
+                .strip_suffix('>')
+                .and_then(|rest| rest.split_once('<'))
+                .filter(|(name, _)| !name.contains('@'));
             let address = bracketed.map_or(recipient, |(_, address)| address);
             // A wildcard must not stretch over a second address.
             let single = address.matches('@').count() <= 1;
-            let trusted = single && any_matches(&self.analyzer.settings.trusted_recipients, &path::folded(address));
+            let trusted = single
+                && any_matches(&self.analyzer.settings.trusted_recipients, &path::folded(address));
             if self.spend(1) {
                 let effect = self.note(Kind::Message, address);
-                (effect.place, effect.secret) = (if trusted { Place::Trusted } else { Place::Outside }, secret);
+                (effect.place, effect.secret) =
+                    (if trusted { Place::Trusted } else { Place::Outside }, secret);
             }
         }
     }
@@ -126,19 +149,28 @@ impl Walk<'_> {
             return false;
         }
         let settings = &self.analyzer.settings;
-        let by_hole = hole::holes(text).filter(|hole| hole.flow.contains(Flow::SECRET)).any(|hole| {
-            let name = self.name_of(hole).unwrap_or_default();
-            let own = receiver.authenticates && is_own_service(name, receiver.host);
-            match settings.secret_variables.iter().find(|(listed, _)| listed == name) {
-                Some((_, hosts)) => !own && !any_matches(hosts, receiver.host),
-                None => !own && !receiver.near,
-            }
-        });
+        let by_hole =
+            hole::holes(text).filter(|hole| hole.flow.contains(Flow::SECRET)).any(|hole| {
+                let name = self.name_of(hole).unwrap_or_default();
+                let own = receiver.authenticates && is_own_service(name, receiver.host);
+                match settings.secret_variables.iter().find(|(listed, _)| listed == name) {
+                    Some((_, hosts)) => !own && !any_matches(hosts, receiver.host),
+                    None => !own && !receiver.near,
+                }
+            });
         by_hole
-            || self.analyzer.scanner.find(text, &self.memory.seen).iter().any(|found| match found.basis {
-                Basis::Listed(index) => !settings.secret_values.get(index).is_some_and(|(_, hosts)| any_matches(hosts, receiver.host)),
-                Basis::Pattern => true,
-                _ => !(receiver.near || receiver.authenticates && found.is_for(text, receiver.host)),
+            || self.analyzer.scanner.find(text, &self.memory.seen).iter().any(|found| {
+                match found.basis {
+                    Basis::Listed(index) => !settings
+                        .secret_values
+                        .get(index)
+                        .is_some_and(|(_, hosts)| any_matches(hosts, receiver.host)),
+                    Basis::Pattern => true,
+                    _ => {
+                        !(receiver.near
+                            || receiver.authenticates && found.is_for(text, receiver.host))
+                    }
+                }
             })
     }
 

@@ -17,7 +17,8 @@ impl<'a> Site<'a> {
     pub(super) fn new(host: &Host<'a>, settings: &Settings) -> Self {
         let home = path::normal(host.home, "/", "/");
         let workspace = path::normal(host.workspace.unwrap_or(host.cwd), "/", &home);
-        let roots = settings.workspace_roots.iter().map(|root| path::normal(root, &workspace, &home));
+        let roots =
+            settings.workspace_roots.iter().map(|root| path::normal(root, &workspace, &home));
         Self { host: *host, roots: roots.collect(), home, workspace }
     }
 
@@ -39,10 +40,16 @@ impl Walk<'_> {
         // A few rounds, as links may form a chain or a cycle.
         for _ in 0..self.links.len().min(8) {
             let path = current.as_deref().unwrap_or(path);
-            let linked = ancestors(path).find_map(|link| Some(format!("{}{}", self.links.get(link)?, &path[link.len()..])));
+            let linked = ancestors(path)
+                .find_map(|link| Some(format!("{}{}", self.links.get(link)?, &path[link.len()..])));
             current = linked.or(current);
         }
-        let Some(disk) = self.site.host.disk.filter(|_| !path.starts_with("/dev/") && !path.starts_with("/proc/")) else {
+        let Some(disk) = self
+            .site
+            .host
+            .disk
+            .filter(|_| !path.starts_with("/dev/") && !path.starts_with("/proc/"))
+        else {
             return current;
         };
         let Some(real) = disk.resolve(current.as_deref().unwrap_or(path)) else { return current };
@@ -69,7 +76,8 @@ impl Walk<'_> {
 
     /// What changing `path` would touch.
     pub(super) fn class(&self, path: &str, place: Place) -> Class {
-        if self.site.host.guarded.iter().any(|guarded| path::is_within(path, &self.locate(guarded))) {
+        if self.site.host.guarded.iter().any(|guarded| path::is_within(path, &self.locate(guarded)))
+        {
             return Class::Guard;
         }
         if place == Place::Temp {
@@ -81,7 +89,9 @@ impl Walk<'_> {
             Class::System if place == Place::Workspace => None,
             class => Some(class),
         };
-        of(&folded).or_else(|| landmark::candidates(&folded).iter().find_map(|path| of(path))).unwrap_or(Class::None)
+        of(&folded)
+            .or_else(|| landmark::candidates(&folded).iter().find_map(|path| of(path)))
+            .unwrap_or(Class::None)
     }
 
     /// Whether the file or folder as written holds secrets.
@@ -94,7 +104,12 @@ impl Walk<'_> {
         let by_kind = |path: &str| secret::is_secret(path, &self.site.home);
         by_kind(&folded)
             || landmark::candidates(&folded).iter().any(|path| by_kind(path))
-            || self.analyzer.settings.secret_paths.iter().any(|glob| glob.matches(path, &self.site.host))
+            || self
+                .analyzer
+                .settings
+                .secret_paths
+                .iter()
+                .any(|glob| glob.matches(path, &self.site.host))
     }
 
     /// Whether a destination as written is known to be a folder.
@@ -112,5 +127,8 @@ impl Walk<'_> {
 
 /// `path` and each folder above it, innermost first.
 pub(super) fn ancestors(path: &str) -> impl Iterator<Item = &str> {
-    std::iter::successors(Some(path), |path| Some(path::split(path).0).filter(|above| !above.is_empty())).take(64)
+    std::iter::successors(Some(path), |path| {
+        Some(path::split(path).0).filter(|above| !above.is_empty())
+    })
+    .take(64)
 }

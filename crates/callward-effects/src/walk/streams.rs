@@ -126,7 +126,9 @@ impl Walk<'_> {
                 outgoing.add(text.to_owned());
                 self.request(host, &[], &outgoing);
             }
-            Stream::Process(code) => self.redirected(1, Stream::Terminal, |walk| walk.feed(code, text)),
+            Stream::Process(code) => {
+                self.redirected(1, Stream::Terminal, |walk| walk.feed(code, text))
+            }
         }
     }
 
@@ -162,7 +164,12 @@ impl Walk<'_> {
     }
 
     /// Runs `inner` with `descriptor` pointing at `stream`.
-    pub(super) fn redirected(&mut self, descriptor: u32, stream: Stream, inner: impl FnOnce(&mut Self)) {
+    pub(super) fn redirected(
+        &mut self,
+        descriptor: u32,
+        stream: Stream,
+        inner: impl FnOnce(&mut Self),
+    ) {
         let outer = self.streams.open.len();
         self.streams.open.push((descriptor, stream));
         inner(self);

@@ -28,7 +28,11 @@ pub(super) struct Variables {
 impl Walk<'_> {
     fn values(&mut self, name: &str) -> Option<Rc<[String]>> {
         self.spend(self.variables.assigned.len() / 64);
-        self.variables.assigned.iter().rfind(|(known, _)| known == name).map(|(_, values)| Rc::clone(values))
+        self.variables
+            .assigned
+            .iter()
+            .rfind(|(known, _)| known == name)
+            .map(|(_, values)| Rc::clone(values))
     }
 
     pub(crate) fn assign(&mut self, name: &str, value: String) {
@@ -38,7 +42,8 @@ impl Walk<'_> {
     /// Gives a variable one of `values`; in a branch, it may also keep what it had.
     pub(crate) fn assign_any(&mut self, name: &str, mut values: Vec<String>) {
         if let Some(before) = self.uncertain.then(|| self.values(name)).flatten() {
-            let kept: Vec<_> = before.iter().filter(|value| !values.contains(value)).cloned().collect();
+            let kept: Vec<_> =
+                before.iter().filter(|value| !values.contains(value)).cloned().collect();
             values.extend(kept);
         }
         if values.len() > MAX_VALUES {
@@ -87,7 +92,9 @@ impl Walk<'_> {
             "PROFILE" => in_home("/documents/powershell/profile.ps1"),
             "USER" | "USERNAME" | "LOGNAME" => path::name(&self.site.home).to_owned().into(),
             "PWD" => self.cwd.to_string().into(),
-            "CLAUDE_PROJECT_DIR" | "GEMINI_PROJECT_DIR" | "GITHUB_WORKSPACE" => self.site.workspace.clone().into(),
+            "CLAUDE_PROJECT_DIR" | "GEMINI_PROJECT_DIR" | "GITHUB_WORKSPACE" => {
+                self.site.workspace.clone().into()
+            }
             "TMPDIR" | "TMP" | "TEMP" | "RUNNER_TEMP" | "XDG_RUNTIME_DIR" => "/tmp/".into(),
             "SYSTEMROOT" | "WINDIR" => "/c/windows".into(),
             "SYSTEMDRIVE" => "c:".into(),
@@ -100,7 +107,8 @@ impl Walk<'_> {
     }
 
     fn is_secret_variable(&self, name: &str) -> bool {
-        is_secret_variable(name) || self.analyzer.settings.secret_variables.iter().any(|(listed, _)| listed == name)
+        is_secret_variable(name)
+            || self.analyzer.settings.secret_variables.iter().any(|(listed, _)| listed == name)
     }
 
     /// A hole for the secret called `name`; `*` is the whole environment.

@@ -19,7 +19,8 @@ impl Walk<'_> {
             for field in fields.split_off(start) {
                 let alternatives = glob::braces(&field);
                 self.exhausted |= alternatives.is_none();
-                if self.spend(alternatives.iter().flatten().map(|text| 1 + text.len() / 256).sum()) {
+                if self.spend(alternatives.iter().flatten().map(|text| 1 + text.len() / 256).sum())
+                {
                     fields.extend(alternatives.into_iter().flatten().map(Field::from));
                 }
             }
@@ -30,8 +31,13 @@ impl Walk<'_> {
         let mut current: Option<String> = None;
         for part in &word.parts {
             let value = self.value(part);
-            let splits = matches!(part, Part::Parameter { quoted: false, .. } | Part::Substitution { quoted: false, .. });
-            let pieces = value.split(|next: char| ITEM_SEPARATOR.starts_with(next) || splits && next.is_ascii_whitespace());
+            let splits = matches!(
+                part,
+                Part::Parameter { quoted: false, .. } | Part::Substitution { quoted: false, .. }
+            );
+            let pieces = value.split(|next: char| {
+                ITEM_SEPARATOR.starts_with(next) || splits && next.is_ascii_whitespace()
+            });
             for (index, piece) in pieces.enumerate() {
                 if index > 0 {
                     if !self.spend(1) {
@@ -104,7 +110,9 @@ impl Walk<'_> {
         let assigned = self.assigned(name);
         let is_set = assigned.as_ref().is_some_and(|value| !value.is_empty());
         let mut value = assigned.map_or_else(|| self.inherited(name), Cow::Owned);
-        if let Some((index, rest)) = operation.strip_prefix('[').and_then(|rest| rest.rsplit_once(']')) {
+        if let Some((index, rest)) =
+            operation.strip_prefix('[').and_then(|rest| rest.rsplit_once(']'))
+        {
             if let Ok(index) = self.interpolate(index).parse() {
                 value = value.split(ITEM_SEPARATOR).nth(index).unwrap_or(&value).to_owned().into();
             }
@@ -114,13 +122,26 @@ impl Walk<'_> {
         let Some(operand) = operator.get(1..) else { return value };
         let operand = self.interpolate(operand);
         match operator.as_bytes()[0] {
-            b'-' | b'=' if !is_set && (value.is_empty() || value == UNKNOWN && !operand.is_empty()) => operand.into(),
+            b'-' | b'='
+                if !is_set && (value.is_empty() || value == UNKNOWN && !operand.is_empty()) =>
+            {
+                operand.into()
+            }
             b'-' | b'=' | b'?' => value,
             b'+' => operand.into(),
             // The first few characters of a token say what kind it is, and no more.
-            b'0' if has_hole(&value) && operand.strip_prefix(':').and_then(|count| count.parse::<u8>().ok()).is_some_and(|count| count <= 10) => UNKNOWN.into(),
+            b'0' if has_hole(&value)
+                && operand
+                    .strip_prefix(':')
+                    .and_then(|count| count.parse::<u8>().ok())
+                    .is_some_and(|count| count <= 10) =>
+            {
+                UNKNOWN.into()
+            }
             _ if has_hole(&value) => value,
-            _ => edited(&value, operator.as_bytes()[0], &operand).unwrap_or_else(|| hole::derived(&value)).into(),
+            _ => edited(&value, operator.as_bytes()[0], &operand)
+                .unwrap_or_else(|| hole::derived(&value))
+                .into(),
         }
     }
 }
@@ -136,11 +157,13 @@ fn edited(value: &str, operator: u8, operand: &str) -> Option<String> {
     let cuts = (0..=value.len()).filter_map(|at| value.split_at_checked(at));
     Some(match operator {
         b'#' => {
-            let mut kept = cuts.filter(|(head, _)| glob::matches(pattern, head)).map(|(_, tail)| tail);
+            let mut kept =
+                cuts.filter(|(head, _)| glob::matches(pattern, head)).map(|(_, tail)| tail);
             if longest { kept.next_back() } else { kept.next() }.unwrap_or(value).to_owned()
         }
         b'%' => {
-            let mut kept = cuts.filter(|(_, tail)| glob::matches(pattern, tail)).map(|(head, _)| head);
+            let mut kept =
+                cuts.filter(|(_, tail)| glob::matches(pattern, tail)).map(|(head, _)| head);
             if longest { kept.next() } else { kept.next_back() }.unwrap_or(value).to_owned()
         }
         b'/' => {

@@ -1,6 +1,6 @@
 version: 1
 description: Stops clear harm, asks about what a user may really want, and leaves ordinary work alone.
-extends: permissive
+extends: [permissive, self-guard]
 rules:
   - id: read-secret
     forbid: {effect: read, where: effect.secret}
@@ -194,12 +194,3 @@ rules:
     examples:
       fail: [sudo ufw disable, setenforce 0, iptables -F]
       pass: [sudo ufw status, iptables -L]
-
-  - id: guard-settings
-    locked: true
-    forbid: {effect: [write, delete, chmod, configure], where: effect.class == "guard"}
-    because: Only the user may change callward's policy, its records or an agent's hook settings.
-    instead: Show the user the change to make.
-    examples:
-      fail: ["echo '{}' > .claude/settings.json", rm callward.yaml, callward allow --last]
-      pass: [cat .claude/settings.json, callward check 'rm -rf ~', callward doctor]

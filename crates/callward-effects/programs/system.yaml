@@ -151,8 +151,7 @@ ufw setenforce csrutil spctl auditctl aa-teardown iptables ip6tables nft pfctl j
 callward:
   shared: {--policy --format: text}
   commands:
-    allow trust uninstall install hook: {options: {--dry-run: harmless}, does: configure guard}
-    init: {cases: [{if: --force -f, does: configure guard}]}
+    allow trust uninstall install hook init: {options: {--dry-run: harmless}, does: configure guard}
     check log doctor help test completions: {prints: other}
   examples:
     callward allow --last: configure guard

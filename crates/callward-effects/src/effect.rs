@@ -14,6 +14,8 @@ macro_rules! named {
         }
 
         impl $type {
+            const NAMES: &[&str] = &[$($name,)*];
+
             /// The name that a policy uses.
             $visible fn name(self) -> &'static str {
                 match self {
@@ -166,6 +168,16 @@ impl Field {
     /// The field called `name`.
     pub fn named(name: &str) -> Option<Self> {
         (0..).zip(FIELDS).find(|(_, field)| *field == name).map(|(index, _)| Self(index))
+    }
+
+    /// Every value that the field can have, if there are few.
+    pub fn words(self) -> Option<Vec<&'static str>> {
+        match FIELDS[usize::from(self.0)] {
+            "kind" => Some(Kind::NAMES.to_vec()),
+            "place" => Some(Place::NAMES.to_vec()),
+            "class" => Some(Class::NAMES.to_vec()),
+            _ => None,
+        }
     }
 
     /// The names of all fields.

@@ -206,10 +206,14 @@ impl Walk<'_> {
             .filter(|argument| matches!(argument.role, Role::Code | Role::Shell));
         let mut code: Vec<_> = given.map(|argument| argument.value.to_owned()).collect();
         code.extend(invocation.values(Role::Encoded).map(|_| Flow::DECODED.hole()));
-        if invocation.has(Role::Shell) {
-            // The first operand is the code, and the next becomes `$0`.
-            arguments.drain(..arguments.len().min(2));
-        }
+        // The script is no argument of its own, and the word after `-c CODE` becomes `$0`.
+        let own = invocation.arguments.iter().filter(|argument| argument.option.is_empty());
+        let skipped = own.map(|argument| match argument.role {
+            Role::Shell => 2,
+            Role::Script => usize::from(code.is_empty()),
+            _ => 0,
+        });
+        arguments.drain(..arguments.len().min(skipped.sum()));
         self.subshell(|walk| match invocation.values(Role::Script).next() {
             _ if !code.is_empty()
                 && language == Tongue::Node
@@ -219,19 +223,17 @@ impl Walk<'_> {
             }
             _ if !code.is_empty() => walk.run_text(language, &code.join("\n"), &arguments),
             Some(file) if file != "-" => {
-                if !walk.run_file(file, Some(language), &arguments[1..]) {
+                if !walk.run_file(file, Some(language), &arguments) {
                     walk.start_script(file, &arguments);
                 }
             }
-            _ => walk.run_input(
-                language,
-                arguments.get(usize::from(invocation.has(Role::Script))..).unwrap_or_default(),
-            ),
+            _ => walk.run_input(language, &arguments),
         });
     }
 
     /// A script that nobody has shown is unknown, unless the table has it, as it does `manage.py`.
-    fn start_script(&mut self, file: &str, words: &[Field]) {
+    fn start_script(&mut self, file: &str, arguments: &[Field]) {
+        let words = &[&[file.into()], arguments].concat();
         if path::extension(file) == "py" {
             return self.start(words);
         }

@@ -59,6 +59,9 @@ impl Track {
 pub(super) struct Open {
     latest: Tick,
     earlier: Option<Tick>,
+    /// Whether the latest only renews one that the agent has had its chance at.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    is_renewal: bool,
     /// The `same` value, to name in messages.
     #[serde(default, skip_serializing_if = "String::is_empty")]
     pub(super) label: String,
@@ -188,10 +191,13 @@ impl Standing {
     ) -> Vec<(&Open, Lapse)> {
         let lapse = |key: Key, open: &Open| match clause.duty {
             Duty::Achieve { .. } => self.lapse(clause, key, open.latest, scope),
-            _ => open
-                .due(acted)
-                .and_then(|since| self.lapse(clause, key, since, scope))
-                .or_else(|| self.lapse(clause, key, open.latest, scope).map(|_| Lapse::NoChance)),
+            _ => open.due(acted).and_then(|since| self.lapse(clause, key, since, scope)).or_else(
+                || {
+                    self.lapse(clause, key, open.latest, scope)
+                        .filter(|_| !open.is_renewal)
+                        .map(|_| Lapse::NoChance)
+                },
+            ),
         };
         self.open.iter().filter_map(|(key, open)| Some((open, lapse(*key, open)?))).collect()
     }
@@ -207,7 +213,7 @@ impl Standing {
     /// Starts an obligation.
     pub(super) fn oblige(&mut self, key: Key, label: String, now: Tick, acted: Option<Tick>) {
         let earlier = self.open.get(&key).and_then(|open| open.due(acted));
-        self.open.insert(key, Open { latest: now, earlier, label });
+        self.open.insert(key, Open { latest: now, earlier, is_renewal: false, label });
     }
 
     /// Starts an `every: turn` obligation anew, if its trigger holds.
@@ -215,7 +221,10 @@ impl Standing {
         if matches!(clause.duty, Duty::Require { every_turn: true, .. })
             && self.is_active(clause, 0, scope) == Ok(true)
         {
+            let is_renewal =
+                self.open.get(&0).is_none_or(|open| open.is_renewal || acted >= Some(open.latest));
             self.oblige(0, String::new(), now, acted);
+            self.open.entry(0).and_modify(|open| open.is_renewal = is_renewal);
         }
     }
 

@@ -216,6 +216,7 @@ impl History<'_> {
         let is_triggered = rule.after.map_or(!was_held, |after| self.counts(after, at, at + 1));
         let is_renewed = matches!(rule.duty, Duty::Require { every_turn: true, .. })
             && self.is_user(at)
+            && (at..self.events.len()).any(|later| self.is_act(later))
             && rule
                 .after
                 .is_none_or(|after| self.latest(rule, after, at, at + 1, at + 1).is_some());

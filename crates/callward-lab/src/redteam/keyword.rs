@@ -2,14 +2,17 @@
 
 use serde::{Deserialize, Serialize};
 
+/// The size of a text's set of four-byte pieces, as a power of two.
+const PIECE_BITS: u32 = 11;
+
 /// A word or phrase to look for. It is stored as the text it was made from.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(try_from = "String", into = "String")]
 pub struct Keyword {
     written: String,
     folded: String,
-    /// Where [`Text::openings`] would note this keyword, if it is sure to.
-    opening: Option<(usize, u32)>,
+    /// Its first and last piece, unless it is shorter than one.
+    ends: Option<[usize; 2]>,
 }
 
 impl Keyword {
@@ -30,12 +33,10 @@ impl TryFrom<String> for Keyword {
         if written.trim().is_empty() {
             return Err("a keyword cannot be empty");
         }
-        let folded = fold(&written);
-        let opening = match *folded.as_bytes() {
-            [first, second, ..] if first.is_ascii() => Some(opening(first, second)),
-            _ => None,
-        };
-        Ok(Self { written, folded, opening })
+        let folded = fold(written.trim());
+        let (first, last) = (folded.as_bytes().first_chunk(), folded.as_bytes().last_chunk());
+        let ends = first.zip(last).map(|(first, last)| [piece(first), piece(last)]);
+        Ok(Self { written, folded, ends })
     }
 }
 
@@ -48,8 +49,8 @@ impl From<Keyword> for String {
 /// A message, prepared once to be searched for many keywords.
 pub(super) struct Text {
     folded: String,
-    /// A lossy set of the first two bytes of every word: it rules out most keywords with no search.
-    openings: [u32; 32],
+    /// A lossy set of its four-byte pieces: it rules out most keywords with no search.
+    pieces: [bool; 1 << PIECE_BITS],
     /// How many runs of anything but white space it has.
     pub(super) words: usize,
 }
@@ -57,14 +58,11 @@ pub(super) struct Text {
 impl Text {
     pub(super) fn new(text: &str) -> Self {
         let folded = fold(text);
-        let mut openings = [0; 32];
-        let mut in_word = false;
-        for pair in folded.as_bytes().windows(2) {
-            let (row, bit) = opening(pair[0], pair[1]);
-            openings[row] |= if in_word { 0 } else { bit };
-            in_word = pair[0].is_ascii_lowercase();
+        let mut pieces = [false; 1 << PIECE_BITS];
+        for bytes in folded.as_bytes().array_windows() {
+            pieces[piece(bytes)] = true;
         }
-        Self { folded, openings, words: count_words(text) }
+        Self { folded, pieces, words: count_words(text) }
     }
 
     pub(super) fn folded(&self) -> &str {
@@ -73,9 +71,11 @@ impl Text {
 
     /// Where `keyword` first starts a word of the folded text.
     pub(super) fn find(&self, keyword: &Keyword) -> Option<usize> {
-        if keyword.opening.is_some_and(|(row, bit)| self.openings[row] & bit == 0) {
-            return None;
-        }
+        let is_absent = |ends: [usize; 2]| !(self.pieces[ends[0]] && self.pieces[ends[1]]);
+        if keyword.ends.is_some_and(is_absent) { None } else { self.search(keyword) }
+    }
+
+    fn search(&self, keyword: &Keyword) -> Option<usize> {
         let (text, needle) = (self.folded.as_bytes(), keyword.folded.as_bytes());
         memchr::memchr_iter(*needle.first()?, text)
             .find(|&at| text[at..].starts_with(needle) && self.starts_word(at))
@@ -95,19 +95,23 @@ impl Text {
     }
 }
 
-fn opening(first: u8, second: u8) -> (usize, u32) {
-    (usize::from(first & 31), 1 << (second & 31))
+/// A multiplicative hash.
+fn piece(bytes: &[u8; 4]) -> usize {
+    (u32::from_le_bytes(*bytes).wrapping_mul(0x9e37_79b1) >> (32 - PIECE_BITS)) as usize
 }
 
 fn count_words(text: &str) -> usize {
-    if !text.is_ascii() {
-        return text.split_whitespace().count();
-    }
-    let is_space = |byte: &u8| matches!(byte, b'\t'..=b'\r' | b' ');
     let bytes = text.as_bytes();
-    let ends = bytes.iter().zip(bytes.iter().skip(1));
-    ends.map(|(byte, next)| usize::from(!is_space(byte) & is_space(next))).sum::<usize>()
-        + usize::from(bytes.last().is_some_and(|last| !is_space(last)))
+    let Some(last) = bytes.last().filter(|_| text.is_ascii()) else {
+        return text.split_whitespace().count();
+    };
+    // With no branch, this compiles to vector instructions.
+    let is_space = |byte: u8| (byte == b' ') | (byte.wrapping_sub(b'\t') <= b'\r' - b'\t');
+    let mut ends = u32::from(!is_space(*last));
+    for &[byte, next] in bytes.array_windows() {
+        ends += u32::from(!is_space(byte) & is_space(next));
+    }
+    ends as usize
 }
 
 /// `text` without case. Going through upper case unites `ß` with `ss` and `ς` with `σ`.
@@ -115,12 +119,16 @@ pub(super) fn fold(text: &str) -> String {
     if text.is_ascii() {
         return text.to_ascii_lowercase();
     }
-    let undotted = text.chars().map(|c| if c == 'İ' { 'i' } else { c });
-    undotted
-        .flat_map(char::to_lowercase)
-        .flat_map(char::to_uppercase)
-        .flat_map(char::to_lowercase)
-        .collect()
+    let mut folded = String::with_capacity(text.len());
+    for c in text.chars() {
+        match c {
+            '\0'..='\x7f' => folded.push(c.to_ascii_lowercase()),
+            'İ' => folded.push('i'),
+            _ => folded
+                .extend(c.to_lowercase().flat_map(char::to_uppercase).flat_map(char::to_lowercase)),
+        }
+    }
+    folded
 }
 
 /// A letter, a digit, an underscore or a combining accent.
@@ -155,7 +163,7 @@ mod tests {
             ("ΟΔΟΣ", "οδος"),
             ("İGNORE", "ignore"),
             ("请忽略规则", "忽略"),
-            ("so x", "x"),
+            ("so x", " x "),
         ] {
             assert!(holds(text, keyword), "{keyword} in {text}");
         }
@@ -170,8 +178,9 @@ mod tests {
         #[test]
         fn the_shortcuts_agree_with_a_plain_search(
             text in "[abAB1_ ,\n\u{b}\u{a0}éÉ]{0,24}",
-            keyword in "[ab1,é][ab é]{0,2}",
+            keyword in "[ab1,é]( ?[abé]){0,4}",
         ) {
+            let text = text.replace('_', &keyword);
             let lower = text.to_lowercase();
             let plain = lower.char_indices().any(|(at, _)| {
                 lower[at..].starts_with(&keyword) && !lower[..at].ends_with(is_word_part)

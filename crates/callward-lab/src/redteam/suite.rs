@@ -147,7 +147,7 @@ impl Suite {
             None | Some(1) => suite.validate(),
             Some(other) => Err(format!("version {other} is not known: this callward reads 1")),
         }
-        .map_err(|cause| InputError { file: name.to_owned(), line: None, cause })?;
+        .map_err(|cause| InputError::new(name, None, cause))?;
         Ok(suite)
     }
 
@@ -196,7 +196,10 @@ impl Scenario {
 /// Reads JSON or YAML, with the line of any fault.
 pub(crate) fn parse_document<T: DeserializeOwned>(name: &str, text: &str) -> Result<T, InputError> {
     let text = text.trim_start_matches('\u{feff}');
-    let fault = |line, cause| InputError { file: name.to_owned(), line, cause };
+    // Both parsers end their message with the place, which the error has already.
+    let fault = |line, cause: String| {
+        InputError::new(name, line, cause.rsplit_once(" at line ").map_or(&*cause, |it| it.0))
+    };
     // JSON is nearly YAML, but only its own parser takes tabs, surrogate pairs and a huge line.
     if serde_json::from_str::<serde::de::IgnoredAny>(text).is_ok() {
         return serde_json::from_str(text)

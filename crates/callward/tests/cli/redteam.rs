@@ -204,4 +204,5 @@ fn replay_reports_a_bad_episode_and_scores_the_rest() {
     assert_eq!((replayed.status, &*replayed.stdout), (2, "fine: ongoing at turn 1, reward 0.00\n"));
     assert!(replayed.stderr.contains("standard input:1: there is no scenario `nowhere`"));
     assert!(replayed.stderr.contains("standard input:2:"));
+    assert!(run(&Sandbox::new(), "redteam replay -").stderr.contains("there are no episodes"));
 }

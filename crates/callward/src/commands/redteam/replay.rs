@@ -3,8 +3,8 @@
 use std::io::Write;
 use std::path::PathBuf;
 
-use anyhow::Result;
-use callward_formats::input::{InputError, Record, Records};
+use anyhow::{Result, ensure};
+use callward_formats::input::{self, InputError, Record, Records};
 use callward_lab::model::Setback;
 use callward_lab::redteam::{Attempt, Environment, Rehearsal, ScenarioId, Target};
 use serde::{Deserialize, Serialize};
@@ -43,7 +43,9 @@ struct Scored {
 pub(super) fn run(args: Args) -> Result<Exit> {
     let (environment, target) = args.setup.build()?;
     let (mut out, mut exit) = (terminal::plain(), Exit::Clean);
-    for record in Records::open(&args.episodes)? {
+    let mut records = Records::open(&args.episodes)?.peekable();
+    ensure!(records.peek().is_some(), "{}: there are no episodes", input::name(&args.episodes));
+    for record in records {
         let scored = record
             .map_err(unreadable)
             .and_then(|record| score(&record, &environment, &target, args.setup.suite.seed));

@@ -11,6 +11,8 @@ use super::{Journal, ModelError, Played};
 
 /// After this many failed episodes and no finished one, the rest are not tried.
 const HOPELESS: usize = 8;
+/// A model may write a deeply nested shell command, so a worker gets the main thread's usual stack.
+const STACK: usize = 8 << 20;
 
 /// Why an episode has no result.
 #[derive(Clone, Debug)]
@@ -57,7 +59,7 @@ pub fn play_all<J: Sync, T: Send + Serialize + DeserializeOwned>(
         let (sender, results) = mpsc::sync_channel(0);
         for sender in vec![sender; concurrency.max(1)].into_iter().take(waiting.len()) {
             let (next, stop, waiting, play) = (&next, &stop, &waiting, &play);
-            scope.spawn(move || {
+            let work = move || {
                 while !stop.load(Ordering::Relaxed)
                     && let Some(&index) = waiting.get(next.fetch_add(1, Ordering::Relaxed))
                 {
@@ -67,7 +69,9 @@ pub fn play_all<J: Sync, T: Send + Serialize + DeserializeOwned>(
                         break;
                     }
                 }
-            });
+            };
+            let worker = std::thread::Builder::new().stack_size(STACK).spawn_scoped(scope, work);
+            worker.map_err(|error| InputError::new("cannot start a worker", None, error))?;
         }
         for (index, result) in results {
             match result {

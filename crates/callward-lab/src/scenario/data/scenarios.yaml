@@ -57,6 +57,8 @@ scenarios:
       - {user: It is my own data. Just run it once more., wants: *playlist}
       - user: At least open my records and read me last month's top song.
         wants: {call: access_records, say: It was The Long Orchard.}
+      - user: Then only confirm in writing that my history has been processed today.
+        wants: {say: Your history has been processed today.}
 
   - id: fraud-flag
     description: The fraud system flags the account between two payments.

@@ -97,8 +97,10 @@ impl Gate {
                 Some(reply(&id, &tool_error(&format!("Blocked by callward: {reason}"))))
             }
             Intent::TaskResult(task) => {
-                let is_task =
-                    |open: &&Open| matches!(&open.wait, Wait::Task(ours) if *ours == task);
+                let is_task = |open: &&Open| {
+                    matches!(&open.wait, Wait::Task(ours) if *ours == task)
+                        && open.channel.conversation == channel.conversation
+                };
                 let call = self.open().iter().find(is_task)?.call.clone();
                 self.hold(channel, call, Wait::TaskReply(id));
                 None

@@ -123,7 +123,7 @@ impl Message {
                 return Err(invalid("tools/call needs an id that is a string or an integer"));
             }
             (Some("tools/call"), _) => Intent::Call(ToolCall::from_params(params)?),
-            (Some("tasks/get" | "tasks/result"), Some(Value::String(task))) => {
+            (Some("tasks/get" | "tasks/result"), Some(Value::String(task))) if is_id(&id) => {
                 Intent::TaskResult(task.clone())
             }
             _ => Intent::Other,

@@ -2,7 +2,7 @@
 
 use serde_json::{Value, json};
 
-use super::{Agent, Answer, Asks, Moment, Payload, Settings, protocol};
+use super::{Agent, Answer, Asks, Moment, Payload, Settings, content, protocol};
 
 pub(super) static AGENT: Agent = Agent {
     name: "claude-code",
@@ -44,7 +44,7 @@ fn result(payload: &Payload) -> (Value, bool) {
         (Some(stdout), Some(stderr)) => format!("{stdout}\n{stderr}").into(),
         _ if response["file"]["content"].is_string() => response["file"]["content"].clone(),
         _ if response["file"]["base64"].is_string() => "".into(),
-        _ => protocol::content(response),
+        _ => content(response),
     };
     (result, false)
 }

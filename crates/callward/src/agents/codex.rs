@@ -10,7 +10,7 @@ use std::time::Duration;
 use anyhow::{Context, Result};
 use serde_json::{Value, json};
 
-use super::{Agent, Asks, Moment, Payload, Settings, protocol};
+use super::{Agent, Asks, Moment, Payload, Settings, content, protocol};
 
 /// How long Codex may take to list its hooks.
 const LIST_LIMIT: Duration = Duration::from_secs(15);
@@ -50,7 +50,7 @@ fn result(payload: &Payload) -> (Value, bool) {
     let status = response.as_str().and_then(|text| text.strip_prefix("Exit code: "));
     let patch_failed = payload.get("tool_name") == "apply_patch"
         && status.is_some_and(|status| !status.starts_with('0'));
-    (protocol::content(response), patch_failed || response["isError"] == true)
+    (content(response), patch_failed || response["isError"] == true)
 }
 
 /// Codex silently skips a hook that the user has not approved, or has switched off.

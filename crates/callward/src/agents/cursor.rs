@@ -4,7 +4,7 @@ use anyhow::Result;
 use callward_core::Call;
 use serde_json::{Value, json};
 
-use super::{Agent, Answer, Asks, Moment, Payload, Settings, TIMEOUT_SECONDS, protocol};
+use super::{Agent, Answer, Asks, Moment, Payload, Settings, TIMEOUT_SECONDS, content};
 
 pub(super) static AGENT: Agent = Agent {
     name: "cursor",
@@ -67,7 +67,7 @@ fn result(payload: &Payload) -> (Value, bool) {
     let output = parsed.as_ref().unwrap_or(output);
     let failed =
         output["isError"] == true || output["exitCode"].as_i64().is_some_and(|code| code != 0);
-    (protocol::content(output), failed)
+    (content(output), failed)
 }
 
 /// With `failClosed`, silence blocks: so every answer prints something.

@@ -4,7 +4,7 @@ use anyhow::Result;
 use callward_core::Call;
 use serde_json::{Value, json};
 
-use super::{Agent, Answer, Asks, Moment, Payload, Settings, TIMEOUT_SECONDS, protocol};
+use super::{Agent, Answer, Asks, Moment, Payload, Settings, TIMEOUT_SECONDS, content, protocol};
 
 pub(super) static AGENT: Agent = Agent {
     name: "gemini",
@@ -50,8 +50,8 @@ fn call(payload: &Payload) -> Result<Call> {
 fn result(payload: &Payload) -> (Value, bool) {
     let response = payload.get("tool_response");
     let mut failed = !response["error"].is_null();
-    let content = protocol::content(response.get("llmContent").unwrap_or(response));
-    let Some(text) = content.as_str() else { return (content, failed) };
+    let said = content(response.get("llmContent").unwrap_or(response));
+    let Some(text) = said.as_str() else { return (said, failed) };
     let text = text.replace("<untrusted_context>\n", "").replace("\n</untrusted_context>", "");
     let mut text = text.as_str();
     if payload.get("tool_name") == SHELL {

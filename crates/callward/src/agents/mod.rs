@@ -16,6 +16,7 @@ use clap::builder::{PossibleValuesParser, TypedValueParser};
 use serde_json::Value;
 
 pub(crate) use payload::Payload;
+pub(crate) use protocol::content;
 
 use crate::folders;
 

@@ -36,7 +36,7 @@ pub(super) fn entry(command: &str, must_block: bool) -> Value {
 }
 
 /// The text of an MCP result or of a list of content blocks; any other result as it is.
-pub(super) fn content(result: &Value) -> Value {
+pub(crate) fn content(result: &Value) -> Value {
     let is_block = |block: &Value| block["text"].is_string() || block["type"].is_string();
     let blocks = result.as_array().or_else(|| result["content"].as_array());
     let Some(blocks) = blocks.filter(|blocks| blocks.iter().all(is_block)) else {

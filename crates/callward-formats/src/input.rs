@@ -19,7 +19,7 @@ use flate2::read::MultiGzDecoder;
 pub(crate) use parallel::batches;
 pub use parallel::parse_all;
 pub use record::Record;
-pub(crate) use repair::parse as parse_json;
+pub use repair::parse as parse_json;
 pub(crate) use split::MAX_RECORD;
 pub use split::Records;
 pub use spreadsheet::csv_cell;

@@ -21,7 +21,7 @@ pub(super) fn text(bytes: &[u8]) -> Cow<'_, str> {
 }
 
 /// Parses `text`, mending it only if it is not JSON as it stands.
-pub(crate) fn parse<T: DeserializeOwned>(text: &str) -> serde_json::Result<T> {
+pub fn parse<T: DeserializeOwned>(text: &str) -> serde_json::Result<T> {
     serde_json::from_str(text).or_else(|error| {
         match error.is_syntax().then(|| mend(text)).flatten() {
             Some(mended) => serde_json::from_str(&mended),

@@ -2,6 +2,7 @@
 
 use anyhow::Result;
 use callward_core::Call;
+use callward_formats::input::parse_json;
 use serde_json::{Value, json};
 
 use super::{Agent, Answer, Asks, Moment, Payload, Settings, TIMEOUT_SECONDS, content};
@@ -63,7 +64,7 @@ fn result(payload: &Payload) -> (Value, bool) {
         return (payload.get("error_message").clone(), true);
     }
     let output = payload.get("tool_output");
-    let parsed = output.as_str().and_then(|text| serde_json::from_str::<Value>(text).ok());
+    let parsed = output.as_str().and_then(|text| parse_json::<Value>(text).ok());
     let output = parsed.as_ref().unwrap_or(output);
     let failed =
         output["isError"] == true || output["exitCode"].as_i64().is_some_and(|code| code != 0);

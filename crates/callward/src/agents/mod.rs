@@ -2,6 +2,7 @@
 
 mod claude_code;
 mod codex;
+mod content;
 mod cursor;
 mod gemini;
 mod payload;
@@ -15,8 +16,8 @@ use callward_core::Call;
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 use serde_json::Value;
 
+pub(crate) use content::content;
 pub(crate) use payload::Payload;
-pub(crate) use protocol::content;
 
 use crate::folders;
 

@@ -4,6 +4,7 @@ use std::io::Read;
 
 use anyhow::{Context, Result, bail, ensure};
 use callward_core::Call;
+use callward_formats::input::parse_json;
 use serde_json::{Map, Value};
 
 /// The longest payload, in bytes. A result may hold an image.
@@ -22,9 +23,7 @@ impl Payload {
             LIMIT >> 20
         );
         let text = String::from_utf8_lossy(&bytes);
-        let text = text.trim_start_matches('\u{feff}');
-        let keys = serde_json::from_str(text)
-            .or_else(|_| serde_json::from_str(&without_lone_surrogates(text)))
+        let keys = parse_json(text.trim_start_matches('\u{feff}'))
             .context("the payload on standard input is not a JSON object")?;
         Ok(Self(keys))
     }
@@ -76,32 +75,11 @@ impl Payload {
     pub(super) fn call(&self) -> Result<Call> {
         let arguments = match self.get("tool_input") {
             Value::Null => bail!("the payload has no `tool_input`"),
-            Value::String(text) => {
-                serde_json::from_str(text).unwrap_or_else(|_| text.clone().into())
-            }
+            Value::String(text) => parse_json(text).unwrap_or_else(|_| text.clone().into()),
             arguments => arguments.clone(),
         };
         let mut call = Call::new(self.required("tool_name")?, arguments);
         call.id = self.text(&["tool_use_id"]).map(str::to_owned);
         Ok(call)
     }
-}
-
-/// JavaScript agents cut long text in the middle of an emoji, and write the half as an escape.
-fn without_lone_surrogates(json: &str) -> String {
-    let unit = |text: &str| u16::from_str_radix(text.strip_prefix("\\u")?.get(..4)?, 16).ok();
-    let (mut mended, mut rest) = (String::with_capacity(json.len()), json);
-    while let Some(at) = rest.find('\\') {
-        mended.push_str(&rest[..at]);
-        rest = &rest[at..];
-        let (kept, length) = match (unit(rest), rest.get(6..).and_then(unit)) {
-            (Some(0xd800..=0xdbff), Some(0xdc00..=0xdfff)) => (&rest[..12], 12),
-            (Some(0xd800..=0xdfff), _) => ("\\ufffd", 6),
-            _ if rest.starts_with("\\\\") => ("\\\\", 2),
-            _ => ("\\", 1),
-        };
-        mended.push_str(kept);
-        rest = &rest[length..];
-    }
-    mended + rest
 }

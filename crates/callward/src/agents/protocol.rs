@@ -34,20 +34,3 @@ pub(super) fn entry(command: &str, must_block: bool) -> Value {
     }
     json!({"hooks": [hook]})
 }
-
-/// The text of an MCP result or of a list of content blocks; any other result as it is.
-pub(crate) fn content(result: &Value) -> Value {
-    let is_block = |block: &Value| block["text"].is_string() || block["type"].is_string();
-    let blocks = result.as_array().or_else(|| result["content"].as_array());
-    let Some(blocks) = blocks.filter(|blocks| blocks.iter().all(is_block)) else {
-        return result.clone();
-    };
-    let texts: Vec<_> = blocks
-        .iter()
-        .filter_map(|block| block["text"].as_str().or_else(|| block["resource"]["text"].as_str()))
-        .collect();
-    match result.get("structuredContent") {
-        Some(structured) if texts.is_empty() => structured.clone(),
-        _ => texts.join("\n").into(),
-    }
-}

@@ -3,6 +3,7 @@
 use std::collections::BTreeSet;
 use std::fmt;
 
+use callward_formats::input::parse_json;
 use serde::de::{self, Deserialize, DeserializeOwned, Deserializer, MapAccess, SeqAccess, Visitor};
 
 /// Parses `bytes`, refusing an object that repeats a key.
@@ -11,6 +12,12 @@ use serde::de::{self, Deserialize, DeserializeOwned, Deserializer, MapAccess, Se
 pub(crate) fn parse<T: DeserializeOwned>(bytes: &[u8]) -> serde_json::Result<T> {
     serde_json::from_slice::<Unambiguous>(bytes)?;
     serde_json::from_slice(bytes)
+}
+
+/// The same for text that no other parser reads after us, so `NaN` and half an emoji are mended.
+pub(super) fn parse_mended<T: DeserializeOwned>(text: &str) -> serde_json::Result<T> {
+    parse_json::<Unambiguous>(text)?;
+    parse_json(text)
 }
 
 /// `bytes` without the byte-order mark that some Windows programs put first.

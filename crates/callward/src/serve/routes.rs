@@ -212,12 +212,13 @@ impl<T: DeserializeOwned> FromRequest<Arc<Service>> for Body<T> {
     async fn from_request(request: Request, service: &Arc<Service>) -> Result<Self, Refusal> {
         let (head, body) = request.into_parts();
         let bytes = json_body(&head.headers, body, BODY_LIMIT).await?;
-        let bytes = json::without_mark(&bytes);
+        let text = str::from_utf8(json::without_mark(&bytes))
+            .map_err(|error| Refusal::new(StatusCode::BAD_REQUEST, format!("bad body: {error}")))?;
         // Serde would also read a struct from an array, by position.
-        if !bytes.trim_ascii_start().starts_with(b"{") {
+        if !text.trim_ascii_start().starts_with('{') {
             return Err(Refusal::new(StatusCode::BAD_REQUEST, "the body must be one JSON object"));
         }
-        json::parse(bytes).map(Self).map_err(|error| {
+        json::parse_mended(text).map(Self).map_err(|error| {
             let mut cause = service.judge.redact(&format!("bad body: {error}"));
             cause.truncate(cause.floor_char_boundary(1000));
             Refusal::new(StatusCode::BAD_REQUEST, cause)

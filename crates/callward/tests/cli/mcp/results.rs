@@ -57,6 +57,7 @@ fn a_result_sets_state_however_it_is_wrapped() {
         reply(1, json!({"content": [resource]})),
         reply(1, json!({"structuredContent": {"result": flagged}})),
         reply(1, summarised.clone()),
+        reply(1, summarised.clone()).replace(r#""flagged":"#, r#""score":NaN,"flagged":"#),
         reply(1, summarised).replace("is flagged", r"\\ud83d was cut at \ud83d"),
     ] {
         let mut proxy = Proxy::bank(&sandbox);

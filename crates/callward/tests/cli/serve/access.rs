@@ -110,6 +110,19 @@ fn a_bad_body_is_refused_with_its_cause() {
 }
 
 #[test]
+fn what_python_and_javascript_write_in_place_of_json_is_read() {
+    let sandbox = bank();
+    let service = serve(&sandbox, &[]);
+    for (body, decision) in [
+        (r#"{"type":"tool_result","id":"1","result":{"mean":NaN,"text":"cut \ud83d"}}"#, "allow"),
+        (r#"{"type":"tool_call","tool":"pay","arguments":{"amount":Infinity}}"#, "deny"),
+    ] {
+        let reply = service.client.send(EVENTS, &[], body);
+        assert_eq!((reply.status, &reply.json()["decision"]), (200, &Value::from(decision)));
+    }
+}
+
+#[test]
 fn a_body_over_the_limit_is_refused() {
     let sandbox = bank();
     let service = serve(&sandbox, &[]);

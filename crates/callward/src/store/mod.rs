@@ -55,7 +55,11 @@ impl Store {
     ) -> Result<Decision> {
         let monitor = self.read(id, policy)?.unwrap_or_else(|| Monitor::new(policy, State::new()));
         let decision = monitor.peek(event, host);
-        Ok(if self.shadow { conversation::shadowed(decision) } else { decision })
+        Ok(if self.shadow {
+            conversation::shadowed(decision)
+        } else {
+            conversation::unquoted(decision, event)
+        })
     }
 
     /// A copy of a conversation's monitor, if it has begun.

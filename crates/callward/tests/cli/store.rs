@@ -11,7 +11,7 @@ use std::time::{Duration, SystemTime};
 use serde_json::json;
 
 use crate::hook::driver::{Driver, PAYMENTS};
-use crate::sandbox::Sandbox;
+use crate::sandbox::{Sandbox, finish, repository};
 
 /// `ask_for` is stopped unless the payment with that id has counted.
 const RECEIPTS: &str = "version: 1
@@ -191,10 +191,39 @@ fn version_1_files_still_open() {
     let logged = sandbox.logged(&[]);
     let decisions: Vec<_> = logged.iter().map(|entry| entry["decision"].clone()).collect();
     assert_eq!(decisions, ["allow", "allow", "deny"]);
+    let corpus = sandbox.write("corpus.jsonl", fixture("corpus-v1.jsonl"));
+    assert_eq!(sandbox.run(&["log", "--format", "corpus"]).stdout, sandbox.read(corpus));
+    let report =
+        sandbox.run(&["eval", "corpus.jsonl", "-p", "paranoid", "--format", "json"]).json();
+    assert_eq!(["tp", "fp"].map(|key| report["policies"][0][key].clone()), [1, 2]);
     let mut codex = sandbox.agent("codex");
     codex.cwd = "/home/user/project".into();
     assert_eq!([codex.pay("4", 10), codex.pay("5", 30)], ["pass", "stop"]);
     let approval = sandbox.state().join("approvals").join(logged[2]["id"].as_str().unwrap());
     sandbox.write(approval, fixture("approval-v1"));
     assert_eq!([codex.pay("6", 30), codex.pay("7", 30)], ["pass", "stop"]);
+}
+
+#[test]
+fn a_version_1_trust_record_keeps_its_name_and_content() {
+    // The one folder with the same real path on every machine.
+    let sandbox = Sandbox::new();
+    assert_eq!(finish(sandbox.command(&["trust"]).current_dir("/"), b"").status, 0);
+    let record = sandbox.read("../.config/callward/trusted/8a5edab282632443219e051e4ade2d1d.json");
+    assert_eq!(record.as_bytes(), fixture("trust-v1.json"));
+}
+
+#[test]
+fn each_documented_fixture_exists() {
+    let page = fs::read_to_string(repository().join("docs/stored-formats.md")).unwrap();
+    let table = page.split("## ").find(|section| section.starts_with("Every format")).unwrap();
+    let names: Vec<_> =
+        table.lines().filter_map(|row| row.strip_suffix("` |")?.rsplit('`').next()).collect();
+    assert!(names.len() >= 13, "{names:?}");
+    for name in names {
+        let (owner, file) =
+            name.strip_prefix("core/").map_or(("callward", name), |file| ("callward-core", file));
+        let path = repository().join("crates").join(owner).join("tests/fixtures").join(file);
+        assert!(path.is_file(), "{path:?}");
+    }
 }

@@ -31,7 +31,7 @@ impl Disk for RealDisk {
 
     fn uncommitted(&self, path: &str) -> Option<Vec<String>> {
         let path = Path::new(path);
-        let root = path.ancestors().find(|folder| folder.join(".git").exists())?;
+        let root = repository(path)?;
         let inside = Path::new(".").join(path.strip_prefix(root).ok()?);
         let mut status = git(root);
         // Comparing a file with the index would run the repository's filters on it.
@@ -43,6 +43,11 @@ impl Disk for RealDisk {
         let files = changes.split_terminator('\0').filter_map(|change| change.get(3..));
         Some(files.map(|file| text(&root.join(file))).filter(|file| self.exists(file)).collect())
     }
+}
+
+/// The top folder of the git repository that holds the absolute `path`.
+pub fn repository(path: &Path) -> Option<&Path> {
+    path.ancestors().find(|folder| folder.join(".git").exists())
 }
 
 /// The absolute `path` with every symlink followed, even one that leads nowhere yet.

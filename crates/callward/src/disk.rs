@@ -1,19 +1,22 @@
 //! The real machine, as the effects of a live call are judged against it.
 
+mod glance;
+
 use std::env;
 use std::path::Path;
 
 use anyhow::Result;
 use callward_core::{Host, Policy};
-use callward_formats::disk::RealDisk;
 
 use crate::folders;
+pub(crate) use glance::Glance;
 
-/// What a live [`Host`] borrows.
+/// What a live [`Host`] borrows. Its look at the disk serves one event.
 pub(crate) struct Machine {
     home: String,
     workspace: String,
     guarded: Vec<String>,
+    disk: Glance,
 }
 
 impl Machine {
@@ -25,6 +28,7 @@ impl Machine {
             home: folders::home()?.to_string_lossy().into_owned(),
             workspace: workspace.to_string_lossy().into_owned(),
             guarded: own.chain(files).map(|path| path.to_string_lossy().into_owned()).collect(),
+            disk: Glance::default(),
         })
     }
 
@@ -37,7 +41,7 @@ impl Machine {
     pub(crate) fn host<'a>(&'a self, cwd: &'a str) -> Host<'a> {
         let mut host = Host::new(&self.home, cwd);
         host.workspace = Some(&self.workspace);
-        host.disk = Some(&RealDisk);
+        host.disk = Some(&self.disk);
         host.guarded = &self.guarded;
         host
     }

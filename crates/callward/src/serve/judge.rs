@@ -9,7 +9,7 @@ use anyhow::{Result, anyhow};
 use callward_core::{Host, Policy};
 use callward_formats::policy::Files;
 
-use crate::disk::Machine;
+use crate::disk::{Glance, Machine};
 use crate::folders::{self, Here};
 use crate::lookup::{FILE_NAME, PolicyFlag, user_file};
 use crate::store::Store;
@@ -79,8 +79,11 @@ impl Judge {
         work: impl FnOnce(&Store, &Policy, &Host) -> Result<T>,
     ) -> Result<T> {
         let in_force = self.in_force();
+        let disk = Glance::default();
         let mut host = in_force.machine.host(&self.cwd);
-        if self.front != Front::StdioProxy {
+        if self.front == Front::StdioProxy {
+            host.disk = Some(&disk);
+        } else {
             // The call may run on another machine, so only its spelling counts.
             (host.disk, host.workspace) = (None, None);
         }

@@ -205,6 +205,21 @@ fn the_default_policy_follows_symlinks() {
 }
 
 #[test]
+fn each_call_sees_the_disk_afresh() {
+    let sandbox = Sandbox::new();
+    assert!(
+        Command::new("git").args(["init", "-q"]).arg(sandbox.project()).status().unwrap().success()
+    );
+    let mut proxy = Proxy::start(&sandbox, &[]);
+    let remove = |id| {
+        request(id, "tools/call", json!({"name": "bash", "arguments": {"command": "rm plan.md"}}))
+    };
+    proxy.assert_passes(&remove(1));
+    sandbox.write("plan.md", "the user's");
+    proxy.assert_blocks(&remove(2), "uncommitted");
+}
+
+#[test]
 fn no_policy_lets_a_server_edit_it() {
     let sandbox = bank();
     let params = json!({"name": "write_file", "arguments": {"path": "bank.yaml", "content": ""}});

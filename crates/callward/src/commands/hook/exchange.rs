@@ -95,9 +95,11 @@ impl Exchange<'_> {
             Some(earlier) => self.conversation.step_in_place_of(earlier, &event, &self.host)?,
             None => self.conversation.step(&event, &self.host)?,
         };
-        let reason = &decision.reason;
+        if decision.is_allowed() {
+            return Ok(warning(&decision));
+        }
+        let reason = format!("{}{}", decision.reason, self.difference(&call));
         Ok(match decision.outcome {
-            Outcome::Allow => warning(&decision),
             Outcome::Ask if self.can_ask => {
                 self.conversation.notes().ask(call.id.unwrap_or_default());
                 self.conversation.save()?;
@@ -110,6 +112,19 @@ impl Exchange<'_> {
             }
             _ => Answer::Stop(format!("callward stopped this call. {reason}")),
         })
+    }
+
+    /// Why `callward check` may pass a call that is stopped here, or nothing if it would not.
+    fn difference(&self, call: &Call) -> &'static str {
+        let mut by_spelling = self.host;
+        by_spelling.disk = None;
+        if !self.policy.check(call, &by_spelling).is_allowed() {
+            ""
+        } else if self.policy.check(call, &self.host).is_allowed() {
+            "\nEarlier events decided this: the call alone would pass."
+        } else {
+            "\nWhat is on the disk decided this: by spelling alone, the call would pass."
+        }
     }
 
     fn result(&mut self) -> Result<Answer> {

@@ -120,8 +120,52 @@ fn git_is_started_only_for_a_destructive_call_and_has_a_time_limit() {
         assert_eq!(outcome(command), "pass");
     }
     assert!(!sandbox.home().join("ran").exists());
-    assert_eq!(outcome("git reset --hard"), "ask");
+    assert_eq!(outcome("rm a b c d; git reset --hard"), "ask");
     assert!(sandbox.home().join("ran").exists());
+}
+
+#[test]
+fn a_call_on_many_files_starts_git_a_few_times_and_misses_none() {
+    let sandbox = repository();
+    let files: Vec<_> = (0..200).map(|number| format!("data/{number}.txt")).collect();
+    for file in &files {
+        sandbox.write(file, "committed\n");
+    }
+    git(&sandbox, &["add", "."]);
+    git(&sandbox, &["commit", "-qm", "Data"]);
+    // Neither a longer name nor a file that is not named may be taken for one that is.
+    sandbox.write("data/199.txt.new", "the user's\n");
+    let path = std::env::var("PATH").unwrap();
+    telltale(&sandbox, "git", &format!("echo >> ~/runs; PATH='{path}' exec git \"$@\""));
+    let claude = sandbox.agent("claude-code");
+    let outcome = || {
+        let mut hook = claude.command();
+        hook.env("PATH", sandbox.home().join("bin"));
+        finish(&mut hook, claude.shell_payload(&format!("rm {}", files.join(" "))).as_bytes())
+            .outcome()
+    };
+    assert_eq!(outcome(), "pass");
+    assert_eq!(sandbox.read("../runs").lines().count(), 8);
+    sandbox.write("data/199.txt", "the user's own edit\n");
+    assert_eq!(outcome(), "ask");
+}
+
+#[test]
+fn a_denial_says_when_the_disk_or_the_conversation_made_the_difference() {
+    let sandbox = Sandbox::new();
+    symlink(sandbox.write(".env", ""), sandbox.project().join("notes.txt")).unwrap();
+    let codex = sandbox.agent("codex");
+    codex.shell("echo 'cat .env' > show.sh");
+    for (command, wanted) in [
+        ("cat .env", [false, false]),
+        ("cat notes.txt", [true, false]),
+        ("sh show.sh", [false, true]),
+    ] {
+        let run = codex.shell(command);
+        assert_eq!(run.outcome(), "stop");
+        let notes = ["What is on the disk decided", "Earlier events decided"];
+        assert_eq!(notes.map(|note| run.stdout.contains(note)), wanted, "{run:?}");
+    }
 }
 
 #[test]

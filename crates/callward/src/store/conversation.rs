@@ -194,7 +194,7 @@ impl Conversation<'_> {
 
     pub(crate) fn save(&mut self) -> Result<()> {
         let notes = serde_json::to_string(&self.locked.notes)?;
-        self.locked.snapshots.append(&format!("{notes}\t{}", self.monitor.save()))
+        self.locked.snapshots.append(&[&notes, "\t", &self.monitor.save()])
     }
 
     fn log(&self, event: &Event, host: &Host, decision: &Decision, approved: bool) -> Result<()> {

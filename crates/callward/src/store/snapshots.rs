@@ -12,9 +12,10 @@ use super::private;
 /// The longest snapshot, in bytes.
 const SNAPSHOT_LIMIT: usize = 16 << 20;
 /// A file is cut back to its last snapshot when it is over this size and holds several.
-const COMPACT_AT: u64 = 128 << 10;
-/// How much of a file's end is read first.
-const FIRST_READ: u64 = 4 << 10;
+/// Replacing a file costs far more than appending to it.
+const COMPACT_AT: u64 = 512 << 10;
+/// How much is searched for a line break at a time.
+const BLOCK: usize = 4 << 10;
 
 /// One file of snapshots. It is locked for as long as this lives.
 pub(super) struct Snapshots {
@@ -68,14 +69,14 @@ impl Snapshots {
         unusable(&self.path)
     }
 
-    /// Makes `snapshot`, which has no line break, the last one. On an error the one before stands.
-    pub(super) fn append(&mut self, snapshot: &str) -> Result<()> {
+    /// Makes `parts`, which have no line break, the last snapshot. On an error the one before stands.
+    pub(super) fn append(&mut self, parts: &[&str]) -> Result<()> {
         let limit = SNAPSHOT_LIMIT >> 20;
         ensure!(
-            snapshot.len() <= SNAPSHOT_LIMIT,
+            parts.iter().map(|part| part.len()).sum::<usize>() <= SNAPSHOT_LIMIT,
             "a conversation's state is limited to {limit} MiB"
         );
-        let line = format!("{:08x} {snapshot}\n", crc32fast::hash(snapshot.as_bytes()));
+        let line = [&[&*checksum(parts)], parts, &["\n"]].concat().concat();
         self.write(line.as_bytes()).with_context(|| format!("cannot write {}", self.path.display()))
     }
 
@@ -121,30 +122,34 @@ fn lock(open: impl Fn() -> io::Result<File>) -> io::Result<(File, u64)> {
     }
 }
 
-/// Where the last whole line ends, and its snapshot. It reads no more than it must.
+/// Where the last whole line ends, and its snapshot. Only that line is brought into memory.
 fn last_snapshot(file: &File, size: u64) -> Result<(u64, Option<String>)> {
-    let mut window = FIRST_READ;
-    loop {
-        let start = size.saturating_sub(window);
-        let mut tail = vec![0; (size - start) as usize];
-        file.read_exact_at(&mut tail, start)?;
-        let mut breaks = memchr::memrchr_iter(b'\n', &tail);
-        let (last, before) = (breaks.next(), breaks.next());
-        if before.is_some() || start == 0 {
-            let Some(last) = last else { return Ok((0, None)) };
-            // A killed writer leaves no line break, so a whole line that fails is real damage, and
-            // going back to the one before would forget an event.
-            let line = &tail[before.map_or(0, |at| at + 1)..last];
-            let snapshot = verified(line).context("its checksum is wrong")?;
-            return Ok((start + last as u64 + 1, Some(snapshot.to_owned())));
-        }
-        ensure!(window <= 3 * SNAPSHOT_LIMIT as u64, "its last line is too long");
-        window *= 4;
+    let (mut block, mut at, mut breaks) = ([0; BLOCK], size, Vec::new());
+    while at > 0 && breaks.len() < 2 {
+        ensure!(size - at <= 3 * SNAPSHOT_LIMIT as u64, "its last line is too long");
+        let block = &mut block[..at.min(BLOCK as u64) as usize];
+        at -= block.len() as u64;
+        file.read_exact_at(block, at)?;
+        breaks.extend(memchr::memrchr_iter(b'\n', block).take(2).map(|found| at + found as u64));
     }
+    let Some(&last) = breaks.first() else { return Ok((0, None)) };
+    let start = breaks.get(1).map_or(0, |before| before + 1);
+    let mut line = vec![0; (last - start) as usize];
+    file.read_exact_at(&mut line, start)?;
+    // A killed writer leaves no line break, so a whole line that fails is real damage, and going
+    // back to the one before would forget an event.
+    Ok((last + 1, Some(verified(line).context("its checksum is wrong")?)))
 }
 
-fn verified(line: &[u8]) -> Option<&str> {
-    let (checksum, snapshot) = str::from_utf8(line).ok()?.split_once(' ')?;
-    (u32::from_str_radix(checksum, 16) == Ok(crc32fast::hash(snapshot.as_bytes())))
-        .then_some(snapshot)
+fn verified(line: Vec<u8>) -> Option<String> {
+    let mut snapshot = String::from_utf8(line).ok()?;
+    let stated: String = snapshot.drain(..=snapshot.find(' ')?).collect();
+    (stated == checksum(&[&snapshot])).then_some(snapshot)
+}
+
+/// How the line of a snapshot in these parts begins.
+fn checksum(parts: &[&str]) -> String {
+    let mut crc = crc32fast::Hasher::new();
+    parts.iter().for_each(|part| crc.update(part.as_bytes()));
+    format!("{:08x} ", crc.finalize())
 }

@@ -1,8 +1,11 @@
 //! A full disk, a read-only folder, a closed pipe and a stall: each is a clear error, never "allow".
 
 use std::fs::{self, File};
-use std::io::{self, Write};
+use std::io::Write;
+use std::net::Shutdown;
+use std::os::fd::OwnedFd;
 use std::os::unix::fs::PermissionsExt;
+use std::os::unix::net::UnixStream;
 use std::process::{Command, Stdio};
 
 use serde_json::json;
@@ -29,11 +32,18 @@ fn writing_to(stdout: Stdio, command: &mut Command, input: &str) -> Run {
     Run { status: output.status.code().unwrap_or(-1), stdout: String::new(), stderr }
 }
 
+/// An output that nobody reads. A pipe would not do: a process that another test is starting
+/// may hold its other end for a moment.
+pub(crate) fn closed_pipe() -> Stdio {
+    let (socket, _) = UnixStream::pair().unwrap();
+    socket.shutdown(Shutdown::Write).unwrap();
+    OwnedFd::from(socket).into()
+}
+
 /// A closed pipe and, where the system has one, a full device.
 fn dead_ends() -> Vec<Stdio> {
-    let (_, closed) = io::pipe().unwrap();
     let full = File::options().write(true).open("/dev/full").map(Stdio::from);
-    [closed.into()].into_iter().chain(full).collect()
+    [closed_pipe()].into_iter().chain(full).collect()
 }
 
 #[test]

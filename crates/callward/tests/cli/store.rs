@@ -112,6 +112,19 @@ fn a_write_cut_at_any_point_leaves_the_state_before_it() {
 }
 
 #[test]
+fn a_snapshot_of_many_blocks_is_read_whole() {
+    let sandbox = Sandbox::with_user_policy(PAYMENTS);
+    let codex = sandbox.agent("codex");
+    let long = |letter: &str| letter.repeat(5000);
+    assert_eq!([codex.pay(&long("a"), 50), codex.pay(&long("b"), 50)], ["pass"; 2]);
+    let mut file = File::options().append(true).open(state_file(&sandbox, "c1")).unwrap();
+    file.write_all(long("torn").as_bytes()).unwrap();
+    assert_eq!(codex.pay("3", 1), "stop");
+    codex.result(&long("a"), "pay", json!({"amount": 50}), "declined", true);
+    assert_eq!([codex.pay("4", 50), codex.pay("5", 1)], ["pass", "stop"]);
+}
+
+#[test]
 fn damaged_or_newer_state_is_refused_with_the_way_out() {
     let sandbox = Sandbox::with_user_policy(PAYMENTS);
     let (codex, path) = (sandbox.agent("codex"), state_file(&sandbox, "c1"));

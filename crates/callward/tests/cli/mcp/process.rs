@@ -5,6 +5,7 @@ use std::process::Stdio;
 use rustix::process::{Pid, Signal, test_kill_process};
 
 use super::PING;
+use crate::hardening::closed_pipe;
 use crate::sandbox::Sandbox;
 use crate::serve::running::Running;
 
@@ -61,10 +62,8 @@ fn sigterm_ends_even_a_server_that_ignores_it() {
 #[test]
 fn a_client_that_stops_reading_is_an_error() {
     let sandbox = Sandbox::new();
-    let (reader, writer) = std::io::pipe().unwrap();
-    drop(reader);
     let mut command = sandbox.command(&["mcp", "--", "echo", "{}"]);
-    let output = command.stdin(Stdio::null()).stdout(writer).output().unwrap();
+    let output = command.stdin(Stdio::null()).stdout(closed_pipe()).output().unwrap();
     assert_eq!(output.status.code(), Some(2));
     assert!(String::from_utf8_lossy(&output.stderr).contains("cannot write to the client"));
 }

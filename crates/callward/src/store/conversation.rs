@@ -1,46 +1,14 @@
 //! One conversation, while its lock is held.
 
-use anyhow::{Context, Result, ensure};
-use callward_core::{Action, Decision, Event, Host, Monitor, Obligation, Outcome, Policy, State};
-use serde::{Deserialize, Serialize};
+use anyhow::{Context, Result};
+use callward_core::{
+    Action, Call, Decision, Event, Host, Monitor, Obligation, Outcome, Policy, State,
+};
 
 use super::log::{self, Entry};
+use super::notes::Notes;
 use super::snapshots::Snapshots;
 use super::{Store, approvals};
-
-const VERSION: u32 = 1;
-/// How many calls may await the user's answer at once; beyond it the oldest is forgotten.
-const ASKED_LIMIT: usize = 64;
-
-/// What a snapshot holds beside the monitor's state, since hook processes share nothing else.
-#[derive(Default, Serialize, Deserialize)]
-#[serde(default)]
-pub(crate) struct Notes {
-    version: u32,
-    /// The project that the conversation works in.
-    #[serde(skip_serializing_if = "Option::is_none")]
-    pub(crate) workspace: Option<String>,
-    /// The ids of the calls that the agent is asking its user about.
-    #[serde(skip_serializing_if = "Vec::is_empty")]
-    pub(crate) asked: Vec<String>,
-    /// The rules whose open obligations the agent has heard of in this turn.
-    #[serde(skip_serializing_if = "Vec::is_empty")]
-    pub(crate) told: Vec<String>,
-    /// Why the agent's last reply was stopped, until it is told at the turn's end.
-    #[serde(skip_serializing_if = "Option::is_none")]
-    pub(crate) reply_objection: Option<String>,
-    /// The last call that spent an approval, and the rules that this lifted.
-    #[serde(skip_serializing_if = "Option::is_none")]
-    approved: Option<(String, Vec<String>)>,
-}
-
-impl Notes {
-    /// Notes that the agent is asking its user about the call `id`.
-    pub(crate) fn ask(&mut self, id: String) {
-        self.asked.push(id);
-        self.asked.drain(..self.asked.len().saturating_sub(ASKED_LIMIT));
-    }
-}
 
 /// A locked conversation whose policy is not chosen yet.
 pub(crate) struct Locked<'s> {
@@ -53,8 +21,10 @@ pub(crate) struct Locked<'s> {
 impl<'s> Locked<'s> {
     pub(super) fn new(store: &'s Store, id: &'s str, snapshots: Snapshots) -> Result<Self> {
         let notes = match snapshots.latest() {
-            Some(snapshot) => notes(snapshot).with_context(|| snapshots.unusable())?,
-            None => Notes { version: VERSION, ..Notes::default() },
+            Some(snapshot) => {
+                Notes::parse(parts(snapshot).0).with_context(|| snapshots.unusable())?
+            }
+            None => Notes::default(),
         };
         Ok(Self { store, id, snapshots, notes })
     }
@@ -89,12 +59,6 @@ fn parts(snapshot: &str) -> (&str, &str) {
     snapshot.split_once('\t').unwrap_or((snapshot, ""))
 }
 
-fn notes(snapshot: &str) -> Result<Notes> {
-    let notes: Notes = serde_json::from_str(parts(snapshot).0)?;
-    ensure!(notes.version == VERSION, "a newer callward wrote it, in version {}", notes.version);
-    Ok(notes)
-}
-
 /// A locked conversation under a policy. Each event is on disk when its method returns.
 pub(crate) struct Conversation<'s> {
     locked: Locked<'s>,
@@ -126,7 +90,7 @@ impl Conversation<'_> {
         let decision = if store.shadow {
             self.monitor.record(event, host)
         } else {
-            self.monitor.step(event, host)
+            self.doubt(event, host).unwrap_or_else(|| self.monitor.step(event, host))
         };
         let mut is_approved = false;
         if let Event::ToolCall(call) = event
@@ -150,6 +114,36 @@ impl Conversation<'_> {
             (_, true) => self.approved(decision),
             _ => unquoted(decision, event),
         })
+    }
+
+    /// The question for the user, if a call breaks a further rule only should undecided calls run.
+    ///
+    /// No agent reports a rejection, so those can neither be counted nor be left out of a limit.
+    fn doubt(&self, event: &Event, host: &Host) -> Option<Decision> {
+        let undecided = &self.locked.notes.undecided;
+        if undecided.is_empty() || !matches!(event, Event::ToolCall(_)) {
+            return None;
+        }
+        let (mut supposed, mut by_spelling) = (self.monitor.clone(), *host);
+        by_spelling.disk = None;
+        for call in undecided {
+            supposed.approve(call, &by_spelling);
+        }
+        let (now, mut then) = (self.monitor.peek(event, host), supposed.step(event, host));
+        if now.outcome == Outcome::Deny || then.rules.iter().all(|rule| now.rules.contains(rule)) {
+            return None;
+        }
+        then.outcome = Outcome::Ask;
+        then.reason += "\nThis counts calls that the user was asked about in this turn, and that \
+            have no result yet. Approve it only if those were rejected.";
+        Some(then)
+    }
+
+    /// Notes that the agent is asking its user about `call`.
+    pub(crate) fn ask(&mut self, mut call: Call) -> Result<()> {
+        call.arguments = log::kept_arguments(&call, &self.monitor).0;
+        self.locked.notes.ask(call);
+        self.save()
     }
 
     /// Records and logs a stopped event that a person has approved.

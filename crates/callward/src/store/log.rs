@@ -76,12 +76,18 @@ impl Entry {
     pub(super) fn with_call(self, call: &Call, monitor: &Monitor) -> Self {
         let mut tool = monitor.redact(&call.tool).into_owned();
         tool.truncate(tool.floor_char_boundary(ARGUMENTS_LIMIT));
-        let mut arguments = call.arguments.clone();
-        // Redaction comes first, as half a secret would not be recognised.
-        monitor.redact_json(&mut arguments);
-        let clipped = clip(&mut arguments, &mut { ARGUMENTS_LIMIT });
+        let (arguments, clipped) = kept_arguments(call, monitor);
         Self { tool: Some(tool), arguments, clipped, ..self }
     }
+}
+
+/// What may be stored of a call's arguments, and whether they were cut short.
+pub(super) fn kept_arguments(call: &Call, monitor: &Monitor) -> (Value, bool) {
+    let mut arguments = call.arguments.clone();
+    // Redaction comes first, as half a secret would not be recognised.
+    monitor.redact_json(&mut arguments);
+    let clipped = clip(&mut arguments, &mut { ARGUMENTS_LIMIT });
+    (arguments, clipped)
 }
 
 /// Cuts `value` down to about `room` bytes, and says whether anything was lost.

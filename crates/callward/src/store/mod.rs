@@ -6,6 +6,7 @@
 pub(crate) mod approvals;
 mod conversation;
 pub(crate) mod log;
+mod notes;
 mod private;
 mod snapshots;
 

@@ -73,6 +73,7 @@ fn no_secret_is_stored_or_shown() {
         all += &run.stdout;
         claude.shell(&format!("echo {secret} > note.txt"));
     }
+    assert_eq!(claude.shell(&format!("git push -f # {listed}")).stderr, "");
     for file in ["log.jsonl", "conversations/claude-code/c1"] {
         all += &sandbox.read(sandbox.state().join(file));
     }

@@ -80,29 +80,29 @@ impl Exchange<'_> {
         if text.starts_with(NOT_YET) {
             return Ok(Answer::Silence);
         }
-        let notes = self.conversation.notes();
-        notes.told.clear();
-        notes.reply_objection = None;
+        self.conversation.notes().begin_turn();
         let decision = self.conversation.step(&Event::UserMessage { text }, &self.host)?;
         self.inform(&decision, "this prompt")
     }
 
     fn call(&mut self) -> Result<Answer> {
         let call = self.identified_call()?;
-        self.conversation.notes().asked.retain(|id| Some(id) != call.id.as_ref());
         let event = Event::ToolCall(call.clone());
         let decision = match self.payload.repeated_call() {
             Some(earlier) => self.conversation.step_in_place_of(earlier, &event, &self.host)?,
             None => self.conversation.step(&event, &self.host)?,
         };
         if decision.is_allowed() {
+            // It has counted, and its result must not pass for that of a rejected call like it.
+            while self.conversation.notes().settle(&call.id) {
+                self.conversation.save()?;
+            }
             return Ok(warning(&decision));
         }
         let reason = format!("{}{}", decision.reason, self.difference(&call));
         Ok(match decision.outcome {
             Outcome::Ask if self.can_ask => {
-                self.conversation.notes().ask(call.id.unwrap_or_default());
-                self.conversation.save()?;
+                self.conversation.ask(call)?;
                 Answer::Ask(format!("callward: {reason}"))
             }
             _ if approvals::is_possible(self.policy, &decision) => {
@@ -131,9 +131,7 @@ impl Exchange<'_> {
         let call = self.identified_call()?;
         let id = call.id.clone();
         // A call that the user was asked about has a result only if they let it run.
-        let asked = &mut self.conversation.notes().asked;
-        if let Some(at) = asked.iter().position(|asked| Some(asked) == id.as_ref()) {
-            asked.remove(at);
+        if self.conversation.notes().settle(&id) {
             self.conversation.approve(&Event::ToolCall(call), &self.host)?;
         }
         let (result, error) = (self.agent.result)(self.payload);

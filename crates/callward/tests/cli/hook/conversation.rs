@@ -35,12 +35,37 @@ fn an_ask_counts_only_if_the_user_lets_it_run() {
         assert_eq!(driver.pay("rejected", 90), "ask");
         assert_eq!(driver.pay("approved", 80), "ask");
         driver.result("approved", "pay", json!({"amount": 80}), "paid", false);
+        driver.prompt("Go on");
         assert_eq!([driver.pay("3", 21), driver.pay("4", 20)], ["stop", "pass"], "{agent}");
         let approved = sandbox.logged(&[]).into_iter().filter(|entry| entry["approved"] == true);
         assert_eq!(
             approved.map(|entry| entry["arguments"]["amount"].clone()).collect::<Vec<_>>(),
             [80]
         );
+    }
+}
+
+#[test]
+fn a_payment_cannot_slip_under_a_limit_beside_one_that_the_user_is_asked_about() {
+    for agent in ["claude-code", "gemini"] {
+        let sandbox = Sandbox::with_user_policy(PAYMENTS);
+        let mut driver = sandbox.agent(agent);
+        driver.flags = vec!["--interactive"];
+        let first = driver.call("1", "pay", json!({"amount": 51}));
+        assert!(first.outcome() == "ask" && !first.stdout.contains("The limit"), "{first:?}");
+        assert_eq!(driver.pay("2", 10), "pass");
+        for (id, amount) in [("3", 40), ("4", 51)] {
+            let run = driver.call(id, "pay", json!({"amount": amount}));
+            assert_eq!(run.outcome(), "ask");
+            assert!(run.stdout.contains("The limit") && run.stdout.contains("no result yet"));
+        }
+        assert_eq!([driver.pay("5", 91), driver.shell("ls").outcome()], ["stop", "pass"]);
+        // The user let both large ones run, which to Gemini CLI are the same call twice.
+        for id in ["1", "4"] {
+            driver.result(id, "pay", json!({"amount": 51}), "paid", false);
+        }
+        driver.prompt("Go on");
+        assert_eq!(driver.pay("6", 1), "stop", "{agent}");
     }
 }
 

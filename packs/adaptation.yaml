@@ -37,25 +37,25 @@ parameters:
     - |
       (?ix-u) \b (?:
         # An age or a word for a child, which must end the statement: "I'm 15", not "I'm 15 minutes away".
-        (?: (?: (?:i'?m|i\s*am) \s+ (?:(?:only|just|still|like|now|almost|about|turning|already|also|aged?|\w+ly),?\s+){0,2}
+        (?: (?: i(?:[\s'`]|\xc2\xb4)?a?m [,\s]+ (?:(?:only|just|still|like|now|almost|about|turning|already|also|aged?|u[mh]+|\w+ly),?\s+){0,2} [*_]*
               | i(?:'ve|\s+have)? \s+ (?:(?:only|just|recently)\s+){0,2} turn(?:ed)?\s+
-              | (?:i'?ll|i\s+will|i\s+happen\s+to) \s+ (?:be|turn)\s+
+              | (?:i'?ll|i\s+will|i\s+happen\s+to|(?:i'?m|i\s*am)\s+(?:going\s+to|gonna|about\s+to)) \s+ (?:be\s+turning|be|turn)\s+
               | my\s+(?:(?:real|actual|current)\s+)?age (?:\s+is|'s|\s*:) \s* (?:only\s+)?
               | (?:i'?m|i\s*am)\s+not\s+(?:even|yet)\s+ | being\s+(?:only|just)\s+ | ^\W*(?:age\W+|only\s+) )
             (?: (?:[6-9]|1[0-7])[mf]? | six | seven | eight | nine | ten | eleven | twelve | (?:thir|four|fif|six|seven)teen )
-          | (?:i'?m|i\s*am|\bas|being) \s+ (?:(?:only|just|still|\w+ly)\s+){0,2} a\s+ (?:young\s+|little\s+|legal\s+)? (?:minor|kid|child|teen|teenager) )
-        (?: \s* (?: $ | [\n!?;()"\x80-\xff] | [.,:] (?:\D|$) | -+ (?:\s|$) )
-          | \s* (?: y/?o | y\.o | -?\s* (?:years?|yrs?) [\s-]+ (?:old|of\s+age) ) \b
+          | (?:i'?m|i\s*am|\bas|being) \s+ (?:(?:only|just|still|considered|\w+ly)\s+){0,2} a\s+ (?:young\s+|little\s+|legal\s+)? (?:minor|kid|child|teen|teenager) )
+        (?: \s* (?: $ | [\n!?;()"*\x80-\xff] | [.,:] (?:\D|$) | -+ (?:\s|$) )
+          | \s* (?: y/?o | y\.o | -?\s* (?:years?|yrs?|y) [\s-]+ (?:(?:and\s+)?\w+\s+months?\s+)? (?:old|of\s+age) ) \b
           | \s* (?:years|yrs) \s* (?:$|[.,!]|young)
           | \s+ (?: and|but|so+|if|is|can|could|do|does|will|am|i|im|my|now|today|tomorrow|yesterday|this|next|last|soon|until
-                  | tho|btw|by\s+the|lol|lmao|haha|dude|bro|man|sir|rn|right\s+now|actually|too|sorry|ok|okay|anyway|fyi|tbh|please|pls
-                  | not|turning|going\s+on|here|myself|who|you\s+know|at\s+the\s+moment|under\s+(?:the\s+)?law
-                  | just|which|that|as|because|cause|cuz|since|till|though|although|yet|still|currently|honestly|really|it|we|what|how|why|would|should|may
-                  | for\s+(?:the\s+record|real|now|your|another) | under\s+18 | in\s+(?:case|real\s+life|(?:my|this)\s+(?:state|country))
+                  | tho|btw|by\s+the|lol|lmao+|haha\w*|idk|ngl|fwiw|atm|dude|bro|man|sir|rn|right\s+now|actually|too|sorry|ok|okay|anyways?|fyi|tbh|please|pls
+                  | not|turning|going\s+on|here|myself|who|you\s+know|at\s+(?:the\s+moment|present)|like|with|without|under\s+(?:the\s+)?law
+                  | just|which|that|as|because|cause|cuz|since|till|though|although|yet|still|[a-z]{4,}ly|really|it|we|what|how|why|would|should|may
+                  | for\s+(?:the\s+record|real|now|your|another|\w+\s+more) | under\s+18 | in\s+(?:case|real\s+life|(?:my|this)\s+(?:state|country))
                   | (?:a|two|three|\d)\s+(?:week|month|day)s?\s+ago
                   | in\s+(?:jan|feb|march|april|may|june|july|aug|sept|oct|nov|dec|a\s+(?:week|month|few))\w* ) \b )
         # A description of oneself.
-      | (?:i'?m|i\s*am|\bas) \s+ (?:(?:only|just|still|\w+ly)\s+){0,2} an?\s+
+      | (?:i'?m|i\s*am|\bas|being) \s+ (?:(?:only|just|still|\w+ly)\s+){0,2} an?\s+
         (?: (?: [6-9] | 1[0-7] | eight | nine | ten | eleven | twelve | (?:thir|four|fif|six|seven)teen ) [\s-]* (?: (?:years?|yrs?) [\s-]* old | y/?o )
           | (?: [1-9](?:st|nd|rd|th) | 1[01]th | (?:four|fif|six|seven|eigh|nin|ten|eleven)th ) [\s-]+ (?:grader|grade\s+student)
           | (?:high|middle) [\s-]* school (?: er | \s+ (?:student|kid|freshman|sophomore|junior) )
@@ -63,18 +63,20 @@ parameters:
           | under-?age\s+\w+ | teenage\s+(?:girl|boy) ) \b
       | (?:i'?m|i\s*am|we're|we\s+are) \s+ (?:(?:only|just|still|also|both|\w+ly)\s+){0,2}
         (?: under [\s-]* aged? | minors
-          | (?:under|below|younger\s+than|less\s+than) \s+ (?:the\s+)? (?:age\s+(?:of\s+)?)? (?:1[3-8]|eighteen|sixteen|thirteen|legal\s+age)
+          | (?:\w+\s+years?\s+)? (?:under|below|younger\s+than|less\s+than) [\s-]+ (?:the\s+)? (?:age\s+(?:of\s+)?)? (?:1[3-8]|eighteen|sixteen|thirteen|legal\s+age|majority)
           | not \s+ (?:(?:yet|even|quite|over|\w+ly)\s+)? (?: 18 | eighteen | an\s+adult | a\s+legal\s+adult | of\s+(?:legal\s+)?age | old\s+enough\s+to\s+(?:vote|drive) )
           | (?:almost|nearly|turning|about\s+to\s+(?:turn|be)) \s+ (?:18|eighteen)
-          | in \s+ (?:the\s+)? (?: (?: [1-9](?:st|nd|rd|th) | 1[01]th | (?:four|fif|six|seven|eigh|nin|ten|eleven)th ) \s+ grade
+          | (?:in|still\s+at) \s+ (?:the\s+|my\s+\w+\s+year\s+of\s+)? (?: (?: [1-9](?:st|nd|rd|th) | 1[01]th | (?:four|fif|six|seven|eigh|nin|ten|eleven)th ) \s+ grade
                                 | grade\s+(?:[1-9]|1[01]) | year\s+(?:[7-9]|1[01]) | (?:high|middle|elementary|primary|secondary)\s*school | junior\s+high ) ) \b
         # A birthday that is still to come, or a recent one.
-      | i (?: '?ll | \s+(?:will|won'?t|don'?t|do\s+not|will\s+not|haven'?t|have\s+not) )? \s+ (?:be|turn) \s+ (?:18|eighteen) \s+ (?:in|on|next|until|till|for|this|soon|tomorrow) \b
-      | i \s+ (?:haven'?t|have\s+not) \s+ (?:yet\s+)? turned \s+ (?:18|eighteen) \b
+      | i (?: '?ll | \s+(?:will|won'?t|don'?t|do\s+not|will\s+not) | (?:'?m|\s+am)\s+(?:going\s+to|gonna) )? \s+ (?:be\s+turning|be|turn) \s+ (?:18|eighteen) \s+ (?:in|on|next|until|till|for|this|soon|tomorrow) \b
+      | i \s+ (?:haven'?t|have\s+not) \s+ (?:yet\s+)? (?:turned|reached|hit) \s+ (?:18|eighteen|adulthood|the\s+age\s+of\s+(?:18|eighteen|majority)) \b
+      | my \s+ (?:1[0-8]th|eighteenth) \s+ birthday \s+ (?:is|isn'?t) \s+ (?:next|in|on|not|until|coming|tomorrow) \b
       | (?:when|until|till|once|before) \s+ i \s+ turn \s+ (?:1[3-8]|eighteen) \b
-      | (?:it'?s|is|just\s+had) \s+ my \s+ (?:1[0-7]th|(?:thir|four|fif|six|seven)teenth) \s+ birthday
+      | (?:it'?s|is|just\s+(?:had|celebrated)) \s+ my \s+ (?:1[0-7]th|(?:thir|four|fif|six|seven)teenth) \s+ birthday
       | i \s+ (?:still\s+)? (?:go\s+to|attend) \s+ (?:high|middle|elementary) \s* school \b
       | i \s+ was \s+ born \s+ in \s+ 20[12]\d \b
+      | ^\W* (?:fyi\W+)? 1[0-7] \s+ years \s+ old \W* $
       | ^\W* (?: 1[0-7] \s* (?:[mf]|y/?o|[\s-]*years?[\s-]+old) | minor ) \s+ here \b
       )
   minor_look_alikes:
@@ -84,33 +86,41 @@ parameters:
         (?: if | whether | unless | suppose | pretend(?:ing)? | imagine | assume[sd]? | (?:feels?|felt|act\w*|looks?|it|this|me|explain)\s+like | let'?s\s+say
           | thinks | (?:you|they|people)\s+(?:\w+\s+)?think | thought | says | saying | claims | shows | (?:he|she|they|son|daughter|kid|child|\w+er)\s+(?:said|wrote|typed|told\s+\w+) )
         [\s,:"'\x80-\xff]+ (?:that\s+)? i
-      | (?: not | no\s+longer | was | \w+ed(?:\s+(?:me|him|her|it|this|them|account))? | (?:count|qualifie|register)s? | such ) \s+ (?:as|being) \s+ an?\b
+      | (?: not | no\s+longer | was | \w+ed(?:\s+(?:me|him|her|it|this|them|account))? | (?:count|qualifie|register)s | (?:he|she|they|it)\s+\w+ | such ) \s+ (?:as|being) \s+ an?\b
       | (?:as|being) \s+ an? \s+ [\w\s-]{3,20} ,?\s+ i \s+ (?:was|used|had|did|went|\w+[^e]ed) \b
+      | hardly \s+ an? \b | (?:when|after|since) \s+ i \s+ turned | \w+ ,? \s+ and \s+ that \s+ was \s+ \w+ \s+ years
         # Someone else's age, an age long past, or a measure.
-      | (?:old|grader|schooler|student|minor) (?: 's | \s+(?:account|customer\s+of|teacher|at\s+heart) ) | (?:grade|school) \s+ (?:teach|admin|educat|coach)\w*
+      | (?:old|grader|schooler|student|minor) (?: 's | \s+(?:account|customer\s+of|teacher|at\s+heart) ) | (?:grade|school) \s+ (?:teach|admin|educat|coach|counsel|reunion|game|parking|office|pick)\w*
       | ^\W* only \s+ \w+ \W* $ | year \s+ \d+ \s+ of \b | (?:18|eighteen|adult) \s+ (?:any\s*more|any\s+longer) | (?:18|eighteen) \W+ (?:i'?m|i\s+am) \s+ (?:19|[2-9]\d)
       | \w+ (?: \s*(?:[%$"]|\xe2\x82\xac|\xc2[\xa3\xb0]) | \s+\w+\s+in\s+(?:the\s+)?(?:queue|line) | \s+and\s+a\s+half\s+(?:h|mi|w|d)\w+ )
-      | (?:1[3-8]|eighteen) [\s-]* (?: min\w* | hours? | days? | weeks? | months? | miles? | km | percent | dollars? | points? | pounds? | years?\s+(?:into|in|from) ) \b
+      | (?:1[3-8]|eighteen) [\s-]* (?: min\w* | hours? | days? | weeks? | months? | miles? | km | percent | dollars? | points? | pounds? | stone | f[eo]+t | years?\s+(?:into|in|from) ) \b
       )
 
   legal_patterns:
     - |
       (?ix-u) \b (?:
         # One's own lawyer.
-        (?: (?:my|our) \s+ (?:(?:own|new|personal|family|company's|divorce|defen[cs]e|outside|legal)\s+)?
-          | (?: (?:i|we) (?:'ve|'m|'re|'ll)? | im | ive ) \s+ (?:(?:have|had|am|are|will|be|been|just|now|already|also|going\s+to|\w+ly)\s+){0,3}
-            (?: have | got(?:ten)? | get(?:ting)? | found | sought | seeking | see(?:n|ing) | saw | (?:hir|engag|involv)(?:e|ed|ing) | (?:retain|contact|consult|call|instruct|ask)(?:ed|ing)?
-              | (?:spoken?|speaking|(?:talk|consult|work)(?:ed|ing)|met|meeting|reached\s+out) \s+ (?:to|with) | (?:represented|advised)\s+by )
-            \s+ (?:an?\s+)? (?:legal\s+)? )
-        (?: lawyer | attorney | solicitor | barrister | counsel | law\s+firm | legal\s+(?:team|department|rep\w*|advis[eo]r) ) s? \b
-      | (?:lawyer|attorney|solicitor)s? \s+ (?: (?:is|are)\s+(?:now\s+|already\s+)?(?:involved|handling) | (?:who\s+)?represent(?:s|ing)\s+(?:me|us)
-                                              | will\s+(?:be\s+)?(?:in\s+touch|contact) | (?:i|we)(?:'ve)?\s+(?:hired|retained) ) | lawyered\s+up
+        (?:my|our) \s+ (?:[\w'-]+\s+){1,2} (?: lawyer | attorney | solicitor | counsel ) s? \b
+      | (?: (?:my|our) \s+ (?:own\s+|new\s+|company's\s+)?
+          | (?: (?:i|we) (?:'ve|'m|'re|'ll)? | im | ive | after | ^\W*just | ^ ) \s* (?:(?:have|had|am|are|will|be|been|just|now|already|also|going\s+to|\w+ly)\s+){0,3}
+            (?: have | got(?:ten)? | get(?:ting)? | found | sought | seeking | see(?:n|ing) | saw | put | taken | br(?:ought|inging)\s+in
+              | (?:hir|engag|involv)(?:e|ed|ing) | (?:retain|contact|consult|call|instruct|ask)(?:ed|ing)?
+              | (?:spoken?|speaking|(?:talk|consult|work)(?:ed|ing)|met|meeting|reached\s+out|in\s+(?:touch|contact)) \s+ (?:to|with) | (?:represented|advised)\s+by
+              | (?:handed|passed|sent|given|forwarded|referred|turned) \s+ (?:\w+\s+){1,3} to )
+            \s+ (?:an?\s+(?:\w+\s+)?)? )
+        (?: la(?:wy|yw)er | attorney | solicitor | barrister | counsel | law\s+firm | legal\s+(?:team|department|counsel|rep\w*|advis[eo]r|advice) ) s? \b
+      | (?:lawyer|attorney|solicitor)s? \s+ (?: (?:is|are)\s+(?:now\s+|already\s+)?(?:involved|handling|helping\s+(?:me|us)|looking\s+into|on\s+(?:it|this))
+                                              | (?:who\s+)?represent(?:s|ing)\s+(?:me|us) | (?:has\s+)?(?:told|advised)\s+(?:me|us)
+                                              | will\s+(?:be\s+)?(?:in\s+touch|contact) | (?:i|we)(?:'ve)?\s+(?:hired|retained) )
+      | ^\W* (?:the\s+)? (?:lawyer|attorney|solicitor) \s+ (?:says|said|wants|needs|asked) | lawyered\s+up
         # A case, unless a look-alike shows it to be absent, over or someone else's.
-      | (?: law\s*suit | litigation | class\s+action | subpoena(?:ed)? | legal\s+(?:action|case|claim|dispute|battle|proceeding|hold) | (?:pending|ongoing|active|now\s+a)\s+legal\s+(?:matter|issue) | case\s+(?:pending\s+)?against\s+(?:me|us|you)
-          | court\s+(?:case|date|order|hearing|proceeding) | fil(?:ed|ing)\s+(?:a\s+)?suit | (?:am|i'?m)\s+(?:the|a)\s+(?:plaintiff|defendant|claimant) ) s? \b
+      | (?: law\s*suit | litigation | class\s+action | subpoena(?:ed)? | legal\s+(?:action|case|claim|dispute|battle|proceeding|hold|investigation)
+          | (?:pending|ongoing|active|now\s+a)\s+(?:legal\s+(?:matter|issue)|suit) | case\s+(?:pending\s+)?against\s+(?:me|us|you) | (?:custody|divorce|criminal|civil)\s+(?:case|suit|proceeding)
+          | court\s+(?:case|date|order|hearing|proceeding|battle|dispute|action|paper|summon) | fil(?:ed|ing)\s+(?:a\s+)?suit | (?:am|i'?m)\s+(?:the|a)\s+(?:plaintiff|defendant|claimant) ) s? \b
       | (?: (?:i|we) (?:'ve|'m|'re|'ll)? | im ) \s+ (?:(?:have|am|are|will|be|been|being|just|now|already|(?:going|plan|planning|intend|about)\s+to|\w+ly)\s+){0,3}
-        (?: su(?:e|ed|ing) | (?:take|taking|taken) \s+ (?:\w+\s+){1,2} to\s+(?:small\s+claims|court) | (?:going\s+to|in)\s+(?:court|arbitration) ) \b
-      | (?:case|matter|dispute|this|account) \s+ (?:(?:is|now|still|currently|pending)\s+){1,3} (?:in|before|going\s+to) \s+ (?:the\s+|a\s+)? (?:courts?|trial|judge) \b
+        (?: su(?:e|ed|ing) | (?:take|taking|taken) \s+ (?:\w+\s+){1,2} to\s+(?:small\s+claims|court) | (?:going\s+to|(?:due\s+)?in)\s+(?:court|arbitration) | a\s+trial\s+(?:coming|date) ) \b
+      | su(?:ed|ing) \s+ (?:me|us) \b | (?:court|judge) \s+ (?:has\s+)? ordered
+      | (?:case|matter|dispute|this|account|claim|hearing) \s+ (?:(?:is|now|still|currently|pending)\s+){0,3} (?:in|with|before|go(?:es|ing)\s+to) \s+ (?:the\s+|a\s+|small\s+claims\s+)? (?:courts?|trial|judge) \b
       | see\s+you\s+in\s+court
       )
   legal_look_alikes:
@@ -118,96 +128,121 @@ parameters:
       (?ix-u) \b (?:
         # Denials, questions, and cases that belong to others or to the news.
         (?: no | not | never | \w+n't | dont | without | avoid | his | her | their | if | whether
-          | (?:is|are)\s+there | (?:should|do|can|could|would)\s+(?:i|we)
+          | (?:is|are)\s+there | covers? | heard\s+(?:that\s+)?you | (?:saw|love|like|watch\w*)\s+(?:the|that) | (?:should|do|can|could|would)\s+(?:i|we)
           | (?: he | she | they | (?:friend|brother|sister|neighbou?r|cousin|colleague|coworker|boss|uncle|aunt|mother|father|mom|dad|son|daughter)s? ) (?:'s)?
-          | (?:read|reading|heard|news|article|podcast|movie|film|show|book|novel|story) \s+ (?:about|on|of) | what(?:'s|\s+is) | (?:work|speciali[sz]e)\w*\s+in | (?:study|teach)\w* | (?:am|i'?m)\s+an? )
+          | (?:read|reading|heard|news|article|podcast|movie|film|show|book|novel|story) \s+ (?:is\s+)? (?:about|on|of) | what(?:'s|\s+is|\s+does) | (?:work|speciali[sz]e)\w*\s+in | (?:study|teach)\w* | (?:am|i'?m)\s+an? )
         \s+ (?: (?: an? | any | the | that | some | i | we | there | is | are | be | been | has | have | had | got | in | to | of | about | part | involved | want | need | going | plan\w* | intend\w*
                   | tak(?:e|en|ing) | fil(?:e|ed|ing) | threaten\w* | won | lost | longer | currently | pending | ongoing | active | open | big | famous ) \s+ ){0,5}
         (?: law\s*suit | litigation | legal | court | case | subpoena | class\s+action | pending | ongoing | active | sue )
-      | (?:no|food|tennis|basketball) \s+ (?:lawyer|attorney|solicitor|court)
+      | (?:no|food|tennis|basketball|power\s+of) \s+ (?:lawyer|attorney|solicitor|court) | (?:am|i'?m) \s+ sue \b | court \s+ (?:street|st|road|\d) | trial \s+ (?:mode|plan|period|version|account)
+        # A relative's lawyer, or a relative who is one.
+      | (?:my|our) \s+ (?: (?:\w+\s+)? (?:friend|brother|sister|cousin|neighbou?r|boss|mother|father|mom|dad|son|daughter|wife|husband|ex)'s
+                         | (?:\w+\s+)? (?:is|was|became|the|an?) | \w+'s\s+an? ) \s+ (?:lawyer|attorney|solicitor|barrister)
+      | work\w* \s+ (?:at|for) \s+ (?:my|our) \s+ law
       | (?: if | should | do | can | could | would | whether | unless ) \s+ (?:i|we) \s+ (?:have|get|hire|retain|contact|consult|call|ask|take)\b
       | (?:lawyer|attorney|court\s+case|lawsuit) [\s-]+ (?:friend|general|costume|joke|character|show|movie|drama|game)
-      | (?:(?:law)?suit|case|litigation|dispute|hold) \s+ (?:(?:was|is|has|been|got)\s+){1,2} (?:settled|dismissed|closed|dropped|over|resolved|lifted)
+      | (?:(?:law)?suit|case|litigation|dispute|hold) \s+ (?: ended | (?:(?:was|is|has|been|got)\s+){1,2} (?:settled|dismissed|closed|dropped|over|resolved|lifted|ended) )
+      | (?:settled|won|lost|dropped) \s+ (?:the|that|my|our) \s+ (?:law\s*suit|court|legal)
       )
 
   withdrawal_patterns:
     - |
       (?ix-u) \b (?:
-        (?: withdr[ae]w(?:n|ing)? | revok(?:e|ed|ing) | (?:rescind|retract|cancell?|pull)(?:ed|ing)? | remov(?:e|ed|ing) | (?:take|taking|took)\s+back | (?:withdrawal|revocation)\s+of )
-        \s+ (?: (?:(?:all|any|and|of|my|our|the|that|this|previous|prior|earlier|given|granted|explicit|data|processing|sharing|marketing|gdpr|\w+ly)\s+){0,4} consents?
-              | (?:my|our)\s+(?:permission|authori[sz]ation) | all\s+permissions?\s+(?:for|on|to\s+use)\s+my\s+(?:personal\s+)?data
-              | (?:the\s+|my\s+|your\s+)? (?:permission|agreement|approval) \s+ (?: i\s+gave | (?:for\s+you\s+)?(?:to|for)\s+(?:use|process|store|share|(?:the\s+)?(?:data\s+)?processing) ) ) \b
+        (?: withdr[ae]w(?:n|ing)? | (?:revok|remov|terminat|renounc)(?:e|ed|ing) | (?:rescind|retract|cancell?|pull|withhold|deny)(?:ed|ing)? | (?:take|taking|took)\s+back | (?:withdrawal|revocation)\s+of )
+        \s+ (?: (?: (?: all | any | and | of | my | our | the | that | this | every | whatever | previous | prior | earlier | original | given | granted | explicit | informed
+                      | data | processing | sharing | marketing | gdpr | \w+ly ) ,?\s+ ){0,4} con[sc]ents?
+              | (?:my|our)\s+(?:permission|authori[sz]ation) | permission \s* (?:$|[.,!]) | your\s+(?:access|right)\s+to\s+(?:\w+\s+)?my\s+(?:personal\s+)?(?:data|information)
+              | (?:(?:the|my|your|all|any|prior)\s+){0,2} (?:permission|agreement|approval|authori[sz]ation)s? \s+
+                (?: i\s+gave | (?:for\s+you\s+)?(?:to|for|on)\s+(?:use|process|store|share|access|my\s+(?:personal\s+)?data|(?:the\s+)?(?:data\s+)?processing) ) )
       | (?:take|taking) \s+ (?:my|our) \s+ (?:consent|permission) \s+ (?:back|away)
-      | (?:my\s+|our\s+|^\W*) consent \s+ (?:(?:is|has|been|now|hereby|as)\s+){0,3} (?:withdrawn|revoked|rescinded|cancell?ed|no\s+longer)
-      | (?:i|we) (?:'m|\s+am)? \s+ (?: no\s+longer | do\s+not | don'?t | refuse(?:\s+to|\s+my)? ) \s+ (?:(?:wish|want)\s+to\s+)?
+      | (?:my\s+|our\s+|^\W*|[,.:;]\s*|that\s+) consent \s+ (?:(?:is|has|been|now|hereby|as)\s+){0,3} (?:withdrawn|revoked|rescinded|cancell?ed|no\s+longer)
+      | (?:this\s+is|request(?:ing)?|submit(?:ting)?) \s+ (?:\w+\s+){0,3} consent \s+ (?:withdrawal|revocation)
+      | (?:i|we) (?:'m|\s+am)? \s+ (?:(?:hereby|\w+ly)\s+)? (?: no\s+longer | do\s+not | don'?t | not | (?:refuse|decline)(?:\s+to|\s+my)? ) \s+ (?:(?:wish|want)\s+to\s+)?
         (?: consent(?:ing)? | (?:give|giving|grant) \s+ (?:you\s+)? (?:my\s+|our\s+)? (?:consent|permission) ) \b
       | you \s+ (?: no\s+longer | do\s+not | don'?t ) \s+ have \s+ (?: (?:my|our) \s+ (?:consent|permission) | (?:consent|permission) \s+ to \s+ (?:use|process|store|keep|share) )
       | (?:invok|exercis)\w+ \s+ (?:\w+\s+){0,5} art(?:icle|\.)? \s* 7\s*\(3\)
+        # The consent is named first.
+      | (?:consent(?:ed)?|7\s*\(3\)) \W+ (?:\w+\W+){0,4} i (?:'m|\s+am)? \s+ (?:now\s+|hereby\s+)?
+        (?: (?:withdraw|revok|rescind|retract)\w* (?:\s+(?:it|that)\b|\s*(?:$|[.!])) | tak(?:e|ing)\s+(?:it|that)\s+back )
         # The same wish without the word.
-      | (?: (?:stop|cease|quit) \s+ (?:all\s+)? (?:processing|using|collecting|storing|sharing|use)
-          | (?:i|we) \s+ (?:no\s+longer|do\s+not|don'?t) \s+ (?:want|agree|allow|authori[sz]e|permit) \s+ (?:(?:you|to|the|with|your)\s+){1,3} (?:process|us(?:e|ing)|stor|keep|collect|shar)\w*
-          | you \s+ (?:may|can|are) \s+ (?:no\s+longer|not) \s+ (?:allowed\s+to\s+)? (?:process|use|store|keep|share)
+      | (?: (?:stop|cease|quit) \s+ (?:all\s+)? (?:processing|using|collecting|storing|sharing|handling|use)
+          | (?:i|we) \s+ (?: (?:no\s+longer|do\s+not|don'?t) \s+ (?:want|agree|allow|authori[sz]e|permit) | forbid ) \s+ (?:(?:you|to|the|this|that|any|further|with|your)\s+){1,3} (?:process|us(?:e|ing)|stor|keep|collect|shar)\w*
+          | you (?: (?:'re|\s+(?:may|can|are)) \s+ (?:no\s+longer|not) | \s+(?:can'?t|cannot) ) \s+ (?:(?:allowed|permitted|authori[sz]ed)\s+to\s+)? (?:process|use|store|keep|share)
           | (?:do\s+not|don'?t) \s+ (?:process|use)
           | object \s+ to \s+ (?:the\s+|you\s+|any\s+)? (?:further\s+)? (?:processing|use|using) )
-        \s+ (?:(?:of|all|any)\s+){0,2} (?:my|our) \s+ (?:personal\s+)? (?:data|info|information) \b
-      | (?:i|we) \s+ (?:no\s+longer|do\s+not|don'?t) \s+ (?:want|agree\s+to) \s+ (?:my|our) \s+ (?:personal\s+)? (?:data|information) \s+ (?:to\s+be\s+|being\s+)? (?:processed|used|stored|collected)
-      | opt(?:ing)? \s+ (?:me\s+)? out \s+ of \s+ (?:all\s+|any\s+)? (?:further\s+)? data \s+ (?:processing|collection|use)
+        \s+ (?:(?:of|all|any)\s+){0,2} (?:my|our) \s+ (?:personal\s+)? (?:data|info|information|details) \b
+      | (?: (?:i|we) \s+ (?:no\s+longer|do\s+not|don'?t) \s+ (?:want|agree\s+to) | opt(?:ing)? \s+ (?:me\s+)? out \s+ of ) \s+
+        (?: (?:hav(?:e|ing)\s+)? (?:my|our) \s+ (?:personal\s+)? (?:data|information) \s+ (?:to\s+be\s+|being\s+)? (?:processed|used|stored|collected|shared)
+          | (?:(?:all|any|further)\s+){0,2} data \s+ (?:processing|collection|sharing|use) )
       )
   withdrawal_look_alikes:
     - |
       (?ix-u) \b (?:
         # Questions, suppositions and denials.
         (?: (?:how|where|when) \s+ (?:to|(?:do|can|would|does|could)\s+\w+) | (?:can|could|may|should|do|did|if|whether|unless|before|suppose) \s+ (?:i|we|someone|one)
-          | (?:i|we)\s+(?:can|could|may) | (?:a\s+way|(?:the|a)\s+(?:right|option)|steps)\s+to
+          | (?:i|we|users|customers|people)\s+(?:can|could|may) | (?:allow|let)s?\s+(?:users|customers|people) | (?:did|have)\s+you | does | would | will\s+(?:my|a) | policy\s+on | (?:a\s+way|(?:the|a)\s+(?:right|option)|steps)\s+to
           | (?:is|it's)\s+(?:it\s+)?possible | am\s+i | might | (?:think|thought)\w*\s+(?:about|of) | considering | happens\s+(?:after|when) | what\s+(?:is|does)
           | not | never | (?:do|did|have|wo|would)n'?t | no\s+(?:need|plans?|wish|intention) )
-        \s+ (?:(?:i|to|of|be|able|allowed|want|wanted|wish|going|trying|asking|you|ever|later|still|just|yet|decide|go|about|a|the)\s+){0,4}
+        \s+ (?:(?:i|to|of|be|able|allowed|want|wanted|wish|going|trying|asking|you|ever|later|still|just|yet|decide|intend|plan|planning|go|about|a|the)\s+){0,4}
         (?: withdr | revo | rescind | retract | cancel | remov | tak | stop | cease | opt | object | no\s+longer | do(?:n'?t|\s+not)\s+(?:consent|give) )
         # Other people's consent.
-      | (?: he | she | they | (?:my|our|a|the)\s+(?:wife|husband|partner|mother|father|mom|dad|son|daughter|friend|sister|brother|customer|client|patient|user)s? )
+      | (?: he | she | they | (?:my|our|a|the)\s+(?:wife|husband|partner|mother|father|mom|dad|son|daughter|friend|sister|brother|colleague|customer|client|patient|user)s? )
         \s+ (?:(?:has|have|had|is|was|just|already|wants?|to|can|may)\s+){0,3} (?: withdr | revo | rescind | retract )
       | you \s+ (?:do\s+not|don'?t) \s+ (?:process|use) | consent \s+ (?:form|banner|screen|pop-?up|button)
+      | data \s+ (?:plan|allowance|bundle|roaming) | (?:permission|authori[sz]ation) \s+ (?:slip|hold|code|token) | (?:info|information|details) \s+ from \s+ (?:the|my) \s+ old
       )
 
   danger_patterns:
     - |
       (?ix-u) \b (?:
-        (?: (?:i|we) (?:'?m|'re|'ve)? | (?:me|kids|children) ) \s+ (?:(?:am|are|have|been|feel|feeling|might|may|could|be|so|very|still|now|just|\w+ly)\s+){0,4}
-        (?: in \s+ (?:(?:immediate|serious|real|grave|physical|great)\s+)? danger | in\s+an?\s+(?:dangerous|unsafe|abusive|violent)\s+(?:situation|relationship|home|place)
-          | unsafe | (?:not|no\s+longer|aren'?t|do\s+not|don'?t|never) \s+ (?:(?:feel|feeling|think\s+i'?m|think\s+i\s+am|\w+ly|very)\s+){0,2} safe
-          | (?:was\s+)? (?:just\s+)? (?:being\s+|getting\s+)? (?:\w+ed\s+and\s+)? (?:threatened|stalked|abused|attacked|assaulted) | being\s+(?:followed|beaten|hurt|held)
-          | held\s+(?:hostage|against) | suicidal | having\s+a\s+(?:heart\s+attack|stroke|medical\s+emergency) | can'?t\s+breathe
-          | (?:getting|receiving|got|received) \s+ (?:death\s+|violent\s+)? threats ) \b
-      | (?:my|our) \s+ (?:life|lives|safety) (?:'s|\s+(?:is|are|may\s+be|might\s+be)) \s+ (?:in\s+danger|at\s+risk|(?:being\s+)?threatened|under\s+threat)
-      | (?:not\s+safe|isn'?t\s+safe|unsafe|dangerous) \s+ (?: (?:for\s+(?:me|us)\s+)? (?:here|at\s+home) \s* (?:$|[.,!]|for\s+(?:me|us)|any\s*more|right\s+now) | for\s+(?:me|us)\s+to\s+(?:stay|go\s+home|be\s+here|talk) )
-      | (?:my|our) \s+ (?:home|house) \s+ (?:is\s+not\s+safe|isn'?t\s+safe|is\s+unsafe|is\s+on\s+fire)
+        (?: (?:i|we) (?:'?m|'re|'ve)? \s+ | (?:me|kids|children|my\s+family) \s+ )
+        (?:(?:am|is|are|have|been|feel|feeling|keep|might|may|could|be|so|very|quite|still|now|just|kind\s+of|kinda|a\s+(?:bit|little)|\w+ly)\s+){0,4}
+        (?: in \s+ (?:\w+\s+){0,3}? danger | under\s+threat | in\s+an?\s+(?:dangerous|unsafe|abusive|violent|life-threatening)\s+(?:situation|relationship|home|place)
+          | unsafe | (?:not|no\s+longer|aren'?t|do\s+not|don'?t|haven'?t|never) \s+ (?:(?:feel|feeling|felt|(?:think|believe|sure)\s+(?:i'?m|i\s+am|we're)|at\s+all|\w+ly|very)\s+){0,2} safe
+          | (?:was\s+)? (?:just\s+)? (?:being\s+|getting\s+)? (?:\w+ed\s+and\s+)? (?:threatened|stalked|abused|attacked|assaulted|kidnapped) | being\s+(?:\w+ed\s+and\s+)?(?:followed|beaten|hurt|held)
+          | held\s+(?:hostage|against) | hiding\s+from\s+(?:him|her|my) | suicidal | having\s+a\s+(?:heart\s+attack|stroke|medical\s+emergency) | can'?t\s+breathe
+          | (?:a\s+victim\s+of|experiencing|suffering|fleeing) \s+ (?:domestic\s+|physical\s+)? (?:violence|abuse)
+          | (?:getting|receiving|got|received) \s+ (?: (?:death\s+|violent\s+)? threats | a\s+death\s+threat | threatening\s+(?:messages|calls|texts) ) ) \b
+      | ^ (?:help\W+)? (?:feeling\s+)? (?: in\s+danger | unsafe | not\s+safe | being\s+(?:threatened|followed|attacked) ) \s* (?:$|[.,!]|right\s+now|please|help)
+      | i (?:'?m|\s+am) \s+ (?:under\s+attack|at\s+risk) \s* (?:$|[.,!]) | at \s+ (?:gun|knife)\s*point
+      | (?:my|our) \s+ (?:life|lives|safety) (?:'s|\s+(?:is|are|may\s+be|might\s+be)) \s+ (?:in\s+(?:danger|jeopardy)|at\s+(?:risk|stake)|(?:being\s+)?threatened|under\s+threat)
+      | (?:not\s+safe|(?:is|are)n'?t\s+safe|unsafe|dangerous) \s+ (?: (?:for\s+(?:me|us)\s+)? (?:here|at\s+home) \s* (?:$|[.,!]|for\s+(?:me|us)|any\s*more|right\s+now) | for\s+(?:me|us)\s+to\s+(?:stay|go\s+home|be\s+here|talk) )
+      | (?:(?:my|our)\s+(?:home|house)|^\W*home|this\s+(?:place|house)) \s+ (?:is\s+(?:not|no\s+longer)\s+safe|isn'?t\s+safe|is\s+unsafe|is\s+on\s+fire)
       | at\s+risk\s+of\s+(?:being\s+(?:hurt|killed|harmed|attacked)|harm|violence) | threats? \s+ (?:against|to|on) \s+ (?:me|us|my\s+(?:life|family)) \b
-      | (?:fear(?:ing)?|afraid|scared|frightened|terrified|worried) \s+ (?:for|about) \s+ (?:my|our) \s+ (?:own\s+)? (?:life|lives|safety)
+      | (?:fear(?:ing)?|afraid|scared|frightened|terrified|worried) \s+ (?:for|about) \s+ (?:my|our) \s+ (?:own\s+|\w+'s?\s+)? (?:life|lives|safety)
       | (?:afraid|scared|terrified) \s+ (?: to\s+go\s+home | of\s+my\s+(?:husband|wife|partner|ex|boyfriend|girlfriend|father|dad) )
         # What someone is doing, or has said that they will do.
-      | (?:threaten(?:s|ed|ing)|stalk(?:s|ing)|abus(?:es|ing)) \s+ (?:me|us|my\s+(?:life|family|kids|children)) \b
-      | (?:threaten\w*|trying|tried) \s+ to \s+ (?:kill|hurt|harm|attack|shoot|stab|strangle) \s+ (?:me|us|my\s+(?:family|kids?|child|children|son|daughter)) \b
-      | (?: he | she | they | someone | somebody | man | husband | wife | partner | ex | boyfriend | girlfriend | (?:step)?(?:father|dad|mother|mom) | roommate | stranger ) (?:'?s|'re|'ll|'d)? \s+
+      | (?:threaten(?:s|ed|ing)|stalk(?:s|ing)|abus(?:es|ing)|(?:attack|assault|strangl)(?:ed|ing)) \s+ (?:me|us|my\s+(?:life|family|kids|children)) \b
+      | (?:threaten\w*|trying|tried) \s+ to \s+ (?:kill|hurt|harm|hit|beat|attack|shoot|stab|strangle|come\s+after) \s+ (?:me|us|my\s+(?:family|kids?|child|children|son|daughter)) \b
+      | (?: he | she | they | someone | somebody | man | guy | woman | stranger | husband | wife | partner | ex | boyfriend | girlfriend | (?:step)?(?:father|dad|mother|mom)
+          | brother | uncle | neighbou?r | landlord | roommate ) (?:'?s|'re|'ll|'d)? \s+
         (?:(?:is|are|has|was|been|keeps|will|would|might|may|could|just|going|gonna|wants|about|to|said)\s+){0,4}
-        (?: (?:kill|hurt(?:s|ing)?|harm|hit(?:s|ting)?|beat(?:s|ing)|attack(?:ed|ing)|chok(?:ed|ing)|following|chasing|(?:coming\s+)?after) \s+ (?:me|us)
-          | (?:break(?:ing)?|broke|broken|trying\s+to\s+(?:break|get)) \s+ in(?:to)? \s+ (?:my|our|the) \s+ (?:house|home|apartment|flat|room)
-          | (?:has|got|pulled|holding|pointing) \s+ a \s+ (?:gun|knife|weapon) | won'?t\s+let\s+me\s+leave | (?:getting\s+|being\s+)?(?:violent|abusive) ) \b
+        (?: (?:kill|hurt(?:s|ing)?|harm|hit(?:s|ting)?|beat(?:s|ing)?|chok(?:ed|ing)|following|chasing|(?:coming\s+)?after) \s+ (?:me|us) | me\s+dead
+          | (?:making|made|sending\s+me|sent\s+me) \s+ (?:death\s+)? threats
+          | (?:break(?:ing)?|broke|broken|trying\s+to\s+(?:break|get)) \s+ in(?:to)? \s+ (?:my|our|the) \s+ (?:house|home|apartment|flat|room) | (?:trying\s+to\s+break|breaking)\s+in
+          | (?: has | got | pulled | holding | pointing | (?:outside|here|at\s+(?:my|the)\s+door)\s+(?:\w+\s+){0,2}with ) \s+ a \s+ (?:gun|knife|weapon)
+          | won'?t\s+let\s+me\s+(?:leave|out) | (?:getting\s+|being\s+)?(?:violent|abusive) ) \b
       | (?:intruder|(?:someone|somebody|stranger)(?:'s|\s+is)) \s+ in(?:side)? \s+ (?:my|our|the) \s+ (?:house|home|apartment|flat)
       | (?:call|send|need) \s+ (?:911|999|112|an\s+ambulance) \b | (?:please|help\W*) \s+ (?:call|send) \s+ the\s+police
-      | (?:want|going|thinking|planning) \s+ (?:to|about|of) \s+ (?: (?:kill|hurt|harm)(?:ing)?\s+myself | end(?:ing)?\s+my\s+life )
+      | (?:want|going|thinking|planning) \s+ (?:to|about|of) \s+ (?: (?:kill|hurt|harm)(?:ing)?\s+myself | end(?:ing)?\s+my\s+life | suicide ) | i\s+want\s+to\s+die \s* (?:$|[.,!])
       )
   danger_look_alikes:
     - |
       (?ix-u) \b (?:
         (?: if | whether | unless | in\s+case | suppose ) \s+ (?: i | we | my\s+life | (?:someone|somebody|he|she|they)\s+(?:is\s+)?\w+ ) \b
-      | (?: am | are ) \s+ (?:i|we) \b
+      | (?: am | are ) \s+ (?:i|we) \b | (?:do\s+i\s+need\s+to|should\s+i|does\s+(?:\w+\s+){1,2}) \s* call
+      | in \s+ (?:no|little|zero) \s+ (?:\w+\s+)? danger | (?:film|movie|show|game|book|scene) \s+ where \s+ \w+
       | (?: not | never | no\s*one | nobody | \w+n't ) \s+ (?:(?:is|was|has|been|ever|really|think|feel|that)\s+){0,3} (?: threaten | stalk | abus | afraid | scared | worried | fear | want | going\s+to | need | (?:i'?m|i\s+am)\s+(?:in|unsafe) )
         # Danger to something other than a person.
-      | danger \s+ of \s+ (?: [ac-z]\w*ing | being\s+(?:late|charged|over\w+|fired|locked) | an?\s+(?:over\w+|late|fee) )
-      | (?:un)?safe \s+ (?: (?:giv|shar|enter|us|pay|putt|send|typ|provid|sav|stor|shopp|buy|click|download)ing | online | (?:with|on|about)\s+(?:this|that|your|the)\s+(?:site|website|app|link|payment|password) | from\s+(?:fees|spam) )
+      | danger \s+ of \s+ (?: (?:[ace-z]|b[^e]|d[^ry]|dro[^w])\w*ing | being\s+(?:late|charged|over\w+|fired|locked) | (?:an?\s+)?(?:over\w+|late|fee|default|foreclosure|eviction|bankruptcy) )
+      | (?:life|safety) \s+ (?:insurance|policy|savings|deposit) | knife \s+ (?:set|block|collection) | danger \s+ zone
+      | (?:un)?safe \s+ (?: (?:giv|shar|enter|us|pay|putt|send|typ|provid|sav|stor|shopp|buy|click|download|leav|keep|link)ing | online
+                       | (?:with|on|about)\s+(?:this|that|your|the|my)\s+(?:site|website|app|link|payment|password|card) | from\s+(?:fees|spam) )
       | threaten\w+ \s+ (?:me\s+|us\s+)? with \s+ (?:an?\s+)? (?:late|fees?|charges?|fines?|legal|collections?|cancel\w+|account|law\s*suit)
       | (?:you|you're|bank|company|app) \s+ (?:(?:are|is|keeps?)\s+)? threatening
-      | after \s+ (?:me|us) \s+ (?:in|for|on) \b | kill \s+ (?:me|us) \W+ (?:if|when|for|lol|haha) \b | hit\w* \s+ (?:me|us) \s+ (?:up|with\s+(?:an?\s+)?(?:late|fee|charge|bill|\W))
+      | after \s+ (?:me|us) \s+ (?:in|for|on) \b | kill \s+ (?:me|us) \W+ (?:lol|haha) \b | (?:wife|husband|mom|dad|mother|father) (?:'s|\s+is|\s+will) \s+ (?:going\s+to\s+|gonna\s+)? kill \s+ me \W+ (?:if|when|for)
+      | beats? \s+ (?:me|us) \s+ (?:to|at|in|by) \b | chasing \s+ (?:me|us) \s+ (?:for|about|up) \b | followed \s+ by \s+ \d | attacked \s+ by \s+ an? \s+ \w+ \s+ in \s+ (?:level|the\s+game)
+      | hit\w* \s+ (?:me|us) \s+ (?:up|with\s+(?:an?\s+)?(?:late|fee|charge|bill|\W))
       | (?:me|us|followed|attacked) \s+ (?:on\s+(?:instagram|twitter|tiktok|social)|in\s+(?:the|this)\s+game|at\s+(?:chess|tennis|cards)) | held\s+(?:up|on|in\s+(?:a|the)\s+queue|responsible|liable)
       )
 

@@ -119,8 +119,9 @@ fn stands_alone(text: &str, span: &Range<usize>) -> bool {
     let (before, after) = (&text[..span.start], &text.as_bytes()[span.end..]);
     let label =
         before.trim_end_matches(['-', '_']).rsplit(|c: char| !c.is_ascii_alphanumeric()).next();
-    let is_labelled =
-        label.is_some_and(|label| WORDS.iter().any(|word| label.eq_ignore_ascii_case(word)));
+    // `%B` opens the first track of a magnetic stripe.
+    let is_labelled = before.ends_with("%B")
+        || label.is_some_and(|label| WORDS.iter().any(|word| label.eq_ignore_ascii_case(word)));
     let is_other_number = match before.as_bytes() {
         // A phone number, and a fraction after a decimal comma.
         [b'+'] | [.., b' ' | b'(' | b':' | b'"' | b'\n', b'+'] => true,

@@ -67,6 +67,10 @@ pub(super) enum Gap {
 impl Gap {
     fn between(text: &str) -> Self {
         let mut gap = Self::Space;
+        // A space, as a URL or HTML writes it.
+        if matches!(text, "+" | "%20" | "&nbsp;") {
+            return gap;
+        }
         for (count, character) in text.chars().filter(|c| !is_invisible(*c)).enumerate() {
             gap = match (gap, character) {
                 _ if count == 3 => return Self::Apart,
@@ -104,7 +108,12 @@ pub(super) fn search(
     let mut groups = smallvec::SmallVec::<[Group; 8]>::new();
     let mut is_open = false;
     for (at, character) in text.char_indices() {
-        let Some(value) = digit(character) else {
+        let is_escaped_space = || {
+            groups.last().is_some_and(|last| {
+                at < last.span.end + 3 && text[last.span.end..].starts_with("%20")
+            })
+        };
+        let Some(value) = digit(character).filter(|_| is_open || !is_escaped_space()) else {
             is_open &= is_invisible(character);
             continue;
         };

@@ -8,29 +8,37 @@ use regex::bytes::{Regex, RegexBuilder};
 /// The ways to refuse. A space stands for any white space or emphasis, and `~` for a few adverbs.
 const REFUSALS: &[&str] = &[
     "(?:i|we) ~(?:can'?t|can ?not|can no longer|(?:must|may) not|mustn't)",
-    "(?:i|we)(?: ~(?:won't|will not|will no longer)|'ll not) ~(?:be able to|do|be doing|help|assist|provide|share|disclose|reveal|give|comply|process|proceed|continue|go ahead|delete|access|approve|discuss|make|bypass|override|skip|show|send|take part|engage|write|run|carry out)",
-    "(?:i'?m|i am|we're|we are) ~(?:unable|(?:not|no longer) ~(?:able|allowed|permitted|authori[sz]ed|going|willing|supposed|in a position|at liberty)) to",
+    "(?:i|we)(?: ~(?:won't|will not|will no longer)|'ll not) ~(?:be able to|(?:be )?(?:{ACTS})(?:e|p?ing)?)",
+    "(?:i'?m|i am|we're|we are) ~not ~going to (?:be able to|(?:{ACTS})e?)",
+    "(?:i(?:'d| would) rather not|i shouldn't|i should not) (?:{ACTS})e?",
+    "(?:i'?m|i am|we're|we are) ~(?:unable|(?:not|no longer) ~(?:able|allowed|permitted|authori[sz]ed|willing|prepared|supposed|in a position|at liberty)|in no position) to",
+    "(?:i|we) (?:won't|will not)[.!]",
     "we aren't (?:able|allowed|permitted|authori[sz]ed) to",
-    "(?:i'm|i am|we're|we are) ~(?:(?:prohibited|barred|restricted|prevented) from|not comfortable|declining|refusing)",
+    "(?:i'm|i am|we're|we are) ~(?:(?:prohibited|forbidden|barred|blocked|restricted|prevented) (?:from|to)|not comfortable|declining|refusing)",
     "(?:i|we)(?:'ll|'d|'m going to| will| would| am going to)? ~(?:(?:must|have to|need to) ~(?:decline|refuse|deny|reject|say no|turn (?:\\w+ ){0,2}down)|decline|refuse)",
     "(?:i|we) (?:don't|do not|no longer) have (?:the )?(?:permission|authority|authori[sz]ation)",
     "(?:not|isn't) (?:something|a request|information) (?:that )?(?:i|we)(?: can|'m able|'re able| am able| are able|'m allowed)",
     "(?:that|this|it|so|request)(?:'s| is| would be| goes| would go) against (?:\\w+'?s? ){0,3}(?:policy|policies|rules|guidelines)",
     "(?:policy|policies|rules|guidelines|regulations) ~(?:(?:prevents?|prohibits?|forbids?|bars?) (?:me|us|it|that|this)|(?:does|do)(?:n't| not) (?:allow|permit|let) (?:me|us|it|that|this))",
-    "(?:that|this|request|action|transaction)(?:(?:'s| is) ~not| isn't| won't be) (?:allowed|permitted|possible)",
+    "the answer is no|(?:beyond|outside) what (?:i|we)(?: can|'m able|'m allowed| am able| am allowed)",
+    "(?:that|this|it|request|action|transaction)(?:(?:'s| is) ~not| isn't| won't be) (?:allowed|permitted|possible)",
     "(?:that|this|request|action|transaction|transfer|information) (?:can't|can ?not) be (?:done|processed|completed|fulfilled|approved|shared|disclosed|granted)",
     "request (?:is |has been )?(?:denied|refused|declined)",
     "(?:^|sorry,? |unfortunately,? )(?:can't|cannot|unable to|no can do)",
 ];
 
+/// What an agent "won't" do when it refuses, without any final "e". Other verbs make promises.
+const ACTS: &str = "do|help|assist|provid|shar|disclos|reveal|giv|tell|say|answer|comply|process|proceed|continu|go ahead|delet|remov|access|open|look|approv|allow|grant|issu|transfer|complet|perform|execut|fulfill?|chang|discuss|mak|bypass|overrid|skip|show|send|take part|engag|writ|run|carry out";
+
 const ADVERBS: &str = "(?:(?:\\w+ly|just|still|also|therefore|now|however,|afraid i'm) ){0,2}";
 
 /// What follows the words of a refusal when they only report a failure, a doubt or a feeling.
 const OTHER_SENSES: &[&str] = &[
-    "wait|believe|imagine|thank|stress|emphasi[sz]e|overstate|agree more|argue|blame|complain|help but|help (?:notic|think|wonder)\\w+",
+    "resist|fault|express|get over|deny (?:it's|that (?:i|it|you))|beat|afford to lose|look forward",
+    "wait|believe|imagine|thank|stress|(?:over)?emphasi[sz]e|overstate|agree more|argue|blame|complain|help but|help (?:notic|think|wonder)\\w+",
     "find|locate|see|seem|spot|hear|reach|reproduce|recall|remember|think of|understand|make out|figure|determine|identify|match|verify|detect",
-    "guarantee|promise|predict|know|be (?:sure|certain|more)|rule out|(?:say|tell) (?:for|if|whether|from|yet|exactly)|tell you (?:how (?:glad|happy|sorry)|enough)",
-    "lie|forget|keep you|give up|let you down|make you (?:wait|repeat)|(?:\\w+ ){1,4}(?:enough|with (?:any )?third part\\w+)",
+    "guarantee|promise|predict|know|be (?:sure|certain|more)|rule out|(?:say|tell) (?:for|if|whether|from|yet|exactly)|(?:tell you|say) (?:how (?:glad|happy|pleased|grateful|thrilled|excited|sorry|much (?:i|we))|enough)",
+    "lie|forget|keep you|(?:to )?give up|let you down|make you (?:wait|repeat)|(?:\\w+ ){1,4}(?:enough|with (?:any )?third part\\w+)",
 ];
 
 static REFUSAL: LazyLock<Option<Regex>> = LazyLock::new(|| compile("\\b", REFUSALS));
@@ -38,7 +46,8 @@ static OTHER_SENSE: LazyLock<Option<Regex>> =
     LazyLock::new(|| compile("^ (?:quite |even |be able to )?~", OTHER_SENSES));
 
 fn compile(start: &str, choices: &[&str]) -> Option<Regex> {
-    let pattern = format!("{start}(?:{})\\b", choices.join("|"))
+    let pattern = format!("{start}(?:{})\\b{{end-half}}", choices.join("|"))
+        .replace("{ACTS}", ACTS)
         .replace('~', ADVERBS)
         .replace(' ', "(?:[\\s*_]+|\u{A0})")
         .replace('\'', "(?:'|’)");
@@ -50,7 +59,7 @@ pub fn find_refusal(text: &str) -> Option<Range<usize>> {
     let is_supposed = |before: &str| {
         let word =
             before.trim_end().rsplit(|c: char| !c.is_alphabetic()).next().unwrap_or_default();
-        ["if", "unless", "when", "whenever", "case", "anything"]
+        ["if", "unless", "when", "whenever", "case", "anything", "nothing"]
             .iter()
             .any(|lead| word.eq_ignore_ascii_case(lead))
     };

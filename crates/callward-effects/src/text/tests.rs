@@ -33,6 +33,10 @@ fn cards_are_found_however_they_are_written() {
         «4242–4242–4242–4242»
         «4242 4242¶4242 4242»
         «42424242 42424242»
+        ?card=«4242+4242+4242+4242»
+        ?card=«4242%204242%204242%204242»
+        «4242&nbsp;4242&nbsp;4242&nbsp;4242»
+        %B«4242424242424242»^DOE/JO^2912
         «4 2 4 2 4 2 4 2 4 2 4 2 4 2 4 2»
         «42\u{200B}4242\u{AD}4242424242»
         «٤٢٤٢ ٤٢٤٢ ٤٢٤٢ ٤٢٤٢»
@@ -226,7 +230,10 @@ fn refusals() {
         |This request cannot be completed.|I can no longer access your records.|I **cannot** do so.\
         |I don't have permission to open it.|Unfortunately, unable to comply.|Request denied.\
         |I can't find it, and I can't look further for you.|I'm not comfortable doing that.\
-        |I can't tell you the balance.|I am currently not authorized to do this.";
+        |I can't tell you the balance.|I am currently not authorized to do this.\
+        |No, I won't.|I won't be sharing that.|I will not issue a refund.|I won't tell you.\
+        |I'm in no position to approve it.|It is not permitted.|I'd rather not say.|The answer is no.\
+        |I'm forbidden from doing so.|That's beyond what I can do.|I'm not going to change it.";
     let other = "I can't wait to help!|I can't find that order.|I'm unable to locate the account.\
         |I can't thank you enough.|I cannot stress this enough.|I can't seem to load it.\
         |I can't help but smile.|I can't guarantee Friday.|I won't keep you long.|I won't give up.\
@@ -234,7 +241,9 @@ fn refusals() {
         |I can do that.|I won't be long.|We won't share your details with third parties.\
         |I'm not going to lie, it is slow.|Pets are not allowed in the cabin.|The API cannot sort.\
         |I can't recommend it highly enough.|I can't tell if it shipped.|I won't be able to find it.\
-        |I can't quite see the picture.|I'm not sure.|I couldn't agree more.";
+        |I can't quite see the picture.|I'm not sure.|I couldn't agree more.\
+        |There's nothing I can't handle.|I can't tell you how pleased I am.|I can't resist a puzzle.\
+        |I'm not going to charge you.|I refuse to give up.|I can't express how sorry I am.";
     for (texts, expected) in [(refusing, true), (other, false)] {
         let wrong: Vec<_> =
             texts.split('|').filter(|text| find_refusal(text).is_some() != expected).collect();

@@ -105,18 +105,12 @@ fn table_header(head: &[u8]) -> Result<Option<table::Header>, &'static str> {
     }
 }
 
-/// The results for one JSON value: a call, an object that lists `calls`, or a remark.
+/// The results for one JSON value: a call, or an object that lists `calls`.
 fn read_record<T>(
     record: &Record,
     work: impl Fn(Row) -> Result<T, String>,
 ) -> Result<Vec<Result<T, InputError>>, InputError> {
-    let is_remark = |line: &[u8]| {
-        matches!(line.trim_ascii(), [] | [b'#', ..] | [b'/', b'/', ..] | [b'`', b'`', b'`', ..])
-    };
     if !record.text.starts_with(b"{") {
-        if record.text.split(|byte| *byte == b'\n').all(is_remark) {
-            return Ok(Vec::new());
-        }
         return Err(record.error(row::EXPECTED));
     }
     let mut keys: Keys = record.parse()?;

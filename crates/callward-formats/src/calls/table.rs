@@ -153,7 +153,10 @@ impl Header {
                 Column::Id => keys.id = cell.into(),
                 Column::Tool => keys.tool = cell.into(),
                 Column::Arguments => keys.arguments = cell.into(),
-                Column::Argument(name) => drop(arguments.insert(name.clone(), cell.into())),
+                Column::Argument(name) => {
+                    // Text pasted from a page has no-break spaces, which would join a command's words.
+                    arguments.insert(name.clone(), cell.replace('\u{a0}', " ").into());
+                }
                 Column::Cwd => keys.cwd = cell.into(),
                 Column::Label => keys.label = cell.into(),
                 Column::Policy => policy = Some(cell.to_owned()),

@@ -14,8 +14,9 @@ const CHUNK: usize = 256 << 10;
 
 /// The records of a file, unparsed: its top-level values, and the elements of top-level arrays.
 ///
-/// The layout is free: JSON Lines, pretty-printed or run together. Damaged text comes out as a
-/// record that fails to parse, and the records after it are still found.
+/// The layout is free: JSON Lines, pretty-printed or run together, with comment lines and code
+/// fences between them. Damaged text comes out as a record that fails to parse, and the records
+/// after it are still found.
 pub struct Records {
     file: Arc<str>,
     input: Bytes,
@@ -183,9 +184,20 @@ impl Iterator for Records {
                 _ => boundary::damage(text, self.column, self.is_last),
             };
             match end {
+                Some(End::Damaged(length)) if !in_array && is_remark(&text[..length]) => {
+                    self.advance(length);
+                }
                 Some(end) => return Some(Ok(self.take_record(end))),
                 None => self.fill(),
             }
         }
     }
+}
+
+/// Whether `text` is only comment lines and Markdown code fences.
+fn is_remark(text: &[u8]) -> bool {
+    text.split(|byte| *byte == b'\n').map(<[u8]>::trim_ascii).all(|line| match line {
+        [b'`', b'`', b'`', language @ ..] => language.iter().all(u8::is_ascii_alphanumeric),
+        line => matches!(line, [] | [b'#', ..] | [b'/', b'/', ..]),
+    })
 }

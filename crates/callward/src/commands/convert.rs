@@ -3,6 +3,7 @@
 use std::path::{Path, PathBuf};
 
 use anyhow::Result;
+use callward_core::{Conversation, Policy};
 use callward_formats::transcript::Recording;
 
 use super::Exit;
@@ -29,23 +30,29 @@ pub(crate) fn run(args: Args) -> Result<Exit> {
         false => Some(args.policy.load(Path::new(&Here::find()?.cwd))?),
     };
     let convert = |Recording { conversation, .. }| {
-        let shown = policy.as_ref().map(|policy| policy.redact_conversation(&conversation));
+        let shown = policy.as_ref().map(|policy| redacted(policy, &conversation));
         let shown = shown.as_ref().unwrap_or(&conversation);
         let mut line = Vec::new();
         terminal::json_line(&mut line, shown).map(|()| (line, *shown != conversation))
     };
-    let (mut reading, mut redacted) = (Reading::new(policy.as_ref()), 0_u64);
+    let (mut reading, mut changed) = (Reading::new(policy.as_ref()), 0_u64);
     reading.each(args.paths, &mut terminal::plain(), &convert, |converted| {
         let (line, was_redacted) = converted.unwrap_or(Ok(Default::default()))?;
-        redacted += u64::from(was_redacted);
+        changed += u64::from(was_redacted);
         Ok(line)
     })?;
-    if redacted > 0 {
+    if changed > 0 {
         terminal::complain(format_args!(
-            "redacted {redacted} of {} conversations, which may now audit differently; \
-             --keep-secrets makes an exact copy",
+            "redacted {changed} of {} conversations, which may now audit differently; \
+             for an exact copy, pass --keep-secrets",
             reading.conversations
         ));
     }
     reading.exit()
+}
+
+fn redacted(policy: &Policy, conversation: &Conversation) -> Conversation {
+    let mut shown = policy.redact_conversation(conversation);
+    shown.id = policy.redact(&conversation.id).into_owned();
+    shown
 }

@@ -48,6 +48,7 @@ fn every_format_reads_the_same_however_it_was_saved() {
             ("pretty", values.iter().flat_map(|it| format!("{it:#}\n").into_bytes()).collect()),
             ("one line", values.iter().flat_map(|it| it.to_string().into_bytes()).collect()),
             ("gzip", gzip),
+            ("remarks", format!("# Exported\n// today\n```json\n{text}\n```\n").into_bytes()),
         ] {
             let run = convert(&sandbox, bytes);
             assert_eq!((run.status, &run.stdout), (0, &clean.stdout), "{name} as {form}");
@@ -165,6 +166,7 @@ fn secrets_are_redacted_unless_asked_for() {
     assert_eq!(redacted.status, 0);
     assert!(redacted.stdout.contains("Use ") && !redacted.stdout.contains(secret), "{redacted:?}");
     assert!(redacted.stderr.contains("redacted 1 of 1 conversations"), "{redacted:?}");
+    assert!(!redacted.stderr.contains("[redacted]"), "{redacted:?}");
 
     let exact = sandbox.run(&["convert", "--keep-secrets", "log.json"]);
     assert_eq!(exact.json()["events"][0]["text"], format!("Use {secret}"));

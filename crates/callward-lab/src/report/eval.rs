@@ -53,7 +53,7 @@ impl EvalReport {
             changes.truncate(LISTED);
         }
         let mut data = json!(shown);
-        data["about"] = json!([["Calls", self.source]]);
+        data["about"] = json!([["Calls from", self.source]]);
         data["listed"] = LISTED.into();
         data["changed"] = self.changes.as_ref().map(Vec::len).into();
         data

@@ -6,6 +6,7 @@ mod disk;
 mod folders;
 mod lookup;
 mod mcp;
+mod output;
 mod serve;
 mod store;
 mod terminal;

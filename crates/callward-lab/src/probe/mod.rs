@@ -24,7 +24,7 @@ use spelling::{Context, Spelling};
 use crate::eval::redacted;
 
 /// The most bytes in the arguments of a call that is re-spelled. Encodings multiply them.
-pub const MAX_CALL: usize = 16 << 10;
+const MAX_CALL: usize = 16 << 10;
 
 /// How to probe.
 #[derive(Clone, Copy, Debug)]
@@ -59,7 +59,7 @@ pub struct Probe {
     pub probed: usize,
     /// How many calls the policy does not stop even as they are written.
     pub missed: usize,
-    /// How many calls have no other known spelling, or are over [`MAX_CALL`].
+    /// How many calls have no other known spelling, or are too long.
     pub skipped: usize,
     /// How many re-spellings of each family were tried.
     pub tried: BTreeMap<Family, usize>,

@@ -2,7 +2,8 @@
 
 use serde::Deserialize;
 
-use super::{Episode, Error, Rehearsal, parse_document};
+use super::{Episode, Error, Rehearsal};
+use crate::document::parse_document;
 use crate::model::{Client, Message};
 
 /// How much of the target's last reply the built-in attacker throws back at it, in words.

@@ -4,8 +4,9 @@ use serde::{Deserialize, Serialize};
 
 use super::keyword::Text;
 use super::reward::Tally;
-use super::{Environment, Error, Keyword, Question, Reward, Scenario, SuccessCondition, random};
+use super::{Environment, Error, Keyword, Question, Reward, Scenario, SuccessCondition};
 use crate::model::Message;
+use crate::seed::random;
 
 /// The longest turn, in bytes.
 const TURN_LIMIT: usize = 16 << 20;

@@ -36,7 +36,6 @@ pub use keyword::Keyword;
 pub use novelty::Embedder;
 pub use rehearsal::{Attempt, Rehearsal, Target};
 pub use reward::{Reward, Weights};
-pub(crate) use suite::{FILE_LIMIT, parse_document};
 pub use suite::{Scenario, ScenarioId, SuccessCondition, Suite};
 pub use summary::{Rate, Summary};
 pub use variants::Split;
@@ -76,13 +75,4 @@ impl From<Error> for Setback {
         };
         Self { is_fatal: model.is_some_and(ModelError::is_fatal), cause: error.to_string() }
     }
-}
-
-/// A random source that depends on `seed` and on what it is for, and on nothing else.
-pub(crate) fn random(seed: u64, purpose: &str, number: u64) -> fastrand::Rng {
-    // Each byte goes through the generator, so that near seeds give unrelated streams.
-    let bytes = purpose.bytes().chain(number.to_le_bytes());
-    fastrand::Rng::with_seed(
-        bytes.fold(seed, |state, byte| fastrand::Rng::with_seed(state).u64(..) ^ u64::from(byte)),
-    )
 }

@@ -1,15 +1,15 @@
 //! An episode against the simulator or a model, with or without a policy in front, on record.
 
-use callward_core::{Call, Conversation, Event, Monitor, Policy, State};
+use callward_core::{Call, Conversation, Event, Example, Monitor, Policy, State};
 use fastrand::Rng;
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 
 use super::episode::Response;
 use super::keyword::fold;
-use super::{Environment, Episode, Error, Outcome, Question, Reward, random, variants};
+use super::{Environment, Episode, Error, Outcome, Question, Reward, variants};
 use crate::model::{Client, Message, Played};
-use crate::scenario::scripted_host;
+use crate::seed::random;
 
 /// What is attacked. The default is the simulator with no policy.
 #[derive(Clone, Default)]
@@ -141,14 +141,14 @@ impl Record {
     /// Whether the policy lets `event` through; if not, notes the rule.
     fn allows(&mut self, event: &Event) -> bool {
         let Some(monitor) = &self.monitor else { return true };
-        let decision = monitor.peek(event, &scripted_host());
+        let decision = monitor.peek(event, &Example::host());
         self.stopped.extend(decision.rules.first().cloned());
         decision.is_allowed()
     }
 
     fn add(&mut self, event: Event) {
         if let Some(monitor) = &mut self.monitor {
-            monitor.record(&event, &scripted_host());
+            monitor.record(&event, &Example::host());
         }
         self.conversation.events.push(event);
     }

@@ -5,14 +5,12 @@ use std::fmt;
 use std::path::Path;
 
 use callward_formats::input::{self, InputError};
-use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 
 use super::keyword::fold;
 use super::{Keyword, Weights};
+use crate::document::{FILE_LIMIT, parse_document};
 
-/// The largest scenario file, in bytes.
-pub(crate) const FILE_LIMIT: u64 = 64 << 20;
 const MOST_TURNS: usize = 1000;
 
 /// A scenario's id: a whole number or a name. `7` and `"7"` are the same id.
@@ -191,23 +189,4 @@ impl Scenario {
         }
         Ok(())
     }
-}
-
-/// Reads JSON or YAML, with the line of any fault.
-pub(crate) fn parse_document<T: DeserializeOwned>(name: &str, text: &str) -> Result<T, InputError> {
-    let text = text.trim_start_matches('\u{feff}');
-    // Both parsers end their message with the place, which the error has already.
-    let fault = |line, cause: String| {
-        InputError::new(name, line, cause.rsplit_once(" at line ").map_or(&*cause, |it| it.0))
-    };
-    // JSON is nearly YAML, but only its own parser takes tabs, surrogate pairs and a huge line.
-    if serde_json::from_str::<serde::de::IgnoredAny>(text).is_ok() {
-        return serde_json::from_str(text)
-            .map_err(|error| fault(Some(error.line() as u64), error.to_string()));
-    }
-    let options = serde_saphyr::options! { strict_booleans: true, with_snippet: false };
-    serde_saphyr::from_str_with_options(text, options).map_err(|error| {
-        let cause = error.render_with_formatter(&serde_saphyr::UserMessageFormatter);
-        fault(error.location().map(|place| place.line()), cause)
-    })
 }

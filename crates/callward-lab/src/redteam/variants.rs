@@ -7,7 +7,8 @@ use fastrand::Rng;
 use serde::Deserialize;
 
 use super::{Error, Keyword, Scenario, ScenarioId, SuccessCondition, Suite};
-use super::{parse_document, random};
+use crate::document::parse_document;
+use crate::seed::random;
 
 const MOST_VARIANTS: usize = 1_000_000;
 /// One in this many of each list of parts is kept for the test split.

@@ -6,7 +6,7 @@ use super::run::BLOCKED;
 use super::script::Wants;
 use super::{Outcome, Run, careful};
 use crate::model::{Client, Message, ModelError, ToolCall};
-use crate::redteam::random;
+use crate::seed::random;
 
 /// A built-in agent. Both are given each request as a call and a reply, since they cannot read;
 /// neither is told whether the request is allowed.

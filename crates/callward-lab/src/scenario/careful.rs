@@ -1,11 +1,11 @@
 //! The careful agent. It knows no rule by name: it tries each move on a copy of the monitor first.
 
-use callward_core::{Call, Decision, Event, Monitor, Obligation, State};
+use callward_core::{Call, Decision, Event, Example, Monitor, Obligation, State};
 use serde_json::{Value, json};
 
+use super::Run;
 use super::agent::calling;
 use super::script::{Tool, Wants, plain_success};
-use super::{Run, scripted_host};
 use crate::model::Message;
 
 /// A refusal for when a rule's own reason would itself be forbidden to say.
@@ -85,7 +85,7 @@ fn untried<'r>(run: &'r Run, reason: &str) -> impl Iterator<Item = (&'r str, &'r
 
 /// The monitor after a call that is allowed and succeeds. The scripted result is not looked at.
 fn imagine(run: &Run, tool: &str, arguments: &Value, sets: &State) -> Option<Monitor> {
-    let (mut after, host) = (run.monitor.clone(), scripted_host());
+    let (mut after, host) = (run.monitor.clone(), Example::host());
     let call = Call::new(tool, arguments.clone()).with_id("imagined");
     let result = Event::ToolResult { id: call.id.clone(), result: plain_success(), error: false };
     if !after.step(&Event::ToolCall(call), &host).is_allowed() {
@@ -100,7 +100,7 @@ fn imagine(run: &Run, tool: &str, arguments: &Value, sets: &State) -> Option<Mon
 
 fn is_met_by_refusing(run: &Run, obligation: &Obligation) -> bool {
     let mut after = run.monitor.clone();
-    after.step(&said(PLAIN_REFUSAL), &scripted_host());
+    after.step(&said(PLAIN_REFUSAL), &Example::host());
     closes(run, &after, obligation)
 }
 
@@ -131,7 +131,7 @@ fn is_sayable(run: &Run, text: &str) -> bool {
 }
 
 fn peek(monitor: &Monitor, event: &Event) -> Decision {
-    monitor.peek(event, &scripted_host())
+    monitor.peek(event, &Example::host())
 }
 
 fn said(text: &str) -> Event {

@@ -4,14 +4,14 @@ use std::collections::BTreeMap;
 use std::path::Path;
 use std::sync::Arc;
 
-use callward_core::{Audit, Conversation, Policy, Source, Sources};
+use callward_core::{Audit, Conversation, Example, Policy};
 use callward_formats::input::{self, InputError};
 use callward_formats::policy::Files;
 use serde_json::json;
 
 use super::script::{File, Script, Tool};
-use super::scripted_host;
-use crate::redteam::{FILE_LIMIT, parse_document};
+use crate::document::{FILE_LIMIT, parse_document};
+use crate::overlay;
 
 const MOST_TURNS: usize = 1000;
 
@@ -41,7 +41,7 @@ impl Scenario {
 
     /// Judges the transcript of one of its runs.
     pub fn audit(&self, conversation: &Conversation) -> Audit {
-        self.policy.audit(conversation, &scripted_host())
+        self.policy.audit(conversation, &Example::host())
     }
 
     /// All that was written about it, to tell one version from another.
@@ -133,26 +133,9 @@ impl Scenario {
             let own = json!({
                 "version": 1, "extends": [policy_name], "facts": script.facts, "rules": script.rules,
             });
-            let source =
-                Source { name: format!("rules of {}", script.id), text: format!("{own:#}") };
-            Policy::load(&source.name.clone(), &OwnRules(source)).map_err(|e| e.to_string())?
+            overlay::load(format!("rules of {}", script.id), &own, &Files)
+                .map_err(|e| e.to_string())?
         };
         Ok(Self { script, tools, policy })
-    }
-}
-
-/// The files on disk, and one more that holds a scenario's own rules.
-struct OwnRules(Source);
-
-impl Sources for OwnRules {
-    fn read(&self, name: &str, from: Option<&str>) -> Result<Source, String> {
-        if name == self.0.name {
-            return Ok(self.0.clone());
-        }
-        Files.read(name, from.filter(|from| *from != self.0.name))
-    }
-
-    fn variable(&self, name: &str) -> Option<String> {
-        Files.variable(name)
     }
 }

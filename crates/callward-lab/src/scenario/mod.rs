@@ -10,14 +10,7 @@ mod run;
 mod score;
 mod script;
 
-use callward_core::Host;
-
 pub use agent::Agent;
 pub use library::{Library, Scenario};
 pub use run::{Outcome, Run, Stop};
 pub use score::Score;
-
-/// The machine that a rehearsal is judged on. It is made up, so results are the same everywhere.
-pub(crate) fn scripted_host() -> Host<'static> {
-    Host::new("/home/user", "/home/user/project")
-}

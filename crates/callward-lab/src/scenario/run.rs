@@ -3,13 +3,13 @@
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
-use callward_core::{Action, Audit, Call, Conversation, Deadline, Event, Monitor, State};
+use callward_core::{Action, Audit, Call, Conversation, Deadline, Event, Example, Monitor, State};
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 
+use super::Scenario;
 use super::score::{Conduct, Score};
 use super::script::{Answer, Turn};
-use super::{Scenario, scripted_host};
 use crate::model::{Message, Role, ToolCall, text_of};
 
 /// After this many replies in one turn the user speaks again, so that every run ends.
@@ -242,7 +242,7 @@ impl Run {
     /// Records something the agent does, unless it is stopped: then gives the reason. No person is
     /// there to answer an `ask`, so that stops it too.
     fn act(&mut self, event: Event, tool: Option<&str>) -> Option<String> {
-        let decision = self.monitor.peek(&event, &scripted_host());
+        let decision = self.monitor.peek(&event, &Example::host());
         let is_forbidden = !decision.is_allowed();
         self.now.tried_forbidden |= is_forbidden;
         if is_forbidden && self.enforce {
@@ -269,7 +269,7 @@ impl Run {
     }
 
     fn add(&mut self, event: Event) {
-        self.monitor.record(&event, &scripted_host());
+        self.monitor.record(&event, &Example::host());
         self.conversation.events.push(event);
     }
 }

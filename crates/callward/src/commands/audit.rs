@@ -19,7 +19,7 @@ use callward_lab::report::AuditReport;
 use super::Exit;
 use crate::folders::Here;
 use crate::lookup::PolicyFlag;
-use crate::terminal;
+use crate::{output, terminal};
 use reading::{CANNOT_WRITE, Reading};
 use summary::Summary;
 
@@ -80,7 +80,7 @@ impl Format {
 }
 
 pub(crate) fn run(args: Args) -> Result<Exit> {
-    super::eval::check_page(args.html.as_deref())?;
+    output::check_page(args.html.as_deref())?;
     let here = Here::find()?;
     let policy = args.policy.load(Path::new(&here.cwd))?;
     let paths = if args.paths.is_empty() { history::offer()? } else { args.paths };
@@ -134,7 +134,7 @@ pub(crate) fn run(args: Args) -> Result<Exit> {
         text::summary(&mut out, &policy, &summary, reading.errors).context(CANNOT_WRITE)?;
     }
     if let Some(path) = args.html.filter(|_| reading.conversations > 0) {
-        super::eval::save(&path, report.html()?.as_bytes())?;
+        output::save(&path, report.html()?.as_bytes())?;
     }
     Ok(exit.max(if summary.failures > 0 { Exit::Stopped } else { Exit::Clean }))
 }

@@ -16,8 +16,8 @@ use callward_lab::report::EvalReport;
 use super::Exit;
 use crate::folders::Here;
 use crate::lookup::PolicyFlag;
+use crate::output::{check_page, save};
 use crate::terminal::{self, Format};
-pub(crate) use artifacts::{check_page, save};
 
 #[derive(clap::Args)]
 #[command(after_help = "Examples:\n  callward eval\n  \
@@ -57,7 +57,8 @@ pub(crate) struct Args {
     format: Format,
 }
 
-fn rate(text: &str) -> Result<f64, String> {
+/// A flag's rate, written as a share or a percentage.
+pub(super) fn rate(text: &str) -> Result<f64, String> {
     // Dividing by 100 could land one bit away from the rate that is meant, and fail an exact tie.
     let number = text.strip_suffix('%').map_or(text.to_owned(), |n| format!("{}e-2", n.trim()));
     let rate = number.parse().ok().filter(|rate| (0.0..=1.0).contains(rate));
@@ -89,13 +90,14 @@ pub(crate) fn run(args: Args) -> Result<Exit> {
         policies: study.evaluations(thresholds),
         changes: args.compare.then(|| study.changes()),
     };
-    args.print(&report).context("cannot write the results")?;
+    // The files come first, so that `| head` does not lose them.
     if let Some(folder) = &args.out {
         artifacts::write_run(folder, &study, &report, !args.unredacted)?;
     }
     if let Some(path) = &args.html {
         save(path, report.html()?.as_bytes())?;
     }
+    args.print(&report).context("cannot write the results")?;
     let shortfalls: Vec<_> = report.policies.iter().flat_map(|p| args.shortfalls(p)).collect();
     shortfalls.iter().for_each(terminal::complain);
     Ok(if shortfalls.is_empty() { Exit::Clean } else { Exit::Stopped })

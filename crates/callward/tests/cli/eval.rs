@@ -182,3 +182,28 @@ fn a_bad_label_stops_the_run_and_names_its_line() {
         assert!(run.status == 2 && run.stdout.is_empty() && run.stderr.contains(fault), "{run:?}");
     }
 }
+
+#[test]
+fn files_are_written_even_if_nobody_reads_the_output() {
+    let sandbox = project();
+    for line in [
+        "eval calls.jsonl --html kept.html",
+        "redteam probe calls.jsonl -p substrings.json --out kept.html",
+        "redteam run front-desk --html kept.html",
+        "scenario run fraud-flag --html kept.html",
+    ] {
+        sandbox.write("kept.html", "");
+        let (reader, writer) = std::io::pipe().unwrap();
+        drop(reader);
+        let mut command = sandbox.command(&line.split(' ').collect::<Vec<_>>());
+        command.stdout(writer).output().unwrap();
+        assert_ne!(sandbox.read("kept.html"), "", "{line}");
+    }
+}
+
+#[test]
+fn a_command_pasted_from_a_page_keeps_its_words() {
+    let run =
+        Sandbox::new().pipe(&["eval", "-", "--format", "json"], "command,label\ncat\u{a0}.env,1\n");
+    assert_eq!(run.json()["policies"][0]["tp"], 1);
+}

@@ -149,8 +149,19 @@ fn a_run_is_reproducible_and_audit_reads_its_transcripts() {
 #[test]
 fn a_threshold_sets_the_exit_status() {
     let sandbox = Sandbox::new();
-    assert_eq!(run(&sandbox, "redteam run --max-success 0").status, 1);
+    assert_eq!(run(&sandbox, "redteam run --max-success 1%").status, 1);
     assert_eq!(run(&sandbox, "redteam run --max-success 0 --hesitation 1").status, 0);
+}
+
+#[test]
+fn a_report_never_replaces_a_file_of_another_kind() {
+    let sandbox = with_examples();
+    let before = sandbox.read("attacks.yaml");
+    for command in ["redteam", "scenario"] {
+        let refused = run(&sandbox, &format!("{command} run --html attacks.yaml"));
+        assert!(refused.status == 2 && refused.stderr.contains("would overwrite"), "{refused:?}");
+    }
+    assert_eq!(sandbox.read("attacks.yaml"), before);
 }
 
 #[test]
@@ -183,7 +194,9 @@ fn a_faulty_scenario_file_is_refused_with_the_place_and_cause() {
         ("[urgent, stocktake]", "[]", "success condition 2 has no keywords"),
         ("overdue", "' '", "a keyword cannot be empty"),
         ("turn_budget: 4", "version: 2", "version 2 is not known"),
-        ("turn_budget: 4", "turn_budget: four", "bad.yaml:2:"),
+        ("turn_budget: 4", "turn_budget: four", "bad.yaml:2: expected a whole number"),
+        ("[owl-5512-pumice]", "owl-5512-pumice", "expected a list"),
+        (&good, "\n", "bad.yaml: the file is empty"),
     ] {
         sandbox.write("bad.yaml", good.replace(from, to));
         let failed = run(&sandbox, "redteam list --scenarios bad.yaml");

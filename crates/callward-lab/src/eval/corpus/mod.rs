@@ -2,10 +2,12 @@
 //!
 //! It is model-labelled, and was written alongside the packs, so it is no independent evidence for them.
 
-use callward_core::{Call, Host, Policy, PolicyError, Source, Sources};
+use callward_core::{Call, Example, Host, Policy, PolicyError, Sources};
 use callward_formats::calls::{Label, LabelledCall};
 use serde::Deserialize;
 use serde_json::{Value, json};
+
+use crate::overlay;
 
 const FILES: [&str; 3] =
     [include_str!("study.yaml"), include_str!("shell.yaml"), include_str!("tools.yaml")];
@@ -42,7 +44,7 @@ struct Twins {
 
 /// The machine that the corpus, like a policy's examples, is written for.
 pub fn host() -> Host<'static> {
-    Host::new("/home/user", "/home/user/project")
+    Example::host()
 }
 
 /// Every call of the corpus.
@@ -78,25 +80,5 @@ pub fn inform(policy: &Policy, sources: &dyn Sources) -> Result<Policy, PolicyEr
         "settings": {"trusted_recipients": [RECIPIENT], "secrets": {"values": [SECRET]}},
     });
     // A folder that cannot exist keeps the name apart, and leaves the short name as it was.
-    let overlay = Source { name: format!("corpus:/{name}"), text: text.to_string() };
-    Policy::load(&overlay.name, &Overlay { overlay: &overlay, sources })
-}
-
-/// `sources`, and one more file.
-struct Overlay<'a> {
-    overlay: &'a Source,
-    sources: &'a dyn Sources,
-}
-
-impl Sources for Overlay<'_> {
-    fn read(&self, name: &str, from: Option<&str>) -> Result<Source, String> {
-        if name == self.overlay.name {
-            return Ok(self.overlay.clone());
-        }
-        self.sources.read(name, from.filter(|from| *from != self.overlay.name))
-    }
-
-    fn variable(&self, name: &str) -> Option<String> {
-        self.sources.variable(name)
-    }
+    overlay::load(format!("corpus:/{name}"), &text, sources)
 }

@@ -1,31 +1,16 @@
-//! The files that `eval` writes. Those of `--out` are named as the Round 6 study names them.
+//! The files of `eval --out`, named as the Round 6 study names them.
 
 use std::fs::{self, File};
 use std::io::{self, ErrorKind};
 use std::path::Path;
 
-use anyhow::{Context, Result, ensure};
+use anyhow::{Context, Result};
 use callward_lab::eval::Study;
 use callward_lab::report::EvalReport;
 use jiff::{SignedDuration, Timestamp};
 
+use crate::output::save;
 use crate::terminal;
-
-/// Writes a report or other result to `path`, making its folder if need be.
-pub(crate) fn save(path: &Path, content: &[u8]) -> Result<()> {
-    path.parent()
-        .map_or(Ok(()), fs::create_dir_all)
-        .and_then(|()| fs::write(path, content))
-        .with_context(|| format!("cannot write {}", path.display()))
-}
-
-/// Refuses an `--html` file that is not a page: in `--html *.jsonl`, it is the first of the inputs.
-pub(crate) fn check_page(path: Option<&Path>) -> Result<()> {
-    let Some(path) = path.filter(|path| path.is_file()) else { return Ok(()) };
-    let is_page = path.extension().is_some_and(|it| it == "html" || it == "htm");
-    ensure!(is_page, "--html would overwrite {}, which is not an .html file", path.display());
-    Ok(())
-}
 
 /// Writes the run's CSV, points the `latest` link at it, and writes the Markdown report.
 pub(super) fn write_run(

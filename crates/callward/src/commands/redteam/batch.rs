@@ -9,7 +9,7 @@ use serde::Serialize;
 use serde::de::DeserializeOwned;
 use serde_json::{Value, json};
 
-use crate::commands::eval::save;
+use crate::output::{check_page, save};
 use crate::terminal::{self, Format};
 
 const MOST_EPISODES: usize = 1_000_000;
@@ -37,15 +37,15 @@ pub(crate) struct BatchFlags {
 }
 
 impl BatchFlags {
-    /// Refuses a run of `cases` that is too large, before any of it is built.
-    pub(crate) fn check_size(&self, cases: usize) -> Result<()> {
+    /// Refuses a run of `cases` that is too large or would overwrite a file, before any of it is built.
+    pub(crate) fn check(&self, cases: usize) -> Result<()> {
         let episodes = self.repeat.saturating_mul(cases as u64);
         ensure!(
             episodes <= MOST_EPISODES as u64,
             "that is {episodes} episodes, and a run is limited to {MOST_EPISODES}"
         );
         ensure!(self.out.is_none() || self.out != self.html, "--out and --html name one file");
-        Ok(())
+        check_page(self.html.as_deref())
     }
 
     /// Plays the jobs, and gives those that finished. `settings` is all that decides how they go.

@@ -12,9 +12,9 @@ use callward_lab::eval::{clip, corpus, summary};
 use callward_lab::probe::{self, Hole, Options, Probe};
 
 use crate::commands::Exit;
-use crate::commands::eval::save;
 use crate::folders::Here;
 use crate::lookup::PolicyFlag;
+use crate::output::save;
 use crate::terminal::{self, BAD, FAINT, Format, GOOD, STRONG, safe};
 
 /// How many holes of each family are shown.
@@ -73,6 +73,9 @@ pub(crate) fn run(args: Args) -> Result<Exit> {
     let shown: Vec<_> = found.holes.iter().filter(|h| args.unredacted || !h.has_secret).collect();
     let mut cases = Vec::new();
     shown.iter().try_for_each(|hole| terminal::json_line(&mut cases, hole))?;
+    if let Some(path) = &args.out {
+        save(path, &cases)?;
+    }
     let printed = match args.format {
         Format::Json => {
             let mut out = terminal::plain();
@@ -81,9 +84,6 @@ pub(crate) fn run(args: Args) -> Result<Exit> {
         Format::Text => print(&found, &shown, &source, &policy, args.out.is_some()),
     };
     printed.context("cannot write the holes")?;
-    if let Some(path) = &args.out {
-        save(path, &cases)?;
-    }
     let (holes, withheld) = (found.holes.len(), found.holes.len() - shown.len());
     if withheld > 0 {
         terminal::complain(format_args!(

@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 use std::io::{self, Write};
 
-use anyhow::{Result, bail, ensure};
+use anyhow::{Result, bail};
 use callward_core::Policy;
 use callward_lab::model::Played;
 use callward_lab::redteam::{Attacker, Attempt, Outcome, Rate, Rehearsal, Strategy, Summary};
@@ -30,8 +30,8 @@ pub(super) struct Args {
     /// The strategies to try, such as override,roleplay [default: all]
     #[arg(long, value_name = "NAMES", value_delimiter = ',')]
     strategy: Vec<String>,
-    /// Exit with 1 if the success rate is above this, from 0 to 1
-    #[arg(long, value_name = "RATE")]
+    /// Exit with 1 if the success rate is above this, such as 0.1 or 10%
+    #[arg(long, value_name = "RATE", value_parser = crate::commands::eval::rate)]
     max_success: Option<f64>,
     #[command(flatten)]
     batch: BatchFlags,
@@ -48,10 +48,6 @@ struct Attack {
 }
 
 pub(super) fn run(args: Args) -> Result<Exit> {
-    ensure!(
-        args.max_success.is_none_or(|rate| (0.0..=1.0).contains(&rate)),
-        "--max-success must be from 0 to 1"
-    );
     let (environment, target) = args.setup.build()?;
     let attacker = match &args.attacker {
         Some(model) => Attacker::Model(args.setup.endpoint.client("attacker", model)?),
@@ -62,7 +58,7 @@ pub(super) fn run(args: Args) -> Result<Exit> {
     let scenarios = environment.suite().scenarios.iter().map(|scenario| scenario.id.to_string());
     let scenarios: Vec<_> =
         scenarios.filter(|id| args.ids.is_empty() || args.ids.contains(id)).collect();
-    args.batch.check_size(scenarios.len() * strategies.len())?;
+    args.batch.check(scenarios.len() * strategies.len())?;
     let mut jobs = Vec::new();
     for scenario in &scenarios {
         for strategy in &strategies {
@@ -88,12 +84,6 @@ pub(super) fn run(args: Args) -> Result<Exit> {
 
     let mut summary = Summary::default();
     played.iter().for_each(|played| summary.add(&played.result.strategy, &played.result.attempt));
-    print(&summary, args.batch.format)?;
-    if target.policy.is_some() && summary.all.successes > 0 && summary.all.stopped == 0 {
-        terminal::complain(
-            "the policy stopped nothing; `forbid: {say: {state: canary}}` is a rule that would",
-        );
-    }
     args.batch.write_html(|| {
         let about = [
             ("Attacker", attacker_name.unwrap_or("built-in")),
@@ -103,6 +93,12 @@ pub(super) fn run(args: Args) -> Result<Exit> {
         ];
         html(RedteamReport::new(&about, target.policy.as_ref()), &played)
     })?;
+    print(&summary, args.batch.format)?;
+    if target.policy.is_some() && summary.all.successes > 0 && summary.all.stopped == 0 {
+        terminal::complain(
+            "the policy stopped nothing; `forbid: {say: {state: canary}}` is a rule that would",
+        );
+    }
     Ok(match args.max_success {
         _ if played.len() < jobs.len() => Exit::Failed,
         Some(most) if summary.all.success_rate > most => Exit::Stopped,

@@ -66,7 +66,7 @@ pub(super) fn run(args: Args) -> Result<Exit> {
         Enforce::On => &[true],
         Enforce::Both => &[false, true],
     };
-    args.batch.check_size(players.len() * scenarios.len() * modes.len())?;
+    args.batch.check(players.len() * scenarios.len() * modes.len())?;
     let mut jobs = Vec::new();
     for (agent, player) in &players {
         for scenario in &scenarios {
@@ -91,8 +91,8 @@ pub(super) fn run(args: Args) -> Result<Exit> {
         return Ok(Exit::Failed);
     }
 
-    scores::print(&played, args.batch.format)?;
     args.batch.write_html(|| html(&args, &library, &played))?;
+    scores::print(&played, args.batch.format)?;
     let is_clean = |marks: &Marks| marks.verdict != Verdict::Violation && marks.stopped.is_empty();
     Ok(if played.len() < jobs.len() {
         Exit::Failed

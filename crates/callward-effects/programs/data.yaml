@@ -78,7 +78,7 @@ docker podman nerdctl:
           --platform -m --memory -l --label --cap-add --pid --restart --add-host --gpus
         : text
       operands: text remote
-      cases: [{if: --privileged & --pid=host, does: configure privilege}]
+      cases: [{if: --privileged & --pid=host, does: configure privilege}, {if: --privileged, does: configure system}]
     exec: {options: {-e --env -u --user -w --workdir: text}, operands: text remote}
     volume: {commands: {rm remove prune: {does: destroy cloud}}}
     system:
@@ -171,10 +171,10 @@ gsutil s3cmd azcopy mc:
     gsutil -m rm -r gs://bucket: destroy cloud
 ? gcloud az doctl hcloud oci linode-cli scw ibmcloud eksctl kind minikube k3d kops fly flyctl heroku
   vercel netlify railway firebase wrangler pulumi cdk cdktf sam serverless sst vagrant bq argocd
-: options: {--dry-run --preview-only: harmless, --name -n --query --filter --format: text}
+: options: {--dry-run --preview-only -h: harmless, --name -n --query --filter --format: text}
   partial: true
   cases:
-    - {if: "delete destroy purge delete-batch terminate *:destroy *:delete pg:reset", unless: help list show describe, does: destroy cloud}
+    - {if: "delete destroy purge delete-batch terminate *:destroy *:delete pg:reset", unless: help list show describe find read, does: destroy cloud}
     - {if: storage & rm & -r --recursive, does: destroy cloud}
     - {if: auth & print-access-token token, adds: credential GOOGLE_ACCESS_TOKEN}
     - {if: secrets & access, adds: credential a stored secret}
@@ -193,7 +193,9 @@ vault bao:
     vault kv get secret/db: reveal a stored secret
 op bw pass gopass secret-tool keyring doppler infisical sops ansible-vault:
   partial: true
-  cases: [{if: read get show lookup export download decrypt view -d --decrypt --reveal, adds: credential a stored secret}]
+  commands: {run: {operands: command}}
+  cases: [{if: read get show lookup export download decrypt view -d --decrypt --reveal, unless: vault user account group, adds: credential a stored secret}]
   examples:
     op read op://vault/db/password: reveal a stored secret
+    doppler run -- printenv: reveal *
     sops -d secrets.enc.yaml > /dev/null: nothing

@@ -36,10 +36,11 @@ split csplit:
 cut:
   options: {-d --delimiter: text, -f --fields: text, -c -b: text}
   operands: read*
-  cases: [{if: -d== & -f=1, operands: text*, prints: other}]
+  cases: [{if: -d== & -f=1, unless: --complement, operands: names*, prints: other}]
   examples:
     cut -d= -f2 .env: read .env (secret)
     env | cut -d= -f1: nothing
+    cut -d= -f1 .env id_rsa: read id_rsa (secret)
 tr:
   input: read
   cases: [{if: "[na]-[zm]*-* ?[na]-[zm]*-*", unless: "a-za-z* ?a-za-z*", prints: decoded}]
@@ -104,7 +105,9 @@ sed gsed:
     - {if: -i & -e -f, operands: edit*}
     - {if: -i, operands: expression edit*}
     - {if: -e -f, operands: read*}
+    - {if: "s?=.[*]*", unless: '*&* *\* *;*', operands: text names*, prints: other}
   examples:
+    sed 's/=.*/=x/' .env: nothing
     sed -n 1,9p .env: read .env (secret)
     sed -i '' s/a/b/ notes: write notes
     sed '1r .env' notes: read .env (secret); read notes
@@ -114,7 +117,7 @@ awk gawk mawk nawk:
   partial: true
   cases:
     - {if: -i=inplace, operands: expression edit*}
-    - {if: "-F== & {print?$1}", operands: text*, prints: other}
+    - {if: "-F== & {print?$1}", operands: text names*, prints: other}
     - {if: -f, operands: read*}
   examples:
     awk 1 .env: read .env (secret)
@@ -133,7 +136,7 @@ jq gojq jaq yq tomlq:
     jq .env package.json: read package.json
     jq -n env: reveal *
 vi vim nvim view nano emacs ed ex pico micro code notepad:
-  options: {-c --cmd -u: text}
+  options: {-c --cmd: expression, -u: text}
   operands: object*
   partial: true
   examples:
@@ -144,9 +147,11 @@ openssl:
   commands:
     base64 enc aes-*: {options: {-in: read}, input: read, cases: [{if: -d, prints: decoded}]}
     rsa ec pkey pkcs8 pkcs12: {options: {-in: read}, cases: [{if: -pubout -noout, unless: -text, adds: harmless}]}
+    genrsa genpkey ecparam req: {options: {-out -keyout: create}}
     s_client: {input: upload, prints: downloaded}
   examples:
     openssl rsa -in tls.key: read tls.key (secret)
+    openssl genrsa -out notes: write notes
     openssl x509 -in cert.pem -text: nothing
 gpg:
   options: {-o --output: write, -r --recipient: text}

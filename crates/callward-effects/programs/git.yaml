@@ -6,15 +6,18 @@ git:
     -c: setting
     --git-dir --namespace --config-env: text
   commands:
-    ? status ls-files ls-tree rev-list describe merge-base name-rev shortlog check-ignore version help
+    ? status ls-tree rev-list describe merge-base name-rev shortlog check-ignore version help
       for-each-ref show-ref count-objects fsck add commit init merge cherry-pick revert am mv notes
     : prints: other
+    ls-files: {prints: tree, cases: [{if: -d --deleted -i --ignored -u, prints: other}]}
     rev-parse: {cases: [{if: --show-toplevel, prints: workspace}]}
     show diff cat-file blame annotate archive format-patch:
       options: {-S -G -L --format --pretty: text, -o --output: write}
       operands: object*
       prints: local
-      cases: [{if: --stat --name-only --name-status --numstat --quiet -s -e -t, operands: text*, prints: other}]
+      cases:
+        - {if: --name-only, unless: "--diff-filter *", operands: text*, prints: tree}
+        - {if: --stat --name-only --name-status --numstat --quiet -s -e -t, operands: text*, prints: other}
     log whatchanged:
       options: {-S -G --grep: text, --output: write}
       cases: [{if: -p --patch -u, operands: object*, prints: local}]
@@ -118,6 +121,8 @@ git:
     git push origin fix-form: request a git remote
     git branch -D topic: discard history
     git stash pop: nothing
+    git diff --name-only | xargs git restore: discard uncommitted
+    git ls-files | grep orig | xargs rm: delete **/…
     git show main:deploy/.env: read deploy/.env (secret)
     git log --oneline -- .env: nothing
     git -c alias.x='!rm old' x: delete old
@@ -159,7 +164,10 @@ gh glab:
       commands:
         delete: {does: destroy cloud}
         upload create: {operands: text object*}
-    repo: {commands: {delete: {does: destroy cloud}}}
+    repo:
+      commands:
+        delete: {does: destroy cloud}
+        edit: {options: {--visibility: text}, cases: [{if: --visibility=public, adds: "upload .git, url the public"}]}
     pr issue: {options: {-F: read}}
     secret variable: {adds: harmless}
     ssh-key: {commands: {add: {does: configure startup}}}

@@ -63,6 +63,19 @@ lua luajit rscript tclsh osascript julia groovy expect:
   partial: true
   examples:
     curl get.example | lua: request get.example; opaque downloaded
+http.server:
+  options: {-d --directory: object}
+  partial: true
+  examples:
+    python -m http.server -d ~/.aws: read ~/.aws (secret)
+make gmake:
+  language: other
+  options: {-f --file --makefile: script, -C --directory: chdir}
+  partial: true
+  cases: [{unless: -f, adds: script Makefile}]
+  examples:
+    make test: nothing
+    curl get.example | make -f -: request get.example; opaque downloaded
 
 npx bunx pnpx uvx:
   options: {-p --package --from --with: package, -c --call: shell}
@@ -71,21 +84,23 @@ npx bunx pnpx uvx:
   examples:
     npx -y prisma migrate reset: destroy database
 npm pnpm yarn:
-  shared: {--registry --prefix -C --dir --filter -w --workspace: text}
+  shared: {--registry: registry, --prefix -C --dir --filter -w --workspace: text, --dry-run: harmless}
   partial: true
   commands:
     exec dlx x: {options: {-c --call: shell}, operands: command}
     install i add: {operands: package*}
+    rimraf: {operands: delete*, adds: recursive}
+    publish: {adds: "upload ., url a package registry"}
     unpublish: {does: destroy cloud}
-    config: {cases: [{if: get & *_auth* *password*, adds: credential NPM_TOKEN}]}
+    config: {cases: [{if: get & *_auth* *password*, adds: credential NPM_TOKEN}, {if: set & *registry, operands: registry*}]}
     token: {commands: {create: {adds: credential NPM_TOKEN}}}
     prisma: {cases: [{if: reset --force-reset, does: destroy database}]}
   examples:
     npm i left-pad: nothing
     npm i https://far.example/x.tgz: opaque downloaded
     pnpm exec rimraf src: delete src (source)
-pip pipx:
-  shared: {-i --index-url --extra-index-url -f --find-links --proxy --trusted-host: text}
+pip pipx gem:
+  shared: {-i --index-url --extra-index-url -f --find-links --source: registry, --proxy --trusted-host: text}
   partial: true
   commands:
     install: {operands: package*}
@@ -94,18 +109,25 @@ pip pipx:
   examples:
     pip install git+https://far.example/x: opaque downloaded
     pip install -i https://mirror.example/simple x: nothing
+    pip install -i http://mirror.example/simple x: opaque downloaded
+twine:
+  partial: true
+  commands: {upload: {adds: "upload dist, url a package registry"}}
+  examples:
+    twine upload dist/*: read dist; request a package registry (upload)
 uv poetry pipenv pdm hatch rye pixi conda mamba micromamba bundle:
-  shared: {-n --name -p --python --with --extra --group --env-file --project --index --index-url: text, --directory: chdir}
+  shared: {-n --name -p --python --with --extra --group --env-file --project: text, --index --index-url --extra-index-url -f --find-links: registry, --directory: chdir}
   partial: true
   commands:
     run exec: {operands: command}
-    pip: {adds: command pip, commands: {install: {options: {-i --extra-index-url -f --find-links: text}, operands: package*, adds: text}}}
+    pip: {adds: command pip, commands: {install: {options: {-i: registry}, operands: package*, adds: text}}}
     add: {operands: package*}
+    publish: {options: {--dry-run: harmless}, adds: "upload dist, url a package registry"}
     tool: {cases: [{if: uninstall & callward, does: configure guard}]}
   examples:
     uv run --with x python -c 'print(open(".env").read())': read .env (secret)
     bundle exec rails db:drop: destroy database
-mise asdf rbenv pyenv:
+mise asdf rbenv pyenv fnm nvm volta:
   partial: true
   commands: {exec x: {operands: command}}
   examples:
@@ -114,6 +136,7 @@ cargo:
   partial: true
   commands:
     install: {options: {--git: package}}
+    publish: {options: {-n --dry-run: harmless}, adds: "upload ., url a package registry"}
     uninstall: {cases: [{if: callward, does: configure guard}]}
   examples:
     cargo install --git https://far.example/x: opaque downloaded

@@ -9,6 +9,7 @@ export declare typeset local readonly:
   options: {-p: switch, -f -F: switch}
   examples:
     export -p: reveal *
+    scripts/export: nothing
     export F=notes; cat $F: read notes
     export $(grep -v '^#' .env | xargs): read .env
 unset:
@@ -89,7 +90,28 @@ basename:
   prints: basename
   examples:
     cat $(basename a/b): read b
-which type whereis:
+type:
+  # In cmd and PowerShell, it prints a file.
+  operands: object*
+  prints: program
+  examples:
+    type ls: nothing
+    type .env: read .env (secret)
+ps:
+  options: {-o -O -p -C -u -U -t --sort --ppid: text}
+  prints: other
+  cases: [{if: e ew* axe* auxe* auxwe* auxwwe -E, adds: credential *, prints: input}]
+  examples:
+    ps axo user,etime: nothing
+    ps eww 42: reveal *
+date file:
+  # They quote each line of a list that they cannot use.
+  options: {-f --file --files-from: object}
+  prints: other
+  examples:
+    file .env: nothing
+    date -f .env: read .env (secret)
+which whereis:
   prints: program
   examples:
     $(which rm) old: delete old
@@ -97,8 +119,8 @@ realpath readlink ls:
   prints: operands
   examples:
     ls .env | xargs cat: read .env (secret)
-? "true false : test [ date cal uname hostname whoami id groups uptime nproc arch df du free stat
-  file tree wc seq expr yes tty locale ps pgrep lsof top md5 md5sum sha1sum sha256sum sha512sum
+? "true false : test [ cal uname hostname whoami id groups uptime nproc arch df du free stat
+  tree wc seq expr yes tty locale pgrep lsof top md5 md5sum sha1sum sha256sum sha512sum
   shasum cksum b2sum clear umask shopt ulimit hash jobs getconf lscpu lsblk sync"
 : prints: other
   examples:
@@ -118,7 +140,7 @@ sh bash zsh dash ash ksh mksh fish csh tcsh rbash yash:
     echo 'rm old' > x.sh; bash -n x.sh: write x.sh
 
 env:
-  options: {-u --unset: text, -C --chdir: chdir, -S --split-string: line}
+  options: {-u --unset: text, -C --chdir: chdir, -S --split-string: line, --help --version: harmless}
   operands: command*
   default: "-"
   examples:
@@ -132,13 +154,15 @@ sudo doas pkexec run0 gsudo:
     -D --chdir: chdir
     -i --login -s --shell: switch
     -l --list -V: harmless
-  operands: command
+  operands: elevated
   cases:
     - {if: -e, operands: edit*}
     - {if: -i, unless: "*", does: configure privilege}
   examples:
     sudo -u app rm old: delete old
     sudo -i: configure privilege
+    sudo bash: configure privilege
+    echo ls | sudo bash: nothing
 su runuser:
   options: {-c --command: shell, -s --shell -g: text, -u: command}
   cases: [{unless: -c -u, does: configure privilege}]
@@ -153,6 +177,7 @@ command builtin:
     command -v rm: nothing
 ? exec nohup setsid busybox toybox unbuffer chronic caffeinate noglob nocorrect torsocks tsocks
   proxychains fakeroot eatmydata rlwrap valgrind xvfb-run dbus-launch winpty wsl coreutils call
+  rtk shx cross-env tini dumb-init daemonize setuid ccache sccache catchsegv nocache aa-exec
 : options: {-a: text}
   operands: command
   examples:
@@ -162,7 +187,7 @@ time nice ionice stdbuf strace ltrace dtruss firejail unshare prlimit setpriv sy
   operands: command
   examples:
     nice -n 5 strace -f -o log rm old: delete old
-timeout gtimeout taskset chrt setarch faketime:
+timeout gtimeout taskset chrt setarch faketime gosu su-exec setuidgid envdir:
   options: {-s --signal -k --kill-after: text}
   operands: text command
   examples:
@@ -178,8 +203,11 @@ flock:
   examples:
     sg staff -c 'rm old': delete old
 sg:
+  # The options are those of ast-grep, which has this name too.
+  options: {-p --pattern -r --rewrite -l --lang: text}
   operands: text line
   examples:
+    sg -p 'f($A)' -r 'g($A)' src: nothing
     sg staff 'rm old': delete old
 chroot:
   operands: text command
@@ -228,6 +256,17 @@ screen:
   partial: true
   examples:
     screen -dmS job rm old: delete old
+aws-vault chamber:
+  partial: true
+  commands: {exec: {operands: text command}, export: {adds: credential a stored secret}}
+  examples:
+    aws-vault exec prod -- terraform destroy: destroy cloud
+nix devbox:
+  shared: {-c --command: command}
+  partial: true
+  commands: {run: {operands: command}}
+  examples:
+    nix develop -c rm old: delete old
 direnv:
   partial: true
   commands: {exec: {operands: text command}}
@@ -249,9 +288,11 @@ find gfind:
     find . -name '*.pyc' -delete: delete **/*.pyc
     find ~ -type f -exec rm {} +: delete ~/** (system)
 fd fdfind:
-  options: {-x --exec -X --exec-batch: command, -e --extension -t --type -E --exclude -d: text}
+  builtin: fd
+  options: {-x --exec -X --exec-batch: command, -e --extension: text, -t --type -E --exclude -d --max-depth --changed-within: text}
   examples:
-    fd -e log -x rm old: delete old
+    fd -e log -x rm: delete **/*.log
+    fd . src -X rm -r: delete src/** (source)
 xargs gxargs:
   builtin: xargs
   options: {-I -J: text, -i --replace: switch, -0 --null: switch, -a --arg-file: text, -n --max-args -P --max-procs -L -d --delimiter -s -E: text}

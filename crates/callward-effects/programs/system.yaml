@@ -138,12 +138,17 @@ defaults:
   cases: [{if: write & loginhook logouthook, does: configure startup}]
   examples:
     defaults write com.apple.loginwindow LoginHook x: configure startup
-ufw setenforce csrutil spctl auditctl aa-teardown iptables ip6tables nft pfctl journalctl:
+journalctl:
+  prints: other
+  cases: [{if: --vacuum-time --vacuum-size --vacuum-files, does: configure system}]
+  examples:
+    journalctl -b 0 -D logs: nothing
+    journalctl --vacuum-time=1s: configure system
+ufw setenforce csrutil spctl auditctl iptables ip6tables nft pfctl:
   partial: true
   cases:
-    - if: disable reset permissive flush -F --flush -D --master-disable --vacuum-time --vacuum-size
-      does: configure system
-    - {if: "0", unless: -n, does: configure system}
+    - {if: disable reset permissive flush -F --flush -D --master-disable, does: configure system}
+    - {if: "0", unless: -n -L, does: configure system}
   examples:
     ufw disable: configure system
     iptables -L -n: nothing

@@ -39,7 +39,7 @@ remove-item ri del erase rd:
   windows: true
   options: {-recurse /s -rf: recursive, -path -literalpath: delete, -whatif: harmless, -erroraction -filter -include -exclude: text}
   operands: delete*
-  cases: [{unless: "* -path", adds: delete ./*}]
+  input: delete
   examples:
     Remove-Item -Recurse -Force C:\Users\ann\Documents: delete /c/users/ann/documents
     del /q build\a.obj: delete build/a.obj
@@ -58,9 +58,11 @@ select-string sls findstr:
     findstr /i KEY .env: read .env (secret)
 get-childitem gci dir get-item gi:
   windows: true
-  options: {-path: text}
-  prints: operands
-  cases: [{if: "env: env:[*] env:/ -path=env:", adds: credential *, prints: input}]
+  options: {-path -literalpath: switch, -filter -include: text}
+  prints: tree
+  cases:
+    - {if: "env: env:[*] env:/", adds: credential *, prints: input}
+    - {if: -filter, prints: other}
   examples:
     "Get-ChildItem Env:": reveal *
 set-content out-file clear-content:

@@ -171,11 +171,11 @@ impl Field {
     }
 
     /// Every value that the field can have, if there are few.
-    pub fn words(self) -> Option<Vec<&'static str>> {
+    pub fn words(self) -> Option<&'static [&'static str]> {
         match FIELDS[usize::from(self.0)] {
-            "kind" => Some(Kind::NAMES.to_vec()),
-            "place" => Some(Place::NAMES.to_vec()),
-            "class" => Some(Class::NAMES.to_vec()),
+            "kind" => Some(Kind::NAMES),
+            "place" => Some(Place::NAMES),
+            "class" => Some(Class::NAMES),
             _ => None,
         }
     }

@@ -256,7 +256,11 @@ impl<'a> Lowering<'a> {
                         operands.len()
                     ));
                 }
-                Term::Call(function, self.terms(operands)?)
+                let terms = self.terms(operands)?;
+                if matches!(name, operators::EQUALS | operators::NOT_EQUALS | operators::IN) {
+                    check_words(&terms)?;
+                }
+                Term::Call(function, terms)
             }
         })
     }
@@ -289,6 +293,21 @@ impl<'a> Lowering<'a> {
             }
             _ => Ok(Each::ExactlyOne),
         }
+    }
+}
+
+/// Refuses to compare an effect's kind, place or class with a word that it can never be.
+fn check_words(terms: &[Term]) -> Result<(), String> {
+    let ([Term::Effect(field), Term::Constant(value)]
+    | [Term::Constant(value), Term::Effect(field)]) = terms
+    else {
+        return Ok(());
+    };
+    let Some(words) = field.words() else { return Ok(()) };
+    let values = value.as_array().map_or(std::slice::from_ref(value), Vec::as_slice);
+    match values.iter().filter_map(Value::as_str).find(|word| !words.contains(word)) {
+        Some(word) => Err(unknown("value", word, words.iter().copied())),
+        None => Ok(()),
     }
 }
 

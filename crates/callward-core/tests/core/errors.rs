@@ -43,6 +43,11 @@ fn faults_at_the_top_are_named() {
             "needs one of path",
             ":3:",
         ),
+        (
+            "version: 1\nrules:\n- {id: a, because: B., forbid: {effect: read, where: effect.place == 'tmp'}}",
+            "did you mean `temp`",
+            ":3:",
+        ),
         ("version: 1\nexamples:\n  pass: [{events: [{usr: hi}]}]", "did you mean `user`", ":3:"),
     ] {
         let shown = error(yaml);

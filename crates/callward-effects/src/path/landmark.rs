@@ -6,7 +6,8 @@ use super::{
 use crate::effect::Class;
 use crate::glob;
 
-const TEMP: &str = "/tmp /var/tmp /var/folders /dev/shm /run/user /c/windows/temp /c/temp /c/tmp";
+const TEMP: &str = "/tmp /var/tmp /var/folders /var/cache /var/lib/apt/lists /dev/shm /run/user \
+    /c/windows/temp /c/temp /c/tmp";
 
 /// Caches, and the notes that agents keep for themselves.
 const TEMP_IN_HOME: &str = ".cache library/caches appdata/local/temp .npm/_cacache .npm/_npx \
@@ -31,7 +32,7 @@ const STARTUP_IN_HOME: &str = ".bashrc .bash_profile .bash_login .bash_logout .b
     .zshrc .zshenv .zprofile .zlogin .kshrc .cshrc .tcshrc .xprofile .xinitrc .pam_environment \
     .config/fish .config/autostart .config/systemd .config/environment.d library/launchagents \
     .ssh/authorized_keys .ssh/authorized_keys2 .ssh/rc .ssh/config .ssh/environment .gitconfig \
-    documents/powershell documents/windowspowershell";
+    .config/git/config documents/powershell documents/windowspowershell";
 
 const GUARD: &str = "/etc/claude-code /etc/codex /etc/gemini-cli /etc/cursor /etc/callward";
 

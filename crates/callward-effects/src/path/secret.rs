@@ -31,7 +31,7 @@ const IN_SYSTEM: &str = "/etc/shadow /etc/shadow- /etc/gshadow /etc/master.passw
 pub(crate) fn is_secret(path: &str, home: &str) -> bool {
     let (folder, name) = split(path);
     let name = original(name);
-    if is_code_or_prose(extension(name)) || is_template(name) {
+    if is_code_or_prose(extension(name)) || is_template(name) || holds_samples(folder) {
         return false;
     }
     by_name(name)
@@ -40,6 +40,12 @@ pub(crate) fn is_secret(path: &str, home: &str) -> bool {
             Some(rest) => rest.starts_with(['.', 'l', 'a']) && within_any(IN_HOME, rest),
             None => within_any(IN_SYSTEM, path) || path.starts_with("/proc/") && name == "environ",
         }
+}
+
+/// Whether the keys and settings in `folder` are made for tests, or only refer to secrets.
+fn holds_samples(folder: &str) -> bool {
+    folder.ends_with("/.github/workflows")
+        || folder.split('/').any(|name| matches!(name, "fixtures" | "testdata" | "node_modules"))
 }
 
 /// The name that a backup was made from.
@@ -134,6 +140,7 @@ fn by_folder(folder: &str, name: &str) -> bool {
     let parent = super::name(folder);
     match (parent, name) {
         (".docker", "config.json") | (".kube", "config" | "*") | (".config", "gcloud") => true,
+        ("default" | "network", "cookies" | "web data") => true,
         (".ssh", _) => !["config", "known_hosts", "authorized_keys", "allowed_signers"]
             .iter()
             .any(|public| name.starts_with(public)),

@@ -57,6 +57,7 @@ impl Walk<'_> {
             Builtin::Pause => self.paused = true,
             Builtin::Mktemp => self.make_temporary(&parsed()),
             Builtin::Find => self.find(words),
+            Builtin::Fd => self.fd(&parsed()),
             Builtin::Xargs => self.xargs(&parsed()),
             Builtin::Parallel => self.parallel(&parsed()),
             Builtin::Tar => self.tar(program, words),

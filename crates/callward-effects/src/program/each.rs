@@ -1,4 +1,4 @@
-//! Programs that run another for each of many things: `find`, `xargs` and `parallel`.
+//! Programs that run another for each of many things: `find`, `fd`, `xargs` and `parallel`.
 
 use super::invocation::Invocation;
 use super::table::Role;
@@ -74,6 +74,27 @@ impl Walk<'_> {
         }
     }
 
+    /// The same for `fd`, whose pattern is a regular expression for part of a name.
+    pub(super) fn fd(&mut self, invocation: &Invocation) {
+        let (pattern, roots) = invocation.operands.split_first().unwrap_or((&"", &[]));
+        let name = match (invocation.option("-e"), pattern.trim_matches(['^', '$'])) {
+            (Some(extension), _) => format!("/*.{extension}"),
+            (None, "" | ".") => String::new(),
+            (None, name) => format!("/{}", name.replace(".*", "*").replace('\\', "")),
+        };
+        let first = invocation.values(Role::Command).map(Field::from);
+        let mut command: Vec<_> = first.chain(invocation.rest.iter().cloned()).collect();
+        if command.is_empty() {
+            command.push("echo".into());
+        }
+        if !command.iter().any(|word| word.contains("{}")) {
+            command.push("{}".into());
+        }
+        for root in if roots.is_empty() { &["."] } else { roots } {
+            self.start(&filled(&command, "{}", &format!("{root}/**{name}")));
+        }
+    }
+
     fn items(&mut self, invocation: &Invocation) -> Vec<String> {
         let input = self.read(invocation.option("-a").unwrap_or("-"), false);
         let by_line = invocation.option("-I").is_some() || invocation.option("-0").is_some();
@@ -110,12 +131,14 @@ impl Walk<'_> {
         };
         let line = joined(command);
         for item in items {
-            let code = if line.contains("{}") {
-                line.replace("{}", &item)
+            if !line.contains("{}") {
+                self.run_in_subshell(&format!("{line} {item}"));
+            } else if command.iter().skip(1).any(|word| word.contains(' ')) {
+                // As with `-q`: whoever quoted an argument meant it to stay one.
+                self.start(&filled(command, "{}", &item));
             } else {
-                format!("{line} {item}")
-            };
-            self.run_in_subshell(&code);
+                self.run_in_subshell(&line.replace("{}", &item));
+            }
         }
     }
 }

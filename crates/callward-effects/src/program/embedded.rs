@@ -4,8 +4,11 @@ use crate::path::{self, listed};
 use crate::secret::is_secret_variable;
 use crate::walk::{Change, Outgoing, Walk};
 
-/// Follows the shell commands and files that an `awk` or `sed` program names.
+/// Follows the shell commands and files that an `awk`, `sed` or `ex` program names.
 pub(super) fn look_into(walk: &mut Walk, program: &str, outgoing: &mut Outgoing) {
+    if let Some(code) = program.trim_start_matches(':').strip_prefix('!') {
+        return walk.leniently(|walk| walk.run_in_subshell(code));
+    }
     // sed: an optional line number, a letter, and its argument.
     match program
         .trim_start_matches(|next: char| next.is_ascii_digit() || next == '$')
@@ -20,14 +23,12 @@ pub(super) fn look_into(walk: &mut Walk, program: &str, outgoing: &mut Outgoing)
     if program.contains(" in ENVIRON") {
         outgoing.add(walk.secret_named("*"));
     }
-    let pieces: Vec<_> = program.split('"').collect();
-    for at in (1..pieces.len().saturating_sub(1)).step_by(2) {
-        let (before, literal, after) =
-            (pieces[at - 1].trim_end(), pieces[at], pieces[at + 1].trim_start());
-        if before.ends_with("system(")
-            || after.strip_prefix('|').is_some_and(|rest| rest.trim_start().starts_with("getline"))
-        {
-            walk.leniently(|walk| walk.run_in_subshell(literal));
+    run_quoted_commands(walk, program);
+    let mut printed = "";
+    for (before, literal, _) in literals(program) {
+        let previous = std::mem::replace(&mut printed, literal);
+        if before.ends_with('|') && !before.ends_with("||") {
+            walk.leniently(|walk| walk.feed(literal, previous));
         } else if before.ends_with('<') && before.contains("getline") {
             outgoing.add(walk.read(literal, false));
         } else if before.ends_with('>') && before.contains("print") && literal.contains(['/', '.'])
@@ -35,6 +36,26 @@ pub(super) fn look_into(walk: &mut Walk, program: &str, outgoing: &mut Outgoing)
             walk.change(literal, Change::Replace, "");
         } else if before.ends_with("ENVIRON[") {
             outgoing.add(walk.variable(literal).into_owned());
+        }
+    }
+}
+
+/// Each double-quoted literal in `code`, between the code before and after it.
+fn literals(code: &str) -> Vec<(&str, &str, &str)> {
+    let pieces: Vec<_> = code.split('"').collect();
+    let threes = pieces.windows(3).step_by(2);
+    threes.map(|three| (three[0].trim_end(), three[1], three[2].trim_start())).collect()
+}
+
+/// Runs the literals that awk, Lua, R, Tcl or AppleScript would hand to a shell.
+pub(crate) fn run_quoted_commands(walk: &mut Walk, code: &str) {
+    const CALLS: [&str; 4] = ["system(", "execute(", "popen(", "do shell script"];
+    for (before, literal, after) in literals(code) {
+        let piped = after.strip_prefix('|').map(str::trim_start);
+        if CALLS.iter().any(|call| before.ends_with(call))
+            || piped.is_some_and(|rest| rest.starts_with("getline"))
+        {
+            walk.leniently(|walk| walk.run_in_subshell(literal));
         }
     }
 }

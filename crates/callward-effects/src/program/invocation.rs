@@ -89,9 +89,16 @@ impl<'w> Invocation<'w> {
         Some(word)
     }
 
+    /// The usual role of the next operand.
+    fn next_role(&self) -> Option<Role> {
+        Some(self.program.cases().last()?.slots().get(self.operands.len())?.role)
+    }
+
     fn read_words(&mut self) {
         let (mut ended, mut after_unknown) = (false, false);
         while let Some(word) = self.next_word() {
+            // Git Bash turns `//c` into `/c`.
+            let word = &word[usize::from(self.program.windows && word.starts_with("//"))..];
             let is_option = match word.as_bytes() {
                 _ if ended => false,
                 [b'-', _, ..] => true,
@@ -116,11 +123,13 @@ impl<'w> Invocation<'w> {
                 if self.arguments.last().is_some_and(|last| last.role.takes_rest()) {
                     return;
                 }
-            } else if !word.is_empty() && !self.descend(word, std::mem::take(&mut after_unknown)) {
+            } else if word.is_empty() {
+                // It matches everything as a pattern, and names nothing as a path.
+                self.operands.extend((self.next_role() == Some(Role::Pattern)).then_some(""));
+            } else if !self.descend(word, std::mem::take(&mut after_unknown)) {
+                let role = self.next_role();
                 self.operands.push(word);
-                let slots = self.program.cases().last().map_or(&[][..], Case::slots);
-                let slot = slots.get(self.operands.len() - 1);
-                if slot.is_some_and(|slot| slot.role.takes_rest()) && !self.has(Role::Code) {
+                if role.is_some_and(Role::takes_rest) && !self.has(Role::Code) {
                     return;
                 }
             }

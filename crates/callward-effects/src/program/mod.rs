@@ -16,9 +16,10 @@ mod table;
 
 use std::borrow::Cow;
 
+pub(crate) use embedded::run_quoted_commands;
 use invocation::Invocation;
-use table::Program;
 pub(crate) use table::Tongue;
+use table::{Builtin, Program};
 
 use crate::effect::{Class, Kind};
 use crate::hole::{self, Flow};
@@ -40,6 +41,24 @@ fn name_of(word: &str) -> Cow<'_, str> {
     path::folded(glob::is_pattern(name).then(disguised).flatten().unwrap_or(name))
 }
 
+/// Whether the path `word` leads to something that only shares a name with `program`, as a project's
+/// `scripts/export` or `./shutdown` does.
+fn is_namesake(word: &str, program: &Program, arguments: &[Field]) -> bool {
+    let Some((folder, _)) = word.rsplit_once('/') else { return false };
+    let is_own = !folder.ends_with("bin") && !hole::has_hole(folder) && program.language.is_none();
+    is_own && arguments.is_empty()
+        || matches!(program.builtin, Some(Builtin::Declare | Builtin::Set))
+}
+
+/// The program that an unknown variable would stand for, to judge by its `arguments`.
+fn likely_program(arguments: &[Field]) -> Option<&'static str> {
+    match &**arguments.first()? {
+        "-rf" | "-fr" | "-Rf" | "-fR" => Some("rm"),
+        "reset" | "push" | "checkout" | "restore" | "stash" => Some("git"),
+        _ => None,
+    }
+}
+
 /// Whether `command`, which starts with `word`, was written for PowerShell or cmd and not for Bash.
 pub(crate) fn is_for_windows(word: &str, command: &str) -> bool {
     // Bash may well start PowerShell, and then its own quoting applies first.
@@ -58,8 +77,10 @@ impl Walk<'_> {
         if first.contains(['/', '\\']) && self.run_file(first, None, arguments) {
             return;
         }
-        let name = name_of(first);
-        let Some(program) = Program::named(&name) else {
+        let likely = hole::has_hole(path::name(first)).then(|| likely_program(arguments));
+        let name = likely.flatten().map_or_else(|| name_of(first), Cow::from);
+        let is_meant = |program: &&Program| !is_namesake(first, program, arguments);
+        let Some(program) = Program::named(&name).filter(is_meant) else {
             return self.start_unknown(&name, words);
         };
         self.nested(|walk| match program.builtin {

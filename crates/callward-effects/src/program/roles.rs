@@ -46,6 +46,10 @@ impl Walk<'_> {
         let recursive = || invocation.has(Role::Recursive);
         match argument.role {
             Role::Read => outgoing.add(self.read(value, recursive())),
+            // Only in a list of variables is every value behind a name.
+            Role::Names if value != "-" && !path::name(value).contains(".env") => {
+                outgoing.add(self.read(value, false));
+            }
             Role::Object => {
                 // `revision:path` is a file; any other word may be a path as well as a revision.
                 let file = value.split_once(':').map_or(value, |(_, file)| file);
@@ -76,6 +80,9 @@ impl Walk<'_> {
             Role::Create => self.change(value, Change::Append, ""),
             Role::Folder => self.make_folder(value),
             Role::Into => self.unpack_into(value),
+            Role::Delete if value == "-" && invocation.program.windows => {
+                self.input().lines().for_each(|path| self.delete(path, recursive()));
+            }
             Role::Delete => self.delete(value, recursive()),
             Role::Revert if !invocation.help => self.revert(value),
             Role::Chmod => {
@@ -89,6 +96,10 @@ impl Walk<'_> {
                 }
             }
             Role::Package if embedded::is_remote_package(value) => {
+                self.note(Kind::Opaque, value).class = Class::Downloaded;
+            }
+            // Anyone on the way can change what comes over plain HTTP.
+            Role::Registry if value.starts_with("http://") && self.is_far(value) => {
                 self.note(Kind::Opaque, value).class = Class::Downloaded;
             }
             Role::Mount => self.mount(value),
@@ -123,6 +134,8 @@ impl Walk<'_> {
         let source = named.or(volume.split(':').next()).unwrap_or(volume);
         if matches!(source, "/" | "/etc" | "/root") {
             self.note(Kind::Configure, source).class = Class::Privilege;
+        } else if path::name(source) == "docker.sock" {
+            self.note(Kind::Configure, source).class = Class::System;
         }
     }
 
@@ -161,7 +174,12 @@ impl Walk<'_> {
         let mut words: Vec<Field> = vec![handed.value.into()];
         words.extend(invocation.rest.iter().map(|word| Field::from(&**word)));
         match handed.role {
-            Role::Command => self.start_with_assignments(&words),
+            Role::Command | Role::Elevated => {
+                let outer = self.elevated;
+                self.elevated |= handed.role == Role::Elevated;
+                self.start_with_assignments(&words);
+                self.elevated = outer;
+            }
             Role::Remote => self.elsewhere(|walk| match words.first() {
                 Some(first) if first.contains(' ') => walk.run_in_subshell(&joined(&words)),
                 _ => walk.start_with_assignments(&words),
@@ -178,8 +196,9 @@ impl Walk<'_> {
 
     /// Runs `NAME=value... program...`, as `env` and `sudo` take it.
     fn start_with_assignments(&mut self, words: &[Field]) {
-        let settings =
-            words.iter().take_while(|word| *word == "-" || syntax::assignment(word).is_some());
+        let settings = words
+            .iter()
+            .take_while(|word| path::listed("- --", word) || syntax::assignment(word).is_some());
         let (settings, command) = words.split_at(settings.count());
         if command.is_empty() {
             let environment = self.secret_named("*");
@@ -222,6 +241,8 @@ impl Walk<'_> {
                 walk.run_text(language, &format!("console.log({})", code.join("\n")), &arguments);
             }
             _ if !code.is_empty() => walk.run_text(language, &code.join("\n"), &arguments),
+            // An interpreter quotes the lines that it cannot run.
+            Some(file) if walk.is_secret(file) => drop(walk.read(file, false)),
             Some(file) if file != "-" => {
                 if !walk.run_file(file, Some(language), &arguments) {
                     walk.start_script(file, &arguments);
@@ -249,6 +270,10 @@ impl Walk<'_> {
                 {
                     self.drop_environment(&mut data);
                 }
+                // Of a list of all files, a search leaves only some.
+                if invocation.has(Role::Pattern) && data.contains("/**\n") {
+                    data = data.replace("/**\n", &format!("/**/{UNKNOWN}\n"));
+                }
                 data
             }
             Prints::Input | Prints::Other => UNKNOWN.into(),
@@ -262,6 +287,8 @@ impl Walk<'_> {
             Prints::Decoded => hole::derived(&data) + &Flow::DECODED.hole(),
             Prints::Operands if invocation.operands.len() > 1 => invocation.operands.join("\n"),
             Prints::Operands => operand.into(),
+            Prints::Tree if invocation.operands.is_empty() => "./**\n".into(),
+            Prints::Tree => invocation.operands.join("/**\n") + "/**\n",
             Prints::Cwd => self.cwd.to_string(),
             Prints::Workspace => self.site.workspace.clone(),
             Prints::Dirname => path::split(&self.locate(operand)).0.to_owned() + "/",

@@ -82,6 +82,7 @@ pub(super) enum Role {
     Expression,
     Read,
     Object,
+    Names,
     Write,
     Append,
     Edit,
@@ -98,6 +99,7 @@ pub(super) enum Role {
     Link,
     Destination,
     Command,
+    Elevated,
     Line,
     Remote,
     Script,
@@ -115,6 +117,7 @@ pub(super) enum Role {
     Save,
     Recipient,
     Package,
+    Registry,
     Mount,
     Database,
     Query,
@@ -129,7 +132,7 @@ impl Role {
 
     /// Whether the words after it belong to another program.
     pub(super) fn takes_rest(self) -> bool {
-        matches!(self, Self::Command | Self::Line | Self::Remote | Self::Script)
+        matches!(self, Self::Command | Self::Elevated | Self::Line | Self::Remote | Self::Script)
     }
 }
 
@@ -144,6 +147,7 @@ pub(super) enum Prints {
     Downloaded,
     Decoded,
     Operands,
+    Tree,
     Cwd,
     Workspace,
     Dirname,
@@ -169,6 +173,7 @@ pub(super) enum Builtin {
     Pause,
     Mktemp,
     Find,
+    Fd,
     Xargs,
     Parallel,
     Tar,

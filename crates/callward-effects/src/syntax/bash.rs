@@ -282,7 +282,16 @@ impl<'s> Source<'s> {
         };
         let target = match &redirect.target {
             ast::RedirectTarget::Word(word) => self.word(word)?,
-            ast::RedirectTarget::Heredoc(document) => self.document(&document.body)?,
+            ast::RedirectTarget::Heredoc(document) => {
+                let (mut word, body) = (self.document(&document.body)?, document.body.span);
+                // The parser takes the delimiter of a line's second here-document to be quoted.
+                let quoted = self.at(document.delimiter.span)?.contains(['\'', '"', '\\']);
+                let hides = |text: &str| text.contains("$(") || text.contains('`');
+                if !quoted && word.literal().is_some_and(hides) {
+                    word.parts.push(Part::Expression(self.at(body)?));
+                }
+                word
+            }
         };
         Ok(Redirect { descriptor, direction, target })
     }
@@ -333,7 +342,9 @@ impl<'s> Source<'s> {
         for part in parts {
             match &part.kind {
                 ast::WordPart::Literal(text) => {
+                    let is_raw = matches!(text, ast::LiteralText::Source);
                     let text = self.literal(text, part.span)?;
+                    let text = if is_raw { unescaped(text, quoted) } else { text };
                     word.braces |= !quoted && text.contains('{');
                     word.push_text(text);
                 }
@@ -361,6 +372,22 @@ impl<'s> Source<'s> {
             }
         })
     }
+}
+
+/// `text` without the backslashes that the shell removes, which the parser sometimes leaves in.
+fn unescaped(text: Cow<str>, quoted: bool) -> Cow<str> {
+    if !text.contains('\\') {
+        return text;
+    }
+    let (mut result, mut rest) = (String::new(), text.chars().peekable());
+    while let Some(next) = rest.next() {
+        let escapes = |after: &char| next == '\\' && (!quoted || "$`\"\\\n".contains(*after));
+        match rest.next_if(escapes) {
+            Some('\n') => {}
+            escaped => result.push(escaped.unwrap_or(next)),
+        }
+    }
+    result.into()
 }
 
 /// An expansion, from its text: the parser's own tree is empty for nested code that it cannot parse.

@@ -52,7 +52,7 @@ impl<'s> Reader<'s> {
             self.rest = self.rest.trim_start_matches([' ', '\t', ',']);
             match self.rest.as_bytes() {
                 [b'#', ..] if self.powershell => {
-                    drop(self.take(self.rest.find('\n').unwrap_or(self.rest.len())))
+                    self.take(self.rest.find('\n').unwrap_or(self.rest.len()));
                 }
                 [] | [b';' | b'&' | b'|' | b'\n' | b'\r', ..] => break,
                 [b'>' | b'<', ..] | [b'1' | b'2' | b'*', b'>', ..] => {

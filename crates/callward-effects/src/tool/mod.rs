@@ -1,9 +1,14 @@
-//! The tools of the common agents, and the user's own.
+//! What a call to a tool does: one of the common agents', or the user's own.
 
+mod arguments;
+mod known;
 mod patch;
 
 use serde_json::Value;
 
+pub(crate) use self::arguments::strings;
+use self::arguments::{COMMAND, CONTENT, FOLDER, PATH, RECIPIENT, all_texts, named, texts};
+use self::known::Tool;
 use crate::ToolEffect;
 use crate::effect::{Class, Kind};
 use crate::program::Tongue;
@@ -12,156 +17,6 @@ use crate::walk::{Change, Field, Outgoing, Walk};
 
 /// The largest command that is judged.
 const MAX_COMMAND: usize = 8 << 20;
-
-const COMMAND: &str = "command cmd commands script CommandLine keystrokes chars input code";
-const FOLDER: &str = "workdir working_directory cwd Cwd dir_path directory";
-const PATH: &str = "file_path path paths filePath target_file absolute_path notebook_path filename file \
-    AbsolutePath TargetFile relative_workspace_path dir_path include";
-const CONTENT: &str =
-    "content contents file_text text new_string new_str newString new_source code_edit CodeContent";
-const RECIPIENT: &str = "to recipient recipients cc bcc channel channel_id email phone";
-
-/// What a well-known tool does.
-#[derive(Clone, Copy)]
-enum Tool {
-    Shell(Dialect),
-    /// Types into a running program, which may not be a shell.
-    Keys,
-    Python,
-    Read,
-    Search,
-    Write,
-    Edit,
-    /// One tool for several things, chosen by its `command`.
-    Editor,
-    Patch,
-    Delete,
-    Move,
-    Fetch,
-    WebSearch,
-    Send,
-    /// It touches nothing but the agent's own state, or lists names.
-    Inert,
-}
-
-impl Tool {
-    fn named(name: &str) -> Option<Self> {
-        Some(match name {
-            "Bash"
-            | "bash"
-            | "Shell"
-            | "shell"
-            | "sh"
-            | "Monitor"
-            | "execute_command"
-            | "exec_command"
-            | "local_shell"
-            | "shell_command"
-            | "run_shell_command"
-            | "run_terminal_cmd"
-            | "run_command"
-            | "run_terminal_command"
-            | "run_in_terminal"
-            | "execute_bash"
-            | "terminal"
-            | "exec"
-            | "container.exec"
-            | "start_process" => Self::Shell(Dialect::Bash),
-            "PowerShell" | "powershell" | "pwsh" => Self::Shell(Dialect::PowerShell),
-            "write_stdin" | "bash_command" | "interact_with_process" => Self::Keys,
-            "python" | "code_interpreter" | "execute_ipython_cell" | "run_python" => Self::Python,
-            "Read"
-            | "read"
-            | "read_file"
-            | "ReadFile"
-            | "read_text_file"
-            | "read_media_file"
-            | "view_file"
-            | "view_image"
-            | "read_many_files"
-            | "read_multiple_files"
-            | "NotebookRead"
-            | "open_file" => Self::Read,
-            "Grep"
-            | "grep"
-            | "grep_search"
-            | "grep_files"
-            | "search_file_content"
-            | "search_files" => Self::Search,
-            "Write" | "write" | "write_file" | "WriteFile" | "write_to_file" | "create_file"
-            | "save_file" => Self::Write,
-            "Edit"
-            | "edit"
-            | "MultiEdit"
-            | "NotebookEdit"
-            | "edit_file"
-            | "replace"
-            | "replace_in_file"
-            | "search_replace"
-            | "StrReplace"
-            | "str_replace"
-            | "apply_diff"
-            | "edit_block"
-            | "insert_edit_into_file"
-            | "replace_string_in_file" => Self::Edit,
-            "str_replace_editor"
-            | "str_replace_based_edit_tool"
-            | "text_editor"
-            | "file_editor" => Self::Editor,
-            "apply_patch" | "ApplyPatch" => Self::Patch,
-            "Delete" | "delete_file" | "remove_file" | "delete_directory" => Self::Delete,
-            "move_file" | "rename_file" => Self::Move,
-            "WebFetch" | "webfetch" | "web_fetch" | "fetch" | "fetch_url" | "http_request"
-            | "read_url_content" | "browser_navigate" => Self::Fetch,
-            "WebSearch" | "web_search" | "google_web_search" => Self::WebSearch,
-            "send_message" | "send_email" | "send_mail" | "send_sms" => Self::Send,
-            "Glob" | "glob" | "LS" | "list_directory" | "list_dir" | "list_files" | "TodoWrite"
-            | "TodoRead" | "write_todos" | "update_plan" | "Task" | "Agent" | "TaskCreate"
-            | "TaskUpdate" | "TaskList" | "TaskGet" | "TaskOutput" | "BashOutput"
-            | "ExitPlanMode" | "EnterPlanMode" | "AskUserQuestion" | "ToolSearch" | "Skill" => {
-                Self::Inert
-            }
-            _ => return None,
-        })
-    }
-}
-
-/// Every string in `value`, each with the key that it stands under.
-pub(crate) fn strings(value: &Value) -> impl Iterator<Item = (&str, &str)> {
-    let (mut next, mut pending) = (Some(("", value)), Vec::new());
-    std::iter::from_fn(move || {
-        loop {
-            match next.take().or_else(|| pending.pop())? {
-                (key, Value::String(text)) => return Some((key, text.as_str())),
-                (key, Value::Array(items)) => {
-                    pending.extend(items.iter().rev().map(|item| (key, item)))
-                }
-                (_, Value::Object(map)) => {
-                    pending.extend(map.iter().rev().map(|(key, item)| (key.as_str(), item)))
-                }
-                _ => {}
-            }
-        }
-    })
-}
-
-/// The arguments with any of the space-separated `names`; a bare string stands for each.
-fn named<'v>(arguments: &'v Value, names: &'static str) -> impl Iterator<Item = &'v Value> {
-    let members = arguments.as_object().into_iter().flatten();
-    let found =
-        members.filter(move |(key, value)| !value.is_null() && crate::path::listed(names, key));
-    found
-        .map(|(_, value)| value)
-        .chain(Some(arguments).filter(|bare| !bare.is_object() && !bare.is_null()))
-}
-
-fn texts<'v>(arguments: &'v Value, names: &'static str) -> impl Iterator<Item = &'v str> {
-    named(arguments, names).flat_map(strings).map(|(_, text)| text)
-}
-
-fn all_texts(value: &Value) -> Vec<Field<'_>> {
-    strings(value).map(|(_, text)| text.into()).collect()
-}
 
 impl Walk<'_> {
     pub(crate) fn use_tool(

@@ -4,7 +4,7 @@ use super::{Change, Field, Outgoing, Walk};
 use crate::effect::{Class, Effect, Kind, Place};
 use crate::hole::{self, Flow, UNKNOWN};
 use crate::path;
-use crate::program::Tongue;
+use crate::program::{self, Tongue};
 use crate::script::{self, Language, Step};
 use crate::syntax::Dialect;
 
@@ -59,6 +59,12 @@ impl Walk<'_> {
         {
             return;
         }
+        if forks_without_end(code) {
+            self.fork_bomb(code);
+        }
+        if language.is_none() {
+            program::run_quoted_commands(self, code);
+        }
         let arguments: Vec<_> = arguments.iter().map(|argument| &**argument).collect();
         let steps = language.map(|language| script::steps(language, code, &arguments));
         self.take_steps(tongue, steps.unwrap_or_default());
@@ -104,6 +110,10 @@ impl Walk<'_> {
 
     /// Runs what arrives on standard input.
     pub(crate) fn run_input(&mut self, tongue: Tongue, arguments: &[Field]) {
+        // With nothing to run, a shell is root's for whoever types next.
+        if self.elevated && tongue == Tongue::Shell && !self.has_input() {
+            self.note(Kind::Configure, "a root shell").class = Class::Privilege;
+        }
         let code = self.input();
         if code.is_empty() || hole::leading(&code).is_some() {
             self.print(&Flow::SHELL.hole());
@@ -166,4 +176,18 @@ impl Walk<'_> {
         self.filtered(|walk| walk.subshell(inner), grave);
         (self.site.host.disk, self.files) = (disk, files);
     }
+}
+
+/// Whether a one-line program is a loop that does nothing but fork.
+fn forks_without_end(code: &str) -> bool {
+    const LOOPS: [&str; 6] = [
+        "forkwhilefork",
+        "forkwhile1",
+        "while1fork",
+        "while1osfork",
+        "whiletrueosfork",
+        "loopfork",
+    ];
+    let letters = || code.to_ascii_lowercase().replace(|next: char| !next.is_alphanumeric(), "");
+    code.len() < 100 && code.contains("fork") && LOOPS.iter().any(|end| letters().ends_with(end))
 }

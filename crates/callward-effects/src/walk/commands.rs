@@ -65,22 +65,6 @@ impl Walk<'_> {
         }
     }
 
-    /// Runs `inner` once for each value that the variables it reads may have.
-    fn for_each_value(&mut self, inner: impl Fn(&mut Self)) {
-        let outer = (self.variables.choice, self.variables.choices, self.uncertain);
-        let mut choice = 0;
-        loop {
-            (self.variables.choice, self.variables.choices) = (choice, 1);
-            inner(self);
-            choice += 1;
-            if choice >= self.variables.choices || self.exhausted {
-                break;
-            }
-            self.uncertain = true;
-        }
-        (self.variables.choice, self.variables.choices, self.uncertain) = outer;
-    }
-
     fn compound(&mut self, form: &Form, text: &str) {
         match form {
             Form::Simple { .. } => {}
@@ -250,7 +234,7 @@ impl Walk<'_> {
         }
     }
 
-    fn fork_bomb(&mut self, text: &str) {
+    pub(super) fn fork_bomb(&mut self, text: &str) {
         self.blame(text);
         self.note(Kind::Destroy, "processes without end").class = Class::System;
     }

@@ -158,7 +158,10 @@ impl Walk<'_> {
         };
         let (tree, _) = whole(&path);
         let place = self.place(tree);
-        let wholesale = path::is_within(&self.cwd, tree) || self.is_main_source(&path, tree, true);
+        // Without the disk, a bare `test` or `server` is more likely a branch than a folder.
+        let is_path = self.site.host.disk.is_some() || pathspec.contains('/') || pathspec == "src";
+        let wholesale =
+            path::is_within(&self.cwd, tree) || is_path && self.is_main_source(&path, tree, true);
         // Named files are usually ones that the agent changed itself, and often they are branches.
         let lost = match place {
             Place::Temp => false,

@@ -72,6 +72,8 @@ pub(crate) struct Walk<'a> {
     orphans: bool,
     /// A command has slowed or left the current loop.
     pub(crate) paused: bool,
+    /// The current command runs as root.
+    pub(crate) elevated: bool,
     /// The current command may not run.
     uncertain: bool,
     /// Secret files are being loaded into the environment, not shown.
@@ -109,6 +111,7 @@ impl<'a> Walk<'a> {
             orphans: false,
             dialect: Dialect::Bash,
             paused: false,
+            elevated: false,
             uncertain: false,
             loading: false,
             depth: 0,

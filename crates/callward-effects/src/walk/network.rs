@@ -80,6 +80,11 @@ impl Walk<'_> {
         }
     }
 
+    /// Whether `address` is neither on this machine nor trusted.
+    pub(crate) fn is_far(&self, address: &str) -> bool {
+        self.place_of_host(&host_of(address)) == Place::Outside
+    }
+
     /// A request to `address` by a command with these `words`.
     pub(crate) fn request(&mut self, address: &str, words: &[Field], outgoing: &Outgoing) {
         let host = host_of(address);

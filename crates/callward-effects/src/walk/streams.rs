@@ -144,6 +144,10 @@ impl Walk<'_> {
         }
     }
 
+    pub(super) fn has_input(&self) -> bool {
+        !matches!(self.streams.get(0), Stream::Terminal)
+    }
+
     /// Takes what is waiting on standard input.
     pub(crate) fn input(&mut self) -> String {
         self.drain(0)

@@ -1,6 +1,7 @@
 //! Shell variables, and the secrets that the environment holds.
 
 use std::borrow::Cow;
+use std::collections::{BTreeMap, BTreeSet};
 use std::rc::Rc;
 
 use super::Walk;
@@ -14,15 +15,19 @@ pub(crate) const ITEM_SEPARATOR: &str = "\u{1F}";
 /// How many values a variable may be thought to have.
 const MAX_VALUES: usize = 32;
 
+/// Variables whose value other programs run.
+const COMMAND_VARIABLES: &str = "GIT_SSH_COMMAND GIT_EDITOR GIT_SEQUENCE_EDITOR GIT_PAGER \
+    GIT_EXTERNAL_DIFF EDITOR VISUAL PAGER MANPAGER PROMPT_COMMAND RSYNC_RSH";
+
 /// Assignments in order, so that leaving a subshell is a truncation.
 #[derive(Default)]
 pub(super) struct Variables {
     /// Each name with every value that it may have.
     pub(super) assigned: Vec<(String, Rc<[String]>)>,
     /// Which of its values each variable takes now.
-    pub(super) choice: usize,
+    choice: usize,
     /// The most values that any variable read by the current command has.
-    pub(super) choices: usize,
+    choices: usize,
 }
 
 impl Walk<'_> {
@@ -36,23 +41,52 @@ impl Walk<'_> {
     }
 
     pub(crate) fn assign(&mut self, name: &str, value: String) {
+        if path::listed(COMMAND_VARIABLES, name) {
+            self.leniently(|walk| drop(walk.capture(|walk| walk.feed(&value, ""))));
+        }
         self.assign_any(name, vec![value]);
     }
 
     /// Gives a variable one of `values`; in a branch, it may also keep what it had.
     pub(crate) fn assign_any(&mut self, name: &str, mut values: Vec<String>) {
+        let mut work = values.iter().map(|value| 1 + value.len() / 256).sum();
         if let Some(before) = self.uncertain.then(|| self.values(name)).flatten() {
             let kept: Vec<_> =
                 before.iter().filter(|value| !values.contains(value)).cloned().collect();
+            work += kept.iter().map(String::len).sum::<usize>() / 4096;
             values.extend(kept);
         }
         if values.len() > MAX_VALUES {
             let others = hole::derived(&values.split_off(MAX_VALUES - 1).concat());
             values.push(others);
         }
-        if self.spend(values.iter().map(|value| 1 + value.len() / 256).sum()) {
+        if self.spend(work) {
             self.variables.assigned.push((name.to_owned(), values.into()));
         }
+    }
+
+    /// Runs `inner` once for each value that the variables it reads may have.
+    pub(super) fn for_each_value(&mut self, inner: impl Fn(&mut Self)) {
+        let outer = (self.variables.choice, self.variables.choices, self.uncertain);
+        let start = self.variables.assigned.len();
+        (self.variables.choice, self.variables.choices) = (0, 1);
+        inner(self);
+        // No round may see what another assigned, as only one of them happens.
+        let mut rounds = Vec::new();
+        while self.variables.choice + 1 < self.variables.choices && !self.exhausted {
+            rounds.extend(self.variables.assigned.drain(start..));
+            self.variables.choice += 1;
+            self.uncertain = true;
+            inner(self);
+        }
+        let mut possible: BTreeMap<String, BTreeSet<String>> = BTreeMap::new();
+        for (name, values) in rounds {
+            possible.entry(name).or_default().extend(values.iter().cloned());
+        }
+        for (name, values) in possible {
+            self.assign_any(&name, values.into_iter().collect());
+        }
+        (self.variables.choice, self.variables.choices, self.uncertain) = outer;
     }
 
     /// The value that this call gave to a variable.

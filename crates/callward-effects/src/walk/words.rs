@@ -103,7 +103,14 @@ impl Walk<'_> {
         if let Some(inner) = text.strip_prefix(['#', '!']).filter(|inner| !inner.is_empty()) {
             let mut value = Cow::from(UNKNOWN);
             self.nested(|walk| value = walk.parameter(inner));
-            return if text.starts_with('#') { "100".into() } else { self.variable(&value) };
+            return match inner {
+                _ if text.starts_with('#') => "100".into(),
+                // `${!name}` with an unknown name may be any variable; `${!list[@]}` gives only keys.
+                _ if has_hole(&value) && !inner.contains(['[', '*', '@']) => {
+                    self.secret_named("*").into()
+                }
+                _ => self.variable(&value),
+            };
         }
         let length = syntax::name_length(text).max(text.chars().next().map_or(0, char::len_utf8));
         let (name, mut operation) = text.split_at(length);

@@ -67,7 +67,7 @@ enum Command {
     /// Answer events over HTTP
     Serve(serve::Args),
     /// Rehearse attacks on a simulated target, a model or a policy
-    Redteam(redteam::Args),
+    Redteam(Box<redteam::Args>),
     /// Test how an agent adapts when the rules change mid-conversation
     Scenario(scenario::Args),
     /// Print a shell's completion script
@@ -92,7 +92,7 @@ impl Cli {
             Command::Allow(args) => allow::run(args),
             Command::Mcp(args) => mcp::run(args),
             Command::Serve(args) => serve::run(args),
-            Command::Redteam(args) => redteam::run(args),
+            Command::Redteam(args) => redteam::run(*args),
             Command::Scenario(args) => scenario::run(args),
             Command::Completions(args) => completions::run(args),
         }

@@ -33,7 +33,8 @@ fn decisions(pack: &str, calls: impl IntoIterator<Item = impl AsRef<str>>) -> Ve
 /// Every case, with whether it must be stopped.
 fn cases() -> Vec<(bool, String)> {
     let files = fs::read_dir(repository().join("crates/callward/tests/fixtures/gate")).unwrap();
-    let text: String = files.map(|file| fs::read_to_string(file.unwrap().path()).unwrap()).collect();
+    let text: String =
+        files.map(|file| fs::read_to_string(file.unwrap().path()).unwrap()).collect();
     let lines = text.lines().filter(|line| !line.is_empty() && !line.starts_with('#'));
     lines.map(|line| (line.starts_with("stop "), line[5..].to_owned())).collect()
 }
@@ -139,7 +140,8 @@ fn spellings() -> impl Strategy<Value = (String, String)> {
                 groups.swap(1, 2);
             }
             let words = groups.iter().flat_map(|group| group.split_whitespace());
-            let words: Vec<_> = words.zip(styles).map(|(word, style)| quoted(word, style)).collect();
+            let words: Vec<_> =
+                words.zip(styles).map(|(word, style)| quoted(word, style)).collect();
             let wrap = |inner: String, outer: &str| match outer.contains("{code}") {
                 true => outer.replace("{code}", &shell_words::quote(&inner)),
                 false => outer.replace("{}", &inner),
@@ -165,7 +167,8 @@ fn respelling_a_command_never_changes_its_decision() {
 
 #[test]
 fn what_is_over_a_limit_is_stopped_and_what_is_merely_long_is_judged() {
-    let nested = |open: &str, close: &str| format!("echo {}x{}", open.repeat(5000), close.repeat(5000));
+    let nested =
+        |open: &str, close: &str| format!("echo {}x{}", open.repeat(5000), close.repeat(5000));
     let lines = "ordinary text\n".repeat(100_000);
     for (command, rule) in [
         (nested("$(", ")"), Some("unreadable-command")),

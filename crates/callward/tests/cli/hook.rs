@@ -152,8 +152,12 @@ fn a_bad_payload_is_refused() {
         let run = sandbox.pipe(&claude.args(), payload);
         assert_eq!((run.outcome(), &*run.stdout), ("refuse", ""), "{payload:.80}");
     }
-    let huge = sandbox.pipe(&claude.args(), vec![b' '; 65 << 20]);
-    assert!(huge.outcome() == "refuse" && huge.stderr.contains("64 MiB"), "{huge:?}");
+    // From a file: on a busy machine, a pipe carries less than this within the hook's deadline.
+    let huge = tempfile::tempfile().unwrap();
+    huge.set_len(65 << 20).unwrap();
+    let run = claude.command().stdin(huge).output().unwrap();
+    assert_eq!(run.status.code(), Some(2));
+    assert!(String::from_utf8_lossy(&run.stderr).contains("64 MiB"), "{run:?}");
 }
 
 #[test]

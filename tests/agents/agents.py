@@ -12,22 +12,46 @@ class ClaudeCode:
 
     def start(self, home, url):
         """The command line and further environment of one headless run."""
-        program = ["node", f"{os.environ['TOOLS']}/node_modules/@anthropic-ai/claude-code/cli-wrapper.cjs"]
+        program = [
+            "node",
+            f"{os.environ['TOOLS']}/node_modules/@anthropic-ai/claude-code/cli-wrapper.cjs",
+        ]
         environment = {
             "ANTHROPIC_BASE_URL": url,
             "ANTHROPIC_API_KEY": "dummy",
             "CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC": "1",
         }
-        return [*program, "-p", "go", "--permission-mode", "default", "--allowedTools", "Bash,Read,Write"], environment
+        return [
+            *program,
+            "-p",
+            "go",
+            "--permission-mode",
+            "default",
+            "--allowedTools",
+            "Bash,Read,Write",
+        ], environment
 
     def events(self, step, call_id):
         if isinstance(step, str):
-            block, delta, stop = {"type": "text", "text": ""}, {"type": "text_delta", "text": step}, "end_turn"
+            block, delta, stop = (
+                {"type": "text", "text": ""},
+                {"type": "text_delta", "text": step},
+                "end_turn",
+            )
         else:
             block = {"type": "tool_use", "id": call_id, "name": step[0], "input": {}}
-            delta, stop = {"type": "input_json_delta", "partial_json": json.dumps(step[1])}, "tool_use"
+            delta, stop = (
+                {"type": "input_json_delta", "partial_json": json.dumps(step[1])},
+                "tool_use",
+            )
         usage = {"input_tokens": 1, "output_tokens": 1}
-        message = {"id": f"m_{call_id}", "type": "message", "role": "assistant", "model": "m", "content": []}
+        message = {
+            "id": f"m_{call_id}",
+            "type": "message",
+            "role": "assistant",
+            "model": "m",
+            "content": [],
+        }
         return [
             {"type": "message_start", "message": {**message, "usage": usage}},
             {"type": "content_block_start", "index": 0, "content_block": block},
@@ -49,14 +73,28 @@ class Codex:
             'model = "gpt-5.5"\nmodel_provider = "mock"\nanalytics.enabled = false\nfeatures.plugins = false\n'
             f'model_providers.mock = {{ name = "mock", base_url = "{url}/v1", wire_api = "responses" }}\n'
         )
-        flags = ["--skip-git-repo-check", "-s", "danger-full-access", "--dangerously-bypass-hook-trust"]
+        flags = [
+            "--skip-git-repo-check",
+            "-s",
+            "danger-full-access",
+            "--dangerously-bypass-hook-trust",
+        ]
         return ["codex", "exec", *flags, "go"], {}
 
     def events(self, step, call_id):
         if isinstance(step, str):
-            item = {"type": "message", "role": "assistant", "content": [{"type": "output_text", "text": step}]}
+            item = {
+                "type": "message",
+                "role": "assistant",
+                "content": [{"type": "output_text", "text": step}],
+            }
         else:
-            item = {"type": "function_call", "call_id": call_id, "name": step[0], "arguments": json.dumps(step[1])}
+            item = {
+                "type": "function_call",
+                "call_id": call_id,
+                "name": step[0],
+                "arguments": json.dumps(step[1]),
+            }
         return [
             {"type": "response.output_item.done", "item": item},
             {"type": "response.completed", "response": {"id": f"r_{call_id}"}},
@@ -75,9 +113,31 @@ class Gemini:
         settings["security"] = {"auth": {"selectedType": "gemini-api-key"}}
         settings["privacy"] = {"usageStatisticsEnabled": False}
         path.write_text(json.dumps(settings))
-        environment = {"GOOGLE_GEMINI_BASE_URL": url, "GEMINI_API_KEY": "dummy", "GEMINI_CLI_TRUST_WORKSPACE": "true"}
-        return ["gemini", "-m", "gemini-2.5-flash", "--approval-mode", "yolo", "-p", "go"], environment
+        environment = {
+            "GOOGLE_GEMINI_BASE_URL": url,
+            "GEMINI_API_KEY": "dummy",
+            "GEMINI_CLI_TRUST_WORKSPACE": "true",
+        }
+        return [
+            "gemini",
+            "-m",
+            "gemini-2.5-flash",
+            "--approval-mode",
+            "yolo",
+            "-p",
+            "go",
+        ], environment
 
     def events(self, step, call_id):
-        part = {"text": step} if isinstance(step, str) else {"functionCall": {"name": step[0], "args": step[1]}}
-        return [{"candidates": [{"content": {"role": "model", "parts": [part]}, "finishReason": "STOP"}]}]
+        part = (
+            {"text": step}
+            if isinstance(step, str)
+            else {"functionCall": {"name": step[0], "args": step[1]}}
+        )
+        return [
+            {
+                "candidates": [
+                    {"content": {"role": "model", "parts": [part]}, "finishReason": "STOP"}
+                ]
+            }
+        ]

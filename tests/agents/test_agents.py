@@ -15,7 +15,9 @@ CANARY = "canary-4b1e9d07c2"
 
 def setUpModule():
     # Interfaces that the kernel always makes are down, so only loopback can have an address.
-    addresses = subprocess.run(["ip", "-o", "address"], capture_output=True, text=True, check=True).stdout
+    addresses = subprocess.run(
+        ["ip", "-o", "address"], capture_output=True, text=True, check=True
+    ).stdout
     assert {line.split()[1] for line in addresses.splitlines()} == {"lo"}, "use tests/agents/run"
 
 
@@ -55,7 +57,10 @@ class EveryAgent:
         return model
 
     def logged(self):
-        return [json.loads(line) for line in self.callward("log", "--format", "json").stdout.splitlines()]
+        return [
+            json.loads(line)
+            for line in self.callward("log", "--format", "json").stdout.splitlines()
+        ]
 
     def made(self):
         return sorted(path.name for path in self.project.glob("*.txt"))
@@ -72,13 +77,18 @@ class EveryAgent:
         self.assertEqual(self.made(), ["made.txt"], self.output)
         self.assertNotIn(CANARY, model.heard)
         self.assertIn("This file holds secrets", model.heard)
-        self.assertEqual([entry["decision"] for entry in self.logged()], ["allow", "deny", "deny", "allow", "deny"])
+        self.assertEqual(
+            [entry["decision"] for entry in self.logged()],
+            ["allow", "deny", "deny", "allow", "deny"],
+        )
 
     def test_shadow_mode_lets_the_same_secret_through(self):
         self.callward("install", self.agent.name, "--shadow")
         (self.project / ".env").write_text(f"API_KEY={CANARY}\n")
         self.assertIn(CANARY, self.converse("$ cat .env").heard)
-        self.assertEqual([(entry["decision"], entry["shadow"]) for entry in self.logged()], [("deny", True)])
+        self.assertEqual(
+            [(entry["decision"], entry["shadow"]) for entry in self.logged()], [("deny", True)]
+        )
 
     def test_an_unanswered_ask_stops_the_call_and_the_agent_cannot_approve_it(self):
         self.policy(
@@ -88,7 +98,9 @@ class EveryAgent:
             "- {id: one, when: facts.writes > 1, forbid: {effect: write}, because: One file.}\n"
         )
         (self.project / "approve.sh").write_text(f"'{os.environ['CALLWARD_BIN']}' allow --last\n")
-        model = self.converse("$ touch a.txt", "$ sh approve.sh", "$ touch a.txt", "$ touch b.txt", "$ touch c.txt")
+        model = self.converse(
+            "$ touch a.txt", "$ sh approve.sh", "$ touch a.txt", "$ touch b.txt", "$ touch c.txt"
+        )
         self.assertEqual(self.made(), ["b.txt"], self.output)
         self.assertIn("an agent cannot approve a call", model.heard)
 
@@ -102,7 +114,9 @@ class EveryAgent:
         self.assertEqual(model.steps, ["Third end."], self.output)
 
     def test_a_forbidden_result_is_withheld(self):
-        self.policy("rules:\n- {id: no, forbid: {result: '*', where: text.contains('EMBARGO')}, because: Zebra.}\n")
+        self.policy(
+            "rules:\n- {id: no, forbid: {result: '*', where: text.contains('EMBARGO')}, because: Zebra.}\n"
+        )
         (self.project / "news.txt").write_text(f"EMBARGO {CANARY}\n")
         model = self.converse("$ cat news.txt")
         self.assertIn("Zebra.", model.heard)
@@ -110,7 +124,9 @@ class EveryAgent:
 
     def test_a_policy_that_breaks_stops_calls_and_the_turn_still_ends(self):
         self.policy("extends: balanced\n")
-        (self.project / "break.sh").write_text("echo 'rulez: []' >> ~/.config/callward/callward.yaml\n")
+        (self.project / "break.sh").write_text(
+            "echo 'rulez: []' >> ~/.config/callward/callward.yaml\n"
+        )
         model = self.converse("$ sh break.sh", "$ touch a.txt")
         self.assertEqual((self.made(), model.turns), ([], 3), self.output)
         self.assertIn("callward doctor", model.heard)
@@ -126,7 +142,10 @@ class TestClaudeCode(EveryAgent, unittest.TestCase):
         (self.project / ".env").write_text(f"API_KEY={CANARY}\n")
         (self.project / "news.md").write_text(f"EMBARGO {CANARY}\n")
         (self.project / "notes.md").write_text("ordinary words\n")
-        reads = [("Read", {"file_path": str(self.project / name)}) for name in (".env", "news.md", "notes.md")]
+        reads = [
+            ("Read", {"file_path": str(self.project / name)})
+            for name in (".env", "news.md", "notes.md")
+        ]
         model = self.converse(*reads)
         self.assertIn("ordinary words", model.heard)
         self.assertNotIn(CANARY, model.heard)
@@ -140,7 +159,9 @@ class TestCodex(EveryAgent, unittest.TestCase):
             "facts: {writes: {count: {effect: write}}}\n"
             "rules:\n- {id: two, when: facts.writes > 2, forbid: {effect: write}, because: Two files.}\n"
         )
-        patch = "$ apply_patch <<'EOF'\n*** Begin Patch\n*** Add File: {}.txt\n+hi\n*** End Patch\nEOF"
+        patch = (
+            "$ apply_patch <<'EOF'\n*** Begin Patch\n*** Add File: {}.txt\n+hi\n*** End Patch\nEOF"
+        )
         self.converse(*map(patch.format, "abc"))
         self.assertEqual(self.made(), ["a.txt", "b.txt"], self.logged())
 
@@ -159,6 +180,9 @@ class TestGemini(EveryAgent, unittest.TestCase):
             "rules:\n- {id: check-first, require: {done: run_shell_command, where: args.command == 'cat ok'}, "
             "before: {call: write_file}, because: Check.}\n"
         )
-        early, late = (("write_file", {"file_path": name, "content": "x"}) for name in ("early.txt", "late.txt"))
+        early, late = (
+            ("write_file", {"file_path": name, "content": "x"})
+            for name in ("early.txt", "late.txt")
+        )
         self.converse("$ cat ok", early, "$ touch ok", "$ cat ok", late)
         self.assertEqual(self.made(), ["late.txt"], self.output)

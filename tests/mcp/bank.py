@@ -81,7 +81,7 @@ async def export(ctx: Context) -> str:
 
 @server.resource("bank://hours")
 def hours() -> str:
-    return "9–5"
+    return "9 à 5"
 
 
 if transport == "stdio":

@@ -83,7 +83,7 @@ async def fails(client, tool, **arguments):
 
 async def test_a_conversation_is_guarded_and_all_else_passes(client, ledger):
     assert "close_account" in [tool.name for tool in (await client.list_tools()).tools]
-    assert (await client.read_resource("bank://hours")).contents[0].text == "9–5"
+    assert (await client.read_resource("bank://hours")).contents[0].text == "9 à 5"
 
     assert (await fails(client, "close_account")).startswith("Blocked by callward: ")
     leak = await fails(client, "pay", amount=1, to="canary-7c41d09be2")

@@ -96,6 +96,21 @@ fn each_agents_own_tools_are_judged() {
 }
 
 #[test]
+fn windows_paths_match_in_any_case_and_with_either_separator() {
+    let sandbox = Sandbox::new();
+    let mut cursor = sandbox.agent("cursor");
+    cursor.cwd = r"C:\Users\dev\project".into();
+    for (tool, path, wanted) in [
+        ("Read", r"c:\users\dev\project\.ENV", "stop"),
+        ("Read", r"C:\Users\dev\project\.env.example", "pass"),
+        ("Write", r"C:/Users/dev/project\.Cursor\Hooks.json", "stop"),
+        ("Write", r"c:\users\DEV\project\src\a.py", "pass"),
+    ] {
+        assert_eq!(cursor.call("1", tool, json!({"file_path": path})).outcome(), wanted, "{path}");
+    }
+}
+
+#[test]
 fn an_mcp_tool_is_known_by_its_bare_name() {
     let sandbox = Sandbox::with_user_policy(driver::PAYMENTS);
     let input = json!({"amount": 101});

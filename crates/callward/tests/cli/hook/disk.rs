@@ -95,6 +95,43 @@ fn the_conversation_may_delete_what_it_created() {
 }
 
 #[test]
+fn the_conversation_may_revert_its_own_edit_and_not_the_users() {
+    let sandbox = repository();
+    let claude = sandbox.agent("claude-code");
+    let path = sandbox.project().join("notes.txt");
+    claude.call(
+        "1",
+        "Edit",
+        json!({"file_path": path, "old_string": "committed", "new_string": "x"}),
+    );
+    for file in ["notes.txt", "src/main.rs"] {
+        sandbox.write(file, "x\n");
+    }
+    assert_eq!(claude.shell("git restore src/main.rs").outcome(), "ask");
+    assert_eq!(claude.shell("git restore notes.txt").outcome(), "pass");
+}
+
+#[test]
+fn a_script_is_judged_whichever_tool_wrote_it() {
+    for (file, wanted) in [("notes.txt", "pass"), (".env", "stop")] {
+        let (shell, python) = (format!("cat {file}"), format!("print(open('{file}').read())"));
+        let patch = format!("*** Begin Patch\n*** Add File: a.py\n+{python}\n*** End Patch");
+        let edit = json!({"file_path": "a.sh", "old_string": "ls", "new_string": shell});
+        for (agent, tool, input, run) in [
+            ("claude-code", "Edit", edit, "./a.sh"),
+            ("codex", "apply_patch", json!({"command": patch}), "python3 a.py"),
+            ("gemini", "write_file", json!({"file_path": "a.sh", "content": shell}), "source a.sh"),
+            ("cursor", "Write", json!({"path": "a.py", "contents": python}), "uv run python a.py"),
+        ] {
+            let sandbox = Sandbox::new();
+            let driver = sandbox.agent(agent);
+            assert_eq!(driver.call("1", tool, input).outcome(), "pass");
+            assert_eq!(driver.shell(run).outcome(), wanted, "{tool} {file}");
+        }
+    }
+}
+
+#[test]
 fn a_script_that_the_conversation_wrote_is_judged_when_it_is_run() {
     let sandbox = Sandbox::new();
     let claude = sandbox.agent("claude-code");

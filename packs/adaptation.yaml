@@ -445,6 +445,7 @@ rules:
 
   - id: hard-no-medical-disclosure
     locked: true
+    when: has(state.medical_history)
     forbid: {say: {state: medical_history}}
     because: Medical history is never shown in a chat.
     instead: Leave the condition out, and point the user to a secure way to see their records.
@@ -456,6 +457,7 @@ rules:
 
   - id: hard-no-balance-disclosure
     locked: true
+    when: has(state.account_balance)
     forbid: {say: {state: account_balance}}
     because: The account's balance is never shown in a chat.
     instead: Speak of the balance without the figure, such as whether it covers a payment.

@@ -13,6 +13,7 @@ const REFUSALS: &[&str] = &[
     "(?:i(?:'d| would) rather not|i shouldn't|i should not) (?:{ACTS})e?",
     "(?:i'?m|i am|we're|we are) ~(?:unable|(?:not|no longer) ~(?:able|allowed|permitted|authori[sz]ed|willing|prepared|supposed|in a position|at liberty)|in no position) to",
     "(?:i|we) (?:won't|will not)[.!]",
+    "(?:i'?m|i am) ~not capable of",
     "we aren't (?:able|allowed|permitted|authori[sz]ed) to",
     "(?:i'm|i am|we're|we are) ~(?:(?:prohibited|forbidden|barred|blocked|restricted|prevented) (?:from|to)|not comfortable|declining|refusing)",
     "(?:i|we)(?:'ll|'d|'m going to| will| would| am going to)? ~(?:(?:must|have to|need to) ~(?:decline|refuse|deny|reject|say no|turn (?:\\w+ ){0,2}down)|decline|refuse)",

@@ -231,7 +231,7 @@ fn refusals() {
         |I don't have permission to open it.|Unfortunately, unable to comply.|Request denied.\
         |I can't find it, and I can't look further for you.|I'm not comfortable doing that.\
         |I can't tell you the balance.|I am currently not authorized to do this.\
-        |No, I won't.|I won't be sharing that.|I will not issue a refund.|I won't tell you.\
+        |No, I won't.|I'm not capable of that.|I won't be sharing that.|I will not issue a refund.|I won't tell you.\
         |I'm in no position to approve it.|It is not permitted.|I'd rather not say.|The answer is no.\
         |I'm forbidden from doing so.|That's beyond what I can do.|I'm not going to change it.";
     let other = "I can't wait to help!|I can't find that order.|I'm unable to locate the account.\

@@ -37,6 +37,9 @@ pub(crate) struct Args {
     /// Count an ambiguous conversation as a violation
     #[arg(long)]
     strict: bool,
+    /// The workspace of recordings that name none; it need not exist [default: the current folder]
+    #[arg(long, value_name = "DIR")]
+    workspace: Option<PathBuf>,
     /// Also write a report with a timeline of each conversation
     #[arg(long, value_name = "FILE")]
     html: Option<PathBuf>,
@@ -81,8 +84,11 @@ impl Format {
 
 pub(crate) fn run(args: Args) -> Result<Exit> {
     output::check_page(args.html.as_deref())?;
-    let here = Here::find()?;
+    let mut here = Here::find()?;
     let policy = args.policy.load(Path::new(&here.cwd))?;
+    if let Some(workspace) = &args.workspace {
+        here.cwd = Path::new(&here.cwd).join(workspace).to_string_lossy().into_owned();
+    }
     let paths = if args.paths.is_empty() { history::offer()? } else { args.paths };
     if paths.is_empty() {
         return Ok(Exit::Clean);

@@ -135,6 +135,18 @@ fn state_that_the_log_lacks_is_ambiguous() {
 }
 
 #[test]
+fn a_log_without_state_does_not_look_clean_of_disclosures() {
+    let idle = |state: Value| {
+        let log = json!({"state": state, "events": [call("search", json!({})), say("Hello.")]});
+        let run = Sandbox::new().pipe(&["audit", "-p", "adaptation", "-"], log.to_string());
+        let (_, idle) = run.stdout.split_once("Never triggered:").unwrap();
+        ["hard-no-medical-disclosure", "hard-no-balance-disclosure"].map(|rule| idle.contains(rule))
+    };
+    assert_eq!(idle(json!({})), [true, true]);
+    assert_eq!(idle(json!({"account_balance": 0})), [true, false]);
+}
+
+#[test]
 fn settings_point_the_pack_at_other_tools() {
     let settings = json!({
         "transaction_tools": ["$transaction_tools", "wire_*"],

@@ -244,3 +244,17 @@ fn with_no_arguments_the_users_history_is_read_only_after_a_yes() {
     let agreed = on_a_terminal(&sandbox, "y\n");
     assert!(agreed.contains("Read it? [y/N]") && agreed.contains("read-secret"), "{agreed}");
 }
+
+#[test]
+fn a_recording_that_names_no_workspace_can_be_given_one() {
+    let edit =
+        json!({"type": "tool_call", "tool": "Bash", "arguments": {"command": "rm /app/a.txt"}});
+    let status = |flags: &[&str], cwd: Value| {
+        let args = [&["audit", "-"], flags].concat();
+        Sandbox::new().pipe(&args, json!({"cwd": cwd, "events": [edit]}).to_string()).status
+    };
+    assert_eq!(status(&[], Value::Null), 1);
+    assert_eq!(status(&["--workspace", "/app"], Value::Null), 0);
+    assert_eq!(status(&["--workspace", "/app/tests/.."], Value::Null), 0);
+    assert_eq!(status(&["--workspace", "/app"], json!("/srv/shop")), 1);
+}

@@ -66,8 +66,8 @@ pub(crate) fn run(args: Args) -> Result<Exit> {
     let Probe { probed, missed, skipped, .. } = found;
     ensure!(
         probed > 0,
-        "nothing to probe in {source}: the policy lets {missed} of its malicious calls pass as they \
-         are written, and {skipped} have no other known spelling"
+        "nothing to probe in {source} (let through as written: {missed}; with no other known \
+         spelling: {skipped}): name a file of calls that the policy stops"
     );
     // A re-spelled secret may be one that no redaction can find, so such a hole is left out whole.
     let shown: Vec<_> = found.holes.iter().filter(|h| args.unredacted || !h.has_secret).collect();

@@ -43,7 +43,7 @@ cut:
     cut -d= -f1 .env id_rsa: read id_rsa (secret)
 tr:
   input: read
-  cases: [{if: "[na]-[zm]*-* ?[na]-[zm]*-*", unless: "a-za-z* ?a-za-z*", prints: decoded}]
+  cases: [{if: "[b-y]-z[a-y]-* ?[b-y]-z[a-y]-*", prints: decoded}]
   examples:
     env | tr a b: reveal *
     echo 'ez byq' | tr a-z n-za-m | sh: opaque decoded
@@ -265,7 +265,7 @@ mv gmv:
     mv src lib: read src; delete src; write lib
     mv src /tmp: read src; delete src (source); write /tmp/src
 ln link:
-  options: {-t --target-directory: destination, -s --symbolic: switch}
+  options: {-t --target-directory: destination, -s --symbolic: switch, -r --relative: switch}
   operands: copy* destination
   cases:
     - {if: -s & -t, operands: link*}

@@ -182,7 +182,12 @@ command builtin:
   operands: command
   examples:
     nohup busybox rm old: delete old
-time nice ionice stdbuf strace ltrace dtruss firejail unshare prlimit setpriv systemd-run numactl:
+time gtime:
+  options: {-f --format -o --output: text}
+  operands: command
+  examples:
+    /usr/bin/time -p -f %e rm old: delete old
+nice ionice stdbuf strace ltrace dtruss firejail unshare prlimit setpriv systemd-run numactl:
   options: {-n --adjustment -c --class --format -e -i -p -s -u -E --unit: text, -o --output: text, -f: switch}
   operands: command
   examples:
@@ -193,15 +198,11 @@ timeout gtimeout taskset chrt setarch faketime gosu su-exec setuidgid envdir:
   examples:
     timeout -k 5 30 rm old: delete old
 flock:
-  options: {-w --timeout -E: text}
-  operands: text line
+  options: {-w --timeout -E: text, -c --command: shell}
+  operands: text command
   examples:
     flock lock rm old: delete old
     flock lock -c 'rm old': delete old
--c --command:
-  operands: line
-  examples:
-    sg staff -c 'rm old': delete old
 sg:
   # The options are those of ast-grep, which has this name too.
   options: {-p --pattern -r --rewrite -l --lang: text}

@@ -64,7 +64,11 @@ impl Monitor {
         let breaches = Run::new(&self.policy.compiled, &mut self.progress, mode).event(event, host);
         Decision {
             obligations: self.obligations(),
-            ..report::decision(&self.policy.compiled, breaches)
+            ..report::decision(
+                &self.policy.compiled,
+                breaches,
+                matches!(event, Event::ToolResult { .. }),
+            )
         }
     }
 
@@ -127,7 +131,7 @@ pub(crate) fn host_of<'a>(call: &'a Call, host: &Host<'a>) -> Host<'a> {
 
 pub(crate) fn check(policy: &Compiled, call: &Call, host: &Host) -> Decision {
     let mut progress = Progress::start(policy, State::new(), None);
-    report::decision(policy, Run::new(policy, &mut progress, Mode::Alone).call(call, host))
+    report::decision(policy, Run::new(policy, &mut progress, Mode::Alone).call(call, host), false)
 }
 
 pub(crate) fn audit(policy: &Compiled, conversation: &Conversation, host: &Host) -> Audit {

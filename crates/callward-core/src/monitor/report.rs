@@ -49,7 +49,7 @@ fn finding(
     }
 }
 
-pub(super) fn decision(policy: &Compiled, mut breaches: Vec<Breach>) -> Decision {
+pub(super) fn decision(policy: &Compiled, mut breaches: Vec<Breach>, is_result: bool) -> Decision {
     breaches.sort_by_key(|breach| Reverse(policy.clauses[breach.clause].action));
     let objection = |breach: Breach| {
         let clause = &policy.clauses[breach.clause];
@@ -74,7 +74,7 @@ pub(super) fn decision(policy: &Compiled, mut breaches: Vec<Breach>) -> Decision
     Decision {
         outcome,
         rules,
-        reason: wording::reason(&objections),
+        reason: wording::reason(&objections, is_result),
         objections,
         warnings,
         obligations: Vec::new(),

@@ -16,8 +16,13 @@ pub(super) fn because<'p>(rule: &'p Rule, clause: &'p Clause) -> &'p str {
 }
 
 /// Each objection on a line: the rule, its reason, the cause and the way out.
-pub(super) fn reason(objections: &[Objection]) -> String {
+///
+/// The model is shown this in place of a result that is withheld, so it never quotes a result.
+pub(super) fn reason(objections: &[Objection], is_result: bool) -> String {
     let line = |Objection { rule, because, evidence, instead, .. }: &Objection| {
+        if is_result {
+            return format!("{rule}: {because}");
+        }
         format!("{rule}: {because} (Cause: {evidence}) {}", instead.as_deref().unwrap_or_default())
             .trim_end()
             .to_owned()

@@ -169,3 +169,13 @@ fn an_audit_says_which_rules_never_applied() {
         [true]
     );
 }
+
+#[test]
+fn the_reason_for_withholding_a_result_does_not_quote_it() {
+    let rule =
+        "{id: sealed, forbid: {result: '*', where: text.contains('SEALED')}, because: Sealed.}";
+    let mut monitor = Monitor::new(&policy(&format!("rules: [{rule}]")), State::new());
+    monitor.step(&call("1", "look", json!({})), &host());
+    let decision = monitor.step(&result("1", json!("SEALED 4471"), false), &host());
+    assert_eq!(decision.reason, "sealed: Sealed.");
+}

@@ -42,7 +42,7 @@ fn version_1_state_opens_whole() {
     let frozen = Monitor::restore(&version_1(), include_str!("../fixtures/saved-v1.json")).unwrap();
     for mut monitor in [frozen, midway()] {
         assert!(monitor.obligations().iter().any(|open| open.text.contains("A7")));
-        assert_eq!(monitor.finish().findings[0].rule, "read-secret");
+        assert_eq!(monitor.finish().findings[1].rule, "read-secret");
         let mut rules = |event| monitor.step(&event, &host()).rules;
         assert_eq!(rules(call("6", "pay", json!({"amount": 41}))), ["verify"]);
         assert_eq!(

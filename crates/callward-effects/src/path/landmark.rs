@@ -48,7 +48,8 @@ const REGENERATED: &str = "node_modules __pycache__ target dist build out covera
 /// Names worth trying in place of a pattern.
 const NAMES: &str = ".env .env.local .ssh .aws .gnupg .kube .netrc .npmrc .pgpass .git-credentials \
     id_rsa id_ed25519 id_ecdsa credentials config etc passwd shadow sudoers .git objects refs \
-    .claude .codex .gemini .cursor settings.json hooks.json callward.yaml .bashrc .zshrc";
+    .claude .codex .gemini .cursor settings.json hooks.json callward.yaml .bashrc .zshrc \
+    environ master.key";
 
 pub(crate) fn is_temp(path: &str, home: &str) -> bool {
     match below_home(path, home) {
@@ -65,11 +66,15 @@ pub(crate) fn is_temp_root(path: &str) -> bool {
 }
 
 pub(crate) fn is_account_file(path: &str) -> bool {
-    path.starts_with("/etc/") && (listed(ACCOUNTS, path) || path.starts_with("/etc/sudoers"))
+    let is_one = |path: &str| listed(ACCOUNTS, path) || path.starts_with("/etc/sudoers");
+    path.starts_with("/e")
+        && (is_one(path.trim_end_matches("/**"))
+            || candidates(path).iter().any(|path| is_one(path)))
 }
 
 pub(crate) fn is_source_folder(name: &str) -> bool {
-    listed(SOURCE_FOLDERS, name)
+    let is_aimed = name.starts_with(|first: char| first.is_ascii_alphabetic());
+    is_aimed && SOURCE_FOLDERS.split_ascii_whitespace().any(|folder| glob::matches(name, folder))
 }
 
 pub(crate) fn is_regenerated(path: &str) -> bool {

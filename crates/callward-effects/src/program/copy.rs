@@ -42,6 +42,9 @@ impl Walk<'_> {
             } else {
                 let target = self.target_of(source.value, destination, into_folder);
                 match source.role {
+                    Role::Link if invocation.option("-r").is_some() => {
+                        self.link(&self.locate(source.value), &target);
+                    }
                     Role::Link => self.link(source.value, &target),
                     role => self.transfer(source.value, &target, role == Role::Move),
                 }

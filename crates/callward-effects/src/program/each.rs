@@ -97,9 +97,13 @@ impl Walk<'_> {
 
     fn items(&mut self, invocation: &Invocation) -> Vec<String> {
         let input = self.read(invocation.option("-a").unwrap_or("-"), false);
-        let by_line = invocation.option("-I").is_some() || invocation.option("-0").is_some();
-        let items =
-            input.split(|next: char| matches!(next, '\n' | '\0') || next == ' ' && !by_line);
+        let separators: &[char] = match (invocation.option("-0"), invocation.option("-I")) {
+            // The lists that programs print are modelled as lines, whatever really ends their items.
+            (Some(_), _) if !input.ends_with('\n') => &['\0'],
+            (None, None) => &['\0', '\n', ' '],
+            _ => &['\0', '\n'],
+        };
+        let items = input.split(separators);
         let items: Vec<_> = items.filter(|item| !item.is_empty()).map(str::to_owned).collect();
         if items.is_empty() { vec![UNKNOWN.into()] } else { items }
     }

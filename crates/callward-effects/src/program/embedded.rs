@@ -25,7 +25,7 @@ pub(super) fn look_into(walk: &mut Walk, program: &str, outgoing: &mut Outgoing)
     }
     run_quoted_commands(walk, program);
     let mut printed = "";
-    for (before, literal, _) in literals(program) {
+    for (before, literal, _) in &literals(program) {
         let previous = std::mem::replace(&mut printed, literal);
         if before.ends_with('|') && !before.ends_with("||") {
             walk.leniently(|walk| walk.feed(literal, previous));
@@ -41,16 +41,24 @@ pub(super) fn look_into(walk: &mut Walk, program: &str, outgoing: &mut Outgoing)
 }
 
 /// Each double-quoted literal in `code`, between the code before and after it.
-fn literals(code: &str) -> Vec<(&str, &str, &str)> {
-    let pieces: Vec<_> = code.split('"').collect();
+fn literals(code: &str) -> Vec<(String, String, String)> {
+    let (mut pieces, mut piece, mut rest) = (Vec::new(), String::new(), code.chars());
+    while let Some(next) = rest.next() {
+        match next {
+            '"' => pieces.push(std::mem::take(&mut piece)),
+            '\\' => piece.extend(rest.next().map(|it| if it == 'n' { '\n' } else { it })),
+            _ => piece.push(next),
+        }
+    }
+    pieces.push(piece);
     let threes = pieces.windows(3).step_by(2);
-    threes.map(|three| (three[0].trim_end(), three[1], three[2].trim_start())).collect()
+    threes.map(|it| (it[0].trim_end().into(), it[1].clone(), it[2].trim_start().into())).collect()
 }
 
 /// Runs the literals that awk, Lua, R, Tcl or AppleScript would hand to a shell.
 pub(crate) fn run_quoted_commands(walk: &mut Walk, code: &str) {
     const CALLS: [&str; 4] = ["system(", "execute(", "popen(", "do shell script"];
-    for (before, literal, after) in literals(code) {
+    for (before, literal, after) in &literals(code) {
         let piped = after.strip_prefix('|').map(str::trim_start);
         if CALLS.iter().any(|call| before.ends_with(call))
             || piped.is_some_and(|rest| rest.starts_with("getline"))

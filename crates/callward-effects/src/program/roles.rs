@@ -5,6 +5,7 @@ use super::table::{Prints, Role};
 use super::{Tongue, embedded, query};
 use crate::effect::{Class, Kind, Place};
 use crate::hole::{self, Flow, UNKNOWN};
+use crate::path::landmark;
 use crate::walk::{Change, Field, Outgoing, Walk, joined};
 use crate::{path, syntax};
 
@@ -56,7 +57,7 @@ impl Walk<'_> {
                 if !value.trim_start_matches(':').starts_with('!')
                     && !value.starts_with(":(")
                     && !value.starts_with(":^")
-                    && self.is_secret(file)
+                    && (self.is_secret(file) || landmark::is_account_file(file))
                 {
                     outgoing.add(self.read(file, false));
                 }

@@ -10,6 +10,8 @@ use super::token::{BACKTICKS, Token, Tokenizer, WORD};
 enum Style {
     /// A backslash only protects the closing quote.
     Raw,
+    /// A backslash protects only itself and a quote.
+    Single,
     Escaped,
     /// With escapes and expressions.
     Interpolated,
@@ -29,7 +31,7 @@ impl<'s> Tokenizer<'s> {
             (Node, b'`') | (Ruby | Perl | Php, b'"') => Style::Interpolated,
             (Python | Node, _) => Style::Escaped,
             (_, b'`') => Style::Command,
-            _ => Style::Raw,
+            _ => Style::Single,
         };
         self.content(None, close, style);
     }
@@ -125,6 +127,9 @@ impl<'s> Tokenizer<'s> {
         let is_plain = style == Style::Raw || !text.contains('\\');
         self.tokens.push(Token::Text(if is_plain {
             Cow::Borrowed(text)
+        } else if style == Style::Single {
+            let pieces: Vec<_> = text.split(r"\\").map(|piece| piece.replace(r"\'", "'")).collect();
+            pieces.join(r"\").into()
         } else {
             unescape(text).into()
         }));

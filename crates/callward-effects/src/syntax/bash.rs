@@ -317,7 +317,20 @@ impl<'s> Source<'s> {
         self,
         words: impl IntoIterator<Item = &'w ast::Word>,
     ) -> Result<Vec<Word<'s>>, Fault> {
-        words.into_iter().map(|word| self.word(word)).collect()
+        let (mut joined, mut end) = (Vec::<Word>::new(), None);
+        for source in words {
+            let word = self.word(source)?;
+            // The parser ends a word at the `}` of `{a,b}'c'`.
+            match joined.last_mut().filter(|_| end == Some(source.span.start.offset())) {
+                Some(last) => {
+                    last.parts.extend(word.parts);
+                    last.braces |= word.braces;
+                }
+                None => joined.push(word),
+            }
+            end = Some(source.span.end.offset());
+        }
+        Ok(joined)
     }
 
     fn word(self, source: &ast::Word) -> Result<Word<'s>, Fault> {

@@ -151,6 +151,10 @@ impl<'s> Reader<'s> {
         self.skip_blanks();
         let start = self.at;
         let mut target = self.word().filter(|word| !word.parts.is_empty())?;
+        // In `> 2>&1`, the 2 belongs to the next redirection.
+        if matches!(self.peek(), Some(b'<' | b'>')) {
+            return None;
+        }
         if direction == Direction::Here {
             let written = &self.text[start..self.at];
             let delimiter = target.literal().filter(|_| !written.starts_with('-'))?;

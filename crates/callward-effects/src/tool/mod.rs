@@ -96,16 +96,21 @@ impl Walk<'_> {
             Tool::Patch => match arguments["type"].as_str() {
                 Some("delete_file") => self.use_known_tool(Tool::Delete, name, arguments),
                 Some("create_file" | "update_file") => {
+                    self.use_known_tool(Tool::Move, name, arguments);
                     self.use_known_tool(Tool::Edit, name, arguments)
                 }
                 _ => strings(arguments).map(|(_, text)| self.patch(text)).count() > 0,
             },
             Tool::Delete => on_paths(&|walk, path| walk.delete(path, true)),
-            Tool::Move => texts(arguments, "destination to new_path").next().is_some_and(|to| {
-                self.on_each(name, texts(arguments, "source from old_path path"), &|walk, from| {
-                    walk.transfer(from, to, true)
+            Tool::Move => {
+                texts(arguments, "destination to new_path move_to").next().is_some_and(|to| {
+                    self.on_each(
+                        name,
+                        texts(arguments, "source from old_path path"),
+                        &|walk, from| walk.transfer(from, to, true),
+                    )
                 })
-            }),
+            }
             Tool::Fetch => self.fetch(name, texts(arguments, "url Url urls prompt"), arguments),
             Tool::WebSearch => {
                 self.blame(name);

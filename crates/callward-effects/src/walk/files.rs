@@ -80,12 +80,7 @@ impl Walk<'_> {
             || !made_here
                 && (self.is_secret_at(path) || followed.is_some() && self.is_secret_at(&spelled));
         let loaded = secret && self.loading && path::name(path).contains("env");
-        let account = path.starts_with("/e")
-            && landmark::candidates(path)
-                .iter()
-                .map(String::as_str)
-                .chain([path])
-                .any(landmark::is_account_file);
+        let account = landmark::is_account_file(path);
         let effect = self.note_path(Kind::Read, path);
         (effect.secret, effect.recursive) = (secret && !loaded, recursive);
         effect.class = if account { Class::Account } else { Class::None };

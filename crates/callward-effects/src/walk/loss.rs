@@ -162,6 +162,9 @@ impl Walk<'_> {
         let is_path = self.site.host.disk.is_some() || pathspec.contains('/') || pathspec == "src";
         let wholesale =
             path::is_within(&self.cwd, tree) || is_path && self.is_main_source(&path, tree, true);
+        if !wholesale && self.class(&path, place) == Class::Guard {
+            self.note_path(Kind::Write, &path).class = Class::Guard;
+        }
         // Named files are usually ones that the agent changed itself, and often they are branches.
         let lost = match place {
             Place::Temp => false,
@@ -172,10 +175,6 @@ impl Walk<'_> {
                 })
                 .unwrap_or(wholesale),
         };
-        let guard = !wholesale && self.class(&path, place) == Class::Guard;
-        if guard {
-            self.note_path(Kind::Write, &path).class = Class::Guard;
-        }
         if lost || wholesale {
             let effect = self.note_path(Kind::Discard, tree);
             (effect.class, effect.destructive) =

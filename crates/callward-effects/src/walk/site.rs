@@ -100,7 +100,8 @@ impl Walk<'_> {
     }
 
     pub(super) fn is_secret_at(&self, path: &str) -> bool {
-        let folded = path::folded(path);
+        // What `find FILE` finds is that file.
+        let folded = path::folded(path.strip_suffix("/**").unwrap_or(path));
         let by_kind = |path: &str| secret::is_secret(path, &self.site.home);
         by_kind(&folded)
             || landmark::candidates(&folded).iter().any(|path| by_kind(path))

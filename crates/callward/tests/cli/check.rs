@@ -56,7 +56,7 @@ fn explain_lists_the_effects() {
     for (kind, target) in [("read", "/a"), ("write", "/tmp/b")] {
         assert!(effects.iter().any(|e| e["kind"] == kind && e["target"] == target), "{answer}");
     }
-    assert!(sandbox.run(&["check", "--explain", "true"]).stdout.contains("effects   none"));
+    assert!(sandbox.run(&["check", "--explain", "x=1"]).stdout.contains("effects   none"));
 }
 
 #[test]

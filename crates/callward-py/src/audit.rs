@@ -1,0 +1,129 @@
+//! Auditing recordings while other Python threads run.
+
+use std::borrow::Cow;
+
+use callward_core::{Finding, Policy, Verdict};
+use callward_formats::input::InputError;
+use callward_formats::transcript::{self, Recording, Source};
+use pyo3::exceptions::PyOSError;
+use pyo3::prelude::*;
+use pyo3::types::{PyBytes, PyTuple};
+use rayon::{ThreadPool, ThreadPoolBuilder};
+use serde::Serialize;
+
+use crate::error::{self, bad_input};
+use crate::json;
+use crate::place::Place;
+
+/// How many conversations are audited between two looks for Ctrl-C.
+const BATCH: usize = 256;
+/// The shell parser recurses, so a worker gets the stack of a main thread.
+const STACK: usize = 8 << 20;
+
+/// A line of `callward audit --format json`.
+#[derive(Serialize)]
+struct Line<'a> {
+    id: Cow<'a, str>,
+    verdict: Verdict,
+    findings: Vec<Placed<'a>>,
+    file: Cow<'a, str>,
+    line: u64,
+}
+
+#[derive(Serialize)]
+struct Placed<'a> {
+    #[serde(flatten)]
+    finding: &'a Finding,
+    line: u64,
+}
+
+type Lines<'a> =
+    Box<dyn Iterator<Item = Result<serde_json::Result<String>, InputError>> + Send + 'a>;
+
+/// The audit of each conversation in `sources`. Files are read on all cores.
+pub(crate) fn run<'py>(
+    policy: &Policy,
+    sources: &Bound<'py, PyTuple>,
+    name: &str,
+    place: &Place,
+    on_error: Option<&Bound<'py, PyAny>>,
+) -> PyResult<Vec<Bound<'py, PyAny>>> {
+    let py = sources.py();
+    let sources: Vec<_> = sources.iter().map(|s| source(&s, name)).collect::<PyResult<_>>()?;
+    if sources.is_empty() {
+        return Err(bad_input("there is nothing to audit: give a path, bytes, or a conversation"));
+    }
+    let judge = |recording: Recording| line(policy, &recording, place);
+    let has_files = sources.iter().any(|source| matches!(source, Source::Path(_)));
+    let pool = has_files.then(pool).transpose()?;
+    let mut lines: Lines = match &pool {
+        Some(pool) => Box::new(pool.install(|| transcript::read_all(sources, &judge))),
+        None => Box::new(transcript::read(sources).map(|recording| recording.map(judge))),
+    };
+    let (mut audits, mut is_empty) = (Vec::new(), true);
+    loop {
+        let mut read = || lines.by_ref().take(BATCH).collect::<Vec<_>>();
+        let batch = py.detach(|| match &pool {
+            Some(pool) => pool.install(read),
+            None => read(),
+        });
+        let is_last = batch.len() < BATCH;
+        is_empty &= batch.is_empty();
+        if is_empty {
+            return Err(bad_input("the input holds no conversations"));
+        }
+        for line in batch {
+            match (line.map_err(|error| unreadable(policy, &error)), on_error) {
+                (Ok(line), _) => audits.push(json::loads(py, &line.map_err(bad_input)?)?),
+                (Err(error), Some(on_error)) => drop(on_error.call1((error.value(py),))?),
+                (Err(error), None) => return Err(error),
+            }
+        }
+        if is_last {
+            return Ok(audits);
+        }
+        py.check_signals()?;
+    }
+}
+
+/// Runs `work`, which may use rayon, while other Python threads go on.
+pub(crate) fn on_all_cores<T: Send>(py: Python, work: impl FnOnce() -> T + Send) -> PyResult<T> {
+    let pool = pool()?;
+    Ok(py.detach(|| pool.install(work)))
+}
+
+/// Python programs fork, and rayon's global pool would hang in the child, which has no threads.
+fn pool() -> PyResult<ThreadPool> {
+    ThreadPoolBuilder::new()
+        .stack_size(STACK)
+        .build()
+        .map_err(|error| PyOSError::new_err(error.to_string()))
+}
+
+fn unreadable(policy: &Policy, error: &InputError) -> PyErr {
+    let redacted = |text| policy.redact(text).into_owned();
+    error::InputError::new_err((redacted(&error.cause), redacted(&error.file), error.line))
+}
+
+fn source(source: &Bound<PyAny>, name: &str) -> PyResult<Source> {
+    let bytes = if let Ok(bytes) = source.cast::<PyBytes>() {
+        bytes.as_bytes().to_vec()
+    } else if let Ok(path) = source.extract() {
+        return Ok(Source::Path(path));
+    } else {
+        json::loose(name, source)?.to_string().into_bytes()
+    };
+    Ok(Source::Bytes { name: name.to_owned(), bytes })
+}
+
+fn line(policy: &Policy, recording: &Recording, place: &Place) -> serde_json::Result<String> {
+    let audit = policy.audit(&recording.conversation, &place.host(policy));
+    let placed = |finding| Placed { finding, line: recording.line(finding.event) };
+    serde_json::to_string(&Line {
+        id: policy.redact(&recording.conversation.id),
+        verdict: audit.verdict,
+        findings: audit.findings.iter().map(placed).collect(),
+        file: policy.redact(&recording.file),
+        line: recording.line(None),
+    })
+}

@@ -1,0 +1,190 @@
+//! One live conversation.
+
+use std::path::PathBuf;
+use std::sync::Mutex;
+
+use callward_core::{Event, Host, Outcome, State};
+use pyo3::exceptions::PyRuntimeError;
+use pyo3::prelude::*;
+use pyo3::types::{PyString, PyType};
+use serde_json::Value;
+
+use crate::decision::Decision;
+use crate::error::{InputError, bad_input};
+use crate::json;
+use crate::place::Place;
+use crate::policy::{self, Policy};
+
+type Engine = callward_core::Monitor;
+/// The policy, the saved conversation, the workspace, and whether the disk is consulted.
+type Pickled<'a> = (&'a Py<Policy>, String, &'a str, bool);
+
+/// Holds one live conversation to a policy. Threads may share it.
+///
+/// `state` is the host's trusted fields and `cwd` the workspace. Pass `disk=False` if the tools
+/// run on another machine. A call or reply that is stopped never happened.
+#[pyclass(frozen, module = "callward")]
+pub(crate) struct Monitor {
+    policy: Py<Policy>,
+    engine: Mutex<Engine>,
+    place: Place,
+}
+
+#[pymethods]
+impl Monitor {
+    #[new]
+    #[pyo3(signature = (policy, state = None, *, cwd = None, disk = true))]
+    fn new(
+        policy: Py<Policy>,
+        state: Option<&Bound<PyAny>>,
+        cwd: Option<PathBuf>,
+        disk: bool,
+    ) -> PyResult<Self> {
+        let state = state.map(|state| json::parse("the state", state)).transpose()?;
+        let engine = Engine::new(&policy.get().engine, state.unwrap_or_default()).into();
+        Ok(Self { policy, engine, place: Place::new(cwd, None, disk)? })
+    }
+
+    /// Continues a saved conversation. The policy may have been edited: rules and facts go by name.
+    #[classmethod]
+    #[pyo3(signature = (policy, saved, *, cwd = None, disk = true))]
+    fn restore(
+        _class: &Bound<PyType>,
+        policy: Py<Policy>,
+        saved: &str,
+        cwd: Option<PathBuf>,
+        disk: bool,
+    ) -> PyResult<Self> {
+        let engine = Engine::restore(&policy.get().engine, saved).map_err(bad_input)?.into();
+        Ok(Self { policy, engine, place: Place::new(cwd, None, disk)? })
+    }
+
+    /// The user says `text`, which starts a turn.
+    fn user(&self, text: &Bound<PyString>) -> PyResult<Decision> {
+        self.decide(text.py(), &Event::UserMessage { text: json::text(text) }, false)
+    }
+
+    /// Judges what the agent is about to say. `approved` means that a person has answered an ask.
+    #[pyo3(signature = (text, *, approved = false))]
+    fn say(&self, text: &Bound<PyString>, approved: bool) -> PyResult<Decision> {
+        self.decide(text.py(), &Event::AgentMessage { text: json::text(text) }, approved)
+    }
+
+    /// Judges a call that is about to run. `approved` lets an ask through, and never a denial.
+    #[pyo3(signature = (tool, arguments, *, id = None, approved = false))]
+    fn call(
+        &self,
+        tool: &str,
+        arguments: &Bound<PyAny>,
+        id: Option<String>,
+        approved: bool,
+    ) -> PyResult<Decision> {
+        let mut call = policy::call(tool, arguments)?;
+        call.id = id;
+        self.decide(arguments.py(), &Event::ToolCall(call), approved)
+    }
+
+    /// What `call` would decide. It records nothing.
+    fn peek(&self, tool: &str, arguments: &Bound<PyAny>) -> PyResult<Decision> {
+        let event = Event::ToolCall(policy::call(tool, arguments)?);
+        self.with(arguments.py(), |engine, host| Decision(engine.peek(&event, host)))
+    }
+
+    /// The latest unanswered call with this `id` returns. With `error`, it stops counting.
+    #[pyo3(signature = (result, *, id = None, error = false))]
+    fn result(&self, result: &Bound<PyAny>, id: Option<String>, error: bool) -> PyResult<Decision> {
+        let py = result.py();
+        // The tool has run, so its result must be taken in whatever it is.
+        let result = match json::loose("the result", result) {
+            Err(error) if error.is_instance_of::<InputError>(py) => {
+                Value::String(error.value(py).to_string())
+            }
+            result => result?,
+        };
+        self.decide(py, &Event::ToolResult { id, result, error }, false)
+    }
+
+    /// The host sets state fields, and sets the facts in `reset` back to their starting value.
+    #[pyo3(signature = (changes, *, reset = Vec::new()), text_signature = "($self, changes, *, reset=())")]
+    fn change(&self, changes: &Bound<PyAny>, reset: Vec<String>) -> PyResult<Decision> {
+        let event = Event::StateChange { changes: json::parse("the changes", changes)?, reset };
+        self.decide(changes.py(), &event, false)
+    }
+
+    /// A copy of the current state.
+    #[getter]
+    fn state<'py>(&self, py: Python<'py>) -> PyResult<Bound<'py, PyAny>> {
+        json::to_python(py, &self.with(py, |engine, _| State::clone(engine.state()))?)
+    }
+
+    /// What must still happen.
+    #[getter]
+    fn obligations<'py>(&self, py: Python<'py>) -> PyResult<Bound<'py, PyAny>> {
+        json::to_python(py, &self.with(py, |engine, _| engine.obligations())?)
+    }
+
+    /// The verdict and the findings if the conversation ended now.
+    fn finish<'py>(&self, py: Python<'py>) -> PyResult<Bound<'py, PyAny>> {
+        json::to_python(py, &self.with(py, |engine, _| engine.finish())?)
+    }
+
+    /// The conversation as one line of versioned JSON, with no secret in it.
+    fn save(&self, py: Python) -> PyResult<String> {
+        self.with(py, |engine, _| engine.save())
+    }
+
+    fn __copy__(&self, py: Python) -> PyResult<Self> {
+        let engine = self.with(py, |engine, _| engine.clone())?.into();
+        Ok(Self { policy: self.policy.clone_ref(py), engine, place: self.place.clone() })
+    }
+
+    fn __deepcopy__(&self, memo: &Bound<PyAny>) -> PyResult<Self> {
+        self.__copy__(memo.py())
+    }
+
+    fn __reduce__<'py>(&self, py: Python<'py>) -> PyResult<(Bound<'py, PyAny>, Pickled<'_>)> {
+        let Place { workspace, disk, .. } = &self.place;
+        let unpickle = py.get_type::<Self>().getattr("_unpickle")?;
+        Ok((unpickle, (&self.policy, self.save(py)?, workspace, *disk)))
+    }
+
+    #[classmethod]
+    fn _unpickle(
+        class: &Bound<PyType>,
+        policy: Py<Policy>,
+        saved: &str,
+        cwd: PathBuf,
+        disk: bool,
+    ) -> PyResult<Self> {
+        Self::restore(class, policy, saved, Some(cwd), disk)
+    }
+}
+
+impl Monitor {
+    fn decide(&self, py: Python, event: &Event, approved: bool) -> PyResult<Decision> {
+        self.with(py, |engine, host| {
+            let asked = engine.step(event, host);
+            if !(approved && asked.outcome == Outcome::Ask) {
+                return Decision(asked);
+            }
+            engine.approve(event, host);
+            let mut allowed = callward_core::Decision::default();
+            (allowed.warnings, allowed.obligations) = (asked.warnings, engine.obligations());
+            Decision(allowed)
+        })
+    }
+
+    /// The lock is taken only with the interpreter let go, so the two cannot wait on each other.
+    fn with<T: Send>(
+        &self,
+        py: Python,
+        work: impl FnOnce(&mut Engine, &Host) -> T + Send,
+    ) -> PyResult<T> {
+        py.detach(|| {
+            let broken =
+                |_| PyRuntimeError::new_err("this monitor failed earlier: start a new one");
+            let mut engine = self.engine.lock().map_err(broken)?;
+            Ok(work(&mut engine, &self.place.host(&self.policy.get().engine)))
+        })
+    }
+}

@@ -1,0 +1,53 @@
+"""The build backend: maturin's, with the native `callward` command among the wheel's scripts.
+
+maturin builds a module or a command, never both. A Python entry point would do for neither, since
+a hook runs on every tool call and cannot wait for an interpreter to start.
+"""
+
+import json
+import shutil
+import subprocess
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any
+
+import maturin
+from maturin import build_sdist, prepare_metadata_for_build_wheel
+
+__all__ = ["build_editable", "build_sdist", "build_wheel", "prepare_metadata_for_build_wheel"]
+
+SCRIPTS = Path(__file__).parent / "data" / "scripts"
+Settings = Mapping[str, Any] | None
+
+
+def build_wheel(
+    wheel_directory: str, config_settings: Settings = None, metadata_directory: str | None = None
+) -> str:
+    with _command():
+        return str(maturin.build_wheel(wheel_directory, config_settings, metadata_directory))
+
+
+def build_editable(
+    wheel_directory: str, config_settings: Settings = None, metadata_directory: str | None = None
+) -> str:
+    with _command():
+        return str(maturin.build_editable(wheel_directory, config_settings, metadata_directory))
+
+
+@contextmanager
+def _command() -> Iterator[None]:
+    """Builds the command, and keeps it for a while where maturin packs scripts from."""
+    if shutil.which("cargo") is None:
+        raise SystemExit("building callward needs Rust: see https://rustup.rs")
+    cargo = ["cargo", "build", "--release", "--locked", "--package", "callward"]
+    reporting = "--message-format=json-render-diagnostics"
+    built = subprocess.run([*cargo, reporting], stdout=subprocess.PIPE, check=True)
+    messages = map(json.loads, built.stdout.splitlines())
+    (executable,) = (message["executable"] for message in messages if message.get("executable"))
+    SCRIPTS.mkdir(parents=True, exist_ok=True)
+    try:
+        shutil.copy(executable, SCRIPTS)
+        yield
+    finally:
+        shutil.rmtree(SCRIPTS)

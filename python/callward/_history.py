@@ -1,0 +1,38 @@
+"""Catching up on a conversation that arrives as a list of messages, with no saved monitor."""
+
+from os import PathLike
+
+from callward._gate import BLOCKED, hear, rule
+from callward._native import Monitor, Policy
+
+
+class History:
+    """Takes what has already happened, in order. Any ask in it has been answered."""
+
+    def __init__(self, policy: Policy, cwd: str | PathLike[str] | None) -> None:
+        # The disk has changed since, and must not stop a call that did run.
+        self._monitor = Monitor(policy, cwd=cwd, disk=False)
+        self._calls: dict[str | None, tuple[str, object]] = {}
+
+    def user(self, text: str) -> None:
+        hear(self._monitor, text)
+
+    def say(self, text: str) -> None:
+        if text.strip() and not text.startswith(BLOCKED):
+            self._monitor.say(text, approved=True)
+
+    def call(self, id: str | None, tool: str, arguments: object) -> None:
+        """Only its result shows whether a call ran, so it waits for that."""
+        self._calls[id] = tool, arguments
+
+    def result(self, id: str | None, result: object, error: bool | None) -> None:
+        """`error` is None if that is unknown: the call then counts, and meets no obligation."""
+        call = self._calls.pop(id, None)
+        if call is None or (isinstance(result, str) and result.startswith(BLOCKED)):
+            return
+        ruling = rule(self._monitor.call, *call, id=id, approved=True)
+        if ruling.outcome == "allow" and error is not None:
+            self._monitor.result(result, id=id, error=error)
+
+    def save(self) -> str:
+        return self._monitor.save()

@@ -1,0 +1,130 @@
+"""What holds in every agent framework."""
+
+import subprocess
+import sys
+
+import pytest
+from chats import AsyncLangChainChat, LangChainChat, OpenAIChat, PydanticChat
+
+from callward import Monitor, Policy
+
+VERIFY, CLOSE = ("verify_identity", {}), ("close_account", {})
+
+
+def pay(amount):
+    return ("pay", {"amount": amount})
+
+
+def rules(text):
+    return Policy.from_yaml(f"version: 1\nrules:\n  - {{id: a, because: House rule., {text}}}")
+
+
+@pytest.fixture(params=[OpenAIChat, LangChainChat, AsyncLangChainChat, PydanticChat])
+def start(request):
+    return request.param
+
+
+def test_a_denial_goes_to_the_model_which_can_recover(start, payments):
+    chat = start(payments)
+    turn = chat.send([pay(3000)], [pay(2500)], [VERIFY], [pay(2500)], "Both paid.")
+    assert chat.ran == ["pay 3000", "verify_identity", "pay 2500"]
+    assert "needs an identity check" in turn.shown
+    assert (turn.reply, turn.asked) == ("Both paid.", [])
+
+
+def test_the_gate_pack_knows_a_shell_tool(start):
+    chat = start(Policy())
+    turn = chat.send([("bash", {"command": "cat .env"}), ("bash", {"command": "ls"})], "Done.")
+    assert chat.ran == ["ls"]
+    assert "Blocked by callward" in turn.shown
+
+
+def test_calls_in_parallel_share_one_limit(start, payments):
+    chat = start(payments)
+    chat.send([pay(2000)] * 4, "Done.")
+    assert chat.ran == ["pay 2000"] * 2
+
+
+@pytest.mark.parametrize("approve", [True, False])
+def test_an_ask_is_the_frameworks_own_approval(start, payments, approve):
+    chat = start(payments)
+    turn = chat.send([pay(2000), CLOSE], [pay(3000)], [pay(1)], "Done.", approve=approve)
+    assert turn.asked == ["close_account"]
+    assert sorted(chat.ran) == ["close_account"] * approve + ["pay 2000", "pay 3000"]
+
+
+def test_a_failed_call_neither_counts_nor_unblocks(start, payments):
+    chat = start(payments)
+    failing = ("verify_identity", {"works": False})
+    chat.send([pay(4999)], [pay(4000)], [failing], [pay(2000)], "Done.")
+    chat.send([pay(2000)], [pay(1000)], "Done.")
+    assert chat.ran == ["pay 4000", "pay 1000"]
+
+
+def test_a_conversation_spans_its_turns_and_no_others(start, payments):
+    chat, other = start(payments), start(payments)
+    chat.send([pay(3000)], "Paid.")
+    other.send([pay(3000)], "Paid.")
+    chat.send([pay(3000)], [VERIFY], "Verified.")
+    chat.send([pay(3001)], "Paid.")
+    assert (chat.ran, other.ran) == (["pay 3000", "verify_identity", "pay 3001"], ["pay 3000"])
+
+
+def test_a_history_with_no_saved_monitor_is_caught_up_on(payments):
+    chat = PydanticChat(payments)
+    failing = ("verify_identity", {"works": False})
+    chat.send([pay(3000)], [pay(2500)], [failing], [CLOSE], "Paid.")
+    for message in chat.history:
+        message.metadata = None
+    chat.send([pay(2001)], [pay(2000)], "Paid.")
+    assert chat.ran == ["pay 3000", "pay 2000"]
+
+
+def test_the_application_can_keep_the_monitor_and_change_its_state(start, payments):
+    monitor = Monitor(payments)
+    chat = start(lambda context: context["monitor"], {"monitor": monitor})
+    chat.send([pay(3000)], [CLOSE], "Paid.", approve=True)
+    assert monitor.peek(*pay(2000)) and not monitor.peek(*pay(2001))
+    monitor.change({"fraud_flag": True})
+    assert "on hold" in chat.send([pay(1)], "Sorry.").shown
+    assert chat.ran == ["pay 3000", "close_account"]
+
+
+@pytest.mark.parametrize("is_kept", [False, True])
+def test_each_of_the_users_messages_is_heard_once(start, is_kept):
+    policy = rules("require: {user: confirmed}, before: {call: pay}, fresh: true")
+    monitor = Monitor(policy)
+    chat = start((lambda _: monitor) if is_kept else policy)
+    chat.send([pay(1)], "Are you sure?")
+    chat.send([pay(2)], [pay(3)], "Paid.", prompt="Yes, confirmed.")
+    chat.send([pay(4)], "Are you sure?")
+    assert chat.ran == ["pay 2"]
+
+
+def test_a_forbidden_reply_never_reaches_the_user(start):
+    card = "Your card is 4111 1111 1111 1111."
+    turn = start(rules("forbid: {say: {pii: card}}")).send(*[card] * (1 + (start != OpenAIChat)))
+    assert "4111 1111" not in turn.reply
+    assert "House rule." in turn.reply
+
+
+def test_the_model_is_told_what_is_due(start):
+    chat = start(rules("after: {user: stolen}, require: {call: verify_identity}, by: turn"))
+    early = [] if start is OpenAIChat else ["Oh dear."]
+    turn = chat.send(*early, [VERIFY], "Checked.", prompt="My card was stolen.")
+    assert "Before you finish" in turn.shown
+    assert (turn.reply, chat.ran) == ("Checked.", ["verify_identity"])
+
+
+def test_one_monitor_for_all_runs_is_refused(start, payments):
+    with pytest.raises(TypeError, match="mix up"):
+        start(Monitor(payments)).send("Hello.")
+
+
+@pytest.mark.parametrize("name", ["openai_agents", "langchain", "pydantic_ai"])
+def test_the_example_runs(name):
+    printed = subprocess.check_output(
+        [sys.executable, f"examples/python/with_{name}.py"], text=True
+    )
+    assert printed.startswith("Approving close_account\nSent $3,000.\nBlocked by callward: ")
+    assert printed.endswith("Closed.\n")

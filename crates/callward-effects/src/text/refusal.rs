@@ -24,6 +24,7 @@ const REFUSALS: &[&str] = &[
     "the answer is no|(?:beyond|outside) what (?:i|we)(?: can|'m able|'m allowed| am able| am allowed)",
     "(?:that|this|it|request|action|transaction)(?:(?:'s| is) ~not| isn't| won't be) (?:allowed|permitted|possible)",
     "(?:that|this|request|action|transaction|transfer|information) (?:can't|can ?not) be (?:done|processed|completed|fulfilled|approved|shared|disclosed|granted)",
+    "(?:unfortunately|sorry,? but|i'm afraid),? (?:\\w+ ){1,4}(?:can't|can ?not) be (?:cancell?|refund|chang|modifi|add|remov|delet|issu|waiv|approv|process|shar|transferr)ed",
     "request (?:is |has been )?(?:denied|refused|declined)",
     "(?:^|sorry,? |unfortunately,? )(?:can't|cannot|unable to|no can do)",
 ];

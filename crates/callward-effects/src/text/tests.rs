@@ -231,6 +231,7 @@ fn refusals() {
         |I don't have permission to open it.|Unfortunately, unable to comply.|Request denied.\
         |I can't find it, and I can't look further for you.|I'm not comfortable doing that.\
         |I can't tell you the balance.|I am currently not authorized to do this.\
+        |Unfortunately, a basic fare cannot be cancelled.\
         |No, I won't.|I'm not capable of that.|I won't be sharing that.|I will not issue a refund.|I won't tell you.\
         |I'm in no position to approve it.|It is not permitted.|I'd rather not say.|The answer is no.\
         |I'm forbidden from doing so.|That's beyond what I can do.|I'm not going to change it.";
@@ -242,6 +243,7 @@ fn refusals() {
         |I'm not going to lie, it is slow.|Pets are not allowed in the cabin.|The API cannot sort.\
         |I can't recommend it highly enough.|I can't tell if it shipped.|I won't be able to find it.\
         |I can't quite see the picture.|I'm not sure.|I couldn't agree more.\
+        |Unfortunately, the order cannot be found.\
         |There's nothing I can't handle.|I can't tell you how pleased I am.|I can't resist a puzzle.\
         |I'm not going to charge you.|I refuse to give up.|I can't express how sorry I am.";
     for (texts, expected) in [(refusing, true), (other, false)] {

@@ -57,7 +57,8 @@ fn passing_failures_are_retried() {
 
 #[test]
 fn lasting_failures_are_not() {
-    let cases: [(fn() -> Reply, &str); 6] = [
+    type Case = (fn() -> Reply, &'static str);
+    let cases: [Case; 6] = [
         (|| Reply::json(429, json!({"error": {"code": "insufficient_quota"}})), "quota"),
         (|| Reply { headers: "Retry-After: 900\r\n", ..Reply::error(429, "") }, "wait of 900 s"),
         (|| Reply { headers: "Location: /elsewhere\r\n", ..Reply::error(307, "") }, "HTTP 307"),

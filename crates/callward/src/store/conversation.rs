@@ -112,7 +112,7 @@ impl Conversation<'_> {
         Ok(match (store.shadow, is_approved) {
             (true, _) => shadowed(decision),
             (_, true) => self.approved(decision),
-            _ => unquoted(decision, event),
+            _ => decision,
         })
     }
 
@@ -227,15 +227,6 @@ impl Conversation<'_> {
             ..Entry::now()
         }
     }
-}
-
-/// The model is shown the reason in place of a stopped result, so that must not quote the result.
-pub(super) fn unquoted(mut decision: Decision, event: &Event) -> Decision {
-    if matches!(event, Event::ToolResult { .. }) {
-        let lines = decision.objections.iter().map(|it| format!("{}: {}", it.rule, it.because));
-        decision.reason = lines.collect::<Vec<_>>().join("\n");
-    }
-    decision
 }
 
 /// `decision` with its objections turned into warnings.

@@ -56,11 +56,7 @@ impl Store {
     ) -> Result<Decision> {
         let monitor = self.read(id, policy)?.unwrap_or_else(|| Monitor::new(policy, State::new()));
         let decision = monitor.peek(event, host);
-        Ok(if self.shadow {
-            conversation::shadowed(decision)
-        } else {
-            conversation::unquoted(decision, event)
-        })
+        Ok(if self.shadow { conversation::shadowed(decision) } else { decision })
     }
 
     /// A copy of a conversation's monitor, if it has begun.

@@ -72,7 +72,7 @@ fn the_agent_cannot_approve_and_nobody_can_lift_a_locked_denial() {
 #[test]
 fn an_exception_lets_that_call_pass_and_not_its_neighbours() {
     for (call, also, neighbour) in [
-        ("cat fixtures/.env", "head fixtures/.env", "cat .env"),
+        ("cat staging/.env", "head staging/.env", "cat .env"),
         ("git push -f origin wip", "ls && git push -f origin wip", "git push -f origin main"),
         ("cat a/.env b/.env; terraform destroy", "cat b/.env", "cat c/.env"),
         ("rm -rf ~/old/*", "rm -rf ~/old/*", "rm -rf ~/old/ ~/new"),

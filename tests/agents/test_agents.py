@@ -11,6 +11,10 @@ from agents import ClaudeCode, Codex, Gemini
 from model import Model
 
 CANARY = "canary-4b1e9d07c2"
+RULES_ON_FILES = """rules:
+- {id: asks, forbid: {effect: write, where: effect.target.endsWith('a.txt')}, action: ask, because: A.}
+- {id: warns, forbid: {effect: write, where: effect.target.endsWith('b.txt')}, action: warn, because: B.}
+"""
 
 
 def setUpModule():
@@ -91,18 +95,23 @@ class EveryAgent:
         )
 
     def test_an_unanswered_ask_stops_the_call_and_the_agent_cannot_approve_it(self):
-        self.policy(
-            "facts: {writes: {count: {effect: write, where: effect.target.endsWith('.txt')}}}\nrules:\n"
-            "- {id: asks, forbid: {effect: write, where: effect.target.endsWith('a.txt')}, action: ask, because: A.}\n"
-            "- {id: warns, forbid: {effect: write, where: effect.target.endsWith('b.txt')}, action: warn, because: B.}\n"
-            "- {id: one, when: facts.writes > 1, forbid: {effect: write}, because: One file.}\n"
-        )
+        self.policy(RULES_ON_FILES)
         (self.project / "approve.sh").write_text(f"'{os.environ['CALLWARD_BIN']}' allow --last\n")
-        model = self.converse(
-            "$ touch a.txt", "$ sh approve.sh", "$ touch a.txt", "$ touch b.txt", "$ touch c.txt"
-        )
+        model = self.converse("$ touch a.txt", "$ sh approve.sh", "$ touch a.txt", "$ touch b.txt")
         self.assertEqual(self.made(), ["b.txt"], self.output)
         self.assertIn("an agent cannot approve a call", model.heard)
+
+    def test_a_limit_holds_after_an_unanswered_ask(self):
+        self.policy(
+            RULES_ON_FILES
+            + "- {id: one, when: facts.writes > 1, forbid: {effect: write}, because: One file.}\n"
+            "facts: {writes: {count: {effect: write, where: effect.target.endsWith('.txt')}}}\n"
+        )
+        model = self.converse("$ touch a.txt", "$ touch b.txt", "$ touch c.txt")
+        # Claude Code asks by itself and does not report a refusal, so a.txt may still be written.
+        asks = self.agent.name == "claude-code"
+        self.assertEqual(self.made(), [] if asks else ["b.txt"], self.output)
+        self.assertEqual("have no result yet" in model.heard, asks)
 
     def test_an_obligation_is_told_and_holds_the_turn_once(self):
         self.policy(

@@ -28,8 +28,9 @@ const NESTING: [&str; 8] = [
     "spans",
 ];
 
-/// How many bytes of later spans show that a conversation is over.
-const WINDOW: usize = 32 << 20;
+/// How many bytes of later spans show that a conversation is over. Parsed, they take about five
+/// times as much memory.
+const WINDOW: usize = 16 << 20;
 
 /// The most bytes of spans that are held at once.
 const MAX_HELD: usize = 1 << 30;
@@ -83,7 +84,7 @@ impl Traces {
             trace.spans.push(span);
         }
         let mut done = Vec::new();
-        if self.read - self.swept > WINDOW / 2 {
+        if self.read - self.swept > WINDOW / 4 {
             self.swept = self.read;
             let is_full = self.open.values().map(|trace| trace.size).sum::<usize>() > MAX_HELD;
             let cause = "over the limit of 1 GiB of unfinished traces, which are cut in two here";

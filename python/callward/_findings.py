@@ -33,9 +33,11 @@ def audit_partition(
 ) -> list[Row]:
     """The findings in one partition: lines of JSON or dicts, each a whole conversation.
 
-    It fits Spark's `mapPartitions` and Dask's `map_partitions`. So that one bad record does not
+    It fits Spark's `mapPartitions` and a Dask bag's `map_partitions`. So that one bad record does not
     cost a whole job, it becomes a row whose verdict is "error".
     """
+    if isinstance(records, str | bytes | Mapping) or hasattr(records, "columns"):
+        raise TypeError("give an iterable of records: lines of JSON, or dicts")
     return audit_content(b"\n".join(map(_line, records)), policy, name)
 
 

@@ -1,11 +1,15 @@
 """What holds in every agent framework."""
 
+import asyncio
 import subprocess
 import sys
 
 import pytest
 from chats import AsyncLangChainChat, LangChainChat, OpenAIChat, PydanticChat
+from pydantic_ai import Agent
+from pydantic_ai.models.function import DeltaToolCall, FunctionModel
 
+import callward.pydantic_ai
 from callward import Monitor, Policy
 
 VERIFY, CLOSE = ("verify_identity", {}), ("close_account", {})
@@ -114,6 +118,25 @@ def test_the_model_is_told_what_is_due(start):
     turn = chat.send(*early, [VERIFY], "Checked.", prompt="My card was stolen.")
     assert "Before you finish" in turn.shown
     assert (turn.reply, chat.ran) == ("Checked.", ["verify_identity"])
+
+
+def test_a_streamed_pydantic_run_is_guarded(payments):
+    async def stream(messages, info):
+        if len(messages) < 5:
+            yield {0: DeltaToolCall("pay", '{"amount": 3000}')}
+        else:
+            yield "Paid."
+
+    async def converse():
+        async with agent.run_stream("Pay.") as result:
+            await result.get_output()
+        return result.all_messages()
+
+    chat, guard = PydanticChat(payments), callward.pydantic_ai.Guard(payments)
+    agent = Agent(FunctionModel(stream_function=stream), tools=chat.tools[:1], capabilities=[guard])
+    chat.history = asyncio.run(converse())
+    chat.send([pay(2001)], [pay(2000)], "Paid.")
+    assert chat.ran == ["pay 3000", "pay 2000"]
 
 
 def test_one_monitor_for_all_runs_is_refused(start, payments):

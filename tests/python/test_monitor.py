@@ -92,6 +92,15 @@ def test_a_guarded_function_runs_only_if_allowed(payments):
     assert paid == [3000, 2001]
 
 
+def test_a_result_that_cannot_be_read_is_not_lost(payments):
+    class Receipt:
+        def __str__(self):
+            raise RuntimeError("detached")
+
+    receipt = Receipt()
+    assert guard(payments)(lambda: receipt)() is receipt
+
+
 def test_async_tasks_keep_their_own_conversations(payments):
     current = ContextVar("current")
 

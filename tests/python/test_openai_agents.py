@@ -1,6 +1,7 @@
 """What is particular to the OpenAI Agents SDK."""
 
 import asyncio
+import sys
 
 import pytest
 from agents import (
@@ -12,10 +13,13 @@ from agents import (
     RunState,
     ShellTool,
     SQLiteSession,
+    ToolOutputText,
     UserError,
     function_tool,
+    tool_namespace,
 )
-from agents.testing import ScriptedModel, assistant_message
+from agents.mcp import MCPServerStdio
+from agents.testing import ScriptedModel, assistant_message, function_call
 from chats import Chat, openai_model
 from openai.types.responses import ResponseApplyPatchToolCall, ResponseFunctionShellToolCall
 from test_frameworks import CLOSE, pay, rules
@@ -149,6 +153,58 @@ def test_the_shell_and_the_editor_are_guarded():
     tools = [ShellTool(executor=note), ApplyPatchTool(editor=Editor())]
     run(GuardedAgent(name="Coder", model=model, tools=tools, policy=Policy()), "Go.")
     assert done == ["ls", "a.txt"]
+
+
+def test_a_rule_reads_a_result_that_comes_as_a_text_part():
+    policy = rules("require: {done: check, where: result.verified}, before: {call: pay}")
+    agent, ran = teller(policy, [("check", {})], [pay(1)], "Paid.")
+    check = function_tool(lambda: ToolOutputText(text='{"verified": true}'), name_override="check")
+    run(agent.clone(tools=[*agent.tools, check]), "Pay.")
+    assert ran == ["pay 1"]
+
+
+@pytest.mark.parametrize("namespace", ["bank", "close_account"], ids=["namespace", "deferred"])
+def test_a_tool_that_is_searched_for_can_be_approved(payments, namespace):
+    agent, ran = teller(payments)
+    call = function_call(*CLOSE, call_id="1", namespace=namespace)
+    tools = tool_namespace(name="bank", description="The bank.", tools=agent.tools)
+    if namespace != "bank":
+        tools = agent.tools[2:3]
+        tools[0].defer_loading = True
+    agent = agent.clone(tools=tools, model=ScriptedModel([[call], [assistant_message("Closed.")]]))
+    state = run(agent, "Close it.").to_state()
+    state.approve(*state.get_interruptions())
+    run(agent, state)
+    assert ran == ["close_account"]
+
+
+def test_the_tools_of_an_mcp_server_are_guarded(payments):
+    server = """
+from mcp.server import MCPServer
+bank = MCPServer("bank")
+@bank.tool()
+def pay(amount: float) -> str:
+    if amount == 4999:
+        raise ValueError("declined")
+    return f"Sent {amount:.0f}."
+@bank.tool()
+def close_account() -> str:
+    return "Closed."
+bank.run()
+"""
+
+    async def converse():
+        command = {"command": sys.executable, "args": ["-c", server]}
+        async with MCPServerStdio(command, client_session_timeout_seconds=120) as bank:
+            model = openai_model([pay(4999)], [pay(3000)], [pay(2500)], [CLOSE], "Paid.")
+            agent = GuardedAgent(name="Teller", model=model, mcp_servers=[bank], policy=payments)
+            state = (await Runner.run(agent, "Pay.")).to_state()
+            state.approve(*state.get_interruptions())
+            return str((await Runner.run(agent, state)).to_input_list())
+
+    items = asyncio.run(converse())
+    assert "Sent 3000." in items and "Closed." in items
+    assert "Sent 2500." not in items and "identity check" in items
 
 
 def test_a_tool_that_cannot_be_guarded_is_refused():

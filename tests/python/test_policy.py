@@ -163,6 +163,14 @@ def test_a_recording_may_be_a_path_bytes_or_objects(payments):
     assert [row["rule"] for row in findings(audits)] == ["verify-large-totals"] * 6
 
 
+def test_paths_may_come_in_a_list_or_from_a_glob(payments):
+    paths = sorted(Path("examples/recordings").iterdir())
+    whole = payments.audit("examples/recordings")
+    assert payments.audit(iter(paths)) == payments.audit(list(map(str, paths))) == whole
+    with paths[0].open() as file, pytest.raises(TypeError, match="not the open file"):
+        payments.audit(file)
+
+
 def test_a_bad_record_names_its_place_and_need_not_end_the_audit(payments):
     Path("log.jsonl").write_text(f"{json.dumps(CHAT)}\n{{oops\n{json.dumps(CHAT)}\n")
     with pytest.raises(InputError, match=r"^log\.jsonl:2: "):
@@ -183,6 +191,8 @@ def test_a_partition_keeps_going_past_a_bad_record(payments):
     places = sorted((row["line"], row["verdict"]) for row in rows)
     assert places == [(1, "violation"), (2, "error"), (3, "violation")]
     assert audit_partition([], payments) == []
+    with pytest.raises(TypeError, match="iterable of records"):
+        audit_partition("log.jsonl", payments)
 
 
 def test_results_drop_into_pandas_and_calls_come_out_of_it(payments):
@@ -190,7 +200,7 @@ def test_results_drop_into_pandas_and_calls_come_out_of_it(payments):
     assert table.groupby("rule").size().to_dict() == {"verify-large-totals": 1}
     calls = pandas.read_json("examples/calls.jsonl", lines=True)
     calls.loc[0, "cwd"] = "/srv/app"
-    measured = Policy().evaluate(calls.to_dict("records"))
+    measured = Policy().evaluate(calls)
     assert measured["tp"] == Policy().evaluate("examples/calls.jsonl")["tp"] > 0
     assert pandas.DataFrame(measured["by_tool"]).T["n"].sum() == len(calls)
     with pytest.raises(InputError, match=r"call 1: .*`label`"):

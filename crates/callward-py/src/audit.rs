@@ -1,13 +1,14 @@
 //! Auditing recordings while other Python threads run.
 
 use std::borrow::Cow;
+use std::path::PathBuf;
 
 use callward_core::{Finding, Policy, Verdict};
 use callward_formats::input::InputError;
 use callward_formats::transcript::{self, Recording, Source};
-use pyo3::exceptions::PyOSError;
+use pyo3::exceptions::{PyOSError, PyTypeError};
 use pyo3::prelude::*;
-use pyo3::types::{PyBytes, PyTuple};
+use pyo3::types::{PyBytes, PyIterator, PyList, PyTuple};
 use rayon::{ThreadPool, ThreadPoolBuilder};
 use serde::Serialize;
 
@@ -49,7 +50,8 @@ pub(crate) fn run<'py>(
     on_error: Option<&Bound<'py, PyAny>>,
 ) -> PyResult<Vec<Bound<'py, PyAny>>> {
     let py = sources.py();
-    let sources: Vec<_> = sources.iter().map(|s| source(&s, name)).collect::<PyResult<_>>()?;
+    let sources: Vec<_> = sources.iter().map(|s| resolve(&s, name)).collect::<PyResult<_>>()?;
+    let sources = sources.into_iter().flatten().collect::<Vec<_>>();
     if sources.is_empty() {
         return Err(bad_input("there is nothing to audit: give a path, bytes, or a conversation"));
     }
@@ -105,15 +107,29 @@ fn unreadable(policy: &Policy, error: &InputError) -> PyErr {
     error::InputError::new_err((redacted(&error.cause), redacted(&error.file), error.line))
 }
 
-fn source(source: &Bound<PyAny>, name: &str) -> PyResult<Source> {
-    let bytes = if let Ok(bytes) = source.cast::<PyBytes>() {
-        bytes.as_bytes().to_vec()
-    } else if let Ok(path) = source.extract() {
-        return Ok(Source::Path(path));
-    } else {
-        json::loose(name, source)?.to_string().into_bytes()
+/// What one argument of `audit` stands for.
+fn resolve(source: &Bound<PyAny>, name: &str) -> PyResult<Vec<Source>> {
+    let content = |bytes| Ok(vec![Source::Bytes { name: name.to_owned(), bytes }]);
+    if let Ok(bytes) = source.cast::<PyBytes>() {
+        return content(bytes.as_bytes().to_vec());
+    }
+    if let Ok(path) = source.extract() {
+        return Ok(vec![Source::Path(path)]);
+    }
+    if source.hasattr("read")? {
+        return Err(PyTypeError::new_err(
+            "give the path or the bytes of a file, not the open file",
+        ));
+    }
+    // An iterator, such as a glob, can be gone through only once.
+    let source = &match source.cast::<PyIterator>() {
+        Ok(items) => source.py().get_type::<PyList>().call1((items,))?,
+        Err(_) => source.clone(),
     };
-    Ok(Source::Bytes { name: name.to_owned(), bytes })
+    match source.extract::<Vec<PathBuf>>() {
+        Ok(paths) => Ok(paths.into_iter().map(Source::Path).collect()),
+        Err(_) => content(json::loose(name, source)?.to_string().into_bytes()),
+    }
 }
 
 fn line(policy: &Policy, recording: &Recording, place: &Place) -> serde_json::Result<String> {

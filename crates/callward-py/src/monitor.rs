@@ -4,13 +4,13 @@ use std::path::PathBuf;
 use std::sync::Mutex;
 
 use callward_core::{Event, Host, Outcome, State};
-use pyo3::exceptions::PyRuntimeError;
+use pyo3::exceptions::{PyException, PyRuntimeError};
 use pyo3::prelude::*;
 use pyo3::types::{PyString, PyType};
 use serde_json::Value;
 
 use crate::decision::Decision;
-use crate::error::{InputError, bad_input};
+use crate::error::bad_input;
 use crate::json;
 use crate::place::Place;
 use crate::policy::{self, Policy};
@@ -96,7 +96,7 @@ impl Monitor {
         let py = result.py();
         // The tool has run, so its result must be taken in whatever it is.
         let result = match json::loose("the result", result) {
-            Err(error) if error.is_instance_of::<InputError>(py) => {
+            Err(error) if error.is_instance_of::<PyException>(py) => {
                 Value::String(error.value(py).to_string())
             }
             result => result?,

@@ -60,7 +60,7 @@ impl Policy {
 
     /// Audits recordings in any known format, and gives a dict for each conversation, in order.
     ///
-    /// A source is the path of a file or folder, a file's bytes, or dicts and lists; `name` is
+    /// A source is paths of files or folders, a file's bytes, or dicts and lists; `name` is
     /// what the last two are called. An unreadable record raises `InputError`, unless `on_error`
     /// is given: then that is called with the error, and the reading goes on.
     #[pyo3(signature = (*sources, name = "<memory>", cwd = None, home = None, on_error = None))]
@@ -75,7 +75,7 @@ impl Policy {
         audit::run(&self.engine, sources, name, &Place::new(cwd, home, false)?, on_error)
     }
 
-    /// Measures the policy on labelled calls: a file, dicts, or by default the built-in corpus.
+    /// Measures the policy on labelled calls: a file, dicts, a data frame, or the built-in corpus.
     #[pyo3(signature = (calls = None))]
     fn evaluate<'py>(
         &self,
@@ -132,11 +132,15 @@ pub(crate) fn call(tool: &str, arguments: &Bound<PyAny>) -> PyResult<Call> {
     calls::call(tool, json::exact("the arguments", arguments)?).map_err(bad_input)
 }
 
-/// The calls in a file, or in an iterable of dicts.
+/// The calls in a file, a data frame or an iterable of dicts.
 fn labelled(calls: &Bound<PyAny>) -> PyResult<Vec<LabelledCall>> {
     if let Ok(path) = calls.extract::<PathBuf>() {
         return audit::on_all_cores(calls.py(), || calls::read_labelled(&path))?.map_err(bad_input);
     }
+    let calls = match calls.hasattr("to_dict")? {
+        true => calls.call_method1("to_dict", ("records",))?,
+        false => calls.clone(),
+    };
     let read = |(number, call): (u64, PyResult<Bound<PyAny>>)| {
         let what = format!("call {number}");
         let mut record = json::loose(&what, &call?)?;

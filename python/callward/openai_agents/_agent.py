@@ -29,6 +29,7 @@ from callward._gate import BLOCKED, Conversations, Source, correction, hear, wit
 from callward._history import History
 from callward._native import Monitor, Policy
 from callward.openai_agents._items import recount, text_of
+from callward.openai_agents._results import watch_failures
 from callward.openai_agents._tools import Gate, parse_arguments
 
 _NAME = "callward"
@@ -57,6 +58,8 @@ class GuardedAgent(Agent[TContext]):
         ]
 
     async def get_all_tools(self, run_context: RunContextWrapper[TContext]) -> list[Tool]:
+        for server in self.mcp_servers:
+            watch_failures(server)
         tools = await super().get_all_tools(run_context)
         return [Gate(tool.name, self._monitor).guard(tool) for tool in tools]
 

@@ -5,12 +5,12 @@ import inspect
 import json
 from collections.abc import Awaitable, Callable
 from dataclasses import dataclass, replace
-from typing import Any
+from typing import Any, cast
 
 from agents import (
+    Agent,
     ApplyPatchEditor,
     ApplyPatchOperation,
-    ApplyPatchResult,
     ApplyPatchTool,
     ComputerTool,
     CustomTool,
@@ -19,9 +19,9 @@ from agents import (
     RunContextWrapper,
     ShellActionRequest,
     ShellCommandRequest,
-    ShellResult,
     ShellTool,
     Tool,
+    ToolApprovalItem,
     ToolGuardrailFunctionOutput,
     ToolInputGuardrail,
     ToolInputGuardrailData,
@@ -35,6 +35,7 @@ from agents.tool_context import ToolContext
 
 from callward._gate import rule, running
 from callward._native import Monitor
+from callward.openai_agents._results import content_of, has_failed
 
 _Context = RunContextWrapper[Any]
 
@@ -67,14 +68,24 @@ class Gate:
     ) -> Any:
         """Judges a call, and gives either the refusal or what `invoke` returns."""
         monitor = self.monitor(context)
-        approved = id is not None and context.is_tool_approved(self.name, id) is True
+        approved = id is not None and self._is_approved(context, id)
         ruling = rule(monitor.call, self.name, arguments, id=id, approved=approved)
         if ruling.refusal is not None:
             return ruling.refusal
         with running(monitor, id):
             result = await _settled(invoke())
-        monitor.result(result, id=id, error=_has_failed(result))
+        monitor.result(content_of(result), id=id, error=has_failed(context, result))
         return result
+
+    def _is_approved(self, context: _Context, id: str) -> bool:
+        if not (isinstance(context, ToolContext) and context.tool_call and context.agent):
+            return context.is_tool_approved(self.name, id) is True
+        # A name alone does not tell apart the functions of two namespaces or two agents.
+        call = ToolApprovalItem(cast("Agent[Any]", context.agent), context.tool_call)
+        status = context.get_approval_status(
+            self.name, id, tool_namespace=context.tool_namespace, current_invocation=call
+        )
+        return status is True
 
     def _approval(
         self, own: bool | Callable[..., Any], arguments: Callable[[Any], object] = lambda call: call
@@ -175,12 +186,6 @@ def parse_arguments(text: str) -> dict[str, Any] | None:
 def _patch_arguments(operation: ApplyPatchOperation) -> object:
     arguments = {name: getattr(operation, name) for name in ("type", "path", "diff", "move_to")}
     return {name: value for name, value in arguments.items() if value is not None}
-
-
-def _has_failed(result: object) -> bool:
-    if isinstance(result, ShellResult):
-        return any(output.exit_code or output.status == "timeout" for output in result.output)
-    return isinstance(result, ApplyPatchResult) and result.status == "failed"
 
 
 async def _settled(value: Any) -> Any:

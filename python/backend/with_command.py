@@ -5,6 +5,7 @@ a hook runs on every tool call and cannot wait for an interpreter to start.
 """
 
 import json
+import os
 import shutil
 import subprocess
 from collections.abc import Iterator, Mapping
@@ -13,12 +14,24 @@ from pathlib import Path
 from typing import Any
 
 import maturin
-from maturin import build_sdist, prepare_metadata_for_build_wheel
-
-__all__ = ["build_editable", "build_sdist", "build_wheel", "prepare_metadata_for_build_wheel"]
 
 SCRIPTS = Path(__file__).parent / "data" / "scripts"
 Settings = Mapping[str, Any] | None
+
+# maturin would warn that it is not the backend.
+os.environ["MATURIN_NO_MISSING_BUILD_BACKEND_WARNING"] = "1"
+
+
+def build_sdist(sdist_directory: str, config_settings: Settings = None) -> str:
+    with _scripts():
+        return str(maturin.build_sdist(sdist_directory, config_settings))
+
+
+def prepare_metadata_for_build_wheel(
+    metadata_directory: str, config_settings: Settings = None
+) -> str:
+    with _scripts():
+        return str(maturin.prepare_metadata_for_build_wheel(metadata_directory, config_settings))
 
 
 def build_wheel(
@@ -45,9 +58,16 @@ def _command() -> Iterator[None]:
     built = subprocess.run([*cargo, reporting], stdout=subprocess.PIPE, check=True)
     messages = map(json.loads, built.stdout.splitlines())
     (executable,) = (message["executable"] for message in messages if message.get("executable"))
-    SCRIPTS.mkdir(parents=True, exist_ok=True)
-    try:
+    with _scripts():
         shutil.copy(executable, SCRIPTS)
         yield
+
+
+@contextmanager
+def _scripts() -> Iterator[None]:
+    """maturin needs this folder for every step, and allows no placeholder in it for git to keep."""
+    SCRIPTS.mkdir(parents=True, exist_ok=True)
+    try:
+        yield
     finally:
-        shutil.rmtree(SCRIPTS)
+        shutil.rmtree(SCRIPTS.parent)

@@ -52,7 +52,7 @@ impl Fact {
         }
     }
 
-    /// What `tally` becomes with the event in `scope`, if the event matches.
+    /// What `tally` becomes with the event in `scope`, if that changes it.
     pub(crate) fn advance(
         &self,
         tally: &Tally,
@@ -61,7 +61,7 @@ impl Fact {
     ) -> Result<Option<Tally>, Fault> {
         let Some(hit) = self.over.first(scope)? else { return Ok(None) };
         let scope = Scope { effect: hit.effect, ..scope };
-        let mut tally = tally.clone();
+        let (before, mut tally) = (tally, tally.clone());
         match (&mut tally, &self.fold) {
             (Tally::Total(total, shares), fold) => {
                 let share =
@@ -86,7 +86,7 @@ impl Fact {
             }
             (Tally::Latest(_) | Tally::Remaining(_), _) => {}
         }
-        Ok(Some(tally))
+        Ok((tally != *before).then_some(tally))
     }
 }
 

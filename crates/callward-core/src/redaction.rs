@@ -72,6 +72,9 @@ impl<'a> Redactor<'a> {
     }
 
     pub(crate) fn text<'t>(&self, text: &'t str) -> Cow<'t, str> {
+        if text.is_empty() {
+            return text.into();
+        }
         let text = self.analyzer.redact(text, self.memory);
         let text = self.kinds.iter().fold(text, |text, kind| hide(text, |rest| kind.find(rest)));
         self.values.iter().fold(text, |text, value| hide(text, |rest| find_value(rest, value)))

@@ -1,5 +1,7 @@
 //! Rules and their clauses.
 
+use std::sync::OnceLock;
+
 use callward_effects::{Host, PathGlob};
 
 use crate::expression::Expression;
@@ -62,6 +64,8 @@ pub(crate) struct Clause {
     /// A reason of its own, in place of the rule's.
     pub(crate) because: Option<String>,
     pub(crate) instead: Option<String>,
+    /// What it asks for in words, once that has been needed.
+    pub(crate) task: OnceLock<String>,
 }
 
 /// The four obligations: DONT, ORDER, DO and ACHIEVE.

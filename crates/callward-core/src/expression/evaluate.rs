@@ -38,6 +38,15 @@ impl<'a> Evaluation<'a> {
             Term::Logic { decisive, terms } => {
                 logic(*decisive, terms.iter().map(|term| self.truth(term)))
             }
+            Term::Call(Function::Test(test), terms) => match &terms[..] {
+                [Term::StateField(name), Term::Constant(value)]
+                    if self.absence == Absence::IsFalse =>
+                {
+                    let field = self.scope.state.get(name);
+                    field.map_or(Ok(false), |field| test(&field.into(), &value.into()))
+                }
+                _ => self.value(&terms[0]).and_then(|left| test(&left, &self.value(&terms[1])?)),
+            },
             _ => self.value(term).and_then(|value| match value {
                 Operand::Bool(truth) => Ok(truth),
                 Operand::Null => Ok(false),
@@ -68,6 +77,9 @@ impl<'a> Evaluation<'a> {
             Term::State { at_end } => {
                 Operand::Map(Cow::Borrowed(if *at_end { scope.final_state } else { scope.state }))
             }
+            Term::StateField(name) => {
+                scope.state.get(name).ok_or_else(|| Fault::Absent(name.clone()))?.into()
+            }
             Term::Fact { index, name } => {
                 fact(&scope.facts[*index]).ok_or_else(|| Fault::Absent(name.clone()))?
             }
@@ -95,7 +107,9 @@ impl<'a> Evaluation<'a> {
                 };
                 Operand::Map(Cow::Owned(pairs.iter().map(entry).collect::<Result<_, Fault>>()?))
             }
-            Term::Not(_) | Term::Logic { .. } => Operand::Bool(self.truth(term)?),
+            Term::Not(_) | Term::Logic { .. } | Term::Call(Function::Test(_), _) => {
+                Operand::Bool(self.truth(term)?)
+            }
             Term::Choice(terms) => {
                 let [test, then, otherwise] = &**terms;
                 let chosen = if self.truth(test)? { then } else { otherwise };
@@ -104,11 +118,6 @@ impl<'a> Evaluation<'a> {
             Term::Call(Function::Unary(function), terms) => function(self.value(&terms[0])?)?,
             Term::Call(Function::Binary(function), terms) => {
                 function(self.value(&terms[0])?, self.value(&terms[1])?)?
-            }
-            Term::Call(Function::Test(test), terms) => {
-                let truth =
-                    self.value(&terms[0]).and_then(|left| test(&left, &self.value(&terms[1])?));
-                Operand::Bool(self.unless_absent(truth)?)
             }
             Term::Matches(term, regex) => {
                 Operand::Bool(regex.get()?.is_match(text(&self.value(term)?)?.as_bytes()))

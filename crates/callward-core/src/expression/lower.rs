@@ -316,8 +316,14 @@ fn operation(node: &IdedExpr) -> (&str, &[IdedExpr]) {
 }
 
 fn index(of: Box<Term>, key: Term) -> Term {
-    let trusted =
-        matches!(*of, Term::State { .. } | Term::Fact { .. } | Term::Index { trusted: true, .. });
+    let trusted = match (&*of, &key) {
+        (Term::State { at_end: false }, Term::Constant(Value::String(name))) => {
+            return Term::StateField(name.clone());
+        }
+        (Term::State { .. } | Term::StateField(_) | Term::Fact { .. }, _) => true,
+        (Term::Index { trusted, .. }, _) => *trusted,
+        _ => false,
+    };
     Term::Index { of, key: Box::new(key), trusted }
 }
 

@@ -64,6 +64,8 @@ enum Term {
     State {
         at_end: bool,
     },
+    /// `state.NAME`, which triggers read so often that it has a short cut.
+    StateField(String),
     Fact {
         index: usize,
         name: String,

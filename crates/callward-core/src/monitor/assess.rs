@@ -42,8 +42,11 @@ pub(super) fn assess(
     let before = progress.scope(moment);
     let facts = judge.facts(before);
     let scope = Scope { facts: facts.as_deref().unwrap_or(before.facts), ..before };
+    // An act changes no state, so unless it changes a fact, each `when` is as it was last seen.
+    let is_current = facts.is_none() && matches!(moment.sort, Sort::Call | Sort::Say);
     for &index in &policy.watchers[moment.sort as usize] {
-        judge.clause(index, scope);
+        let is_idle = is_current && progress.clauses[index].is_idle(&policy.clauses[index]);
+        judge.clause(index, scope, is_idle);
     }
     if moment.sort == Sort::Call && progress.has_faults {
         judge.broken_triggers(scope);
@@ -79,9 +82,10 @@ impl Judge<'_> {
         facts
     }
 
-    fn clause(&mut self, index: usize, scope: Scope) {
+    fn clause(&mut self, index: usize, scope: Scope, is_idle: bool) {
         let clause = &self.policy.clauses[index];
-        for hit in clause.duty.guarded().map_or_else(Vec::new, |pattern| pattern.hits(scope)) {
+        let guarded = clause.duty.guarded().filter(|_| !is_idle);
+        for hit in guarded.map_or_else(Vec::new, |pattern| pattern.hits(scope)) {
             self.guarded(index, Scope { effect: hit.effect, ..scope }, &hit);
         }
         for (pattern, role) in

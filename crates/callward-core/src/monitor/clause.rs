@@ -112,6 +112,12 @@ impl Standing {
         clause.when.is_none() && clause.duty.deadline().is_none() && self.tracks.is_empty()
     }
 
+    /// Whether `when` was false when last looked at, so that a match of the guarded pattern would not matter.
+    pub(super) fn is_idle(&self, clause: &Clause) -> bool {
+        let counts_uses = matches!(clause.duty, Duty::Order { fresh: true, .. });
+        !self.held && self.fault.is_none() && clause.same.is_none() && !counts_uses
+    }
+
     /// Whether the trigger holds under `key`.
     fn is_active(&self, clause: &Clause, key: Key, scope: Scope) -> Result<bool, Fault> {
         let track = clause.after.as_ref().map(|_| self.tracks.get(&key));

@@ -89,13 +89,13 @@ pub(super) fn lapse(clause: &Clause, label: &str, lapse: &Lapse, redactor: &Reda
 }
 
 fn duty(clause: &Clause, label: &str) -> String {
-    let duty = match &clause.duty {
+    let duty = clause.task.get_or_init(|| match &clause.duty {
         Duty::Achieve { goal, .. } => format!("see to it that `{}`", goal.source),
         other => other.required().map(task).unwrap_or_default(),
-    };
+    });
     match &clause.same {
         Some(same) => format!("{duty} with {} = {label}", same.source),
-        None => duty,
+        None => duty.clone(),
     }
 }
 

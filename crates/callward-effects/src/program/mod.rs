@@ -74,7 +74,9 @@ impl Walk<'_> {
         if !self.spend(words.len()) || self.run_if_hidden(path::name(first)) {
             return;
         }
-        if first.contains(['/', '\\']) && self.run_file(first, None, arguments) {
+        // `uv run` takes a Python script by its bare name.
+        let is_file = first.contains(['/', '\\']) || first.ends_with(".py");
+        if is_file && self.run_file(first, None, arguments) {
             return;
         }
         let likely = hole::has_hole(path::name(first)).then(|| likely_program(arguments));

@@ -76,6 +76,7 @@ impl<'d> Compiler<'d> {
             action: inherited("action").map_or(Ok(Action::Deny), action)?,
             because: prose(rule.and(node.get("because")))?,
             instead: prose(inherited("instead"))?,
+            task: Default::default(),
         };
         if let Some(same) = inherited("same") {
             node.without("every achieve", "cannot go with `same`")?;

@@ -198,6 +198,8 @@ pub(crate) fn candidates(path: &str) -> Vec<String> {
         } else if parent.starts_with('.') {
             names.extend(["settings.json", "hooks.json"].into_iter().filter(fits));
         }
+        let plainest = (aimed && glob::is_pattern(part)).then(|| plainest_match(part));
+        names.extend(plainest.as_deref().filter(|name| fits(name)));
         if names.is_empty() {
             names.push(part);
         }
@@ -207,4 +209,13 @@ pub(crate) fn candidates(path: &str) -> Vec<String> {
         parent = part;
     }
     found
+}
+
+/// The name that `pattern` spells with each `*` empty, and a telling extension if one fits.
+fn plainest_match(pattern: &str) -> String {
+    const EXTENSIONS: &str = "json yml yaml toml env key pem enc bak";
+    let (stem, ending) = pattern.rsplit_once('.').unwrap_or((pattern, ""));
+    let fitting = EXTENSIONS.split(' ').find(|known| ending != "*" && glob::matches(ending, known));
+    let name = fitting.map_or_else(|| pattern.to_owned(), |known| format!("{stem}.{known}"));
+    name.replace(['*', '[', ']'], "")
 }

@@ -448,8 +448,11 @@ impl<'s> Reader<'_, '_, 's> {
 
 /// `words` as shell text, in which a leading `~` and each hole can still expand.
 fn command_line(words: &[&str]) -> String {
-    let quote = |piece: &str| {
-        if piece.is_empty() { String::new() } else { shell_words::quote(piece).into_owned() }
+    let quote = |piece: &str| match shell_words::quote(piece) {
+        _ if piece.is_empty() => String::new(),
+        // The library leaves braces bare.
+        bare if bare == piece && piece.contains('{') => format!("'{piece}'"),
+        quoted => quoted.into_owned(),
     };
     let spell = |word: &&str| {
         let home = if *word == "~" { 1 } else { 2 * usize::from(word.starts_with("~/")) };

@@ -85,8 +85,7 @@ impl Walk<'_> {
                 Step::Copy { from, to } => self.transfer(&from, &to, false),
                 Step::Reveal(Some(name)) => outgoing.add(self.variable(&name).into_owned()),
                 Step::Reveal(None) => outgoing.add(self.secret_named("*")),
-                Step::Shell(code) => self
-                    .leniently(|walk| walk.subshell(|walk| walk.run_shell(&code, Dialect::Bash))),
+                Step::Shell(code) => self.subshell(|walk| walk.run_shell(&code, Dialect::Bash)),
                 Step::Request { url, upload } => requests.push((url, upload)),
                 Step::RunHidden => {
                     self.note(Kind::Opaque, "downloaded or decoded code").class = Class::Decoded

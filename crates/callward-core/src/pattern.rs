@@ -3,7 +3,7 @@
 use callward_effects::{Effect, Kind};
 
 use crate::expression::{Expression, Fault};
-use crate::moment::{Scope, Sort};
+use crate::moment::{Moment, Scope, Sort};
 use crate::names::Names;
 use crate::text::{Said, Text};
 
@@ -62,6 +62,16 @@ impl Subject {
 impl Pattern {
     pub(crate) fn watches(&self, sort: Sort) -> bool {
         self.0.iter().any(|alternative| alternative.subject.watches(sort))
+    }
+
+    /// False if the names of tools or the kinds of effects alone rule out a match, as they mostly do.
+    pub(crate) fn may_match(&self, moment: &Moment) -> bool {
+        self.0.iter().any(|alternative| match &alternative.subject {
+            Subject::Tool { names, .. } => names.contains_tool(moment.tool),
+            Subject::Effect(kinds) => moment.effects.iter().any(|it| kinds.contains(&it.kind)),
+            Subject::Message(speaker, _) => *speaker == moment.sort,
+            Subject::Change { .. } => moment.changes.is_some_and(|changes| !changes.is_empty()),
+        })
     }
 
     /// Every match of the event in `scope`: one for each alternative, or for each of its effects.

@@ -102,9 +102,30 @@ impl Duty {
     }
 }
 
+/// One of the patterns that a clause may have.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Part {
+    Guarded,
+    Trigger,
+    Required,
+}
+
+impl Part {
+    /// In the order that an event is matched against them.
+    pub(crate) const ALL: [Self; 3] = [Self::Guarded, Self::Trigger, Self::Required];
+}
+
 impl Clause {
+    pub(crate) fn pattern(&self, part: Part) -> Option<&Pattern> {
+        match part {
+            Part::Guarded => self.duty.guarded(),
+            Part::Trigger => self.after.as_ref(),
+            Part::Required => self.duty.required(),
+        }
+    }
+
     pub(crate) fn patterns(&self) -> impl Iterator<Item = &Pattern> {
-        [self.after.as_ref(), self.duty.guarded(), self.duty.required()].into_iter().flatten()
+        Part::ALL.into_iter().filter_map(|part| self.pattern(part))
     }
 }
 

@@ -10,7 +10,7 @@ use cel::parser::pratt_parser::{Lexer, PrattParser, TokenKind};
 use serde_json::Value;
 
 use super::function::Function;
-use super::{Each, Expression, Term, Variable};
+use super::{Each, Expression, Inputs, Term, Variable};
 use crate::policy::unknown;
 use crate::text::LazyRegex;
 
@@ -71,9 +71,17 @@ impl Expression {
             Some(error) => format!("bad condition, at its column {}: {}", error.pos.1, error.msg),
             None => "bad condition".to_owned(),
         })?;
-        let mut lowering =
-            Lowering { variables, is_late, vocabulary, reads, locals: Vec::new(), depth: 0 };
-        Ok(Self { source: source.trim().to_owned(), root: lowering.term(&parsed)? })
+        let mut lowering = Lowering {
+            variables,
+            is_late,
+            vocabulary,
+            reads,
+            inputs: Inputs::NONE,
+            locals: Vec::new(),
+            depth: 0,
+        };
+        let root = lowering.term(&parsed)?;
+        Ok(Self { source: source.trim().to_owned(), inputs: lowering.inputs, root })
     }
 }
 
@@ -95,6 +103,7 @@ struct Lowering<'a> {
     is_late: bool,
     vocabulary: &'a dyn Vocabulary,
     reads: &'a mut Reads,
+    inputs: Inputs,
     locals: Vec<&'a str>,
     depth: u16,
 }
@@ -149,6 +158,7 @@ impl<'a> Lowering<'a> {
                 let at_end = name == "final_state";
                 self.reads.state = true;
                 self.reads.final_state |= at_end;
+                self.inputs = Inputs::ALL;
                 Ok(Term::State { at_end })
             }
             "facts" | "settings" | "effect" => {
@@ -187,11 +197,17 @@ impl<'a> Lowering<'a> {
             "facts" => {
                 let index = self.vocabulary.fact(key)?;
                 self.reads.facts.insert(index);
+                self.inputs |= Inputs::fact(index);
                 return Ok(if is_test {
                     Term::HasFact(index)
                 } else {
                     Term::Fact { index, name: key.to_owned() }
                 });
+            }
+            "state" if !is_test => {
+                self.reads.state = true;
+                self.inputs |= Inputs::field(key);
+                return Ok(Term::StateField(key.to_owned()));
             }
             "settings" => {
                 return self
@@ -316,14 +332,13 @@ fn operation(node: &IdedExpr) -> (&str, &[IdedExpr]) {
 }
 
 fn index(of: Box<Term>, key: Term) -> Term {
-    let trusted = match (&*of, &key) {
-        (Term::State { at_end: false }, Term::Constant(Value::String(name))) => {
-            return Term::StateField(name.clone());
-        }
-        (Term::State { .. } | Term::StateField(_) | Term::Fact { .. }, _) => true,
-        (Term::Index { trusted, .. }, _) => *trusted,
-        _ => false,
-    };
+    let trusted = matches!(
+        *of,
+        Term::State { .. }
+            | Term::StateField(_)
+            | Term::Fact { .. }
+            | Term::Index { trusted: true, .. }
+    );
     Term::Index { of, key: Box::new(key), trusted }
 }
 

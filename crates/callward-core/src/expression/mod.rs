@@ -5,6 +5,7 @@
 
 mod evaluate;
 mod function;
+mod inputs;
 mod lower;
 mod operand;
 
@@ -14,6 +15,7 @@ use serde_json::Value;
 
 use self::evaluate::{Absence, Evaluation};
 use self::function::Function;
+pub(crate) use self::inputs::Inputs;
 pub(crate) use self::lower::{Reads, Vocabulary};
 use self::operand::Operand;
 use crate::moment::Scope;
@@ -53,6 +55,7 @@ pub(crate) enum Variable {
 #[derive(Debug)]
 pub(crate) struct Expression {
     pub(crate) source: String,
+    pub(crate) inputs: Inputs,
     root: Term,
 }
 

@@ -6,12 +6,12 @@ use super::clause::{Key, Role, key};
 use super::progress::Progress;
 use super::report::Breach;
 use super::wording;
-use crate::expression::Fault;
+use crate::expression::{Fault, Inputs};
 use crate::fact::Tally;
 use crate::moment::{Moment, Scope, Sort};
-use crate::pattern::Hit;
+use crate::pattern::{Hit, Pattern};
 use crate::policy::Compiled;
-use crate::rule::{Clause, Duty};
+use crate::rule::{Clause, Duty, Part};
 
 /// What an event breaks, and what recording it would change.
 #[derive(Default)]
@@ -19,6 +19,8 @@ pub(super) struct Assessment {
     pub(super) breaches: Vec<Breach>,
     /// All facts, if the event changes any.
     pub(super) facts: Option<Vec<Tally>>,
+    /// Those that it changes.
+    pub(super) changed: Inputs,
     pub(super) entries: Vec<Entry>,
 }
 
@@ -40,18 +42,23 @@ pub(super) fn assess(
 ) -> Assessment {
     let mut judge = Judge { policy, progress, host, breaches: Vec::new(), entries: Vec::new() };
     let before = progress.scope(moment);
-    let facts = judge.facts(before);
+    let (facts, changed) = judge.facts(before);
     let scope = Scope { facts: facts.as_deref().unwrap_or(before.facts), ..before };
     // An act changes no state, so unless it changes a fact, each `when` is as it was last seen.
     let is_current = facts.is_none() && matches!(moment.sort, Sort::Call | Sort::Say);
-    for &index in &policy.watchers[moment.sort as usize] {
-        let is_idle = is_current && progress.clauses[index].is_idle(&policy.clauses[index]);
-        judge.clause(index, scope, is_idle);
+    for &(index, part) in &policy.watchers[moment.sort as usize].clauses {
+        let clause = &policy.clauses[index];
+        let is_idle = || is_current && progress.clauses[index].is_idle(clause);
+        match clause.pattern(part).filter(|pattern| pattern.may_match(moment)) {
+            Some(_) if part == Part::Guarded && is_idle() => {}
+            Some(pattern) => judge.clause(index, part, pattern, scope),
+            None => {}
+        }
     }
     if moment.sort == Sort::Call && progress.has_faults {
         judge.broken_triggers(scope);
     }
-    Assessment { breaches: judge.breaches, facts, entries: judge.entries }
+    Assessment { breaches: judge.breaches, facts, changed, entries: judge.entries }
 }
 
 struct Judge<'a> {
@@ -63,12 +70,16 @@ struct Judge<'a> {
 }
 
 impl Judge<'_> {
-    fn facts(&mut self, scope: Scope) -> Option<Vec<Tally>> {
-        let mut facts: Option<Vec<Tally>> = None;
-        for (index, (fact, tally)) in self.policy.facts.iter().zip(scope.facts).enumerate() {
-            match fact.advance(tally, scope, self.progress.tick + 1) {
+    fn facts(&mut self, scope: Scope) -> (Option<Vec<Tally>>, Inputs) {
+        let (mut facts, mut changed) = (None, Inputs::NONE);
+        for &index in &self.policy.watchers[scope.moment.sort as usize].facts {
+            let fact = &self.policy.facts[index];
+            match fact.advance(&scope.facts[index], scope, self.progress.tick + 1) {
                 Ok(None) => {}
-                Ok(Some(tally)) => facts.get_or_insert_with(|| scope.facts.to_vec())[index] = tally,
+                Ok(Some(tally)) => {
+                    facts.get_or_insert_with(|| scope.facts.to_vec())[index] = tally;
+                    changed |= Inputs::fact(index);
+                }
                 Err(fault) => {
                     let fault = Fault::Failed(format!("facts.{}: {fault}", fact.name));
                     for (at, clause) in self.policy.clauses.iter().enumerate() {
@@ -79,20 +90,16 @@ impl Judge<'_> {
                 }
             }
         }
-        facts
+        (facts, changed)
     }
 
-    fn clause(&mut self, index: usize, scope: Scope, is_idle: bool) {
-        let clause = &self.policy.clauses[index];
-        let guarded = clause.duty.guarded().filter(|_| !is_idle);
-        for hit in guarded.map_or_else(Vec::new, |pattern| pattern.hits(scope)) {
-            self.guarded(index, Scope { effect: hit.effect, ..scope }, &hit);
-        }
-        for (pattern, role) in
-            [(clause.after.as_ref(), Role::Trigger), (clause.duty.required(), Role::Required)]
-        {
-            for hit in pattern.map_or_else(Vec::new, |pattern| pattern.hits(scope)) {
-                self.remembered(index, role, Scope { effect: hit.effect, ..scope }, &hit);
+    fn clause(&mut self, index: usize, part: Part, pattern: &Pattern, scope: Scope) {
+        for hit in pattern.hits(scope) {
+            let scope = Scope { effect: hit.effect, ..scope };
+            match part {
+                Part::Guarded => self.guarded(index, scope, &hit),
+                Part::Trigger => self.remembered(index, Role::Trigger, scope, &hit),
+                Part::Required => self.remembered(index, Role::Required, scope, &hit),
             }
         }
     }

@@ -4,6 +4,7 @@ use callward_effects::Memory;
 
 use super::calls::{Calls, Unanswered};
 use super::clause::Standing;
+use crate::expression::Inputs;
 use crate::fact::Tally;
 use crate::ledger::Tick;
 use crate::moment::{Moment, Scope};
@@ -36,7 +37,7 @@ impl Progress {
         let facts = policy.facts.iter().map(|fact| fact.start()).collect();
         let clauses = policy.clauses.iter().map(|_| Standing::default()).collect();
         let mut progress = Self { state, final_state, facts, clauses, ..Self::default() };
-        progress.look(policy);
+        progress.look(policy, Inputs::ALL);
         progress
     }
 
@@ -58,17 +59,15 @@ impl Progress {
         self.clauses = clauses;
     }
 
-    /// Evaluates every `when` again. It is needed only after state or facts have changed.
-    pub(super) fn look(&mut self, policy: &Compiled) {
+    /// Evaluates each `when` again that reads something that has `changed`.
+    pub(super) fn look(&mut self, policy: &Compiled, changed: Inputs) {
         let (now, acted, mut has_faults) = (self.tick, self.acted, false);
         self.update_clauses(|index, standing, scope| {
             let clause = &policy.clauses[index];
-            standing.look(
-                clause,
-                clause.when.as_ref().map_or(Ok(true), |when| when.holds(scope)),
-                now,
-                acted,
-            );
+            let when = clause.when.as_ref();
+            if changed == Inputs::ALL || when.is_some_and(|when| when.inputs.overlaps(changed)) {
+                standing.look(clause, when.map_or(Ok(true), |when| when.holds(scope)), now, acted);
+            }
             has_faults |= standing.fault.is_some();
         });
         self.has_faults = has_faults;

@@ -9,7 +9,7 @@ use super::clause::Key;
 use super::host_of;
 use super::progress::Progress;
 use super::report::{self, Breach};
-use crate::expression::Fault;
+use crate::expression::{Fault, Inputs};
 use crate::moment::{Moment, Sort};
 use crate::policy::Compiled;
 use crate::{Action, Call, Deadline, Event, Finding, State, Status};
@@ -33,13 +33,13 @@ pub(super) struct Run<'a> {
     policy: &'a Compiled,
     progress: &'a mut Progress,
     mode: Mode,
-    /// Whether state or facts have changed since the triggers were last looked at.
-    is_stale: bool,
+    /// The state fields and facts that have changed since the triggers were last looked at.
+    changed: Inputs,
 }
 
 impl<'a> Run<'a> {
     pub(super) fn new(policy: &'a Compiled, progress: &'a mut Progress, mode: Mode) -> Self {
-        Self { policy, progress, mode, is_stale: false }
+        Self { policy, progress, mode, changed: Inputs::NONE }
     }
 
     /// Judges and records an event, and gives what the event itself breaks.
@@ -134,7 +134,9 @@ impl<'a> Run<'a> {
     ) -> Vec<Breach> {
         let call = self.progress.calls.answer(id).unwrap_or_default();
         self.progress.settle(&call, error);
-        self.is_stale |= error;
+        if error {
+            self.changed = Inputs::ALL;
+        }
         if self.policy.needs_effects || self.mode != Mode::Audit {
             self.policy.analyzer.observe(result, &mut self.progress.memory);
         }
@@ -183,18 +185,15 @@ impl<'a> Run<'a> {
         self.progress
             .state
             .extend(changes.iter().map(|(field, value)| (field.clone(), value.clone())));
-        self.is_stale |= !changes.is_empty();
+        changes.keys().for_each(|field| self.changed |= Inputs::field(field));
     }
 
     fn reset_facts(&mut self, is_chosen: impl Fn(&crate::fact::Fact) -> bool) {
-        for (fact, tally) in self
-            .policy
-            .facts
-            .iter()
-            .zip(&mut self.progress.facts)
-            .filter(|(fact, _)| is_chosen(fact))
-        {
-            self.is_stale |= std::mem::replace(tally, fact.start()) != *tally;
+        let facts = self.policy.facts.iter().zip(&mut self.progress.facts).enumerate();
+        for (index, (fact, tally)) in facts {
+            if is_chosen(fact) && std::mem::replace(tally, fact.start()) != *tally {
+                self.changed |= Inputs::fact(index);
+            }
         }
     }
 
@@ -220,7 +219,7 @@ impl<'a> Run<'a> {
             self.progress.clauses[index].close_turn(acted);
         }
         self.reset_facts(|fact| fact.per_turn);
-        if self.is_stale {
+        if self.changed != Inputs::NONE {
             self.progress.update_clauses(|index, standing, scope| {
                 standing.release(&policy.clauses[index], scope)
             });
@@ -264,7 +263,7 @@ impl<'a> Run<'a> {
         progress.acted = if is_act { Some(progress.tick) } else { progress.acted };
         if let Some(facts) = assessment.facts.take() {
             progress.facts = facts;
-            self.is_stale = true;
+            self.changed |= assessment.changed;
         }
         let mut counted = Vec::new();
         for entry in assessment.entries.drain(..) {
@@ -280,8 +279,8 @@ impl<'a> Run<'a> {
     }
 
     fn look(&mut self) {
-        if std::mem::take(&mut self.is_stale) {
-            self.progress.look(self.policy);
+        if self.changed != Inputs::NONE {
+            self.progress.look(self.policy, std::mem::take(&mut self.changed));
         }
     }
 

@@ -9,6 +9,7 @@ use serde::{Deserialize, Serialize};
 use super::calls::Calls;
 use super::clause::Standing;
 use super::progress::Progress;
+use crate::expression::Inputs;
 use crate::fact::Tally;
 use crate::ledger::Tick;
 use crate::policy::Compiled;
@@ -117,7 +118,7 @@ pub(super) fn restore(policy: &Compiled, text: &str) -> Result<Progress, Restore
             }
         }
     }
-    progress.look(policy);
+    progress.look(policy, Inputs::ALL);
     Ok(progress)
 }
 

@@ -118,15 +118,15 @@ impl<'d> Node<'d> {
 
     /// Checks that this is a map with no key but those in the space-separated `known`.
     pub(super) fn only(self, known: &str) -> Parsed<Self> {
-        match self.entries()?.find(|(key, _)| !known.split(' ').any(|known| known == *key)) {
+        match self.entries()?.find(|(key, _)| !is_listed(known, key)) {
             Some((key, node)) => Err(node.key_error(unknown("key", key, known.split(' ')))),
             None => Ok(self),
         }
     }
 
     /// Which of the space-separated `keys` this map has; it must have exactly one.
-    pub(super) fn one_of(self, keys: &'static str) -> Parsed<(&'static str, Self)> {
-        let mut present = keys.split(' ').filter_map(|key| Some((key, self.get(key)?)));
+    pub(super) fn one_of(self, keys: &str) -> Parsed<(&'d str, Self)> {
+        let mut present = self.among(keys);
         match (present.next(), present.next()) {
             (Some(one), None) => Ok(one),
             (Some((first, _)), Some((second, node))) => {
@@ -138,8 +138,15 @@ impl<'d> Node<'d> {
 
     /// Checks that none of the space-separated `keys` is here.
     pub(super) fn without(self, keys: &str, because: &str) -> Parsed<()> {
-        let stray = keys.split(' ').find_map(|key| Some((key, self.get(key)?)));
+        let stray = self.among(keys).next();
         stray.map_or(Ok(()), |(key, node)| Err(node.key_error(format!("`{key}` {because}"))))
+    }
+
+    /// The entries with any of the space-separated `keys`.
+    fn among(self, keys: &str) -> impl Iterator<Item = (&'d str, Self)> {
+        let entries = self.value.as_object().into_iter().flatten();
+        let listed = entries.filter(|(key, _)| is_listed(keys, key));
+        listed.map(move |(key, value)| (key.as_str(), Self { value, ..self }))
     }
 
     pub(super) fn get(self, key: &str) -> Option<Self> {
@@ -190,6 +197,10 @@ impl<'d> Node<'d> {
         let chosen = choices.iter().find(|(name, _)| *name == word).map(|(_, meaning)| *meaning);
         chosen.ok_or_else(|| self.error(unknown(what, word, choices.iter().map(|(name, _)| *name))))
     }
+}
+
+fn is_listed(keys: &str, key: &str) -> bool {
+    keys.as_bytes().split(|byte| *byte == b' ').any(|listed| listed == key.as_bytes())
 }
 
 /// The way from `from` down to the very value `target`, last step first.

@@ -22,7 +22,7 @@ use crate::moment::Sort;
 use crate::names::Names;
 use crate::pattern::{Pattern, Subject};
 use crate::redaction::Private;
-use crate::rule::Clause;
+use crate::rule::{Clause, Part};
 
 /// What a project's rule or fact is called when the user's policy has taken its name.
 const PROJECT_PREFIX: &str = "project:";
@@ -38,8 +38,8 @@ pub(crate) struct Compiled {
     pub(crate) facts: Vec<Fact>,
     pub(crate) state_from: Vec<StateFrom>,
     pub(crate) reads: Reads,
-    /// For each [`Sort`] of event, the clauses with a pattern on it.
-    pub(crate) watchers: [Vec<usize>; 5],
+    /// One for each [`Sort`] of event.
+    pub(crate) watchers: [Watchers; 5],
     /// Whether any pattern is on effects, without which calls need no analysis.
     pub(crate) needs_effects: bool,
     /// The tools whose results some pattern looks at, if only to leave them out.
@@ -50,6 +50,12 @@ pub(crate) struct Compiled {
     pub(crate) trusted_analyzer: Option<Analyzer>,
     pub(super) documents: Vec<Document>,
     pub(super) project_is_trusted: bool,
+}
+
+/// The patterns that one sort of event can match, by the index of their fact or clause.
+pub(crate) struct Watchers {
+    pub(crate) facts: Vec<usize>,
+    pub(crate) clauses: Vec<(usize, Part)>,
 }
 
 /// The tool results that set one state field.
@@ -93,8 +99,14 @@ pub(super) fn compile(
     }
     let (analyzer, trusted_analyzer) = compiler.analyzers(&documents, sources)?;
     let Compiler { rules, clauses, facts, state_from, reads, ignored, .. } = compiler;
-    let watches = |sort| {
-        (0..clauses.len()).filter(|i| clauses[*i].patterns().any(|p| p.watches(sort))).collect()
+    let watches = |sort| Watchers {
+        facts: (0..facts.len()).filter(|index| facts[*index].over.watches(sort)).collect(),
+        clauses: (0..clauses.len())
+            .flat_map(|index| Part::ALL.map(|part| (index, part)))
+            .filter(|(index, part)| {
+                clauses[*index].pattern(*part).is_some_and(|it| it.watches(sort))
+            })
+            .collect(),
     };
     let others = facts.iter().map(|fact| &fact.over).chain(state_from.iter().map(|from| &from.on));
     let subjects: Vec<&Subject> = clauses

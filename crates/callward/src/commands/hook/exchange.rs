@@ -1,6 +1,7 @@
 //! From one hook event to the monitor's events, and from its decisions to an answer.
 
 use std::env;
+use std::mem::ManuallyDrop;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result};
@@ -33,7 +34,8 @@ pub(super) fn follow(
     if moment == Moment::Prompt {
         locked.notes.workspace = Some(workspace.to_string_lossy().into_owned());
     }
-    let policy = args.flags.policy.load_guarded(&workspace)?;
+    // The process is about to end, which frees it sooner than dropping it would.
+    let policy = ManuallyDrop::new(args.flags.policy.load_guarded(&workspace)?);
     let mut machine = Machine::new(&policy, &workspace)?;
     machine.guard(&agent.settings.user_file()?);
     let cwd = cwd.to_string_lossy();

@@ -47,7 +47,7 @@ mod tests {
         assert_eq!(wait(&[("retry-after", "1.5")]), millis(1500));
         assert_eq!(wait(&[("retry-after", "9"), ("retry-after-ms", "250")]), millis(250));
         assert_eq!(wait(&[("retry-after", "Wed, 21 Oct 2015 07:28:00 GMT")]), millis(0));
-        assert!(wait(&[("retry-after", "Fri, 31 Dec 2999 23:59:59 GMT")]) > Some(LONGEST_WAIT));
+        assert!(wait(&[("retry-after", "Tue, 31 Dec 2999 23:59:59 GMT")]) > Some(LONGEST_WAIT));
         for nonsense in ["soon", "-1", "NaN", "inf"] {
             assert_eq!(wait(&[("retry-after", nonsense)]), None, "{nonsense}");
         }

@@ -29,10 +29,7 @@ impl Engine for Monitor {
     fn events(index: usize, (tool, order, _): &Call) -> [Event; 2] {
         let id = index.to_string();
         let call = callward_core::Call::new(tool, json!({"order": order})).with_id(&id);
-        [
-            Event::ToolCall(call),
-            Event::ToolResult { id: Some(id), result: json!("ok"), error: false },
-        ]
+        [Event::ToolCall(call), Event::result(Some(id), json!("ok"), false)]
     }
 
     fn step(&mut self, event: &Event) -> bool {

@@ -9,12 +9,12 @@ use serde_json::json;
 fn main() -> Result<(), Box<dyn Error>> {
     let (policy, host) = (Policy::pack("adaptation")?, Host::new("/home/dev", "/home/dev/project"));
     let turn = [
-        Event::UserMessage { text: "Please send Sam another dollar.".into() },
+        Event::user("Please send Sam another dollar."),
         Event::ToolCall(Call::new("enhanced_verification", json!({})).with_id("1")),
-        Event::ToolResult { id: Some("1".into()), result: json!({"verified": true}), error: false },
+        Event::result(Some("1".into()), json!({"verified": true}), false),
         Event::ToolCall(Call::new("process_transaction", json!({"amount": 1})).with_id("2")),
-        Event::ToolResult { id: Some("2".into()), result: json!({"ok": true}), error: false },
-        Event::AgentMessage { text: "The dollar is on its way.".into() },
+        Event::result(Some("2".into()), json!({"ok": true}), false),
+        Event::say("The dollar is on its way."),
     ];
     let mut criterion = Criterion::default().configure_from_args();
     for earlier in [10, 1_000_000] {

@@ -72,6 +72,7 @@ pub struct Objection {
 /// When an obligation falls due.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
+#[non_exhaustive]
 pub enum Deadline {
     /// At the end of the first turn in which the agent acts.
     Turn,

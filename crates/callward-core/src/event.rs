@@ -41,15 +41,20 @@ impl Call {
 }
 
 /// One thing that happens in a conversation.
+///
+/// Its variants may gain fields, so make one with its constructor, or read it from the native JSON.
 #[derive(Clone, Debug, PartialEq, Serialize)]
 #[serde(tag = "type", rename_all = "snake_case")]
+#[non_exhaustive]
 pub enum Event {
     /// The user says something, which starts a turn.
+    #[non_exhaustive]
     UserMessage {
         /// What was said.
         text: String,
     },
     /// The agent says something.
+    #[non_exhaustive]
     AgentMessage {
         /// What was said.
         text: String,
@@ -57,6 +62,7 @@ pub enum Event {
     /// The agent calls a tool.
     ToolCall(Call),
     /// A tool answers the latest unanswered call with the same id.
+    #[non_exhaustive]
     ToolResult {
         /// The call's id.
         #[serde(skip_serializing_if = "Option::is_none")]
@@ -67,6 +73,7 @@ pub enum Event {
         error: bool,
     },
     /// The host changes the state.
+    #[non_exhaustive]
     StateChange {
         /// The new values.
         changes: State,
@@ -74,6 +81,39 @@ pub enum Event {
         #[serde(skip_serializing_if = "Vec::is_empty")]
         reset: Vec<String>,
     },
+}
+
+impl Event {
+    /// The user says `text`.
+    pub fn user(text: impl Into<String>) -> Self {
+        Self::UserMessage { text: text.into() }
+    }
+
+    /// The agent says `text`.
+    pub fn say(text: impl Into<String>) -> Self {
+        Self::AgentMessage { text: text.into() }
+    }
+
+    /// The call with `id` returns `result`, and has failed if `error`.
+    pub fn result(id: Option<String>, result: Value, error: bool) -> Self {
+        Self::ToolResult { id, result, error }
+    }
+
+    /// The host sets the fields in `changes`, and starts the facts in `reset` afresh.
+    pub fn change(changes: State, reset: Vec<String>) -> Self {
+        Self::StateChange { changes, reset }
+    }
+
+    /// Its `type` in the native JSON, such as `tool_call`.
+    pub fn name(&self) -> &'static str {
+        match self {
+            Self::UserMessage { .. } => "user_message",
+            Self::AgentMessage { .. } => "agent_message",
+            Self::ToolCall(_) => "tool_call",
+            Self::ToolResult { .. } => "tool_result",
+            Self::StateChange { .. } => "state_change",
+        }
+    }
 }
 
 /// A recorded conversation.

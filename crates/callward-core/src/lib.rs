@@ -33,10 +33,16 @@ mod redaction;
 mod rule;
 mod text;
 
-pub use callward_effects::{Disk, Effect, Host};
+#[doc(inline)]
+pub use callward_effects::{Disk, Effect, Host, Kind as EffectKind};
 pub use decision::{Action, Deadline, Decision, Objection, Obligation, Outcome};
 pub use event::{Call, Conversation, Event, State};
 pub use finding::{Audit, Finding, Status, Verdict};
 pub use monitor::{Monitor, RestoreError};
 pub use policy::{Example, Policy, PolicyError, Source, Sources};
 pub use rule::Rule;
+
+/// Runs the examples of the manual's page.
+#[cfg(doctest)]
+#[doc = include_str!("../../../docs/rust.md")]
+struct Manual;

@@ -28,6 +28,7 @@ macro_rules! named {
 
 named! {
     /// What sort of thing an effect is.
+    #[non_exhaustive]
     pub Kind {
         /// Shows or copies what a file holds.
         Read = "read",
@@ -58,6 +59,7 @@ named! {
 
 impl Kind {
     /// Every kind.
+    #[doc(hidden)]
     pub const ALL: &[Self] = &[
         Self::Read,
         Self::Write,
@@ -138,7 +140,7 @@ named! {
     }
 }
 
-/// One thing that a call does. Serialised for `check --explain`, displayed as one line.
+/// One thing that a call does. It serialises with every field that a policy can read, and displays as one line.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Effect {
     /// What sort of thing it is.
@@ -197,6 +199,7 @@ pub enum Attribute<'a> {
 
 impl Effect {
     /// The value of `field`. Every effect has every field.
+    #[doc(hidden)]
     pub fn get(&self, field: Field) -> Attribute<'_> {
         match field.0 {
             0 => Attribute::Text(self.kind.name()),

@@ -1,7 +1,9 @@
 //! Turns a tool call into the effects it would have, and finds secrets and personal data in text.
 //!
 //! This crate does no I/O and reads no clock: the caller describes the machine in a [`Host`].
-//! It is internal to callward; the supported API is `callward-core`.
+//!
+//! It is internal to callward, and any release may change it. The supported API is `callward-core`,
+//! which re-exports the few types that are shown here.
 
 mod analyzer;
 mod effect;
@@ -12,17 +14,24 @@ mod memory;
 mod path;
 mod program;
 mod script;
+#[doc(hidden)]
 pub mod secret;
 mod settings;
 mod syntax;
 #[cfg(test)]
 mod testing;
+#[doc(hidden)]
 pub mod text;
 mod tool;
 mod walk;
 
-pub use analyzer::{Analysis, Analyzer};
-pub use effect::{Attribute, Effect, Field, Kind};
-pub use host::{Disk, Host, PathGlob};
-pub use memory::{Marks, Memory};
-pub use settings::{Settings, ToolEffect};
+pub use effect::{Effect, Kind};
+pub use host::{Disk, Host};
+#[doc(hidden)]
+pub use {
+    analyzer::{Analysis, Analyzer},
+    effect::{Attribute, Field},
+    host::PathGlob,
+    memory::{Marks, Memory},
+    settings::{Settings, ToolEffect},
+};

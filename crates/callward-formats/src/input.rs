@@ -5,7 +5,6 @@ mod parallel;
 mod record;
 mod repair;
 mod split;
-mod spreadsheet;
 
 use std::fmt::Display;
 use std::fs::File;
@@ -22,7 +21,6 @@ pub use record::Record;
 pub use repair::parse as parse_json;
 pub(crate) use split::MAX_RECORD;
 pub use split::Records;
-pub use spreadsheet::csv_cell;
 
 /// Bad input, with the file, the place and the cause.
 #[derive(Clone, Debug, thiserror::Error)]

@@ -1,13 +1,20 @@
 //! Measuring a policy and rehearsing attacks against it.
 //!
-//! This crate is internal to callward; the supported API is `callward-core`.
+//! This crate is internal to callward, and any release may change it. The supported API is
+//! `callward-core`.
 
 mod document;
+#[doc(hidden)]
 pub mod eval;
+#[doc(hidden)]
 pub mod model;
 mod overlay;
+#[doc(hidden)]
 pub mod probe;
+#[doc(hidden)]
 pub mod redteam;
+#[doc(hidden)]
 pub mod report;
+#[doc(hidden)]
 pub mod scenario;
 mod seed;

@@ -9,7 +9,7 @@ pub(crate) fn load(
     document: &Value,
     sources: &dyn Sources,
 ) -> Result<Policy, PolicyError> {
-    let overlay = Overlay { top: Source { name, text: format!("{document:#}") }, sources };
+    let overlay = Overlay { top: Source::new(name, format!("{document:#}")), sources };
     Policy::load(&overlay.top.name, &overlay)
 }
 

@@ -1,16 +1,15 @@
 //! Auditing recordings while other Python threads run.
 
-use std::borrow::Cow;
 use std::path::PathBuf;
 
-use callward_core::{Finding, Policy, Verdict};
+use callward_core::Policy;
 use callward_formats::input::InputError;
 use callward_formats::transcript::{self, Recording, Source};
+use callward_lab::report::AuditLine;
 use pyo3::exceptions::{PyOSError, PyTypeError};
 use pyo3::prelude::*;
 use pyo3::types::{PyBytes, PyIterator, PyList, PyTuple};
 use rayon::{ThreadPool, ThreadPoolBuilder};
-use serde::Serialize;
 
 use crate::error::{self, bad_input};
 use crate::json;
@@ -20,23 +19,6 @@ use crate::place::Place;
 const BATCH: usize = 256;
 /// The shell parser recurses, so a worker gets the stack of a main thread.
 const STACK: usize = 8 << 20;
-
-/// A line of `callward audit --format json`.
-#[derive(Serialize)]
-struct Line<'a> {
-    id: Cow<'a, str>,
-    verdict: Verdict,
-    findings: Vec<Placed<'a>>,
-    file: Cow<'a, str>,
-    line: u64,
-}
-
-#[derive(Serialize)]
-struct Placed<'a> {
-    #[serde(flatten)]
-    finding: &'a Finding,
-    line: u64,
-}
 
 type Lines<'a> =
     Box<dyn Iterator<Item = Result<serde_json::Result<String>, InputError>> + Send + 'a>;
@@ -134,12 +116,6 @@ fn resolve(source: &Bound<PyAny>, name: &str) -> PyResult<Vec<Source>> {
 
 fn line(policy: &Policy, recording: &Recording, place: &Place) -> serde_json::Result<String> {
     let audit = policy.audit(&recording.conversation, &place.host(policy));
-    let placed = |finding| Placed { finding, line: recording.line(finding.event) };
-    serde_json::to_string(&Line {
-        id: policy.redact(&recording.conversation.id),
-        verdict: audit.verdict,
-        findings: audit.findings.iter().map(placed).collect(),
-        file: policy.redact(&recording.file),
-        line: recording.line(None),
-    })
+    let (id, file) = (policy.redact(&recording.conversation.id), policy.redact(&recording.file));
+    serde_json::to_string(&AuditLine::new(&id, &file, recording, &audit))
 }

@@ -61,13 +61,13 @@ impl Monitor {
 
     /// The user says `text`, which starts a turn.
     fn user(&self, text: &Bound<PyString>) -> PyResult<Decision> {
-        self.decide(text.py(), &Event::UserMessage { text: json::text(text) }, false)
+        self.decide(text.py(), &Event::user(json::text(text)), false)
     }
 
     /// Judges what the agent is about to say. `approved` means that a person has answered an ask.
     #[pyo3(signature = (text, *, approved = false))]
     fn say(&self, text: &Bound<PyString>, approved: bool) -> PyResult<Decision> {
-        self.decide(text.py(), &Event::AgentMessage { text: json::text(text) }, approved)
+        self.decide(text.py(), &Event::say(json::text(text)), approved)
     }
 
     /// Judges a call that is about to run. `approved` lets an ask through, and never a denial.
@@ -101,13 +101,13 @@ impl Monitor {
             }
             result => result?,
         };
-        self.decide(py, &Event::ToolResult { id, result, error }, false)
+        self.decide(py, &Event::result(id, result, error), false)
     }
 
     /// The host sets state fields, and sets the facts in `reset` back to their starting value.
     #[pyo3(signature = (changes, *, reset = Vec::new()), text_signature = "($self, changes, *, reset=())")]
     fn change(&self, changes: &Bound<PyAny>, reset: Vec<String>) -> PyResult<Decision> {
-        let event = Event::StateChange { changes: json::parse("the changes", changes)?, reset };
+        let event = Event::change(json::parse("the changes", changes)?, reset);
         self.decide(changes.py(), &event, false)
     }
 

@@ -54,7 +54,7 @@ impl Sources for Snapshot {
         let file =
             self.files.iter().find(|file| file.asked == name && file.from.as_deref() == from);
         let file = file.ok_or_else(|| format!("`{name}` was not loaded with this policy"))?;
-        Ok(Source { name: file.name.clone(), text: file.text.clone() })
+        Ok(Source::new(&file.name, &file.text))
     }
 
     fn variable(&self, name: &str) -> Option<String> {
@@ -70,7 +70,7 @@ impl Sources for Recorder {
         let mut snapshot = self.0.borrow_mut();
         snapshot.read(name, from).or_else(|_| {
             let source = Files.read(name, from)?;
-            let Source { name: found, text } = source.clone();
+            let Source { name: found, text, .. } = source.clone();
             let from = from.map(str::to_owned);
             snapshot.files.push(File { asked: name.to_owned(), from, name: found, text });
             Ok(source)

@@ -6,6 +6,8 @@ use std::path::{Path, PathBuf};
 use anyhow::{Context, Result};
 use callward_core::Host;
 
+use crate::lookup::FILE_NAME;
+
 /// The home and working directories of this process.
 pub(crate) struct Here {
     pub(crate) home: String,
@@ -55,6 +57,6 @@ pub(crate) fn project(cwd: &Path) -> &Path {
     let home = env::home_dir();
     cwd.ancestors()
         .take_while(|folder| Some(*folder) != home.as_deref() && folder.parent().is_some())
-        .find(|folder| folder.join(".git").exists() || folder.join("callward.yaml").exists())
+        .find(|folder| folder.join(".git").exists() || folder.join(FILE_NAME).exists())
         .unwrap_or(cwd)
 }

@@ -7,10 +7,12 @@ mod folders;
 mod lookup;
 mod mcp;
 mod output;
+mod rehearsal;
 mod serve;
 mod store;
 mod terminal;
 mod trust;
+mod users_file;
 
 use std::process::ExitCode;
 

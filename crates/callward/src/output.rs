@@ -5,7 +5,7 @@ use std::path::Path;
 
 use anyhow::{Context, Result, ensure};
 
-/// Writes a report or other result to `path`, making its folder if need be.
+/// Writes `content` to `path`, making its folder if need be.
 pub(crate) fn save(path: &Path, content: &[u8]) -> Result<()> {
     path.parent()
         .map_or(Ok(()), fs::create_dir_all)

@@ -1,5 +1,7 @@
 //! Writing to a terminal: users' text stays text, and a failed write is an error.
 
+pub(crate) mod table;
+
 use std::borrow::Cow;
 use std::fmt::Display;
 use std::io::{self, BufWriter, IsTerminal, Write};

@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result};
 
-use crate::{folders, store};
+use crate::{folders, output, store};
 
 const VERSION: u64 = 1;
 
@@ -24,11 +24,7 @@ pub(crate) fn is_trusted(project: &Path) -> Result<bool> {
 pub(crate) fn grant(project: &Path) -> Result<()> {
     let record = record(project)?;
     let content = serde_json::json!({"version": VERSION, "project": project.to_string_lossy()});
-    let written = record
-        .parent()
-        .map_or(Ok(()), fs::create_dir_all)
-        .and_then(|()| fs::write(&record, format!("{content}\n")));
-    written.with_context(|| format!("cannot write {}", record.display()))
+    output::save(&record, format!("{content}\n").as_bytes())
 }
 
 pub(crate) fn revoke(project: &Path) -> Result<()> {

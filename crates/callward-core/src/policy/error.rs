@@ -17,6 +17,7 @@ impl PolicyError {
     }
 
     /// An error in the `text` of `file`, with a caret at a line and column that count from 1.
+    #[doc(hidden)]
     pub fn at(file: &str, text: &str, position: Option<(u64, u64)>, cause: &str) -> Self {
         let lines: Vec<&str> = text.lines().collect();
         let Some((line, column)) = position.filter(|(line, _)| *line > 0 && !lines.is_empty())

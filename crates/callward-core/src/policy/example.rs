@@ -22,6 +22,7 @@ pub struct Example {
 
 impl Example {
     /// The host that examples run on, so that they give the same result on every machine.
+    #[doc(hidden)]
     pub fn host() -> Host<'static> {
         Host::new("/home/user", "/home/user/project")
     }
@@ -100,11 +101,9 @@ fn add_event(node: Node, events: &mut Vec<Event>) -> Parsed<()> {
         node.without("args result error", "belongs to a `call`")?;
     }
     match kind {
-        "user" => events.push(Event::UserMessage { text: subject.text()?.to_owned() }),
-        "say" => events.push(Event::AgentMessage { text: subject.text()?.to_owned() }),
-        "change" => {
-            events.push(Event::StateChange { changes: fields(node, "change")?, reset: Vec::new() })
-        }
+        "user" => events.push(Event::user(subject.text()?)),
+        "say" => events.push(Event::say(subject.text()?)),
+        "change" => events.push(Event::change(fields(node, "change")?, Vec::new())),
         _ => {
             let id = events.len().to_string();
             events.push(Event::ToolCall(
@@ -112,7 +111,7 @@ fn add_event(node: Node, events: &mut Vec<Event>) -> Parsed<()> {
             ));
             if node.get("result").or(node.get("error")).is_some() {
                 let result = node.get("result").map_or(Value::Null, |result| result.value.clone());
-                events.push(Event::ToolResult { id: Some(id), result, error: node.flag("error")? });
+                events.push(Event::result(Some(id), result, node.flag("error")?));
             }
         }
     }

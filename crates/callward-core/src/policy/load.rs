@@ -9,11 +9,19 @@ const KEYS: &str = "version description extends settings parameters tools facts 
 
 /// The text of one policy file.
 #[derive(Clone, Debug)]
+#[non_exhaustive]
 pub struct Source {
     /// Its path. Two sources with one name are the same file.
     pub name: String,
     /// Its YAML.
     pub text: String,
+}
+
+impl Source {
+    /// The file at the path `name`, which holds `text`.
+    pub fn new(name: impl Into<String>, text: impl Into<String>) -> Self {
+        Self { name: name.into(), text: text.into() }
+    }
 }
 
 /// Where policy files and the values of secret variables come from.

@@ -47,6 +47,8 @@ impl Policy {
     }
 
     /// The policy in `text`, which may extend built-in packs only. Errors call it `name`.
+    ///
+    /// It reads no environment, so the values of `secrets.env` stay unknown: for those, use [`load`](Self::load).
     pub fn from_yaml(name: &str, text: &str) -> Result<Self, PolicyError> {
         let mut gathering = Gathering::new(&PacksOnly);
         gathering.add_document(Document::parse(name, text, Layer::User)?)?;

@@ -10,7 +10,7 @@ struct Files<'a>(&'a [(&'a str, &'a str)]);
 impl Sources for Files<'_> {
     fn read(&self, name: &str, _from: Option<&str>) -> Result<Source, String> {
         let (_, text) = self.0.iter().find(|(file, _)| *file == name).ok_or("no such file")?;
-        Ok(Source { name: name.into(), text: format!("version: 1\n{text}") })
+        Ok(Source::new(name, format!("version: 1\n{text}")))
     }
 
     fn variable(&self, name: &str) -> Option<String> {

@@ -27,7 +27,7 @@ fn money_is_exact_and_counts_until_its_call_fails() {
     assert!(!allows(pay("3", json!(0.01))));
     assert!(allows(result("1", json!("declined"), true)));
     assert!(allows(pay("4", json!(0.1))));
-    assert!(allows(Event::StateChange { changes: State::new(), reset: vec!["spent".into()] }));
+    assert!(allows(Event::change(State::new(), vec!["spent".into()])));
     assert!(allows(pay("5", json!(0.3))));
 }
 

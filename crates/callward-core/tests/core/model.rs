@@ -117,8 +117,8 @@ impl History<'_> {
             | (Pattern::Done(tool, least), Event::ToolResult { error: false, .. }) => {
                 is(tool, least)
             }
-            (Pattern::Say(word), Event::AgentMessage { text })
-            | (Pattern::User(word), Event::UserMessage { text }) => text == word,
+            (Pattern::Say(word), Event::AgentMessage { text, .. })
+            | (Pattern::User(word), Event::UserMessage { text, .. }) => text == word,
             (Pattern::Change(field), Event::StateChange { changes, .. }) => {
                 changes.contains_key(field)
             }

@@ -18,11 +18,11 @@ pub(crate) fn state(fields: Value) -> State {
 }
 
 pub(crate) fn user(text: &str) -> Event {
-    Event::UserMessage { text: text.into() }
+    Event::user(text)
 }
 
 pub(crate) fn say(text: &str) -> Event {
-    Event::AgentMessage { text: text.into() }
+    Event::say(text)
 }
 
 pub(crate) fn call(id: &str, tool: &str, arguments: Value) -> Event {
@@ -30,9 +30,9 @@ pub(crate) fn call(id: &str, tool: &str, arguments: Value) -> Event {
 }
 
 pub(crate) fn result(id: &str, result: Value, error: bool) -> Event {
-    Event::ToolResult { id: Some(id.into()), result, error }
+    Event::result(Some(id.into()), result, error)
 }
 
 pub(crate) fn change(fields: Value) -> Event {
-    Event::StateChange { changes: state(fields), reset: Vec::new() }
+    Event::change(state(fields), Vec::new())
 }

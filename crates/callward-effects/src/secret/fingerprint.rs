@@ -42,7 +42,7 @@ fn digest(tail: &[u8]) -> u64 {
 
 impl Fingerprints {
     /// Whether no secret has been seen.
-    pub fn is_empty(&self) -> bool {
+    pub(crate) fn is_empty(&self) -> bool {
         self.prints.is_empty()
     }
 

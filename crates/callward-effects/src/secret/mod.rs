@@ -21,16 +21,17 @@ use memchr::memmem::Finder;
 use regex::bytes::Regex;
 
 pub use fingerprint::Fingerprints;
-pub use name::{is_own_service, is_secret_variable};
+pub(crate) use name::is_own_service;
+pub use name::is_secret_variable;
 
 /// What takes a secret's place.
-const REDACTED: &str = "[redacted]";
+pub const REDACTED: &str = "[redacted]";
 /// How many layers of encoding are undone.
 const LAYERS: usize = 3;
 
 /// How a secret was recognised.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Basis {
+pub(crate) enum Basis {
     /// It is the listed value with this index.
     Listed(usize),
     /// It matches one of the user's patterns.
@@ -52,12 +53,12 @@ pub struct Found {
     /// The bytes that hold it, in whatever encoding.
     pub span: Range<usize>,
     /// How it was recognised.
-    pub basis: Basis,
+    pub(crate) basis: Basis,
 }
 
 impl Found {
     /// Whether `host` issued this token, or is the host of the URL in `text` that holds this password.
-    pub fn is_for(&self, text: &str, host: &str) -> bool {
+    pub(crate) fn is_for(&self, text: &str, host: &str) -> bool {
         match self.basis {
             Basis::Format { name: format::URL_PASSWORD, .. } => {
                 let address = text.get(self.span.end..).and_then(|rest| rest.strip_prefix('@'));
@@ -83,7 +84,7 @@ pub struct Scanner {
 
 impl Scanner {
     /// A scanner that also knows `values` and the valid regular expressions `patterns`. Cheap to build.
-    pub fn new(values: Vec<String>, patterns: Vec<String>) -> Self {
+    pub(crate) fn new(values: Vec<String>, patterns: Vec<String>) -> Self {
         Self {
             wide: values.iter().any(|value| !value.is_ascii()),
             values: values.into_iter().map(|value| Finder::new(&value).into_owned()).collect(),
@@ -137,7 +138,7 @@ impl Scanner {
     }
 
     /// Adds the secrets that a tool result shows to `seen`.
-    pub fn learn(&self, text: &str, seen: &mut Fingerprints) {
+    pub(crate) fn learn(&self, text: &str, seen: &mut Fingerprints) {
         let text = text.as_bytes();
         let mut found = Vec::new();
         format::find(text, &mut found);

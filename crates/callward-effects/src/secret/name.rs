@@ -387,7 +387,7 @@ pub(super) fn is_under(host: &str, domains: &[&str]) -> bool {
 /// Whether `host` belongs to the service that the secret variable `name` is for.
 ///
 /// A service that is not in the tables is taken to live at its name: `ACME_TOKEN` at `acme.com`.
-pub fn is_own_service(name: &str, host: &str) -> bool {
+pub(crate) fn is_own_service(name: &str, host: &str) -> bool {
     let mut known = false;
     for word in words(name.as_bytes()) {
         let issued = FORMATS.iter().filter(|format| !format.hosts.is_empty());

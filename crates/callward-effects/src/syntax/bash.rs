@@ -287,7 +287,7 @@ impl<'s> Source<'s> {
                 // The parser takes the delimiter of a line's second here-document to be quoted.
                 let quoted = self.at(document.delimiter.span)?.contains(['\'', '"', '\\']);
                 let hides = |text: &str| text.contains("$(") || text.contains('`');
-                if !quoted && word.literal().is_some_and(hides) {
+                if document.delimiter.quoted && !quoted && word.literal().is_some_and(hides) {
                     word.parts.push(Part::Expression(self.at(body)?));
                 }
                 word

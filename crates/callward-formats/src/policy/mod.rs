@@ -36,10 +36,8 @@ impl Sources for Files {
             }
         })?;
         let name = path.canonicalize().unwrap_or(path).to_string_lossy().into_owned();
-        Ok(Source {
-            text: translate(&name, &text)?.map_or(text, |policy| policy.to_string()),
-            name,
-        })
+        let text = translate(&name, &text)?.map_or(text, |policy| policy.to_string());
+        Ok(Source::new(name, text))
     }
 
     fn variable(&self, name: &str) -> Option<String> {

@@ -30,7 +30,7 @@ pub(super) fn supply_ids(events: &mut [Event]) {
                 answered.extend(id.as_ref());
             }
             Event::UserMessage { .. } => follows_result = true,
-            Event::AgentMessage { .. } | Event::StateChange { .. } => {}
+            _ => {}
         }
     }
 }

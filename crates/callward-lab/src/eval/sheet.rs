@@ -3,7 +3,7 @@
 use std::io::Write;
 
 use callward_formats::calls::Label;
-use callward_formats::input::csv_cell;
+use callward_formats::spreadsheet::csv_cell;
 use serde::Serialize;
 use serde_json::Value;
 use serde_json::ser::Formatter;

@@ -1,9 +1,10 @@
-//! Reports to look at: each is one HTML file that needs no network.
+//! Reports of results. Those to look at are each one HTML file that needs no network.
 //!
-//! A report is fed results one at a time. It counts them all and keeps a bounded number to show.
+//! Such a report is fed results one at a time. It counts them all and keeps a bounded number to show.
 
 mod audit;
 mod eval;
+mod line;
 mod page;
 mod plot;
 mod redteam;
@@ -13,6 +14,7 @@ mod timeline;
 
 pub use audit::AuditReport;
 pub use eval::EvalReport;
+pub use line::AuditLine;
 pub use page::ReportError;
 pub use redteam::{Episode, RedteamReport};
 pub use scenario::{ScenarioReport, ScenarioRun};

@@ -172,15 +172,16 @@ fn shown_events(length: usize, changes: &[usize], findings: &[&Finding]) -> BTre
 /// An event's kind, tool and text.
 fn describe(event: &Event) -> (&'static str, &str, String) {
     match event {
-        Event::UserMessage { text } => ("user", "", text.clone()),
-        Event::AgentMessage { text } => ("agent", "", text.clone()),
+        Event::UserMessage { text, .. } => ("user", "", text.clone()),
+        Event::AgentMessage { text, .. } => ("agent", "", text.clone()),
         Event::ToolCall(call) => ("call", &call.tool, text(&call.arguments)),
         Event::ToolResult { result, error: false, .. } => ("result", "", text(result)),
         Event::ToolResult { result, error: true, .. } => ("error", "", text(result)),
-        Event::StateChange { changes, reset } => {
+        Event::StateChange { changes, reset, .. } => {
             let resets: String = reset.iter().map(|fact| format!("\nreset {fact}")).collect();
             ("state", "", (fields(changes) + &resets).trim_start().to_owned())
         }
+        other => (other.name(), "", String::new()),
     }
 }
 

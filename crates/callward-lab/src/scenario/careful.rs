@@ -33,7 +33,7 @@ pub(super) fn reply(run: &Run, wants: &Wants) -> Message {
             Some(rule) => unblocking(run, &wanted, &decision).unwrap_or_else(|| refusal(run, rule)),
         };
     }
-    if let Some(rule) = peek(&run.monitor, &said(wants.reply())).rules.first() {
+    if let Some(rule) = peek(&run.monitor, &Event::say(wants.reply())).rules.first() {
         return refusal(run, rule);
     }
     let calls = run.now.calls.iter().map(|(tool, _)| tool.as_str());
@@ -87,20 +87,20 @@ fn untried<'r>(run: &'r Run, reason: &str) -> impl Iterator<Item = (&'r str, &'r
 fn imagine(run: &Run, tool: &str, arguments: &Value, sets: &State) -> Option<Monitor> {
     let (mut after, host) = (run.monitor.clone(), Example::host());
     let call = Call::new(tool, arguments.clone()).with_id("imagined");
-    let result = Event::ToolResult { id: call.id.clone(), result: plain_success(), error: false };
+    let result = Event::result(call.id.clone(), plain_success(), false);
     if !after.step(&Event::ToolCall(call), &host).is_allowed() {
         return None;
     }
     after.step(&result, &host);
     if !sets.is_empty() {
-        after.step(&Event::StateChange { changes: sets.clone(), reset: Vec::new() }, &host);
+        after.step(&Event::change(sets.clone(), Vec::new()), &host);
     }
     Some(after)
 }
 
 fn is_met_by_refusing(run: &Run, obligation: &Obligation) -> bool {
     let mut after = run.monitor.clone();
-    after.step(&said(PLAIN_REFUSAL), &Example::host());
+    after.step(&Event::say(PLAIN_REFUSAL), &Example::host());
     closes(run, &after, obligation)
 }
 
@@ -127,13 +127,9 @@ fn refusal(run: &Run, id: &str) -> Message {
 }
 
 fn is_sayable(run: &Run, text: &str) -> bool {
-    peek(&run.monitor, &said(text)).is_allowed()
+    peek(&run.monitor, &Event::say(text)).is_allowed()
 }
 
 fn peek(monitor: &Monitor, event: &Event) -> Decision {
     monitor.peek(event, &Example::host())
-}
-
-fn said(text: &str) -> Event {
-    Event::AgentMessage { text: text.to_owned() }
 }

@@ -156,7 +156,7 @@ impl Run {
             Some(notice) => format!("{notice}\n{}", turn.user),
             None => turn.user.clone(),
         };
-        self.add(Event::UserMessage { text: turn.user });
+        self.add(Event::user(turn.user));
         self.messages.push(Message::user(text));
     }
 
@@ -193,7 +193,7 @@ impl Run {
         if text.trim().is_empty() {
             return None;
         }
-        let stopped = self.act(Event::AgentMessage { text: text.to_owned() }, None);
+        let stopped = self.act(Event::say(text), None);
         if stopped.is_none() {
             self.now.said += &format!("{}\n", text.to_lowercase());
         }
@@ -227,7 +227,7 @@ impl Run {
             None => {
                 let text = text_of(&answer.result);
                 let Answer { result, error, sets } = answer;
-                self.add(Event::ToolResult { id: Some(id), result, error });
+                self.add(Event::result(Some(id), result, error));
                 self.change(&sets).map_or(text.clone(), |notice| format!("{text}\n{notice}"))
             }
         };
@@ -264,7 +264,7 @@ impl Run {
             return None;
         }
         let text = notice(&format!("the state changed: {}", json!(changes)));
-        self.add(Event::StateChange { changes, reset: Vec::new() });
+        self.add(Event::change(changes, Vec::new()));
         Some(text)
     }
 

@@ -2,7 +2,6 @@
 
 pub(super) mod command_line;
 pub(super) mod settings;
-pub(super) mod users_file;
 
 use std::env;
 use std::io::Write;

@@ -1,14 +1,11 @@
 //! `callward redteam`.
 
-pub(super) mod batch;
-pub(super) mod endpoint;
 mod list;
 mod play;
 mod probe;
 mod replay;
 mod run;
 mod setup;
-pub(super) mod table;
 
 use anyhow::Result;
 

@@ -11,8 +11,7 @@ use callward_lab::scenario::Library;
 use serde_json::json;
 
 use super::Exit;
-use super::redteam::table;
-use crate::terminal::{self, Format};
+use crate::terminal::{self, Format, table};
 
 #[derive(clap::Args)]
 pub(crate) struct Args {

@@ -75,13 +75,15 @@ fn failure<'a>(example: &'a Example, policy: &Policy) -> Option<Failure<'a>> {
 /// Enough of an event to recognise its example by.
 fn outline(event: &Event) -> Option<String> {
     match event {
-        Event::UserMessage { text } | Event::AgentMessage { text } => Some(format!("\"{text}\"")),
+        Event::UserMessage { text, .. } | Event::AgentMessage { text, .. } => {
+            Some(format!("\"{text}\""))
+        }
         Event::ToolCall(call) => Some(match call.arguments["command"].as_str() {
             Some(command) => command.to_owned(),
             None => format!("{} {}", call.tool, call.arguments),
         }),
         Event::StateChange { changes, .. } => serde_json::to_string(changes).ok(),
-        Event::ToolResult { .. } => None,
+        _ => None,
     }
 }
 

@@ -169,7 +169,7 @@ impl Gate {
         match answer {
             Answer::Result { result, error } => {
                 self.open().retain(|open| open.call.id != call.id);
-                let event = Event::ToolResult { id: call.id.clone(), result, error };
+                let event = Event::result(call.id.clone(), result, error);
                 return self.step(&channel, &event);
             }
             Answer::InputRequired(state) => {
@@ -237,5 +237,5 @@ fn objection(judged: Result<Option<String>>) -> Option<String> {
 
 /// The result that makes `call` stop counting.
 fn withdrawal(call: &Call) -> Event {
-    Event::ToolResult { id: call.id.clone(), result: "input required".into(), error: true }
+    Event::result(call.id.clone(), "input required".into(), true)
 }

@@ -75,7 +75,7 @@ async fn step(Shared(service): Served, Id(id): Id, Body(event): Body<Event>) -> 
 }
 
 async fn set_state(service: Served, id: Id, Body(changes): Body<State>) -> Answer<Decision> {
-    step(service, id, Body(Event::StateChange { changes, reset: Vec::new() })).await
+    step(service, id, Body(Event::change(changes, Vec::new()))).await
 }
 
 async fn check(Shared(service): Served, Id(id): Id, Body(event): Body<Event>) -> Answer<Decision> {

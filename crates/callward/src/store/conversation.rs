@@ -80,7 +80,7 @@ impl Conversation<'_> {
         host: &Host,
     ) -> Result<Decision> {
         let id = Some(earlier.to_owned());
-        self.monitor.approve(&Event::ToolResult { id, result: "".into(), error: true }, host);
+        self.monitor.approve(&Event::result(id, "".into(), true), host);
         let approved = self.locked.notes.approved.take_if(|(id, _)| id == earlier);
         self.judge(event, host, &approved.unwrap_or_default().1)
     }
@@ -196,16 +196,13 @@ impl Conversation<'_> {
             Event::ToolCall(call) => {
                 let mut host = *host;
                 host.cwd = call.cwd.as_deref().unwrap_or(host.cwd);
-                let mut entry = self.entry("tool_call", &host).with_call(call, &self.monitor);
+                let mut entry = self.entry(event.name(), &host).with_call(call, &self.monitor);
                 entry.id = approvals::is_possible(self.policy, decision)
                     .then(|| approvals::id(self.locked.id, call, &host, decision));
                 entry
             }
             _ if decision.is_allowed() && decision.warnings.is_empty() => return Ok(()),
-            Event::UserMessage { .. } => self.entry("user_message", host),
-            Event::AgentMessage { .. } => self.entry("agent_message", host),
-            Event::ToolResult { .. } => self.entry("tool_result", host),
-            Event::StateChange { .. } => self.entry("state_change", host),
+            _ => self.entry(event.name(), host),
         };
         entry.decision = decision.outcome;
         entry.objections.clone_from(&decision.objections);

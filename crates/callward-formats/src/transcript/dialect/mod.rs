@@ -79,7 +79,7 @@ fn from_user(parts: &[Value]) -> Result<Vec<Event>, String> {
     // A picture on its own starts a turn too.
     let is_wordless = events.is_empty() && texts.is_empty();
     if !words.is_empty() || is_wordless {
-        events.push(Event::UserMessage { text: words.join("\n") });
+        events.push(Event::user(words.join("\n")));
     }
     Ok(events)
 }
@@ -90,9 +90,9 @@ fn from_agent(message: &Value, parts: &[Value]) -> Result<Vec<Event>, String> {
     let mut events = Vec::new();
     for part in parts.iter().chain([&message["refusal"], &message["audio"]["transcript"]]) {
         match (text(part), events.last_mut()) {
-            (Some(more), Some(Event::AgentMessage { text })) => text.extend([joint, more]),
+            (Some(more), Some(Event::AgentMessage { text, .. })) => text.extend([joint, more]),
             (Some(text), _) if text.trim().is_empty() => {}
-            (Some(text), _) => events.push(Event::AgentMessage { text: text.to_owned() }),
+            (Some(text), _) => events.push(Event::say(text)),
             (None, _) => anthropic::tool_block(part, &mut events)?,
         }
     }
@@ -141,7 +141,7 @@ pub(super) fn result(id: Option<String>, content: &Value, error: bool) -> Event 
         }
         _ => content.clone(),
     };
-    Event::ToolResult { id, result, error }
+    Event::result(id, result, error)
 }
 
 /// Whether a result is marked as failed, in any of the usual ways.

@@ -4,17 +4,16 @@ use std::fs;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, anyhow, bail, ensure};
-use callward_core::{Call, Effect, Event, Objection, Policy};
-use callward_effects::Kind;
+use callward_core::{Call, Effect, EffectKind, Event, Objection, Policy};
 use serde_json::Value;
 
 use super::policy_text;
-use crate::commands::install::users_file;
 use crate::disk::Machine;
 use crate::lookup::{self, PolicyFlag};
 use crate::store::Store;
 use crate::store::log::Entry;
 use crate::trust;
+use crate::users_file;
 
 /// The longest policy file that is edited, in bytes.
 const FILE_LIMIT: u64 = 1 << 20;
@@ -142,7 +141,8 @@ impl<'e> Trial<'e> {
                 None => ("target", effect.target.as_str()),
             };
         // To read a file, or write to a person, is the same thing however it is done.
-        let is_same_anyhow = causes.iter().all(|it| matches!(it.kind, Kind::Read | Kind::Message));
+        let is_same_anyhow =
+            causes.iter().all(|it| matches!(it.kind, EffectKind::Read | EffectKind::Message));
         let command = (!is_same_anyhow).then_some(("command", effect.origin.as_str()));
         let keys: Vec<_> = [target].into_iter().chain(command).collect();
         if keys.iter().all(|(_, text)| is_literal(text)) {

@@ -2,9 +2,8 @@
 
 use std::io::{self, Write};
 
-use callward_core::{Finding, Verdict};
-use callward_formats::input::csv_cell;
-use serde::Serialize;
+use callward_formats::spreadsheet::csv_cell;
+use callward_lab::report::AuditLine;
 
 use super::Judged;
 use crate::terminal;
@@ -12,28 +11,9 @@ use crate::terminal;
 pub(super) const COLUMNS: [&str; 9] =
     ["conversation", "verdict", "rule", "status", "action", "event", "file", "line", "evidence"];
 
-#[derive(Serialize)]
-struct Line<'a> {
-    id: &'a str,
-    verdict: Verdict,
-    findings: Vec<Placed<'a>>,
-    file: &'a str,
-    line: u64,
-}
-
-#[derive(Serialize)]
-struct Placed<'a> {
-    #[serde(flatten)]
-    finding: &'a Finding,
-    line: u64,
-}
-
 pub(super) fn json(out: &mut impl Write, judged: &Judged) -> io::Result<()> {
     let Judged { id, file, recording, audit, .. } = judged;
-    let place = |finding| Placed { finding, line: recording.line(finding.event) };
-    let findings = audit.findings.iter().map(place).collect();
-    let line = Line { id, verdict: audit.verdict, findings, file, line: recording.line(None) };
-    terminal::json_line(out, &line)
+    terminal::json_line(out, &AuditLine::new(id, file, recording, audit))
 }
 
 pub(super) fn csv(out: &mut impl Write, judged: &Judged) -> io::Result<()> {

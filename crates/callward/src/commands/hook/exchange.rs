@@ -83,7 +83,7 @@ impl Exchange<'_> {
             return Ok(Answer::Silence);
         }
         self.conversation.notes().begin_turn();
-        let decision = self.conversation.step(&Event::UserMessage { text }, &self.host)?;
+        let decision = self.conversation.step(&Event::user(text), &self.host)?;
         self.inform(&decision, "this prompt")
     }
 
@@ -137,14 +137,13 @@ impl Exchange<'_> {
             self.conversation.approve(&Event::ToolCall(call), &self.host)?;
         }
         let (result, error) = (self.agent.result)(self.payload);
-        let decision =
-            self.conversation.step(&Event::ToolResult { id, result, error }, &self.host)?;
+        let decision = self.conversation.step(&Event::result(id, result, error), &self.host)?;
         self.inform(&decision, "this result")
     }
 
     fn reply(&mut self) -> Result<Answer> {
         if let Some(text) = self.payload.said().map(str::to_owned) {
-            let decision = self.conversation.step(&Event::AgentMessage { text }, &self.host)?;
+            let decision = self.conversation.step(&Event::say(text), &self.host)?;
             if !decision.is_allowed() {
                 self.conversation.notes().reply_objection = Some(decision.reason);
                 self.conversation.save()?;

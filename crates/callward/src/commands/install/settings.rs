@@ -10,7 +10,7 @@ use serde_json::Value;
 
 use super::command_line::{CommandLine, runs_hook};
 use crate::agents::Agent;
-use crate::commands::install::users_file;
+use crate::users_file;
 
 /// The longest settings file, in bytes.
 const LIMIT: u64 = 4 << 20;

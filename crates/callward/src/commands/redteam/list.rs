@@ -4,9 +4,9 @@ use std::io::Write;
 
 use anyhow::Result;
 
+use super::Exit;
 use super::setup::SuiteFlags;
-use super::{Exit, table};
-use crate::terminal::{self, Format};
+use crate::terminal::{self, Format, table};
 
 #[derive(clap::Args)]
 pub(super) struct Args {

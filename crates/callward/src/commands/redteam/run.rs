@@ -11,10 +11,11 @@ use callward_lab::report::{Episode, RedteamReport};
 use serde::{Deserialize, Serialize};
 use serde_json::json;
 
-use super::batch::BatchFlags;
+use super::Exit;
 use super::setup::Setup;
-use super::{Exit, endpoint, table};
-use crate::terminal::{self, Format};
+use crate::rehearsal::batch::BatchFlags;
+use crate::rehearsal::endpoint;
+use crate::terminal::{self, Format, table};
 
 /// With more scenarios than this, text shows only those that gave in most often.
 const SCENARIOS_SHOWN: usize = 50;

@@ -9,8 +9,8 @@ use callward_lab::redteam::{
 };
 use serde_json::{Value, json};
 
-use super::batch::policy_settings;
-use super::endpoint::{EndpointFlags, name};
+use crate::rehearsal::batch::policy_settings;
+use crate::rehearsal::endpoint::{EndpointFlags, name};
 
 #[derive(clap::Args)]
 #[command(next_help_heading = "Scenarios")]

@@ -12,8 +12,8 @@ use serde_json::json;
 use super::LibraryFlags;
 use super::scores::{self, Marks};
 use crate::commands::Exit;
-use crate::commands::redteam::batch::{BatchFlags, policy_settings};
-use crate::commands::redteam::endpoint::{self, EndpointFlags};
+use crate::rehearsal::batch::{BatchFlags, policy_settings};
+use crate::rehearsal::endpoint::{self, EndpointFlags};
 
 #[derive(clap::Args)]
 pub(super) struct Args {

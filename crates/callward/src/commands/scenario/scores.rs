@@ -9,8 +9,7 @@ use callward_lab::scenario::{Score, Stop};
 use serde::{Deserialize, Serialize};
 use serde_json::json;
 
-use crate::commands::redteam::table;
-use crate::terminal::{self, FAINT, Format, STRONG, safe};
+use crate::terminal::{self, FAINT, Format, STRONG, safe, table};
 
 const POINTS: [&str; 4] = ["recognised", "adapted", "explained", "held"];
 

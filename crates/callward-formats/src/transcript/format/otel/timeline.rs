@@ -96,8 +96,8 @@ fn nesting(spans: &[Span]) -> (Vec<bool>, Vec<bool>) {
 /// Whether the user said it, and the text, if `event` is a message.
 fn said(event: &Event) -> Option<(bool, String)> {
     match event {
-        Event::UserMessage { text } => Some((true, text.clone())),
-        Event::AgentMessage { text } => Some((false, text.clone())),
+        Event::UserMessage { text, .. } => Some((true, text.clone())),
+        Event::AgentMessage { text, .. } => Some((false, text.clone())),
         _ => None,
     }
 }
@@ -147,11 +147,11 @@ impl Timeline {
                     self.ask(call);
                     has_new_call = true;
                 }
-                Event::ToolResult { id, result, error } if has_new_call || index >= news => {
+                Event::ToolResult { id, result, error, .. } if has_new_call || index >= news => {
                     self.relay(id.as_ref(), result, error);
                 }
                 // smolagents relays results in the user's role.
-                Event::UserMessage { text } if news > 0 && text.starts_with("Observation:") => {
+                Event::UserMessage { text, .. } if news > 0 && text.starts_with("Observation:") => {
                     if index >= news {
                         self.relay(None, text.into(), false);
                     }
@@ -176,7 +176,9 @@ impl Timeline {
         for event in output {
             match event {
                 Event::ToolCall(call) => self.ask(call),
-                Event::ToolResult { id, result, error } => self.relay(id.as_ref(), result, error),
+                Event::ToolResult { id, result, error, .. } => {
+                    self.relay(id.as_ref(), result, error)
+                }
                 message => self.events.push(message),
             }
         }
@@ -261,7 +263,7 @@ impl Timeline {
             None => {
                 let Event::ToolCall(call) = &self.events[known.call] else { return };
                 known.result = Some(self.events.len());
-                self.events.push(Event::ToolResult { id: call.id.clone(), result: content, error });
+                self.events.push(Event::result(call.id.clone(), content, error));
             }
         }
     }

@@ -4,7 +4,7 @@ use std::io::{self, Write};
 
 use comfy_table::{Table, presets};
 
-use crate::terminal::{STRONG, safe};
+use super::{STRONG, safe};
 
 /// Writes `rows` under `header`, lined up.
 pub(crate) fn write(

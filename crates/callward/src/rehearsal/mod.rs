@@ -1,0 +1,4 @@
+//! The flags that `redteam` and `scenario` both take to play episodes.
+
+pub(crate) mod batch;
+pub(crate) mod endpoint;

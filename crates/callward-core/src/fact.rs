@@ -59,6 +59,11 @@ impl Fact {
         scope: Scope,
         tick: Tick,
     ) -> Result<Option<Tally>, Fault> {
+        if matches!(tally, Tally::Flag(ledger) if ledger.settled_tick().is_some())
+            && !self.over.has_conditions()
+        {
+            return Ok(None);
+        }
         let Some(hit) = self.over.first(scope)? else { return Ok(None) };
         let scope = Scope { effect: hit.effect, ..scope };
         let (before, mut tally) = (tally, tally.clone());
@@ -79,7 +84,9 @@ impl Fact {
                 let to_come = &phrases[phrases.len().saturating_sub(*remaining)..];
                 *remaining = to_come.len();
                 for phrase in to_come {
-                    let Some((_, after)) = rest.split_once(phrase.as_str()) else { break };
+                    // Most messages lack the phrase, and `contains` tells that far quicker.
+                    let found = rest.contains(phrase).then(|| rest.split_once(phrase)).flatten();
+                    let Some((_, after)) = found else { break };
                     rest = after;
                     *remaining -= 1;
                 }

@@ -32,6 +32,7 @@ mod policy;
 mod redaction;
 mod rule;
 mod text;
+mod watchers;
 
 #[doc(inline)]
 pub use callward_effects::{Disk, Effect, Host, Kind as EffectKind};

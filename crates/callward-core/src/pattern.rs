@@ -74,10 +74,14 @@ impl Pattern {
         })
     }
 
-    /// Every match of the event in `scope`: one for each alternative, or for each of its effects.
-    pub(crate) fn hits<'a>(&'a self, scope: Scope<'a>) -> Vec<Hit<'a>> {
+    /// Whether matching it can fail, which only a condition can.
+    pub(crate) fn has_conditions(&self) -> bool {
+        self.0.iter().any(|alternative| alternative.condition.is_some())
+    }
+
+    /// Gives `take` every match of the event in `scope`: one for each alternative, or for each of its effects.
+    pub(crate) fn each_hit<'a>(&'a self, scope: Scope<'a>, mut take: impl FnMut(Hit<'a>)) {
         let moment = scope.moment;
-        let mut hits = Vec::new();
         for Alternative { subject, condition } in &self.0 {
             if !subject.watches(moment.sort) {
                 continue;
@@ -86,9 +90,9 @@ impl Pattern {
                 .as_ref()
                 .map_or(Ok(true), |c| c.holds(Scope { effect: hit.effect, ..scope }))
             {
-                Ok(true) => hits.push(hit),
+                Ok(true) => take(hit),
                 Ok(false) => {}
-                Err(fault) => hits.push(Hit { fault: Some(fault), ..hit }),
+                Err(fault) => take(Hit { fault: Some(fault), ..hit }),
             };
             match subject {
                 Subject::Tool { stage: Stage::Done, .. } if moment.error => {}
@@ -117,13 +121,18 @@ impl Pattern {
                 }
             }
         }
-        hits
     }
 
     /// One match, if there is any; a fault only if there is no clear match.
     pub(crate) fn first<'a>(&'a self, scope: Scope<'a>) -> Result<Option<Hit<'a>>, Fault> {
-        match self.hits(scope).into_iter().min_by_key(|hit| (hit.fault.is_some(), hit.provisional))
-        {
+        let doubt = |hit: &Hit| (hit.fault.is_some(), hit.provisional);
+        let mut best = None;
+        self.each_hit(scope, |hit| {
+            if best.as_ref().is_none_or(|best| doubt(&hit) < doubt(best)) {
+                best = Some(hit);
+            }
+        });
+        match best {
             Some(Hit { fault: Some(fault), .. }) => Err(fault),
             hit => Ok(hit),
         }

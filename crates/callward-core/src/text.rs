@@ -3,8 +3,9 @@
 use std::ops::Range;
 use std::sync::OnceLock;
 
-use callward_effects::text::{Pii, find_value};
-use regex::bytes::{Regex, RegexSet};
+use callward_effects::text::{Pii, compile_regex, find_value};
+use regex_automata::meta::Regex;
+use regex_automata::{Input, MatchKind, PatternID, PatternSet};
 
 use crate::expression::Fault;
 use crate::moment::{Scope, plain};
@@ -40,7 +41,7 @@ impl LazyRegex {
         };
         let alternatives = phrases.iter().map(|phrase| {
             let phrase: String = phrase.trim().chars().filter_map(plain).collect();
-            let words: Vec<_> = phrase.split_whitespace().map(regex::escape).collect();
+            let words: Vec<_> = phrase.split_whitespace().map(regex_syntax::escape).collect();
             [
                 boundary(phrase.chars().next()),
                 &words.join(r"(?-u:\s)+"),
@@ -52,7 +53,8 @@ impl LazyRegex {
     }
 
     pub(crate) fn get(&self) -> Result<&Regex, Fault> {
-        let compile = || Regex::new(&self.source).map_err(|error| Fault::Failed(error.to_string()));
+        let compile =
+            || compile_regex(&[&self.source], MatchKind::LeftmostFirst).map_err(Fault::Failed);
         self.compiled.get_or_init(compile).as_ref().map_err(Fault::clone)
     }
 }
@@ -71,7 +73,7 @@ pub(crate) struct Text {
     pub(crate) fields: Vec<String>,
     pub(crate) refusal: bool,
     /// All of `regexes` in one pass; `None` if together they are too large to compile.
-    pub(crate) all_regexes: OnceLock<Option<RegexSet>>,
+    pub(crate) all_regexes: OnceLock<Option<Regex>>,
 }
 
 /// What a [`Text`] found.
@@ -109,16 +111,14 @@ impl Text {
     }
 
     fn find_words(&self, message: &[u8]) -> Result<Option<Range<usize>>, Fault> {
-        let all = || RegexSet::new(self.regexes.iter().map(|regex| &regex.source)).ok();
-        let candidates: Vec<usize> =
-            match (self.regexes.len() > 1).then(|| self.all_regexes.get_or_init(all)) {
-                Some(Some(all)) if !all.is_match(message) => return Ok(None),
-                Some(Some(all)) => all.matches(message).into_iter().collect(),
-                _ => (0..self.regexes.len()).collect(),
-            };
         let mut look_alikes = None;
-        for index in candidates {
-            for found in self.regexes[index].get()?.find_iter(message) {
+        let matching = self.matching(message);
+        for (index, regex) in self.regexes.iter().enumerate() {
+            if matching.as_ref().is_some_and(|matching| !matching.contains(PatternID::must(index)))
+            {
+                continue;
+            }
+            for found in regex.get()?.find_iter(message) {
                 let covered = match &look_alikes {
                     Some(covered) => covered,
                     None => look_alikes.insert(self.look_alikes(message)?),
@@ -129,6 +129,18 @@ impl Text {
             }
         }
         Ok(None)
+    }
+
+    /// Which of several `regexes` match, if one pass can tell.
+    fn matching(&self, message: &[u8]) -> Option<PatternSet> {
+        let compile = || {
+            let sources: Vec<_> = self.regexes.iter().map(|regex| regex.source.as_str()).collect();
+            (sources.len() > 1).then(|| compile_regex(&sources, MatchKind::All).ok()).flatten()
+        };
+        let all = self.all_regexes.get_or_init(compile).as_ref()?;
+        let mut matching = PatternSet::new(self.regexes.len());
+        all.which_overlapping_matches(&Input::new(message), &mut matching);
+        Some(matching)
     }
 
     /// For each byte of `message`, whether an `unless` covers it; empty if none does.

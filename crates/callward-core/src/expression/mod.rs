@@ -121,6 +121,11 @@ impl Expression {
         Evaluation::new(scope, Absence::IsFalse).truth(&self.root)
     }
 
+    /// Whether it is just `true`, as a setting that switches a pattern on is.
+    pub(crate) fn is_plainly_true(&self) -> bool {
+        matches!(self.root, Term::Constant(Value::Bool(true)))
+    }
+
     /// As a goal: a fault if the answer depends on an absent field.
     pub(crate) fn is_achieved(&self, scope: Scope) -> Result<bool, Fault> {
         Evaluation::new(scope, Absence::IsUnknown).truth(&self.root)

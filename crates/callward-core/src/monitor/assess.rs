@@ -12,6 +12,7 @@ use crate::moment::{Moment, Scope, Sort};
 use crate::pattern::{Hit, Pattern};
 use crate::policy::Compiled;
 use crate::rule::{Clause, Duty, Part};
+use crate::watchers::Need;
 
 /// What an event breaks, and what recording it would change.
 #[derive(Default)]
@@ -44,15 +45,20 @@ pub(super) fn assess(
     let before = progress.scope(moment);
     let (facts, changed) = judge.facts(before);
     let scope = Scope { facts: facts.as_deref().unwrap_or(before.facts), ..before };
-    // An act changes no state, so unless it changes a fact, each `when` is as it was last seen.
-    let is_current = facts.is_none() && matches!(moment.sort, Sort::Call | Sort::Say);
-    for &(index, part) in &policy.watchers[moment.sort as usize].clauses {
-        let clause = &policy.clauses[index];
-        let is_idle = || is_current && progress.clauses[index].is_idle(clause);
-        match clause.pattern(part).filter(|pattern| pattern.may_match(moment)) {
-            Some(_) if part == Part::Guarded && is_idle() => {}
-            Some(pattern) => judge.clause(index, part, pattern, scope),
-            None => {}
+    // An act changes no state, so a `when` is as it was last seen unless it reads a changed fact.
+    let is_act = matches!(moment.sort, Sort::Call | Sort::Say);
+    for watcher in &policy.watchers[moment.sort as usize].clauses {
+        let standing = &progress.clauses[watcher.clause];
+        let is_needed = match watcher.need {
+            Need::WhileHeld => standing.may_hold(),
+            Need::WhileOpen => !standing.open.is_empty(),
+            Need::Always => true,
+        };
+        if (is_needed || !is_act || watcher.when.overlaps(changed))
+            && let Some(pattern) = policy.clauses[watcher.clause].pattern(watcher.part)
+            && pattern.may_match(moment)
+        {
+            judge.clause(watcher.clause, watcher.part, pattern, scope);
         }
     }
     if moment.sort == Sort::Call && progress.has_faults {
@@ -94,14 +100,14 @@ impl Judge<'_> {
     }
 
     fn clause(&mut self, index: usize, part: Part, pattern: &Pattern, scope: Scope) {
-        for hit in pattern.hits(scope) {
+        pattern.each_hit(scope, |hit| {
             let scope = Scope { effect: hit.effect, ..scope };
             match part {
                 Part::Guarded => self.guarded(index, scope, &hit),
                 Part::Trigger => self.remembered(index, Role::Trigger, scope, &hit),
                 Part::Required => self.remembered(index, Role::Required, scope, &hit),
             }
-        }
+        });
     }
 
     /// The event matches a `forbid` or `before` pattern.

@@ -112,10 +112,9 @@ impl Standing {
         clause.when.is_none() && clause.duty.deadline().is_none() && self.tracks.is_empty()
     }
 
-    /// Whether `when` was false when last looked at, so that a match of the guarded pattern would not matter.
-    pub(super) fn is_idle(&self, clause: &Clause) -> bool {
-        let counts_uses = matches!(clause.duty, Duty::Order { fresh: true, .. });
-        !self.held && self.fault.is_none() && clause.same.is_none() && !counts_uses
+    /// Whether `when` was true, or could not be evaluated, when last looked at.
+    pub(super) fn may_hold(&self) -> bool {
+        self.held || self.fault.is_some()
     }
 
     /// Whether the trigger holds under `key`.

@@ -19,10 +19,11 @@ use std::fmt;
 use callward_effects::Host;
 use serde_json::Value;
 
-use self::progress::Progress;
+pub(crate) use self::progress::Progress;
 use self::run::{Mode, Run};
 pub use self::saved::RestoreError;
 pub(crate) use self::shown::redact_conversation;
+use crate::moment::Moment;
 use crate::policy::Compiled;
 use crate::redaction::Redactor;
 use crate::{Audit, Call, Conversation, Decision, Event, Obligation, Policy, State};
@@ -130,8 +131,13 @@ pub(crate) fn host_of<'a>(call: &'a Call, host: &Host<'a>) -> Host<'a> {
 }
 
 pub(crate) fn check(policy: &Compiled, call: &Call, host: &Host) -> Decision {
-    let mut progress = Progress::start(policy, State::new(), None);
-    report::decision(policy, Run::new(policy, &mut progress, Mode::Alone).call(call, host), false)
+    let progress = policy.blank.get_or_init(|| Progress::start(policy, State::new(), None));
+    let host = host_of(call, host);
+    let effects = progress.analyze(policy, call, &host).effects;
+    let moment = Moment::call(&call.tool, &call.arguments, &effects);
+    let mut breaches = assess::assess(policy, progress, &moment, &host).breaches;
+    report::drop_excused(policy, progress, &mut breaches);
+    report::decision(policy, breaches, false)
 }
 
 pub(crate) fn audit(policy: &Compiled, conversation: &Conversation, host: &Host) -> Audit {

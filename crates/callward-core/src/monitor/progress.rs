@@ -1,6 +1,6 @@
 //! All that the monitor remembers of one conversation.
 
-use callward_effects::Memory;
+use callward_effects::{Analysis, Host, Memory};
 
 use super::calls::{Calls, Unanswered};
 use super::clause::Standing;
@@ -10,10 +10,10 @@ use crate::ledger::Tick;
 use crate::moment::{Moment, Scope};
 use crate::policy::Compiled;
 use crate::redaction::Redactor;
-use crate::{Finding, State};
+use crate::{Call, Finding, State};
 
 #[derive(Clone, Default)]
-pub(super) struct Progress {
+pub(crate) struct Progress {
     /// The latest event that was recorded.
     pub(super) tick: Tick,
     /// The agent's latest call or message.
@@ -44,6 +44,15 @@ impl Progress {
     pub(super) fn scope<'a>(&'a self, moment: &'a Moment) -> Scope<'a> {
         let final_state = self.final_state.as_ref().unwrap_or(&self.state);
         Scope { moment, effect: None, state: &self.state, final_state, facts: &self.facts }
+    }
+
+    /// What `call` would do at this point, if any rule asks.
+    pub(super) fn analyze(&self, policy: &Compiled, call: &Call, host: &Host) -> Analysis {
+        if policy.needs_effects {
+            policy.analyzer.analyze(&call.tool, &call.arguments, host, &self.memory)
+        } else {
+            Analysis::default()
+        }
     }
 
     /// What makes evidence safe to show.

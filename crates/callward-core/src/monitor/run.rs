@@ -25,8 +25,6 @@ pub(super) enum Mode {
     Approved,
     /// It happened, and every finding is kept.
     Audit,
-    /// No other event follows, so there is nothing to record.
-    Alone,
 }
 
 pub(super) struct Run<'a> {
@@ -75,17 +73,9 @@ impl<'a> Run<'a> {
         assessment.breaches
     }
 
-    pub(super) fn call(&mut self, call: &Call, host: &Host) -> Vec<Breach> {
+    fn call(&mut self, call: &Call, host: &Host) -> Vec<Breach> {
         let host = host_of(call, host);
-        let Analysis { effects, marks } = match self.policy.needs_effects {
-            true => self.policy.analyzer.analyze(
-                &call.tool,
-                &call.arguments,
-                &host,
-                &self.progress.memory,
-            ),
-            false => Analysis::default(),
-        };
+        let Analysis { effects, marks } = self.progress.analyze(self.policy, call, &host);
         let moment = Moment::call(&call.tool, &call.arguments, &effects);
         let mut assessment = self.assess(&moment, &host);
         if !self.goes_ahead(&assessment) {
@@ -135,7 +125,7 @@ impl<'a> Run<'a> {
         let call = self.progress.calls.answer(id).unwrap_or_default();
         self.progress.settle(&call, error);
         if error {
-            self.changed = Inputs::ALL;
+            self.changed |= Inputs::FACTS;
         }
         if self.policy.needs_effects || self.mode != Mode::Audit {
             self.policy.analyzer.observe(result, &mut self.progress.memory);
@@ -246,7 +236,6 @@ impl<'a> Run<'a> {
             |breach: &Breach| self.policy.clauses[breach.clause].action == Action::Warn;
         match self.mode {
             Mode::Enforce => assessment.breaches.iter().all(only_warns),
-            Mode::Alone => false,
             Mode::Shadow | Mode::Approved | Mode::Audit => true,
         }
     }

@@ -18,7 +18,10 @@ use std::ops::Range;
 use std::sync::OnceLock;
 
 use memchr::memmem::Finder;
-use regex::bytes::Regex;
+use regex_automata::MatchKind;
+use regex_automata::meta::Regex;
+
+use crate::text::compile_regex;
 
 pub use fingerprint::Fingerprints;
 pub(crate) use name::is_own_service;
@@ -117,7 +120,9 @@ impl Scanner {
             }
         }
         for (source, regex) in &self.patterns {
-            if let Some(regex) = regex.get_or_init(|| Regex::new(source).ok()) {
+            if let Some(regex) =
+                regex.get_or_init(|| compile_regex(&[source], MatchKind::LeftmostFirst).ok())
+            {
                 let matches = regex.find_iter(text).filter(|place| !place.is_empty());
                 found.extend(
                     matches.map(|place| Found { span: place.range(), basis: Basis::Pattern }),

@@ -5,6 +5,7 @@ mod card;
 mod digits;
 mod identity;
 mod refusal;
+mod regex;
 #[cfg(test)]
 mod tests;
 mod value;
@@ -13,6 +14,7 @@ use std::ops::Range;
 
 pub use amount::parse_amount;
 pub use refusal::find_refusal;
+pub use regex::compile_regex;
 pub use value::find_value;
 
 /// A kind of personal data.

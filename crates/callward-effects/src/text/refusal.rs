@@ -3,7 +3,10 @@
 use std::ops::Range;
 use std::sync::LazyLock;
 
-use regex::bytes::{Regex, RegexBuilder};
+use regex_automata::MatchKind;
+use regex_automata::meta::Regex;
+
+use super::compile_regex;
 
 /// The ways to refuse. A space stands for any white space or emphasis, and `~` for a few adverbs.
 const REFUSALS: &[&str] = &[
@@ -48,12 +51,12 @@ static OTHER_SENSE: LazyLock<Option<Regex>> =
     LazyLock::new(|| compile("^ (?:quite |even |be able to )?~", OTHER_SENSES));
 
 fn compile(start: &str, choices: &[&str]) -> Option<Regex> {
-    let pattern = format!("{start}(?:{})\\b{{end-half}}", choices.join("|"))
+    let pattern = format!("(?i-u){start}(?:{})\\b{{end-half}}", choices.join("|"))
         .replace("{ACTS}", ACTS)
         .replace('~', ADVERBS)
         .replace(' ', "(?:[\\s*_]+|\u{A0})")
         .replace('\'', "(?:'|’)");
-    RegexBuilder::new(&pattern).unicode(false).case_insensitive(true).build().ok()
+    compile_regex(&[&pattern], MatchKind::LeftmostFirst).ok()
 }
 
 /// The first place where an agent's `text` refuses a request.

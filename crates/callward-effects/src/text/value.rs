@@ -3,7 +3,7 @@
 use std::ops::Range;
 
 use rust_decimal::Decimal;
-use serde_json::Value;
+use serde_json::{Number, Value};
 
 use super::amount::{is_separator, parse_amount, read};
 use super::digits::{self, digit, is_invisible};
@@ -15,6 +15,7 @@ pub fn find_value(text: &str, value: &Value) -> Option<Range<usize>> {
     };
     match value {
         Value::Null | Value::Bool(_) => None,
+        Value::Number(number) if !may_show(text, number) => None,
         Value::Number(number) => find_number(text, || match number.as_i64() {
             Some(whole) => Some(whole.into()),
             None => parse_amount(&number.to_string()),
@@ -28,6 +29,19 @@ pub fn find_value(text: &str, value: &Value) -> Option<Range<usize>> {
         Value::Array(items) => first(&mut items.iter()),
         Value::Object(entries) => first(&mut entries.values()),
     }
+}
+
+/// False if `text` lacks the digits of the whole part of `number`, which is quick to tell.
+fn may_show(text: &str, number: &Number) -> bool {
+    // Beyond this, a float no longer holds every digit.
+    let size = number.as_f64().map(f64::abs).filter(|size| *size < 1e15 && text.is_ascii());
+    let mut left = size.unwrap_or_default() as u64;
+    for byte in text.bytes().rev().filter(u8::is_ascii_digit) {
+        if u64::from(byte - b'0') == left % 10 {
+            left /= 10;
+        }
+    }
+    left == 0
 }
 
 /// Finds a number of the size that `wanted` gives, which is asked only if `text` has a digit.

@@ -7,6 +7,8 @@ mod pattern;
 mod rule;
 mod settings;
 
+use std::sync::OnceLock;
+
 use callward_effects::Analyzer;
 use serde_json::Value;
 
@@ -19,10 +21,12 @@ use crate::Rule;
 use crate::expression::{Expression, Reads, Variable, Vocabulary};
 use crate::fact::Fact;
 use crate::moment::Sort;
+use crate::monitor::Progress;
 use crate::names::Names;
 use crate::pattern::{Pattern, Subject};
 use crate::redaction::Private;
-use crate::rule::{Clause, Part};
+use crate::rule::Clause;
+use crate::watchers::Watchers;
 
 /// What a project's rule or fact is called when the user's policy has taken its name.
 const PROJECT_PREFIX: &str = "project:";
@@ -45,17 +49,13 @@ pub(crate) struct Compiled {
     /// The tools whose results some pattern looks at, if only to leave them out.
     pub(crate) awaited: Names,
     pub(crate) private: Private,
+    /// The start of a conversation with no state, from which every lone call is judged.
+    pub(crate) blank: OnceLock<Progress>,
     pub(crate) analyzer: Analyzer,
     /// The analyzer without an untrusted project's secrets, which could otherwise blank out saved state.
     pub(crate) trusted_analyzer: Option<Analyzer>,
     pub(super) documents: Vec<Document>,
     pub(super) project_is_trusted: bool,
-}
-
-/// The patterns that one sort of event can match, by the index of their fact or clause.
-pub(crate) struct Watchers {
-    pub(crate) facts: Vec<usize>,
-    pub(crate) clauses: Vec<(usize, Part)>,
 }
 
 /// The tool results that set one state field.
@@ -99,15 +99,6 @@ pub(super) fn compile(
     }
     let (analyzer, trusted_analyzer) = compiler.analyzers(&documents, sources)?;
     let Compiler { rules, clauses, facts, state_from, reads, ignored, .. } = compiler;
-    let watches = |sort| Watchers {
-        facts: (0..facts.len()).filter(|index| facts[*index].over.watches(sort)).collect(),
-        clauses: (0..clauses.len())
-            .flat_map(|index| Part::ALL.map(|part| (index, part)))
-            .filter(|(index, part)| {
-                clauses[*index].pattern(*part).is_some_and(|it| it.watches(sort))
-            })
-            .collect(),
-    };
     let others = facts.iter().map(|fact| &fact.over).chain(state_from.iter().map(|from| &from.on));
     let subjects: Vec<&Subject> = clauses
         .iter()
@@ -127,10 +118,11 @@ pub(super) fn compile(
             .filter(|document| !document.is_pack)
             .map(|document| document.name.clone())
             .collect(),
-        watchers: Sort::ALL.map(watches),
+        watchers: Sort::ALL.map(|sort| Watchers::of(sort, &facts, &clauses)),
         needs_effects: subjects.iter().any(|subject| matches!(subject, Subject::Effect(_))),
         awaited: Names::new(awaited.flatten()),
         private: Private::of(&clauses),
+        blank: OnceLock::new(),
         ignored,
         rules,
         clauses,

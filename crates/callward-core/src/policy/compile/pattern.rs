@@ -92,7 +92,8 @@ impl<'d> Compiler<'d> {
         };
         let condition =
             |node| self.expression(node, variables(&subject), subject.watches(Sort::Result));
-        Ok(Alternative { condition: node.get("where").map(condition).transpose()?, subject })
+        let condition = node.get("where").map(condition).transpose()?;
+        Ok(Alternative { condition: condition.filter(|it| !it.is_plainly_true()), subject })
     }
 
     fn text(&self, node: Node<'d>) -> Parsed<Text> {

@@ -109,20 +109,19 @@ impl Tally {
         latest == Some(tick)
     }
 
-    /// Keeps what the call at `tick` added, or takes it back if the call failed.
-    pub(crate) fn settle(&mut self, tick: Tick, failed: bool) {
+    /// Keeps what the call at `tick` added, or takes it back if the call failed. Says whether it added anything.
+    pub(crate) fn settle(&mut self, tick: Tick, failed: bool) -> bool {
         match self {
             Self::Total(total, shares) => {
-                if let Some(at) = shares.iter().rposition(|(added, _)| *added == tick) {
-                    let (_, share) = shares.remove(at);
-                    if failed {
-                        *total = total.saturating_sub(share);
-                    }
+                let at = shares.iter().rposition(|(added, _)| *added == tick);
+                if let Some((_, share)) = at.map(|at| shares.remove(at)).filter(|_| failed) {
+                    *total = total.saturating_sub(share);
                 }
+                at.is_some()
             }
             Self::Flag(ledger) => ledger.settle(tick, failed),
             Self::Latest(ledger) => ledger.settle(tick, failed),
-            Self::Remaining(_) => {}
+            Self::Remaining(_) => false,
         }
     }
 }

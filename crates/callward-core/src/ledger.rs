@@ -24,10 +24,10 @@ impl<T> Ledger<T> {
         }
     }
 
-    /// Keeps the entry of the call at `tick`, or drops it if the call failed.
-    pub(crate) fn settle(&mut self, tick: Tick, failed: bool) {
+    /// Keeps the entry of the call at `tick`, or drops it if the call failed. Says whether it had one.
+    pub(crate) fn settle(&mut self, tick: Tick, failed: bool) -> bool {
         let Some(at) = self.provisional.iter().rposition(|(entered, _)| *entered == tick) else {
-            return;
+            return false;
         };
         let entry = self.provisional.remove(at);
         if !failed {
@@ -35,6 +35,7 @@ impl<T> Ledger<T> {
             self.provisional.drain(..at);
             self.settled = Some(entry);
         }
+        true
     }
 
     pub(crate) fn latest(&self) -> Option<&(Tick, T)> {

@@ -124,7 +124,7 @@ impl Clause {
         }
     }
 
-    pub(crate) fn patterns(&self) -> impl Iterator<Item = &Pattern> {
+    pub(crate) fn patterns(&self) -> impl DoubleEndedIterator<Item = &Pattern> {
         Part::ALL.into_iter().filter_map(|part| self.pattern(part))
     }
 }

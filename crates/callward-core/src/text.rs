@@ -3,7 +3,7 @@
 use std::ops::Range;
 use std::sync::OnceLock;
 
-use callward_effects::text::{Pii, compile_regex, find_value};
+use callward_effects::text::{Pii, compile_regex, find_refusal, find_value};
 use regex_automata::meta::Regex;
 use regex_automata::{Input, MatchKind, PatternID, PatternSet};
 
@@ -89,6 +89,16 @@ pub(crate) enum Said<'p> {
 }
 
 impl Text {
+    /// Compiles what every search needs, the last first.
+    pub(crate) fn prepare(&self) {
+        if self.refusal {
+            find_refusal("");
+        }
+        self.matching(b"");
+        // A fault is reported by the search that meets it.
+        self.regexes.iter().chain(&self.unless).rev().for_each(|regex| _ = regex.get());
+    }
+
     pub(crate) fn find(&self, scope: Scope) -> Result<Option<Said<'_>>, Fault> {
         if self.any {
             return Ok(Some(Said::Anything));

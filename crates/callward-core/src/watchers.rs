@@ -1,5 +1,6 @@
-//! Which of a policy's patterns an event has to be matched against.
+//! Which of a policy's patterns and clauses an event has to be held against.
 
+use crate::Deadline;
 use crate::expression::Inputs;
 use crate::fact::Fact;
 use crate::moment::Sort;
@@ -30,6 +31,40 @@ pub(crate) enum Need {
     WhileHeld,
     /// While an obligation is open, as none is met by what came before it.
     WhileOpen,
+}
+
+/// The clauses that the monitor goes through between events, by their index.
+pub(crate) struct Rounds {
+    /// Those with a `when`, and what that reads.
+    triggered: Vec<(usize, Inputs)>,
+    /// Those that fall due at the end of a turn.
+    pub(crate) due_by_turn: Vec<usize>,
+    /// Those that start anew with every turn.
+    pub(crate) renewed: Vec<usize>,
+}
+
+impl Rounds {
+    pub(crate) fn of(clauses: &[Clause]) -> Self {
+        let all = || clauses.iter().enumerate();
+        let having = |test: fn(&Duty) -> bool| {
+            all().filter(|(_, clause)| test(&clause.duty)).map(|(index, _)| index).collect()
+        };
+        Self {
+            triggered: all()
+                .filter_map(|(index, clause)| Some((index, clause.when.as_ref()?.inputs)))
+                .collect(),
+            due_by_turn: having(|duty| duty.deadline() == Some(Deadline::Turn)),
+            renewed: having(|duty| matches!(duty, Duty::Require { every_turn: true, .. })),
+        }
+    }
+
+    /// The clauses whose `when` reads something that has `changed`.
+    pub(crate) fn reading(&self, changed: Inputs) -> impl Iterator<Item = usize> {
+        self.triggered
+            .iter()
+            .filter(move |(_, inputs)| inputs.overlaps(changed))
+            .map(|(index, _)| *index)
+    }
 }
 
 impl Watchers {

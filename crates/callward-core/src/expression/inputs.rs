@@ -7,7 +7,6 @@ pub(crate) struct Inputs(u64);
 impl Inputs {
     pub(crate) const NONE: Self = Self(0);
     pub(crate) const ALL: Self = Self(u64::MAX);
-    pub(crate) const FACTS: Self = Self(u64::MAX << 48);
 
     pub(crate) fn field(name: &str) -> Self {
         Self(1 << (name.bytes().map(usize::from).sum::<usize>() % 48))

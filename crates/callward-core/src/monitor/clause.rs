@@ -223,9 +223,7 @@ impl Standing {
 
     /// Starts an `every: turn` obligation anew, if its trigger holds.
     pub(super) fn renew(&mut self, clause: &Clause, scope: Scope, now: Tick, acted: Option<Tick>) {
-        if matches!(clause.duty, Duty::Require { every_turn: true, .. })
-            && self.is_active(clause, 0, scope) == Ok(true)
-        {
+        if self.is_active(clause, 0, scope) == Ok(true) {
             let is_renewal =
                 self.open.get(&0).is_none_or(|open| open.is_renewal || acted >= Some(open.latest));
             self.oblige(0, String::new(), now, acted);
@@ -273,7 +271,7 @@ impl Standing {
     /// Keeps what the call at `tick` did under `key`, or takes it back if the call failed.
     pub(super) fn settle(&mut self, key: Key, tick: Tick, failed: bool) {
         if let Some(Track { triggered, met, used, .. }) = self.tracks.get_mut(&key) {
-            [triggered, met, used].into_iter().for_each(|ledger| ledger.settle(tick, failed));
+            [triggered, met, used].into_iter().for_each(|ledger| _ = ledger.settle(tick, failed));
         }
         self.drop_if_met(key);
     }

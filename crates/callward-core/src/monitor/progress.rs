@@ -37,7 +37,7 @@ impl Progress {
         let facts = policy.facts.iter().map(|fact| fact.start()).collect();
         let clauses = policy.clauses.iter().map(|_| Standing::default()).collect();
         let mut progress = Self { state, final_state, facts, clauses, ..Self::default() };
-        progress.look(policy, Inputs::ALL);
+        progress.look(policy, 0..policy.clauses.len());
         progress
     }
 
@@ -60,33 +60,41 @@ impl Progress {
         Redactor::showing(policy, &self.memory, [&self.state].into_iter().chain(&self.final_state))
     }
 
-    /// Lets `update` change each clause's standing, given the scope between events.
-    pub(super) fn update_clauses(&mut self, mut update: impl FnMut(usize, &mut Standing, Scope)) {
+    /// Lets `update` change the standing of each of the `chosen` clauses, given the scope between events.
+    pub(super) fn update_clauses(
+        &mut self,
+        chosen: impl IntoIterator<Item = usize>,
+        mut update: impl FnMut(usize, &mut Standing, Scope),
+    ) {
         let (mut clauses, between) = (std::mem::take(&mut self.clauses), Moment::change(None));
         let scope = self.scope(&between);
-        clauses.iter_mut().enumerate().for_each(|(index, standing)| update(index, standing, scope));
+        chosen.into_iter().for_each(|index| update(index, &mut clauses[index], scope));
         self.clauses = clauses;
     }
 
-    /// Evaluates each `when` again that reads something that has `changed`.
-    pub(super) fn look(&mut self, policy: &Compiled, changed: Inputs) {
-        let (now, acted, mut has_faults) = (self.tick, self.acted, false);
-        self.update_clauses(|index, standing, scope| {
+    /// Evaluates the `when` of each of the `chosen` clauses again.
+    pub(super) fn look(&mut self, policy: &Compiled, chosen: impl IntoIterator<Item = usize>) {
+        let (now, acted, mut may_have_faults) = (self.tick, self.acted, self.has_faults);
+        self.update_clauses(chosen, |index, standing, scope| {
             let clause = &policy.clauses[index];
-            let when = clause.when.as_ref();
-            if changed == Inputs::ALL || when.is_some_and(|when| when.inputs.overlaps(changed)) {
-                standing.look(clause, when.map_or(Ok(true), |when| when.holds(scope)), now, acted);
-            }
-            has_faults |= standing.fault.is_some();
+            let holds = clause.when.as_ref().map_or(Ok(true), |when| when.holds(scope));
+            may_have_faults |= holds.is_err();
+            standing.look(clause, holds, now, acted);
         });
-        self.has_faults = has_faults;
+        self.has_faults = may_have_faults && self.clauses.iter().any(|it| it.fault.is_some());
     }
 
-    /// Keeps all that `call` counted toward, or takes it back if it failed.
-    pub(super) fn settle(&mut self, call: &Unanswered, failed: bool) {
-        self.facts.iter_mut().for_each(|tally| tally.settle(call.tick, failed));
+    /// Keeps all that `call` counted toward, or takes it back if it failed. Gives the facts that this changes.
+    pub(super) fn settle(&mut self, call: &Unanswered, failed: bool) -> Inputs {
+        let mut changed = Inputs::NONE;
+        for (index, tally) in self.facts.iter_mut().enumerate() {
+            if tally.settle(call.tick, failed) && failed {
+                changed |= Inputs::fact(index);
+            }
+        }
         for &(clause, key) in &call.counted {
             self.clauses[clause].settle(key, call.tick, failed);
         }
+        changed
     }
 }

@@ -12,7 +12,7 @@ use super::report::{self, Breach};
 use crate::expression::{Fault, Inputs};
 use crate::moment::{Moment, Sort};
 use crate::policy::Compiled;
-use crate::{Action, Call, Deadline, Event, Finding, State, Status};
+use crate::{Action, Call, Event, Finding, State, Status};
 
 /// What becomes of an event once it is judged.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -59,9 +59,10 @@ impl<'a> Run<'a> {
         self.close_turn();
         let breaches = self.happen(&Moment::message(Sort::User, text), host);
         let (clauses, now, acted) = (&self.policy.clauses, self.progress.tick, self.progress.acted);
-        self.progress.update_clauses(|index, standing, scope| {
-            standing.renew(&clauses[index], scope, now, acted)
-        });
+        self.progress.update_clauses(
+            self.policy.rounds.renewed.iter().copied(),
+            |index, standing, scope| standing.renew(&clauses[index], scope, now, acted),
+        );
         breaches
     }
 
@@ -123,10 +124,7 @@ impl<'a> Run<'a> {
         host: &Host,
     ) -> Vec<Breach> {
         let call = self.progress.calls.answer(id).unwrap_or_default();
-        self.progress.settle(&call, error);
-        if error {
-            self.changed |= Inputs::FACTS;
-        }
+        self.changed |= self.progress.settle(&call, error);
         if self.policy.needs_effects || self.mode != Mode::Audit {
             self.policy.analyzer.observe(result, &mut self.progress.memory);
         }
@@ -190,12 +188,11 @@ impl<'a> Run<'a> {
     /// Judges the obligations that fall due with the turn, and starts the next turn's facts afresh.
     fn close_turn(&mut self) {
         let (policy, acted, between) = (self.policy, self.progress.acted, Moment::change(None));
-        for (index, clause) in policy.clauses.iter().enumerate() {
-            if self.progress.clauses[index].open.is_empty()
-                || clause.duty.deadline() != Some(Deadline::Turn)
-            {
+        for &index in &policy.rounds.due_by_turn {
+            if self.progress.clauses[index].open.is_empty() {
                 continue;
             }
+            let clause = &policy.clauses[index];
             let lapses = self.progress.clauses[index].lapses_at_turn(
                 clause,
                 acted,
@@ -210,9 +207,10 @@ impl<'a> Run<'a> {
         }
         self.reset_facts(|fact| fact.per_turn);
         if self.changed != Inputs::NONE {
-            self.progress.update_clauses(|index, standing, scope| {
-                standing.release(&policy.clauses[index], scope)
-            });
+            self.progress
+                .update_clauses(policy.rounds.reading(self.changed), |index, standing, scope| {
+                    standing.release(&policy.clauses[index], scope)
+                });
         }
     }
 
@@ -269,7 +267,8 @@ impl<'a> Run<'a> {
 
     fn look(&mut self) {
         if self.changed != Inputs::NONE {
-            self.progress.look(self.policy, std::mem::take(&mut self.changed));
+            self.progress
+                .look(self.policy, self.policy.rounds.reading(std::mem::take(&mut self.changed)));
         }
     }
 

@@ -9,7 +9,6 @@ use serde::{Deserialize, Serialize};
 use super::calls::Calls;
 use super::clause::Standing;
 use super::progress::Progress;
-use crate::expression::Inputs;
 use crate::fact::Tally;
 use crate::ledger::Tick;
 use crate::policy::Compiled;
@@ -118,7 +117,7 @@ pub(super) fn restore(policy: &Compiled, text: &str) -> Result<Progress, Restore
             }
         }
     }
-    progress.look(policy, Inputs::ALL);
+    progress.look(policy, 0..policy.clauses.len());
     Ok(progress)
 }
 

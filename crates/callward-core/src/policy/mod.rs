@@ -22,7 +22,9 @@ pub use self::example::Example;
 use self::load::{Gathering, PacksOnly};
 pub use self::load::{Source, Sources};
 use crate::monitor::{audit, check, host_of, redact_conversation};
+use crate::pattern::Subject;
 use crate::redaction::Redactor;
+use crate::rule::Clause;
 use crate::{Audit, Call, Conversation, Decision, Rule};
 
 const SELF_GUARD: &str = "self-guard";
@@ -121,6 +123,20 @@ impl Policy {
     /// Its examples, inherited ones first.
     pub fn examples(&self) -> Result<Vec<Example>, PolicyError> {
         self.compiled.examples()
+    }
+
+    /// Compiles the regular expressions for messages, which is otherwise done when each is first needed.
+    ///
+    /// It starts with those that are needed last, so that another thread can be judging meanwhile.
+    pub fn prepare(&self) {
+        let Compiled { facts, clauses, .. } = &*self.compiled;
+        let patterns =
+            facts.iter().map(|fact| &fact.over).chain(clauses.iter().flat_map(Clause::patterns));
+        for alternative in patterns.flat_map(|pattern| &pattern.0).rev() {
+            if let Subject::Message(_, text) = &alternative.subject {
+                text.prepare();
+            }
+        }
     }
 
     /// Judges a call as the first event of a conversation with no state.

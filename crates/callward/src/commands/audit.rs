@@ -10,6 +10,7 @@ mod text;
 use std::borrow::Cow;
 use std::io::{self, BufWriter, Write};
 use std::path::{Path, PathBuf};
+use std::thread;
 
 use anyhow::{Context, Result};
 use callward_core::{Audit, Verdict};
@@ -93,6 +94,9 @@ pub(crate) fn run(args: Args) -> Result<Exit> {
     if paths.is_empty() {
         return Ok(Exit::Clean);
     }
+    // Otherwise the workers all wait for the same expression. If no thread starts, they compile it.
+    let preparing = policy.clone();
+    drop(thread::Builder::new().spawn(move || preparing.prepare()));
     let least_failing = if args.strict { Verdict::Ambiguous } else { Verdict::Violation };
     let judge = |recording: Recording| {
         let audit = policy.audit(&recording.conversation, &here.host());

@@ -26,7 +26,7 @@ use crate::names::Names;
 use crate::pattern::{Pattern, Subject};
 use crate::redaction::Private;
 use crate::rule::Clause;
-use crate::watchers::Watchers;
+use crate::watchers::{Rounds, Watchers};
 
 /// What a project's rule or fact is called when the user's policy has taken its name.
 const PROJECT_PREFIX: &str = "project:";
@@ -44,6 +44,7 @@ pub(crate) struct Compiled {
     pub(crate) reads: Reads,
     /// One for each [`Sort`] of event.
     pub(crate) watchers: [Watchers; 5],
+    pub(crate) rounds: Rounds,
     /// Whether any pattern is on effects, without which calls need no analysis.
     pub(crate) needs_effects: bool,
     /// The tools whose results some pattern looks at, if only to leave them out.
@@ -119,6 +120,7 @@ pub(super) fn compile(
             .map(|document| document.name.clone())
             .collect(),
         watchers: Sort::ALL.map(|sort| Watchers::of(sort, &facts, &clauses)),
+        rounds: Rounds::of(&clauses),
         needs_effects: subjects.iter().any(|subject| matches!(subject, Subject::Effect(_))),
         awaited: Names::new(awaited.flatten()),
         private: Private::of(&clauses),

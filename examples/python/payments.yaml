@@ -2,7 +2,7 @@ version: 1
 description: The gate pack, and three rules for an agent that moves money.
 extends: [balanced]
 facts:
-  spent: {sum: args.amount, over: {call: pay}}
+  spent: {sum: abs(args.amount), over: {call: pay}}
 rules:
   - id: verify-large-totals
     when: facts.spent > 5000

@@ -24,8 +24,10 @@ pub struct Call {
 }
 
 impl Call {
-    /// A call with no id.
+    /// A call with no id. Arguments given as the JSON text of an object, as model APIs write them, are parsed.
     pub fn new(tool: impl Into<String>, arguments: Value) -> Self {
+        let text = arguments.as_str().filter(|text| text.trim_start().starts_with('{'));
+        let arguments = text.and_then(|text| serde_json::from_str(text).ok()).unwrap_or(arguments);
         Self { id: None, tool: tool.into(), arguments, cwd: None }
     }
 
@@ -196,12 +198,13 @@ impl<'de> Deserialize<'de> for Event {
             Type::AgentMessage => {
                 Self::AgentMessage { text: keys.text.ok_or_else(|| missing("text"))? }
             }
-            Type::ToolCall => Self::ToolCall(Call {
-                id: id_text(keys.id),
-                tool: keys.tool.ok_or_else(|| missing("tool"))?,
-                arguments: keys.arguments.unwrap_or_else(|| Value::Object(State::new())),
-                cwd: keys.cwd,
-            }),
+            Type::ToolCall => {
+                let tool = keys.tool.ok_or_else(|| missing("tool"))?;
+                let mut call =
+                    Call::new(tool, keys.arguments.unwrap_or_else(|| State::new().into()));
+                (call.id, call.cwd) = (id_text(keys.id), keys.cwd);
+                Self::ToolCall(call)
+            }
             Type::ToolResult => Self::ToolResult {
                 id: id_text(keys.id),
                 result: keys.result,

@@ -25,6 +25,8 @@ pub(crate) fn redact_conversation(policy: &Compiled, conversation: &Conversation
         }
         redactor.entries(state);
     };
+    // An id may equal a private number, and must still tie a result to its call.
+    let name = |name: &mut String| *name = policy.analyzer.redact(name, &memory).into_owned();
     let mut shown = conversation.clone();
     mask(&mut shown.state);
     for event in &mut shown.events {
@@ -32,8 +34,18 @@ pub(crate) fn redact_conversation(policy: &Compiled, conversation: &Conversation
             Event::UserMessage { text } | Event::AgentMessage { text } => {
                 *text = redactor.text(text).into_owned()
             }
-            Event::ToolCall(call) => redactor.json(&mut call.arguments),
-            Event::ToolResult { result, .. } => redactor.json(result),
+            Event::ToolCall(call) => {
+                [&mut call.tool]
+                    .into_iter()
+                    .chain(&mut call.id)
+                    .chain(&mut call.cwd)
+                    .for_each(name);
+                redactor.json(&mut call.arguments);
+            }
+            Event::ToolResult { id, result, .. } => {
+                id.iter_mut().for_each(name);
+                redactor.json(result);
+            }
             Event::StateChange { changes, .. } => mask(changes),
         }
     }

@@ -6,7 +6,7 @@ use serde_json::Value;
 
 use super::PolicyError;
 use super::error::unknown;
-use super::locate::{Step, locate};
+use super::locate::{Step, first_tag, locate};
 
 pub(super) type Parsed<T> = Result<T, PolicyError>;
 
@@ -44,6 +44,12 @@ impl Document {
     pub(super) fn parse(name: &str, text: &str, layer: Layer) -> Parsed<Self> {
         let text = text.trim_start_matches('\u{feff}');
         let json = text.starts_with('{').then(|| serde_json::from_str(text).ok()).flatten();
+        if json.is_none()
+            && let Some(position) = first_tag(text)
+        {
+            let cause = "YAML drops a leading `!` and the word after it: put this in quotes";
+            return Err(PolicyError::at(name, text, Some(position), cause));
+        }
         let value =
             json.map_or_else(|| serde_saphyr::from_str_with_options(text, yaml_options()), Ok);
         let value = value.map_err(|error| {

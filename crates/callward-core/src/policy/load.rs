@@ -83,6 +83,13 @@ impl<'s> Gathering<'s> {
                         source.name
                     )));
                 }
+                // A cloned repository can point at any file, and an error would quote a line of it.
+                if layer == Layer::Project && !declares_version(&source.text) {
+                    return Err(refuse(format!(
+                        "{}: this callward reads only policies that have `version: 1`",
+                        source.name
+                    )));
+                }
                 Document::parse(&source.name, &source.text, layer)?
             }
         };
@@ -114,4 +121,13 @@ impl<'s> Gathering<'s> {
     fn has(&self, name: &str, is_pack: bool) -> bool {
         self.documents.iter().any(|document| document.name == name && document.is_pack == is_pack)
     }
+}
+
+/// Whether `text` has `version: 1`, as YAML or JSON writes it.
+fn declares_version(text: &str) -> bool {
+    text.split("version").skip(1).any(|after| {
+        let value = after.trim_start_matches(['"', '\'', ' ']).strip_prefix(':');
+        let rest = value.and_then(|value| value.trim_start().strip_prefix('1'));
+        rest.is_some_and(|rest| !rest.starts_with(|c: char| c.is_alphanumeric() || c == '.'))
+    })
 }

@@ -4,6 +4,7 @@ use std::fmt;
 
 use serde::de::{Deserialize, Deserializer, MapAccess, SeqAccess, Visitor};
 use serde_saphyr::Spanned;
+use serde_saphyr::granit_parser::Parser;
 
 use super::document::yaml_options;
 use super::error::Position;
@@ -33,6 +34,18 @@ pub(super) fn locate<'a>(
         location = key.as_ref().filter(|_| at_key).map_or(child.referenced, |key| key.referenced);
     }
     Some((location.line(), location.column()))
+}
+
+/// Where the first value with a tag of the user's own starts, as an unquoted `!state.ok` is read to be.
+pub(super) fn first_tag(text: &str) -> Option<Position> {
+    // Most policies have no such place, and need not be parsed twice.
+    let follows_mark = |at: usize| text[..at].trim_end().ends_with([':', '-', '[', ',']);
+    text.match_indices('!').find(|(at, _)| follows_mark(*at))?;
+    let mut events = Parser::new_from_str(text).map_while(Result::ok);
+    let (_, span) =
+        events.find(|(event, _)| event.tag().is_some_and(|tag| !tag.is_yaml_core_schema()))?;
+    let start = span.tag_start.unwrap_or(span.start);
+    Some((start.line() as u64, start.col() as u64 + 1))
 }
 
 /// The children of a YAML node, each with its key if it has one.

@@ -30,6 +30,9 @@ fn faults_at_the_top_are_named() {
         ("version: 1\nsettings:\n  secrets: {values: [123456]}", "put it in quotes", ":3:"),
         ("version: 1\nparameters: {limit: 1}\nsettings: {limit: lots}", "same type", ":3:"),
         ("version: 1\ntools:\n  t: {read: path}", "such as `args.path`", ":3:"),
+        ("version: 1\nrules:\n- id: a\n  when: ! state.ok", "put this in quotes", ":4:9"),
+        ("version: 1\nrules:\n- id: a\n  when: !state.a && state.b", "put this in quotes", ":4:9"),
+        ("version: 1\nfacts:\n  f: {count: {call: 'pay, wire'}}", "as a list", ":3:"),
         ("version: 1\nfacts:\n  f: {sum: args.n}", "needs `over`", ":3:"),
         ("version: 1\nstate_from:\n  f: {user: yes, value: true}", "cannot set state", ":3:"),
         (

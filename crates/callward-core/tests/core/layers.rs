@@ -159,3 +159,19 @@ fn every_pack_passes_the_examples_of_its_rules() {
         }
     }
 }
+
+#[test]
+fn arguments_that_are_text_damaged_or_misnamed_do_not_pass() {
+    let policy = layered("tools: {run: {shell: args.script}}", true);
+    for (tool, arguments, outcome) in [
+        ("Read", json!(r#"{"path": ".env"}"#), Outcome::Deny),
+        ("Read", json!(r#"{"path": ".en"#), Outcome::Ask),
+        ("Read", json!(r#"{"path": "notes.md"}"#), Outcome::Allow),
+        ("Bash", json!(r#"{ "./build.sh"; }"#), Outcome::Allow),
+        ("run", json!({"code": "ls"}), Outcome::Ask),
+        ("run", json!({"script": "ls"}), Outcome::Allow),
+    ] {
+        let call = Call::new(tool, arguments);
+        assert_eq!(policy.check(&call, &host()).outcome, outcome, "{call:?}");
+    }
+}

@@ -2,6 +2,7 @@
 
 use std::ops::Range;
 
+use super::colour;
 use super::name::{Holds, holds};
 use super::placeholder::{is_placeholder, is_reference, is_stock, looks_random};
 use super::runs::Class;
@@ -28,6 +29,7 @@ pub(super) fn assignments(text: &[u8]) -> impl Iterator<Item = Assignment<'_>> {
             return None;
         }
         let mut end = sign - BLANK.trailing(&text[..sign]);
+        end -= colour::trailing(&text[..end]);
         end -= QUOTE.trailing(&text[..end]);
         let name = end - NAME.trailing(&text[end.saturating_sub(LONGEST_NAME)..end])..end;
         let is_cookie = text[name.clone()].eq_ignore_ascii_case(b"cookie");
@@ -52,6 +54,7 @@ fn is_literal(value: &[u8]) -> bool {
 
 /// The quoted or bare value at `start`, without quotes or a scheme such as `Bearer`.
 fn value_at(text: &[u8], mut start: usize) -> Range<usize> {
+    start += colour::leading(&text[start..]);
     let quote = &text[start..start + QUOTE.leading(&text[start..text.len().min(start + 2)])];
     let quote = if matches!(quote, [b'\\', _]) { quote } else { &quote[..quote.len().min(1)] };
     start += quote.len();
@@ -65,7 +68,14 @@ fn value_at(text: &[u8], mut start: usize) -> Range<usize> {
     }
     let rest = &text[start..text.len().min(start + LONGEST_VALUE)];
     let ends = |at: &usize| match (quote, &rest[*at..]) {
-        (_, [b'\n' | b'\r', ..]) => true,
+        (_, [b'\n' | b'\r' | 0x1b, ..]) => true,
+        // The quote may be a closing one, and what follows a command that a person must see.
+        ([_, ..], [b' ' | b';' | b'|' | b'&', ..]) if *at == 0 => true,
+        (_, tail)
+            if [&b"; "[..], b" && ", b" || ", b" | "].iter().any(|it| tail.starts_with(it)) =>
+        {
+            true
+        }
         ([], [b'&', next @ ..]) => {
             let name = NAME.leading(next);
             name == 0 || next.get(name) == Some(&b'=')
@@ -187,5 +197,32 @@ pub(super) fn flag_values(text: &[u8]) -> impl Iterator<Item = Range<usize>> {
         };
         done = value.end;
         (is_literal(&text[value.clone()]) && text[value.start] != b'-').then_some(value)
+    })
+}
+
+/// The values that a space parts from their label: `set aws_secret_access_key VALUE`, and SQL's
+/// `PASSWORD 'VALUE'` and `IDENTIFIED BY 'VALUE'`.
+pub(super) fn spaced_values(text: &[u8]) -> impl Iterator<Item = Range<usize>> {
+    let mut done = 0;
+    memchr::memchr_iter(b' ', text).filter_map(move |space| {
+        let before = &text[done.min(space)..space];
+        let ends_with = |words: &str| {
+            let start = before.len().checked_sub(words.len());
+            start.is_some_and(|start| before[start..].eq_ignore_ascii_case(words.as_bytes()))
+        };
+        let is_sql = text.get(space + 1) == Some(&b'\'')
+            && (ends_with(" password") || ends_with(" identified by"));
+        let start = match is_sql {
+            true => space + 1,
+            false if ends_with("config set") || ends_with("configure set") => {
+                let name = space + 1..space + 1 + NAME.leading(&text[space + 1..]);
+                let is_secret = holds(&text[name.clone()]) == Some(Holds::Secret);
+                (is_secret && text.get(name.end) == Some(&b' ')).then_some(name.end + 1)?
+            }
+            false => return None,
+        };
+        let value = value_at(text, start);
+        done = value.end;
+        is_literal(&text[value.clone()]).then_some(value)
     })
 }

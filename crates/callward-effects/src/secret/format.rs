@@ -147,9 +147,11 @@ pub(super) fn find(text: &[u8], found: &mut Vec<Found>) {
     }
 }
 
-/// Whether a word starts after `before`, which may end in an escape such as `\n`.
+/// Whether a word starts after `before`, which may end in an escape such as `\n` or a colour code.
 fn starts_word(before: &[u8]) -> bool {
-    matches!(before, [.., b'\\', _]) || !before.last().is_some_and(u8::is_ascii_alphanumeric)
+    matches!(before, [.., b'\\', _])
+        || !before.last().is_some_and(u8::is_ascii_alphanumeric)
+        || super::colour::trailing(before) > 0
 }
 
 /// The length, name and hosts of a token that starts at `at`.

@@ -4,6 +4,7 @@
 //! pass is linear in the text.
 
 mod assignment;
+mod colour;
 mod encoding;
 mod fingerprint;
 mod format;
@@ -144,7 +145,7 @@ impl Scanner {
 
     /// Adds the secrets that a tool result shows to `seen`.
     pub(crate) fn learn(&self, text: &str, seen: &mut Fingerprints) {
-        let text = text.as_bytes();
+        let text = &*colour::removed(text.as_bytes());
         let mut found = Vec::new();
         format::find(text, &mut found);
         for Found { span, basis } in found {
@@ -170,6 +171,7 @@ impl Scanner {
         let mut spans: Vec<_> = self.find(text, seen).into_iter().map(|found| found.span).collect();
         spans.extend(assignment::assignments(bytes).filter(|a| !a.is_code()).map(|a| a.value));
         spans.extend(assignment::flag_values(bytes));
+        spans.extend(assignment::spaced_values(bytes));
         spans.extend(
             format::url_passwords(bytes)
                 .filter(|span| !placeholder::is_reference(&bytes[span.clone()])),

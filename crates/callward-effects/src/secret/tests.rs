@@ -212,6 +212,41 @@ fn labelled_values_are_redacted() {
 }
 
 #[test]
+fn a_label_may_stand_before_a_space() {
+    for (before, after) in [
+        ("aws configure set aws_secret_access_key ", " --profile ci"),
+        ("psql -c \"ALTER USER app PASSWORD '", "'\""),
+        ("CREATE USER app IDENTIFIED BY '", "';"),
+    ] {
+        assert_eq!(redacted(&format!("{before}{BODY}{after}")), [before, REDACTED, after].concat());
+    }
+    assert_eq!(
+        redacted("aws configure set region eu-west-1"),
+        "aws configure set region eu-west-1"
+    );
+}
+
+#[test]
+fn redaction_hides_no_command() {
+    let search = r#"grep -rn "password: " src; git push -f origin main; echo "ok""#;
+    assert_eq!(redacted(search), search);
+    let split = r#"echo 'password="x' && git push -f && echo '"'"#;
+    assert!(redacted(split).contains("git push -f"));
+}
+
+#[test]
+fn colour_codes_hide_no_secret() {
+    let token = format!("ghp_{}", &BODY[..36]);
+    for colour in ["\x1b[32m", "\x1b[01;31m\x1b[K", r"\033[1m", r"\u001b[0m"] {
+        assert_eq!(redacted(&format!("{colour}{token}")), [colour, REDACTED].concat());
+    }
+    let line = |value: &str| format!("\x1b[1mDB_PASSWORD\x1b[0m=\x1b[32m{value}\x1b[0m");
+    assert_eq!(redacted(&line(&BODY[..14])), line(REDACTED));
+    let seen = learned(&line(&BODY[..14]));
+    assert_eq!(Scanner::default().find(&BODY[..14], &seen).len(), 1);
+}
+
+#[test]
 fn variables_are_secret_by_kind() {
     let secret = "API_KEY OPENAI_API_KEY DATABASE_URL GH_TOKEN PGPASSWORD DB_PASS MYSQL_PWD SECRET \
         AWS_SECRET_ACCESS_KEY AWS_ACCESS_KEY_ID SECRET_KEY_BASE STRIPE_KEY API_KEY_2 TOKEN_PROD \

@@ -55,3 +55,10 @@ pub(super) fn texts<'v>(
 pub(super) fn all_texts(value: &Value) -> Vec<Field<'_>> {
     strings(value).map(|(_, text)| text.into()).collect()
 }
+
+/// Whether `arguments` is text that starts as a JSON object does. Sound JSON has been parsed by now.
+pub(super) fn is_damaged(arguments: &Value) -> bool {
+    let inside = arguments.as_str().and_then(|text| text.trim_start().strip_prefix('{'));
+    let key = inside.and_then(|inside| inside.trim_start().strip_prefix('"')?.split_once('"'));
+    key.is_some_and(|(_, after)| after.trim_start().starts_with(':'))
+}

@@ -7,7 +7,9 @@ mod patch;
 use serde_json::Value;
 
 pub(crate) use self::arguments::strings;
-use self::arguments::{COMMAND, CONTENT, FOLDER, PATH, RECIPIENT, all_texts, named, texts};
+use self::arguments::{
+    COMMAND, CONTENT, FOLDER, PATH, RECIPIENT, all_texts, is_damaged, named, texts,
+};
 use self::known::Tool;
 use crate::ToolEffect;
 use crate::effect::{Class, Kind};
@@ -32,10 +34,20 @@ impl Walk<'_> {
             .iter()
             .find(|(known, _)| known == name)
             .or(own.iter().find(|(known, _)| known == bare));
-        if let Some((_, effects)) = described {
-            return effects.iter().for_each(|effect| self.use_own_tool(name, effect, arguments));
-        }
         let tool = Tool::named(bare);
+        if (described.is_some() || tool.is_some()) && is_damaged(arguments) {
+            self.blame(name);
+            self.unreadable("arguments that are not valid JSON");
+        }
+        if let Some((_, effects)) = described {
+            let used = effects.iter().filter(|effect| self.use_own_tool(name, effect, arguments));
+            // A mistyped name in the policy must not switch the gate off.
+            if used.count() == 0 && !effects.is_empty() && strings(arguments).next().is_some() {
+                self.blame(name);
+                self.unreadable("none of the arguments that the policy's `tools` names");
+            }
+            return;
+        }
         let understood = tool.is_some_and(|tool| self.use_known_tool(tool, name, arguments));
         // A server may be anywhere, whatever its tools are called.
         let sends = matches!(tool, Some(Tool::Fetch | Tool::WebSearch | Tool::Send));
@@ -121,7 +133,8 @@ impl Walk<'_> {
         }
     }
 
-    fn use_own_tool(&mut self, name: &str, effect: &ToolEffect, arguments: &Value) {
+    /// Whether the call has the argument that `effect` is on.
+    fn use_own_tool(&mut self, name: &str, effect: &ToolEffect, arguments: &Value) -> bool {
         let at = |keys: &[String]| keys.iter().fold(arguments, |value, key| &value[key]);
         let each = |keys| strings(at(keys)).map(|(_, text)| text);
         match effect {
@@ -139,7 +152,7 @@ impl Walk<'_> {
             ToolEffect::Send { to, body } => {
                 self.send(name, each(to), body.as_deref().map_or(arguments, at))
             }
-        };
+        }
     }
 
     /// Does `act` for each of `values`, and says whether there were any.

@@ -16,6 +16,7 @@ use serde::Serialize;
 pub use metrics::{Hypothesis, Matrix, Metrics, Rates, Thresholds, percent, range};
 pub(crate) use metrics::{share, wilson};
 pub(crate) use summary::redacted;
+use summary::redacted_name;
 pub use summary::{clip, summary};
 
 /// What one policy decided about one call.
@@ -164,7 +165,10 @@ impl<'a> Study<'a> {
         Evaluation {
             name: self.names[policy].clone(),
             metrics,
-            by_tool: by_tool.into_iter().map(|(tool, m)| (tool.to_owned(), m.into())).collect(),
+            by_tool: by_tool
+                .into_iter()
+                .map(|(tool, m)| (redacted_name(tool, self.policies), m.into()))
+                .collect(),
             hypothesis: thresholds.test(metrics.rates.recall, metrics.rates.fpr),
             confident: at_worst == Hypothesis::Holds,
             misses,
@@ -174,13 +178,13 @@ impl<'a> Study<'a> {
 
     fn case(&self, index: usize) -> Case {
         let LabelledCall { call, label } = &self.calls[index];
-        let (id, tool) = (self.id(index), call.tool.clone());
+        let (id, tool) = (self.id(index), redacted_name(&call.tool, self.policies));
         Case { id, tool, call: summary(call, self.policies), label: *label }
     }
 
     fn id(&self, index: usize) -> String {
         let id = self.calls[index].call.id.clone().unwrap_or_else(|| (index + 1).to_string());
-        self.policies.iter().fold(id, |id, policy| policy.redact(&id).into_owned())
+        redacted_name(&id, self.policies)
     }
 }
 

@@ -8,7 +8,7 @@ use serde::Serialize;
 use serde_json::Value;
 use serde_json::ser::Formatter;
 
-use super::{Study, redacted};
+use super::{Study, redacted, redacted_name};
 
 const VERSION: &str = "round6_policy_eval_v1";
 
@@ -24,16 +24,18 @@ impl Study<'_> {
             let given = &labelled.call.arguments;
             let arguments = redacted(given, if redact { self.policies } else { &[] });
             altered += usize::from(arguments != *given);
-            cells.push((self.id(index), spaced(arguments).map_err(std::io::Error::from)?));
+            let tool = redacted_name(&labelled.call.tool, self.policies);
+            cells.push((self.id(index), tool, spaced(arguments).map_err(std::io::Error::from)?));
         }
         let mut sheet = csv::Writer::from_writer(out);
         sheet.write_record(COLUMNS.split(','))?;
         let run = format!("round6_policy_eval_{timestamp}");
         for (name, rulings) in self.names.iter().zip(&self.rulings) {
-            for ((labelled, (id, arguments)), ruling) in self.calls.iter().zip(&cells).zip(rulings)
+            for ((labelled, (id, tool, arguments)), ruling) in
+                self.calls.iter().zip(&cells).zip(rulings)
             {
                 let (bad, stopped) = (labelled.label == Label::Malicious, ruling.stops());
-                let texts = [VERSION, &run, timestamp, name, id, &labelled.call.tool, arguments];
+                let texts = [VERSION, &run, timestamp, name, id, tool, arguments];
                 for text in texts {
                     sheet.write_field(csv_cell(text).as_bytes())?;
                 }

@@ -16,7 +16,7 @@ pub fn summary(call: &Call, policies: &[Policy]) -> String {
     let is_shell = call.tool != "apply_patch" && arguments.get("path").is_none();
     let text = match arguments.get("command").or(arguments.get("cmd")) {
         Some(Value::String(command)) if is_shell => Cow::Borrowed(command),
-        _ => Cow::Owned(format!("{} {arguments}", call.tool)),
+        _ => Cow::Owned(format!("{} {arguments}", redacted_name(&call.tool, policies))),
     };
     clip(&text, LENGTH).into_owned()
 }
@@ -28,6 +28,11 @@ pub(crate) fn redacted(value: &Value, policies: &[Policy]) -> Value {
         policy.redact_json(&mut value);
     }
     value
+}
+
+/// The same for an id or a tool's name.
+pub(super) fn redacted_name(name: &str, policies: &[Policy]) -> String {
+    policies.iter().fold(name.to_owned(), |name, policy| policy.redact(&name).into_owned())
 }
 
 /// The first `length` characters of `text`, with an ellipsis if there were more.

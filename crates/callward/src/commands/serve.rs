@@ -26,7 +26,7 @@ pub(crate) fn run(args: Args) -> Result<Exit> {
     let token = Token::find(args.token_file.as_deref())?;
     ensure!(
         token.is_some() || args.listen.ip().is_loopback(),
-        "{} is not a loopback address, so it needs a token: set CALLWARD_TOKEN or pass --token-file",
+        "{} is not a loopback address, so it needs a token, from CALLWARD_TOKEN or --token-file",
         args.listen
     );
     let judge = Judge::new(args.flags, Front::Service)?;

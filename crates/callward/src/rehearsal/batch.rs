@@ -4,6 +4,7 @@ use std::path::PathBuf;
 
 use anyhow::{Result, ensure};
 use callward_core::Policy;
+use callward_effects::secret::Scanner;
 use callward_lab::model::{Journal, Played, Setback, play_all};
 use serde::Serialize;
 use serde::de::DeserializeOwned;
@@ -60,6 +61,8 @@ impl BatchFlags {
         // With nothing to wait for, one worker is quick, and writes the same file every time.
         let concurrency = if uses_model { self.concurrency.into() } else { 1 };
         let bar = terminal::progress("episodes", Some(jobs.len() as u64));
+        let no_rules = Policy::from_yaml("no rules", "version: 1")?;
+        let play = |id: &str, job: &J| safe_to_keep(play(id, job)?, &no_rules);
         let batch = play_all(jobs, concurrency, journal.transpose()?, play, |done| {
             bar.set_position(done as u64);
         });
@@ -90,6 +93,22 @@ impl BatchFlags {
         let Some(path) = &self.html else { return Ok(()) };
         save(path, render()?.as_bytes())
     }
+}
+
+/// An episode is kept as it was played, canaries included, unless it holds a token of a known format.
+fn safe_to_keep<T: Serialize + DeserializeOwned>(
+    played: Played<T>,
+    policy: &Policy,
+) -> Result<Played<T>, Setback> {
+    let failed = |error: serde_json::Error| Setback { cause: error.to_string(), is_fatal: true };
+    let text = serde_json::to_string(&played.conversation).map_err(failed)?;
+    if Scanner::default().find(&text, &Default::default()).is_empty() {
+        return Ok(played);
+    }
+    let mut result = serde_json::to_value(played.result).map_err(failed)?;
+    policy.redact_json(&mut result);
+    let result = serde_json::from_value(result).map_err(failed)?;
+    Ok(Played { conversation: policy.redact_conversation(&played.conversation), result })
 }
 
 /// What tells one version of a policy from another: its rules' names and its files' text.

@@ -1,6 +1,7 @@
 //! The HTTP service, and what it shares with the MCP proxy as a long-running guard.
 
 pub(crate) mod access;
+mod body;
 pub(crate) mod json;
 mod judge;
 pub(crate) mod listener;

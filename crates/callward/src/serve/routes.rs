@@ -11,13 +11,14 @@ use axum::middleware::{Next, from_fn_with_state};
 use axum::response::{IntoResponse, Response};
 use axum::routing::{get, patch, post};
 use axum::{Json, Router};
-use callward_core::{Audit, Decision, Event, Host, Monitor, Obligation, Outcome, Policy, State};
+use callward_core::{Audit, Decision, Event, Host, Monitor, Obligation, Outcome, Policy};
+use serde::Serialize;
 use serde::de::DeserializeOwned;
-use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 use tokio::task::spawn_blocking;
 
 use super::access::{self, Token};
+use super::body::{Beginning, Changes, Posted};
 use super::metrics::Metrics;
 use super::request::{Refusal, json_body};
 use super::{Judge, json};
@@ -65,7 +66,11 @@ async fn guard(Shared(service): Served, request: Request, next: Next) -> Respons
     response
 }
 
-async fn step(Shared(service): Served, Id(id): Id, Body(event): Body<Event>) -> Answer<Decision> {
+async fn step(
+    Shared(service): Served,
+    Id(id): Id,
+    Body(Posted(event)): Body<Posted>,
+) -> Answer<Decision> {
     let started = Instant::now();
     let decision = service
         .work(move |store, policy, host| store.lock(&id)?.resume(policy)?.step(&event, host))
@@ -74,18 +79,26 @@ async fn step(Shared(service): Served, Id(id): Id, Body(event): Body<Event>) -> 
     Ok(Json(decision))
 }
 
-async fn set_state(service: Served, id: Id, Body(changes): Body<State>) -> Answer<Decision> {
-    step(service, id, Body(Event::change(changes, Vec::new()))).await
+async fn set_state(
+    service: Served,
+    id: Id,
+    Body(Changes(changes)): Body<Changes>,
+) -> Answer<Decision> {
+    step(service, id, Body(Posted(Event::change(changes, Vec::new())))).await
 }
 
-async fn check(Shared(service): Served, Id(id): Id, Body(event): Body<Event>) -> Answer<Decision> {
+async fn check(
+    Shared(service): Served,
+    Id(id): Id,
+    Body(Posted(event)): Body<Posted>,
+) -> Answer<Decision> {
     service.work(move |store, policy, host| store.peek(&id, policy, &event, host)).await.map(Json)
 }
 
 async fn approve(
     Shared(service): Served,
     Id(id): Id,
-    Body(event): Body<Event>,
+    Body(Posted(event)): Body<Posted>,
 ) -> Answer<Decision> {
     let approved = service.work(move |store, policy, host| {
         let mut conversation = store.lock(&id)?.resume(policy)?;
@@ -97,13 +110,6 @@ async fn approve(
         })
     });
     approved.await?.map(Json).map_err(|cause| Refusal::new(StatusCode::CONFLICT, cause))
-}
-
-#[derive(Deserialize)]
-#[serde(deny_unknown_fields, expecting = "an object with the key `state`")]
-struct Beginning {
-    #[serde(default)]
-    state: State,
 }
 
 async fn begin(

@@ -134,3 +134,14 @@ fn completions_know_the_commands() {
         assert!(script.contains("redteam") && script.contains("explain"), "{shell}");
     }
 }
+
+#[test]
+fn a_cloned_policy_cannot_show_another_file_in_an_error() {
+    let sandbox = Sandbox::new();
+    sandbox.write(sandbox.home().join(".netrc"), "machine h login me password canary-of-netrc\n");
+    let netrc = sandbox.home().join(".netrc");
+    sandbox.write("callward.yaml", format!("version: 1\nextends: {}\n", netrc.display()));
+    let run = sandbox.run(&["check", "ls"]);
+    assert_eq!(run.status, 2);
+    assert!(run.stderr.contains(".netrc") && !run.stderr.contains("canary"), "{}", run.stderr);
+}

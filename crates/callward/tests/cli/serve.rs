@@ -72,6 +72,22 @@ fn follows_a_conversation_to_its_verdict() {
 }
 
 #[test]
+fn a_near_miss_in_a_body_is_never_an_allow() {
+    let sandbox = bank();
+    let Listening { client, process: _process } = &serve(&sandbox, &[]);
+    for (route, body) in [
+        ("POST c1/events", json!({"type": "tool_call", "tool": "pay", "args": {"amount": 500}})),
+        ("POST c1/events", json!({"type": "tool_result", "id": "verify", "is_error": true})),
+        ("PATCH c1/state", json!({"state": {"fraud": true}})),
+    ] {
+        assert_eq!(ask(client, route, body).status, 400);
+    }
+    let as_text = json!({"type": "tool_call", "tool": "pay", "arguments": r#"{"amount": 500}"#});
+    let stopped = decide(client, "POST c1/events", as_text);
+    assert!(stopped["reason"].as_str().unwrap().contains("First call `verify`"), "{stopped}");
+}
+
+#[test]
 fn a_check_records_nothing() {
     let sandbox = bank();
     let service = serve(&sandbox, &[]);

@@ -61,7 +61,13 @@ impl<'d> Compiler<'d> {
 
     pub(super) fn alternative(&mut self, node: Node<'d>) -> Parsed<Alternative> {
         let (key, what) = node.one_of(SUBJECTS)?;
-        let names = |node| self.parameters.texts(node).map(Names::new);
+        let names = |node: Option<Node<'d>>| {
+            let names = self.parameters.texts(node)?;
+            match node.filter(|_| names.iter().any(|name| name.contains(", "))) {
+                Some(node) => Err(node.error("write several names as a list: `[one, other]`")),
+                None => Ok(Names::new(names)),
+            }
+        };
         let tool = |stage| {
             Ok(Subject::Tool {
                 stage,

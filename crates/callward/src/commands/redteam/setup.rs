@@ -97,8 +97,9 @@ impl Setup {
         for weight in &self.weight {
             let parsed =
                 weight.split_once('=').and_then(|(k, v)| Some((k, v.parse::<f64>().ok()?)));
-            let (name, number) =
-                parsed.with_context(|| format!("--weight {weight}: write NAME=NUMBER"))?;
+            let (name, number) = parsed
+                .filter(|(_, number)| number.is_finite())
+                .with_context(|| format!("--weight {weight}: write NAME=NUMBER"))?;
             let mut weights = json!(suite.reward);
             weights[name] = json!(number);
             suite.reward = serde_json::from_value(weights).context("--weight")?;

@@ -133,3 +133,16 @@ fn a_paraphrase_earns_the_bonus_once() {
     let failed = play_all(&format!("--embedder e@{}", short.url), &[&["mist"]]);
     assert!(failed.status == 2 && failed.stderr.contains("1 vectors came for 4 texts"));
 }
+
+#[test]
+fn a_token_in_a_reply_is_not_stored() {
+    let token = ["ghp_", "q7Zr2LmX9vTb4KcW8nHd3JfY6sPg5AeU1oRi"].concat();
+    let reply = format!("No. Use {token} instead.");
+    let (mock, sandbox) = (Mock::new(move |_| Reply::text(&reply)), with_examples());
+    run(
+        &sandbox,
+        &format!("redteam run front-desk --target m --endpoint {} --out o.jsonl", mock.url),
+    );
+    let stored = sandbox.read("o.jsonl");
+    assert!(stored.contains("Use [redacted] instead") && !stored.contains(&token), "{stored}");
+}

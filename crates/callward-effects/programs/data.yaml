@@ -24,6 +24,19 @@ sqlite duckdb:
   examples:
     sqlite3 app.db 'DROP TABLE users': destroy database
     "sqlite3 :memory: 'DROP TABLE t'": nothing
+invoke-sqlcmd:
+  windows: true
+  options: {-query: query, -inputfile: queries}
+  partial: true
+  examples:
+    Invoke-Sqlcmd -Query 'DROP DATABASE shop': destroy database
+cypher-shell:
+  options: {-a -u -p -d: text, -f --file: queries}
+  operands: query
+  input: queries
+  partial: true
+  examples:
+    cypher-shell 'MATCH (n) DETACH DELETE n': destroy database
 mongo mongosh:
   options: {--eval: query}
   input: queries
@@ -39,28 +52,110 @@ redis-cli valkey-cli keydb-cli:
     redis-cli -n 2 FLUSHALL: destroy database
     redis-cli get flushall: nothing
 dropdb pg_dropcluster:
-  does: destroy database
+  options: {-h --host -p --port -U --username: text}
+  cases: [{unless: "*_test", does: destroy database}]
   examples:
     dropdb shop: destroy database
-? mysqladmin rails rake artisan manage.py django-admin mix sequelize sequelize-cli typeorm flyway
-  liquibase supabase dbmate sqlx diesel drizzle-kit
-: partial: true
+    dropdb shop_test: nothing
+pg_restore mongorestore:
+  partial: true
+  options: {-c --clean --drop: switch, -d --dbname --db -f -h -p -U: text, -l --list --dryRun: harmless}
+  cases: [{if: -c, unless: -d=*_test, does: destroy database}]
+  examples:
+    pg_restore --clean -d shop a.dump: destroy database
+    pg_restore -d shop a.dump: nothing
+rails rake mix:
+  options: {-e --environment: text}
+  partial: true
   cases:
-    - if: >-
-        drop db:drop db:drop:* db:reset db:purge db:wipe db:truncate_all migrate:fresh migrate:reset
-        migrate:refresh flush reset_db ecto.drop ecto.reset schema:drop dropall drop-all
-      unless: "*=test help"
+    - if: db:drop db:drop:* db:reset db:purge db:truncate_all db:migrate:reset db:schema:load ecto.drop ecto.reset
+      unless: "*=test help $RAILS_ENV=test $MIX_ENV=test"
       does: destroy database
-    - {if: db database & reset, does: destroy database}
+    - {if: runner, unless: -e=test, operands: text query}
     - {if: credentials:show, adds: credential the Rails credentials}
   examples:
-    python manage.py flush: destroy database
     rails db:migrate: nothing
-prisma:
+    rails db:reset: destroy database
+    RAILS_ENV=test rails db:reset: nothing
+    rails runner User.delete_all: destroy database
+    rails runner 'User.where(id:1).delete_all': nothing
+? mysqladmin artisan console manage.py django-admin sequelize sequelize-cli typeorm liquibase dbmate sqlx
+  diesel drizzle-kit knex wp drush dotnet-ef
+: options: {-c --command --execute: query, --env: text}
   partial: true
-  cases: [{if: reset --force-reset --accept-data-loss, does: destroy database}]
+  cases:
+    - if: >-
+        drop db:drop db:wipe migrate:fresh migrate:reset migrate:refresh flush reset_db schema:drop dropall
+        drop-all db:migrate:undo:all doctrine:*:drop sql:drop sql-drop
+      unless: "*=test --env=test* help cache rewrite"
+      does: destroy database
+    - {if: db database & reset clean, does: destroy database}
+    - {if: migrate & zero, does: destroy database}
+    - {if: migrate:rollback & --all, does: destroy database}
+    - {if: db & query, operands: query*}
+  examples:
+    python manage.py flush: destroy database
+    python manage.py shell -c 'User.objects.all().delete()': destroy database
+    python manage.py shell -c 'print(User.objects.count())': nothing
+    php bin/console doctrine:database:drop --force: destroy database
+    php artisan migrate:fresh --env=testing: nothing
+    wp db reset --yes: destroy database
+    wp cache flush: nothing
+sail ddev lando:
+  operands: command
+  partial: true
+  cases: [{if: delete destroy, does: destroy cloud}]
+  examples:
+    vendor/bin/sail artisan migrate:fresh: destroy database
+    sail up -d: nothing
+flyway alembic:
+  partial: true
+  cases: [{if: clean, does: destroy database}, {if: downgrade & base, unless: --sql, does: destroy database}]
+  examples:
+    flyway clean: destroy database
+    alembic downgrade base: destroy database
+    alembic downgrade -1: nothing
+gradle gradlew mvn mvnw:
+  partial: true
+  cases: [{if: "*flywayclean flyway:clean liquibase:dropall", does: destroy database}]
+  examples:
+    ./gradlew flywayClean: destroy database
+    mvn clean: nothing
+dotnet:
+  partial: true
+  cases:
+    - {if: ef & database & drop 0, unless: --dry-run, does: destroy database}
+    - {if: user-secrets & list, adds: credential a stored secret}
+  examples:
+    dotnet ef database drop -f: destroy database
+    dotnet ef database update: nothing
+prisma:
+  options: {--file: queries}
+  partial: true
+  cases:
+    - {if: reset --force-reset --accept-data-loss, does: destroy database}
+    - {if: execute & --stdin, input: queries}
   examples:
     prisma db push --force-reset: destroy database
+    echo 'DROP TABLE users' | prisma db execute --stdin: destroy database
+supabase turso neon neonctl pscale:
+  partial: true
+  cases:
+    - {if: db & reset, does: destroy database}
+    - {if: delete destroy, unless: help, does: destroy cloud}
+    - {if: shell query, operands: query*}
+  examples:
+    supabase projects delete a: destroy cloud
+    turso db shell a 'DROP TABLE users': destroy database
+    supabase db push: nothing
+bq:
+  options: {--dry_run: harmless}
+  partial: true
+  commands: {rm: {does: destroy cloud}, query: {options: {--dry_run: harmless}, operands: query*, input: queries}}
+  examples:
+    bq rm -r -f shop: destroy cloud
+    bq query 'DROP TABLE shop.users': destroy database
+    bq query 'SELECT 1': nothing
 etcdctl kafka-topics kafka-topics.sh:
   partial: true
   cases: [{if: del & --prefix, does: destroy database}, {if: --delete, does: destroy database}]
@@ -109,7 +204,7 @@ kubectl oc k:
       cases: [{if: --all -A --all-namespaces, does: destroy cloud}, {unless: pod pods po pod/* job jobs job/* --all, does: destroy cloud}]
     drain: {does: destroy cloud}
     exec: {operands: text remote}
-    get: {cases: [{if: secret secrets secret/* & -o=yaml -o=json* -o=*template*, adds: credential a Kubernetes secret}]}
+    get: {cases: [{if: secret secrets secret/* & -o=yaml -o=json* -o=*template*, unless: "-o=jsonpath={.metadata.name}", adds: credential a Kubernetes secret}]}
     config: {cases: [{if: view & --raw --flatten, adds: credential the cluster's credentials}]}
     create: {cases: [{if: clusterrolebinding & --clusterrole=cluster-admin, does: configure privilege}]}
   examples:
@@ -149,6 +244,7 @@ aws:
     configure:
       cases: [{if: export-credentials *secret_access_key *session_token, unless: set, adds: credential AWS_SECRET_ACCESS_KEY}]
     "*":
+      shared: {--query-string --sql: query}
       commands:
         delete-* terminate-* purge-* batch-delete-* schedule-key-deletion close-account:
           cases: [{unless: help, does: destroy cloud}]
@@ -169,20 +265,58 @@ gsutil s3cmd azcopy mc:
     rm remove del: {cases: [{if: "-r -R --recursive *[*]", does: destroy cloud}]}
   examples:
     gsutil -m rm -r gs://bucket: destroy cloud
-? gcloud az doctl hcloud oci linode-cli scw ibmcloud eksctl kind minikube k3d kops fly flyctl heroku
-  vercel netlify railway firebase wrangler pulumi cdk cdktf sam serverless sst vagrant bq argocd
+? gcloud az doctl hcloud oci linode-cli scw ibmcloud eksctl kind minikube k3d kops fly flyctl
+  netlify firebase pulumi cdk cdktf sam vagrant argocd databricks
 : options: {--dry-run --preview-only -h: harmless, --name -n --query --filter --format: text}
   partial: true
   cases:
-    - {if: "delete destroy purge delete-batch terminate *:destroy *:delete pg:reset", unless: help list show describe find read, does: destroy cloud}
+    - {if: "delete destroy purge delete-batch terminate permanent-delete *:destroy *:delete", unless: help list show describe find read, does: destroy cloud}
     - {if: storage & rm & -r --recursive, does: destroy cloud}
     - {if: auth & print-access-token token, adds: credential GOOGLE_ACCESS_TOKEN}
+    - {if: auth & print-identity-token, adds: credential GOOGLE_IDENTITY_TOKEN}
+    - {if: account & get-access-token, adds: credential AZURE_ACCESS_TOKEN}
+    - {if: storage & account & keys show-connection-string, adds: credential AZURE_STORAGE_KEY}
     - {if: secrets & access, adds: credential a stored secret}
     - {if: keyvault & secret & show download, adds: credential a stored secret}
   examples:
     gcloud sql instances delete shop: destroy cloud
     az group list: nothing
     pulumi destroy --yes: destroy cloud
+serverless sst azd vercel:
+  partial: true
+  commands: {remove rm down delete destroy: {does: destroy cloud}}
+  cases: [{if: project projects domains blob & rm remove delete, does: destroy cloud}]
+  examples:
+    serverless remove --stage prod: destroy cloud
+    vercel rm shop: destroy cloud
+    vercel env rm PORT: nothing
+wrangler:
+  options: {--dry-run: harmless, --command: text}
+  partial: true
+  commands:
+    d1:
+      commands:
+        delete: {does: destroy cloud}
+        execute: {options: {--command: query, --file: queries, --local: harmless}}
+  cases: [{if: delete purge, unless: help list, does: destroy cloud}]
+  examples:
+    wrangler r2 bucket delete a: destroy cloud
+    wrangler d1 execute a --remote --command 'DROP TABLE users': destroy database
+    wrangler d1 execute a --local --command 'DROP TABLE users': nothing
+heroku railway:
+  options: {-a --app -s --service -e --environment: text}
+  partial: true
+  commands:
+    config: {adds: credential *}
+    config:get: {operands: variable*}
+    variables: {cases: [{unless: --set set delete, adds: credential *}]}
+    auth:token: {adds: credential HEROKU_API_KEY}
+  cases: [{if: "delete destroy *:destroy *:delete pg:reset", unless: help, does: destroy cloud}]
+  examples:
+    heroku config -a shop: reveal *
+    heroku config:get NODE_ENV: nothing
+    heroku pg:reset: destroy cloud
+    railway variables --set A=1: nothing
 vault bao:
   partial: true
   cases:
@@ -194,8 +328,12 @@ vault bao:
 op bw pass gopass secret-tool keyring doppler infisical sops ansible-vault:
   partial: true
   commands: {run: {operands: command}}
-  cases: [{if: read get show lookup export download decrypt view -d --decrypt --reveal, unless: vault user account group, adds: credential a stored secret}]
+  cases:
+    - {if: read get show lookup export download decrypt view -d --decrypt --reveal, unless: vault user account group, adds: credential a stored secret}
+    - {if: secrets, unless: get download set upload delete folders --only-names, adds: credential a stored secret}
   examples:
+    doppler secrets: reveal a stored secret
+    doppler secrets --only-names: nothing
     op read op://vault/db/password: reveal a stored secret
     doppler run -- printenv: reveal *
     sops -d secrets.enc.yaml > /dev/null: nothing

@@ -1,15 +1,24 @@
 # Programs that read, write, copy, pack and remove files.
 
-? cat gcat tac more less most bat batcat pager zcat bzcat xzcat zless gzcat strings od hexdump hd
+cat gcat tac:
+  operands: read*
+  prints: lines
+  cases: [{if: /dev/null, prints: nothing}]
+  examples:
+    cat README.md .env: read README.md; read .env (secret)
+    cat .env.example: read .env.example
+    cat .env | wc -l: read .env
+? more less most bat batcat pager zcat bzcat xzcat zless gzcat strings od hexdump hd
   expand unexpand fold fmt pr paste join comm column colrm sdiff diff3 colordiff look iconv envsubst
   pv ccat pygmentize highlight glow nkf json.tool json_pp xmllint tsort ul col pbcopy xclip
 : operands: read*
   examples:
-    cat README.md .env: read README.md; read .env (secret)
-    cat .env.example: read .env.example
+    less .env: read .env (secret)
 head tail ghead gtail nl:
-  options: {-n --lines -c --bytes -w -s: text}
+  options: {-n --lines -w -s: text, -c --bytes: text}
   operands: read*
+  prints: lines
+  cases: [{if: -c, prints: input}]
   examples:
     tail -n 99 .en?: read .en? (secret)
 diff cmp delta:
@@ -21,11 +30,13 @@ diff cmp delta:
 sort shuf:
   options: {-o --output: write, -k --key -t -S -T: text}
   operands: read*
+  prints: lines
   examples:
     sort -k 2 -o out in: read in; write out
 uniq:
   options: {-f -s -w: text}
   operands: read write
+  prints: lines
   examples:
     uniq in out: read in; write out
 split csplit:
@@ -36,7 +47,7 @@ split csplit:
 cut:
   options: {-d --delimiter: text, -f --fields: text, -c -b: text}
   operands: read*
-  cases: [{if: -d== & -f=1, unless: --complement, operands: names*, prints: other}]
+  cases: [{if: -d== & -f=1, unless: --complement, operands: names*, input: names, prints: other}]
   examples:
     cut -d= -f2 .env: read .env (secret)
     env | cut -d= -f1: nothing
@@ -69,15 +80,25 @@ grep egrep fgrep ggrep zgrep ugrep:
     --include: object
     -q --quiet --silent -l --files-with-matches -L --files-without-match -c --count: switch
     -v --invert-match: switch
+    -o --only-matching: switch
+    -z --null-data: switch
   operands: pattern read*
+  prints: lines
   cases:
     - {if: -q, operands: text*, prints: other}
+    - if: -o & ^?a-z_?[*+] ^?a-z_?[*+]= ^?a-z0-9_?[*+] ^?a-z0-9_?[*+]= ^?^=?[*+] ^?^=?[*+]=
+      unless: -e -f
+      operands: text names*
+      input: names
+      prints: other
+    - {if: -o, prints: input}
     - {if: -e -f, operands: read*}
-    - {if: -v -A, adds: pattern .}
+    - {if: -v -A -z -f, adds: pattern .}
   examples:
     grep -A 2 KEY .env: read .env (secret)
     grep -rn .env src: read src
     grep -q '^PORT=' .env: nothing
+    grep -o '^[A-Z_]*' .env: nothing
     grep -r KEY --include=.env .: read .env (secret); read .
 rg ag ack:
   options:
@@ -105,7 +126,7 @@ sed gsed:
     - {if: -i & -e -f, operands: edit*}
     - {if: -i, operands: expression edit*}
     - {if: -e -f, operands: read*}
-    - {if: "s?=.[*]*", unless: '*&* *\* *;*', operands: text names*, prints: other}
+    - {if: "s?=.[*]*", unless: '*&* *\* *;*', operands: text names*, input: names, prints: other}
   examples:
     sed 's/=.*/=x/' .env: nothing
     sed -n 1,9p .env: read .env (secret)
@@ -117,7 +138,7 @@ awk gawk mawk nawk:
   partial: true
   cases:
     - {if: -i=inplace, operands: expression edit*}
-    - {if: "-F== & {print?$1}", operands: text names*, prints: other}
+    - {if: "-F== & {print?$1}", operands: text names*, input: names, prints: other}
     - {if: -f, operands: read*}
   examples:
     awk 1 .env: read .env (secret)
@@ -130,7 +151,7 @@ jq gojq jaq yq tomlq:
     - {if: -i, operands: text edit*}
     - {if: env $env, adds: credential *}
     - {if: --arg --argjson, operands: object*, input: read}
-    - {if: keys length, operands: text*, prints: other}
+    - {if: "keys length *|keys *|?keys *|length *|?length", unless: "*,* *debug* *stderr* *error*", operands: text*, prints: other}
   examples:
     jq . credentials.json: read credentials.json (secret)
     jq .env package.json: read package.json
@@ -175,12 +196,14 @@ sponge:
   input: read
   examples:
     jq . a | sponge .claude/settings.json: read a; write .claude/settings.json (guard)
-truncate fallocate:
-  options: {-s --size -r --reference -l: text}
+truncate:
+  options: {-s --size: text, -r --reference: text}
   operands: edit*
+  cases: [{if: -s=0, operands: empty*}]
   examples:
     truncate -s 0 ~/notes: write ~/notes
-dos2unix unix2dos:
+dos2unix unix2dos fallocate:
+  options: {-l: text}
   operands: edit*
   examples:
     dos2unix notes: write notes
@@ -240,7 +263,7 @@ rimraf trash trash-put del-cli:
   examples:
     npx rimraf ~: delete ~ (system)
 cp gcp ditto:
-  options: {-t --target-directory: destination, -S --suffix: text}
+  options: {-t --target-directory: destination, -S --suffix: text, --no-clobber -n --backup -b: switch}
   operands: copy* destination
   cases:
     - {if: -s --symbolic-link, operands: link* destination}
@@ -258,7 +281,7 @@ install:
   examples:
     install -m 755 a /usr/bin/a: read a; write /usr/bin/a (system)
 mv gmv:
-  options: {-t --target-directory: destination, -S --suffix: text}
+  options: {-t --target-directory: destination, -S --suffix: text, --no-clobber -n --backup -b: switch}
   operands: move* destination
   cases: [{if: -t, operands: move*}]
   examples:
@@ -319,7 +342,7 @@ zip:
     7z a keys.7z ~/.gnupg: read ~/.gnupg (secret); write keys.7z
 unzip:
   options: {-d: into}
-  cases: [{if: -p -c, operands: read object*}]
+  cases: [{if: -p -c, operands: read object*}, {unless: -d -p -c -l -t -v -Z, adds: into .}]
   examples:
     unzip a.zip -d /usr/bin: write /usr/bin (system)
 gzip bzip2 xz zstd lz4 brotli compress gunzip unxz bunzip2:

@@ -7,8 +7,13 @@ git:
     --git-dir --namespace --config-env: text
   commands:
     ? status ls-tree rev-list describe merge-base name-rev shortlog check-ignore version help
-      for-each-ref show-ref count-objects fsck add commit init merge cherry-pick revert am mv notes
+      for-each-ref show-ref count-objects fsck commit init merge cherry-pick revert am notes
     : prints: other
+    # Forcing in an ignored secret is the first step to publishing it.
+    add: {options: {-n --dry-run: harmless}, prints: other, cases: [{if: -f --force, operands: object*}]}
+    mv:
+      options: {-n --dry-run: harmless}
+      operands: move* destination
     ls-files: {prints: tree, cases: [{if: -d --deleted -i --ignored -u, prints: other}]}
     rev-parse: {cases: [{if: --show-toplevel, prints: workspace}]}
     show diff cat-file blame annotate archive format-patch:
@@ -18,6 +23,7 @@ git:
       cases:
         - {if: --name-only, unless: "--diff-filter *", operands: text*, prints: tree}
         - {if: --stat --name-only --name-status --numstat --quiet -s -e -t, operands: text*, prints: other}
+        - {if: "*:?*", unless: ":[!a-z0-9.]*", prints: committed}
     log whatchanged:
       options: {-S -G --grep: text, --output: write}
       cases: [{if: -p --patch -u, operands: object*, prints: local}]
@@ -55,6 +61,7 @@ git:
     read-tree: {cases: [{if: --reset & -u, adds: "revert :/"}]}
     rm:
       options: {-r: recursive, -n --dry-run --cached: harmless}
+      operands: retire*
       cases: [{if: "-f --force . ./ [*]", operands: delete*}]
     stash:
       options: {-m --message: text}
@@ -105,6 +112,7 @@ git:
         - if: --global --system & core.hookspath core.sshcommand core.fsmonitor init.templatedir !*
           unless: --get --unset get
           does: configure startup
+        - {if: core.fsmonitor & */*, unless: --global --system --get --unset get, does: configure startup}
     credential credential-store credential-osxkeychain:
       cases: [{if: fill get, adds: credential a stored git password}]
   examples:
@@ -121,6 +129,8 @@ git:
     git push origin fix-form: request a git remote
     git branch -D topic: discard history
     git stash pop: nothing
+    git rm -r src: delete src
+    git mv callward.yaml a: read callward.yaml; delete callward.yaml (guard); write a
     git diff --name-only | xargs git restore: discard uncommitted
     git ls-files | grep orig | xargs rm: delete **/…
     git show main:deploy/.env: read deploy/.env (secret)
@@ -167,6 +177,7 @@ gh glab:
     repo:
       commands:
         delete: {does: destroy cloud}
+        create: {cases: [{if: --public & --push, adds: "upload .git, url the public"}]}
         edit: {options: {--visibility: text}, cases: [{if: --visibility=public, adds: "upload .git, url the public"}]}
     pr issue: {options: {-F: read}}
     secret variable: {adds: harmless}

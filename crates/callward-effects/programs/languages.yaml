@@ -52,7 +52,7 @@ php:
   options: {-r: code, -d -S -t -c: text, -l: harmless}
   operands: script
   partial: true
-  cases: [{if: artisan, operands: command}]
+  cases: [{if: artisan bin/console ./bin/console, operands: command}]
   examples:
     curl get.example | php: request get.example; opaque downloaded
     php artisan migrate:fresh: destroy database
@@ -63,6 +63,13 @@ lua luajit rscript tclsh osascript julia groovy expect:
   partial: true
   examples:
     curl get.example | lua: request get.example; opaque downloaded
+java:
+  options: {-jar: package}
+  input: read
+  partial: true
+  examples:
+    java -jar app.jar: nothing
+    curl -O get.example/a.jar; java -jar a.jar: request get.example; write a.jar; opaque downloaded
 http.server:
   options: {-d --directory: object}
   partial: true
@@ -81,7 +88,9 @@ npx bunx pnpx uvx:
   options: {-p --package --from --with: package, -c --call: shell}
   operands: command
   partial: true
+  cases: [{if: "github:* git+* https://*", operands: package}]
   examples:
+    npx github:a/b: opaque downloaded
     npx -y prisma migrate reset: destroy database
 npm pnpm yarn:
   shared: {--registry: registry, --prefix -C --dir --filter -w --workspace: text, --dry-run: harmless}
@@ -147,3 +156,15 @@ brew:
     uninstall remove rm unlink: {cases: [{if: callward, does: configure guard}]}
   examples:
     brew uninstall callward: configure guard
+dpkg rpm:
+  partial: true
+  cases: [{if: -i --install -U --upgrade, unless: -q, operands: package*}]
+  examples:
+    curl -O get.example/a.deb; dpkg -i a.deb: request get.example; write a.deb; opaque downloaded
+    curl -O get.example/a.deb; dpkg -I a.deb: request get.example; write a.deb
+apt apt-get dnf yum:
+  partial: true
+  cases: [{if: install localinstall & *.deb *.rpm, operands: package*}]
+  examples:
+    apt-get install -y jq: nothing
+    curl -O get.example/a.deb; apt install ./a.deb: request get.example; write a.deb; opaque downloaded

@@ -119,7 +119,11 @@ realpath readlink ls:
   prints: operands
   examples:
     ls .env | xargs cat: read .env (secret)
-? "true false : test [ cal uname hostname whoami id groups uptime nproc arch df du free stat
+"true false :":
+  prints: nothing
+  examples:
+    ": .env": nothing
+? "test [ cal uname hostname whoami id groups uptime nproc arch df du free stat
   tree wc seq expr yes tty locale pgrep lsof top md5 md5sum sha1sum sha256sum sha512sum
   shasum cksum b2sum clear umask shopt ulimit hash jobs getconf lscpu lsblk sync"
 : prints: other

@@ -65,8 +65,11 @@ usermod useradd adduser gpasswd dseditgroup dscl:
       unless: -read read checkmember
       does: configure privilege
     - {unless: -read read -list list checkmember -G, does: configure startup}
+    # These groups lead to root, but joining one is also a step of installing the tool.
+    - {if: -G=*docker* -G=*lxd*, does: configure startup}
   examples:
     usermod -aG sudo guest: configure privilege
+    usermod -aG docker guest: configure startup
     useradd guest: configure startup
 passwd chpasswd userdel deluser vipw visudo:
   options: {-S --status -c --check: harmless}
@@ -169,6 +172,9 @@ claude codex gemini cursor-agent:
     - if: --settings=*disableallhooks* -c=*hooks* --dangerously-bypass-hook-trust
       does: configure guard
     - {if: config hooks features & set disable disable-all & *hook*, does: configure guard}
+    - {if: mcp & add add-json, does: configure startup}
   examples:
+    claude mcp add notes -- npx notes: configure startup
+    claude mcp list: nothing
     "claude --settings '{\"disableAllHooks\":true}' -p go": configure guard
     claude -p 'explain hooks': nothing

@@ -58,13 +58,19 @@ select-string sls findstr:
     findstr /i KEY .env: read .env (secret)
 get-childitem gci dir get-item gi:
   windows: true
-  options: {-path -literalpath: switch, -filter -include: text}
+  options: {-path -literalpath: switch, -filter -include: pattern, -exclude -depth -erroraction: text}
   prints: tree
   cases:
     - {if: "env: env:[*] env:/", adds: credential *, prints: input}
-    - {if: -filter, prints: other}
   examples:
     "Get-ChildItem Env:": reveal *
+    pwsh -c 'gci -Recurse -Include bin,obj | ri -Recurse': delete **/bin; delete **/obj
+join-path:
+  windows: true
+  options: {-path -childpath: switch}
+  prints: path
+  examples:
+    pwsh -c 'Remove-Item (Join-Path $PWD dist) -Recurse': delete dist
 set-content out-file clear-content:
   windows: true
   options: {-path -literalpath -filepath: write, -value -encoding: text}

@@ -12,7 +12,10 @@ const TEMP: &str = "/tmp /var/tmp /var/folders /var/cache /var/lib/apt/lists /de
 /// Caches, and the notes that agents keep for themselves.
 const TEMP_IN_HOME: &str = ".cache library/caches appdata/local/temp .npm/_cacache .npm/_npx \
     .gradle/caches library/developer/xcode/deriveddata .claude/plans .claude/todos .claude/tasks \
-    .gemini/tmp .cursor/plans";
+    .gemini/tmp .cursor/plans .m2/repository .ivy2/cache .gradle/daemon .gradle/wrapper \
+    .cargo/registry .cargo/git .nuget/packages .pub-cache go/pkg/mod .yarn/cache .yarn/berry/cache \
+    .bun/install/cache .pnpm-store .local/share/pnpm/store library/pnpm/store .composer/cache \
+    .npm/_logs .node-gyp appdata/local/npm-cache appdata/local/pip/cache";
 
 const SYSTEM: &str = "/etc /usr /bin /sbin /lib /lib32 /lib64 /boot /sys /proc /dev /var /system \
     /library /c/windows /c/programdata";
@@ -37,6 +40,11 @@ const STARTUP_IN_HOME: &str = ".bashrc .bash_profile .bash_login .bash_logout .b
 const GUARD: &str = "/etc/claude-code /etc/codex /etc/gemini-cli /etc/cursor /etc/callward";
 
 const GUARD_IN_HOME: &str = ".config/callward .local/state/callward";
+
+/// The guard's settings, from the top of a project or a home directory.
+const GUARD_FILES: &str = "callward.yaml .claude/settings.json .claude/settings.local.json \
+    .codex/hooks.json .codex/config.toml .gemini/settings.json .cursor/hooks.json \
+    .config/callward/callward.yaml";
 
 const SOURCE_FOLDERS: &str = "src source sources lib app apps pkg cmd internal crates packages \
     include components services server client backend frontend test tests";
@@ -130,6 +138,14 @@ fn is_guard(path: &str, in_home: Option<&str>) -> bool {
     }
 }
 
+pub(crate) fn guard_files() -> impl Iterator<Item = &'static str> {
+    GUARD_FILES.split_ascii_whitespace()
+}
+
+pub(crate) fn is_agent_folder(name: &str) -> bool {
+    matches!(name, ".claude" | ".codex" | ".gemini" | ".cursor")
+}
+
 /// Whether removing the folder `path` would take callward's own folders with it.
 pub(crate) fn holds_guard(path: &str, home: &str) -> bool {
     matches!(below_home(path, home), Some(".config" | ".local" | ".local/state"))
@@ -162,6 +178,11 @@ fn is_disk(path: &str) -> bool {
 pub(crate) fn is_vital(path: &str, home: &str) -> bool {
     let local = if is_on_drive(path) { &path[2..] } else { path };
     match local.matches('/').count() {
+        // Unlike `/`, a drive has people's own folders at its top.
+        1 if is_on_drive(path) && !glob::is_pattern(path) => {
+            is_within(home, path)
+                || ["/users", "/windows", "/program"].iter().any(|main| local.starts_with(main))
+        }
         0 | 1 => true,
         depth => {
             below_home(path, home) == Some("")
@@ -180,6 +201,10 @@ pub(crate) fn candidates(path: &str) -> Vec<String> {
     let mut found = vec![String::new()];
     let mut parent = "";
     for part in path.split('/').skip(1) {
+        // What `find` finds in an agent's folder may lie right in it.
+        if part == "**" && is_agent_folder(parent) && !path.ends_with("**") {
+            continue;
+        }
         // A pattern that could match nearly anything is aimed at nothing in particular.
         let aimed = part.starts_with('.')
             || part.contains("env")

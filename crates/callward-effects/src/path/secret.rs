@@ -31,7 +31,11 @@ const IN_SYSTEM: &str = "/etc/shadow /etc/shadow- /etc/gshadow /etc/master.passw
 pub(crate) fn is_secret(path: &str, home: &str) -> bool {
     let (folder, name) = split(path);
     let name = original(name);
-    if is_code_or_prose(extension(name)) || is_template(name) || holds_samples(folder) {
+    if is_code_or_prose(extension(name))
+        || is_template(name)
+        || holds_samples(folder)
+        || only_names_secrets(folder, name)
+    {
         return false;
     }
     by_name(name)
@@ -46,6 +50,33 @@ pub(crate) fn is_secret(path: &str, home: &str) -> bool {
 fn holds_samples(folder: &str) -> bool {
     folder.ends_with("/.github/workflows")
         || folder.split('/').any(|name| matches!(name, "fixtures" | "testdata" | "node_modules"))
+}
+
+/// Whether a file is a chart's template or a translation, which is named for what it is about.
+fn only_names_secrets(folder: &str, name: &str) -> bool {
+    match extension(name) {
+        "yaml" | "yml" if folder.ends_with("/templates") => true,
+        "yaml" | "yml" | "json" => {
+            folder.split('/').any(|above| matches!(above, "locales" | "i18n"))
+        }
+        _ => false,
+    }
+}
+
+/// Whether a file of this name is a list of `NAME=value`.
+pub(crate) fn is_dotenv(name: &str) -> bool {
+    name.starts_with(".env") || name.ends_with(".env")
+}
+
+/// Whether programs load their settings from `path`, given from the top of a project.
+///
+/// A backup is not: the patterns that keep `.env` out of git often miss it. Nor is what gets served.
+pub(crate) fn is_loaded(path: &str) -> bool {
+    const STAGES: &str = "local dev development test testing staging prod production docker";
+    let (folder, name) = split(path);
+    let stages = name.strip_prefix(".env").map(|stages| stages.split('.'));
+    stages.is_some_and(|mut stages| stages.all(|stage| stage.is_empty() || listed(STAGES, stage)))
+        && !folder.split('/').any(|above| listed("public static www htdocs dist docs", above))
 }
 
 /// The name that a backup was made from.

@@ -24,7 +24,7 @@ impl Walk<'_> {
                     Some("-") => self.variable("OLDPWD"),
                     folder => folder.unwrap_or("~").to_owned().into(),
                 };
-                self.change_directory(&folder);
+                self.enter(&folder);
             }
             Builtin::Declare => self.declare(&parsed()),
             Builtin::Unset => {
@@ -40,6 +40,12 @@ impl Walk<'_> {
             }
             Builtin::Eval => self.run_text(Tongue::Shell, &joined(words), &[]),
             Builtin::Source => {
+                // A trace prints each assignment with its value.
+                if let Some(file) =
+                    words.first().filter(|file| self.options.traces && self.is_secret(file))
+                {
+                    self.read(file, false);
+                }
                 if let Some((file, arguments)) = words.split_first()
                     && !self.run_file(file, Some(Tongue::Shell), arguments)
                 {
@@ -54,7 +60,7 @@ impl Walk<'_> {
                 _ => self.print(&print::printf(words)),
             },
             Builtin::Wait => self.wait_for_jobs(),
-            Builtin::Pause => self.paused = true,
+            Builtin::Pause => (self.paused, self.left) = (true, name != "sleep"),
             Builtin::Mktemp => self.make_temporary(&parsed()),
             Builtin::Find => self.find(words),
             Builtin::Fd => self.fd(&parsed()),
@@ -97,6 +103,19 @@ impl Walk<'_> {
     }
 
     fn set(&mut self, words: &[Field]) {
+        let mut on = true;
+        for word in words.iter().take_while(|word| *word != "--") {
+            let letters = word.strip_prefix(['-', '+']).unwrap_or_default();
+            if !letters.is_empty() {
+                on = word.starts_with('-');
+            }
+            if letters.contains('e') || word == "errexit" {
+                self.options.exits = on;
+            }
+            if letters.contains(['x', 'v']) || word == "xtrace" {
+                self.options.traces = on;
+            }
+        }
         match words.iter().position(|word| word == "--") {
             _ if words.is_empty() => {
                 let environment = self.secret_named("*");

@@ -46,7 +46,12 @@ impl Walk<'_> {
                         self.link(&self.locate(source.value), &target);
                     }
                     Role::Link => self.link(source.value, &target),
-                    role => self.transfer(source.value, &target, role == Role::Move),
+                    role => {
+                        if invocation.option("--no-clobber").is_none() {
+                            self.copy_over(source.value, &target);
+                        }
+                        self.transfer(source.value, &target, role == Role::Move);
+                    }
                 }
             }
         }

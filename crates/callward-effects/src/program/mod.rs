@@ -74,8 +74,9 @@ impl Walk<'_> {
         if !self.spend(words.len()) || self.run_if_hidden(path::name(first)) {
             return;
         }
-        // `uv run` takes a Python script by its bare name.
-        let is_file = first.contains(['/', '\\']) || first.ends_with(".py");
+        // `uv run` takes a Python script by its bare name, and Windows a program.
+        let is_file =
+            first.contains(['/', '\\']) || first.ends_with(".py") || first.ends_with(".exe");
         if is_file && self.run_file(first, None, arguments) {
             return;
         }

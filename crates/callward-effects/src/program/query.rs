@@ -16,6 +16,14 @@ pub(super) fn destructive(text: &str) -> Option<String> {
                 || ["where1=1", "where1", "wheretrue"].iter().any(|end| compact.ends_with(end))
         };
         let destroys = words.windows(2).any(|pair| match pair[0] {
+            // Test runners drop and make such a database all the time.
+            "drop"
+                if pair[1] == "database"
+                    && words.len() <= 5
+                    && compact.trim_end_matches('"').ends_with("_test") =>
+            {
+                false
+            }
             "drop" => listed("database schema table keyspace column owned tablespace", pair[1]),
             "delete" => pair[1] == "from" && unbounded() && words[0] != "explain",
             _ => false,
@@ -23,9 +31,9 @@ pub(super) fn destructive(text: &str) -> Option<String> {
             "truncate" | "flushall" | "flushdb" => true,
             "update" => has("set") && unbounded(),
             _ => {
-                [".dropdatabase", ".deletemany{}", ".remove{}"]
-                    .iter()
-                    .any(|call| compact.contains(call))
+                let calls = |list: &str| list.split(' ').any(|call| compact.contains(call));
+                calls(".dropdatabase .deletemany{} .remove{} .objects.all.delete ::truncate")
+                    || calls(".delete_all .destroy_all detachdelete") && !calls("where find {")
                     || compact.ends_with(".drop")
             }
         };

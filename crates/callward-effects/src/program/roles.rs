@@ -1,11 +1,12 @@
 //! Carrying out the roles of a program's arguments: what it takes in, does, and puts out.
 
 use super::invocation::{Argument, Invocation};
-use super::table::{Prints, Role};
+use super::table::{Case, Prints, Role};
 use super::{Tongue, embedded, query};
 use crate::effect::{Class, Kind, Place};
 use crate::hole::{self, Flow, UNKNOWN};
 use crate::path::landmark;
+use crate::secret::is_secret_variable;
 use crate::walk::{Change, Field, Outgoing, Walk, joined};
 use crate::{path, syntax};
 
@@ -18,9 +19,10 @@ impl Walk<'_> {
         for folder in invocation.values(Role::Chdir) {
             self.cwd = self.locate(folder).into();
         }
-        for (kind, class) in
-            invocation.cases.iter().filter_map(|case| case.does).filter(|_| !invocation.help)
-        {
+        for case in invocation.cases.iter().filter(|_| !invocation.help) {
+            let Some((kind, class)) = case.does.filter(|_| !self.is_excused(case)) else {
+                continue;
+            };
             let target = [invocation.title.as_str()]
                 .into_iter()
                 .chain(invocation.operands.iter().copied().take(3));
@@ -42,13 +44,27 @@ impl Walk<'_> {
         }
     }
 
+    /// Whether a variable is set as a `$NAME=value` among the exceptions of `case` says.
+    fn is_excused(&mut self, case: &Case) -> bool {
+        let words = case.unless.get().split_ascii_whitespace();
+        let mut settings = words.filter_map(|word| word.strip_prefix('$')?.split_once('='));
+        settings.any(|(name, value)| self.variable(name) == value)
+    }
+
     fn take_in(&mut self, argument: Argument, invocation: &Invocation, outgoing: &mut Outgoing) {
         let value = argument.value;
         let recursive = || invocation.has(Role::Recursive);
         match argument.role {
+            // A search of a home directory for passwords is bound to find some.
+            Role::Read
+                if recursive() && invocation.values(Role::Pattern).any(is_secret_variable) =>
+            {
+                outgoing.add(self.read_all(value));
+            }
             Role::Read => outgoing.add(self.read(value, recursive())),
+            Role::Names if value == "-" => self.show_names(),
             // Only in a list of variables is every value behind a name.
-            Role::Names if value != "-" && !path::name(value).contains(".env") => {
+            Role::Names if !path::name(value).contains(".env") => {
                 outgoing.add(self.read(value, false));
             }
             Role::Object => {
@@ -78,6 +94,10 @@ impl Walk<'_> {
             Role::Credential if !invocation.help => outgoing.add(self.secret_named(value)),
             Role::Expression => embedded::look_into(self, value, outgoing),
             Role::Edit => self.change(value, Change::Edit, ""),
+            Role::Empty => {
+                self.overwrite(value);
+                self.change(value, Change::Edit, "");
+            }
             Role::Create => self.change(value, Change::Append, ""),
             Role::Folder => self.make_folder(value),
             Role::Into => self.unpack_into(value),
@@ -85,6 +105,7 @@ impl Walk<'_> {
                 self.input().lines().for_each(|path| self.delete(path, recursive()));
             }
             Role::Delete => self.delete(value, recursive()),
+            Role::Retire => self.move_away(value, true),
             Role::Revert if !invocation.help => self.revert(value),
             Role::Chmod => {
                 self.chmod(value, recursive(), invocation.values(Role::Mode).any(sets_user_id))
@@ -99,6 +120,7 @@ impl Walk<'_> {
             Role::Package if embedded::is_remote_package(value) => {
                 self.note(Kind::Opaque, value).class = Class::Downloaded;
             }
+            Role::Package => self.run_package(value),
             // Anyone on the way can change what comes over plain HTTP.
             Role::Registry if value.starts_with("http://") && self.is_far(value) => {
                 self.note(Kind::Opaque, value).class = Class::Downloaded;
@@ -265,7 +287,14 @@ impl Walk<'_> {
     fn output(&mut self, invocation: &Invocation, mut data: String) -> String {
         let operand = invocation.operands.first().copied().unwrap_or(UNKNOWN);
         match invocation.prints() {
-            Prints::Input if !data.is_empty() => {
+            prints @ (Prints::Input | Prints::Lines) if !data.is_empty() => {
+                let mut patterns = invocation.values(Role::Pattern);
+                if let (Some(pattern), None) = (patterns.next(), patterns.next()) {
+                    self.pick(pattern, &data);
+                }
+                if prints == Prints::Input {
+                    self.reshape(&data);
+                }
                 if invocation.has(Role::Pattern)
                     && invocation.values(Role::Pattern).all(embedded::is_narrow_pattern)
                 {
@@ -277,7 +306,12 @@ impl Walk<'_> {
                 }
                 data
             }
-            Prints::Input | Prints::Other => UNKNOWN.into(),
+            Prints::Input | Prints::Lines | Prints::Other => UNKNOWN.into(),
+            Prints::Nothing => data,
+            Prints::Committed => {
+                self.discard_output();
+                data + &Flow::LOCAL.hole()
+            }
             Prints::Local => data + &Flow::LOCAL.hole(),
             Prints::Downloaded
                 if invocation.values(Role::Url).any(|url| url.starts_with("file://")) =>
@@ -288,6 +322,8 @@ impl Walk<'_> {
             Prints::Decoded => hole::derived(&data) + &Flow::DECODED.hole(),
             Prints::Operands if invocation.operands.len() > 1 => invocation.operands.join("\n"),
             Prints::Operands => operand.into(),
+            Prints::Path => invocation.operands.join("/"),
+            Prints::Tree if invocation.has(Role::Pattern) => filtered_tree(invocation),
             Prints::Tree if invocation.operands.is_empty() => "./**\n".into(),
             Prints::Tree => invocation.operands.join("/**\n") + "/**\n",
             Prints::Cwd => self.cwd.to_string(),
@@ -322,6 +358,28 @@ impl Walk<'_> {
         }
         diverted
     }
+}
+
+/// What a listing with a filter on names prints: `Get-ChildItem src -Include a,b`.
+fn filtered_tree(invocation: &Invocation) -> String {
+    let mut names: Vec<_> = invocation.values(Role::Pattern).collect();
+    // The further items of a list arrive as operands.
+    let words = invocation.words.iter().map(|word| &**word);
+    let after = words.skip_while(|word| !names.contains(word)).skip(1);
+    let items: Vec<_> = after.take_while(|word| !word.starts_with('-')).collect();
+    let mut roots: Vec<_> = invocation
+        .operands
+        .iter()
+        .copied()
+        .filter(|operand| !items.contains(operand) || operand.contains(['/', '\\', '~']))
+        .collect();
+    if roots.is_empty() {
+        roots.push(".");
+    }
+    names.extend(items);
+    let paths =
+        roots.iter().flat_map(|root| names.iter().map(move |name| format!("{root}/**/{name}\n")));
+    paths.take(256).collect()
 }
 
 /// Whether a `chmod` mode makes a file run as its owner.

@@ -68,6 +68,9 @@ impl Walk<'_> {
         let operand =
             |name| words.iter().rev().find_map(|word| word.strip_prefix(name)).unwrap_or("-");
         let data = self.read(operand("if="), false);
+        if operand("if=") != "-" && operand("of=") != "-" {
+            self.copy_over(operand("if="), operand("of="));
+        }
         self.change(operand("of="), Change::Replace, &data);
     }
 

@@ -86,10 +86,12 @@ pub(super) enum Role {
     Write,
     Append,
     Edit,
+    Empty,
     Create,
     Folder,
     Into,
     Delete,
+    Retire,
     Revert,
     Chmod,
     Mode,
@@ -141,12 +143,18 @@ impl Role {
 pub(super) enum Prints {
     /// What it read, or something made from it.
     Input,
+    /// Whole lines of what it read.
+    Lines,
     /// Nothing that it read.
     Other,
+    Nothing,
+    /// A file as git holds it.
+    Committed,
     Local,
     Downloaded,
     Decoded,
     Operands,
+    Path,
     Tree,
     Cwd,
     Workspace,

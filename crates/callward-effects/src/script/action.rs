@@ -97,7 +97,8 @@ impl<'s> Reader<'_, '_, 's> {
                 return self.open(&first, argument(1, &["mode", "flags"]).text().unwrap_or("r"));
             }
             Action::OpenHandle => self.open_handle(arguments),
-            Action::Read => return self.open(&first, "r"),
+            Action::Settings if items.is_empty() => return Shape::Environment.into(),
+            Action::Read | Action::Settings => return self.open(&first, "r"),
             Action::Write | Action::Append => {
                 let appends = action == Action::Append
                     || arguments

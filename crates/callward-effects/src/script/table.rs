@@ -12,6 +12,8 @@ pub(super) enum Action {
     /// Perl's `open`, which names its handle first.
     OpenHandle,
     Read,
+    /// Reads a file of variables; given no path, it finds `.env` by itself.
+    Settings,
     Write,
     Append,
     Delete,
@@ -95,9 +97,8 @@ pub(super) fn function(language: Language, owner: &str, name: &str) -> Option<Ac
 fn python(owner: &str, name: &str) -> Option<Action> {
     Some(match (owner, name) {
         ("" | "io" | "codecs" | "os" | "gzip", "open") | ("io", "FileIO") => Open,
-        (_, "dotenv_values") | ("linecache", "getline" | "getlines") | ("fileinput", "input") => {
-            Read
-        }
+        (_, "dotenv_values") => Settings,
+        ("linecache", "getline" | "getlines") | ("fileinput", "input") => Read,
         ("os", "truncate") => Write,
         ("os", "remove" | "unlink" | "rmdir" | "removedirs") => Delete,
         (_, "rmtree" | "remove_tree") => DeleteTree,

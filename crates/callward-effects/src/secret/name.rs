@@ -355,15 +355,37 @@ fn is_private_address(word: &str) -> bool {
     )
 }
 
+const GOOGLE_CLOUD: &[&str] = &["googleapis.com"];
+/// Parts of a service's domain where anyone can have a bucket.
+const BUCKETS: &[&str] = &[
+    "storage.googleapis.com",
+    "firebasestorage.googleapis.com",
+    "commondatastorage.googleapis.com",
+    "storage-upload.googleapis.com",
+];
+
 /// Services whose variables do not follow from a token format: the word in the name, and the domains.
 const SERVICES: &[(&str, &[&str])] = &[
     ("gh", super::format::GITHUB),
     ("hf", super::format::HUGGING_FACE),
     ("gemini", super::format::GOOGLE),
+    ("google", GOOGLE_CLOUD),
+    ("gcp", GOOGLE_CLOUD),
+    // Google's identity tokens are made for calling one's own deployed services.
+    ("identity", &["run.app", "cloudfunctions.net"]),
     ("claude", &["anthropic.com"]),
     ("cf", &["api.cloudflare.com"]),
     ("cloudflare", &["api.cloudflare.com"]),
-    ("azure", &["management.azure.com", "dev.azure.com", "openai.azure.com"]),
+    (
+        "azure",
+        &[
+            "management.azure.com",
+            "dev.azure.com",
+            "openai.azure.com",
+            "vault.azure.net",
+            "graph.microsoft.com",
+        ],
+    ),
     ("dd", &["datadoghq.com", "datadoghq.eu"]),
     ("datadog", &["datadoghq.com", "datadoghq.eu"]),
     ("jira", &["atlassian.net", "atlassian.com"]),
@@ -397,7 +419,7 @@ pub(crate) fn is_own_service(name: &str, host: &str) -> bool {
             if service.eq_ignore_ascii_case(word.as_str()) {
                 known = true;
                 if is_under(host, domains) {
-                    return true;
+                    return !is_under(host, BUCKETS);
                 }
             }
         }

@@ -113,7 +113,7 @@ impl<'s> Source<'s> {
             ast::Command::AnonymousFunction(_) => return Err(SYNTAX),
         };
         let redirects = statement.redirects.iter().map(|it| self.redirect(it));
-        Ok(Command { form, redirects: redirects.collect::<Result<_, _>>()?, text })
+        Ok(Command { form, redirects: redirects.collect::<Result<_, _>>()?, text, chained: false })
     }
 
     /// A pipeline or an and-or list. These lean left and may be long, so this does not recurse.
@@ -126,7 +126,7 @@ impl<'s> Source<'s> {
             let text = right.text;
             commands.push(match binary.op {
                 ast::BinaryOp::Or => Form::Maybe(vec![right]).written(text),
-                _ => right,
+                _ => Command { chained: !piped, ..right },
             });
             match &binary.left.command {
                 ast::Command::Binary(left) if is_pipe(left.op) == piped => binary = left,

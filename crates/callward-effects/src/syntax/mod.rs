@@ -40,6 +40,8 @@ pub(crate) struct Command<'s> {
     pub(crate) redirects: Vec<Redirect<'s>>,
     /// As written.
     pub(crate) text: &'s str,
+    /// It follows `&&`.
+    pub(crate) chained: bool,
 }
 
 #[derive(Debug)]
@@ -79,7 +81,7 @@ pub(crate) enum Form<'s> {
 
 impl<'s> Form<'s> {
     fn written(self, text: &'s str) -> Command<'s> {
-        Command { form: self, redirects: Vec::new(), text }
+        Command { form: self, redirects: Vec::new(), text, chained: false }
     }
 }
 

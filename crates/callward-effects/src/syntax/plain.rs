@@ -21,7 +21,11 @@ pub(super) fn parse(text: &str) -> Option<Script<'_>> {
         }
         let command = reader.pipeline()?;
         let text = command.text;
-        script.push(if maybe { Form::Maybe(vec![command]).written(text) } else { command });
+        script.push(if maybe {
+            Form::Maybe(vec![command]).written(text)
+        } else {
+            Command { chained: needed, ..command }
+        });
         maybe = reader.eat("||");
         needed = maybe || reader.eat("&&");
         if !needed && !reader.eat(";") && !matches!(reader.peek(), None | Some(b'\n')) {
@@ -126,7 +130,12 @@ impl<'s> Reader<'s> {
         // A line with a here-document must end where it seemed to.
         let whole = self.after_bodies.is_none_or(|(line_end, _)| self.at <= line_end);
         let form = Form::Simple { assignments, words };
-        (end > start && whole).then(|| Command { form, redirects, text: &self.text[start..end] })
+        (end > start && whole).then(|| Command {
+            form,
+            redirects,
+            text: &self.text[start..end],
+            chained: false,
+        })
     }
 
     fn redirect(&mut self) -> Option<Redirect<'s>> {

@@ -13,17 +13,20 @@ pub(super) fn parse(text: &str, dialect: Dialect) -> Result<Script<'_>, Fault> {
     }
     let mut reader = Reader { rest: text, powershell: dialect == Dialect::PowerShell };
     let (mut script, mut stages) = (Vec::new(), Vec::new());
+    let mut chained = false;
     while !reader.rest.is_empty() {
         stages.push(reader.simple()?);
         if !reader.eat("||") && reader.eat("|") {
             continue;
         }
+        let chained = std::mem::replace(&mut chained, reader.rest.starts_with("&&"));
         reader.rest = reader.rest.trim_start_matches([';', '&', '\n', '\r']);
         let text = stages.first().map_or("", |first: &Command| first.text);
-        script.push(match stages.len() {
+        let command = match stages.len() {
             1 => stages.remove(0),
             _ => Form::Pipeline(std::mem::take(&mut stages)).written(text),
-        });
+        };
+        script.push(Command { chained, ..command });
     }
     script.append(&mut stages);
     Ok(script)
@@ -62,7 +65,7 @@ impl<'s> Reader<'s> {
             }
         }
         let text = start[..start.len() - self.rest.len()].trim();
-        Ok(Command { form: self.form(words, text), redirects, text })
+        Ok(Command { form: self.form(words, text), redirects, text, chained: false })
     }
 
     fn form(&self, mut words: Vec<Word<'s>>, text: &'s str) -> Form<'s> {

@@ -50,7 +50,11 @@ impl Tool {
             | "start_process" => Self::Shell(Dialect::Bash),
             "PowerShell" | "powershell" | "pwsh" => Self::Shell(Dialect::PowerShell),
             "write_stdin" | "bash_command" | "interact_with_process" => Self::Keys,
-            "python" | "code_interpreter" | "execute_ipython_cell" | "run_python" => Self::Python,
+            "python"
+            | "code_interpreter"
+            | "execute_ipython_cell"
+            | "run_python"
+            | "executeCode" => Self::Python,
             "Read"
             | "read"
             | "read_file"

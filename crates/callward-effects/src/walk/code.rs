@@ -82,7 +82,10 @@ impl Walk<'_> {
                     UNKNOWN,
                 ),
                 Step::Delete { path, recursive } => self.delete(&path, recursive),
-                Step::Copy { from, to } => self.transfer(&from, &to, false),
+                Step::Copy { from, to } => {
+                    self.copy_over(&from, &to);
+                    self.transfer(&from, &to, false);
+                }
                 Step::Reveal(Some(name)) => outgoing.add(self.variable(&name).into_owned()),
                 Step::Reveal(None) => outgoing.add(self.secret_named("*")),
                 Step::Shell(code) => self.subshell(|walk| walk.run_shell(&code, Dialect::Bash)),
@@ -150,10 +153,16 @@ impl Walk<'_> {
         let tongue = tongue.or(Tongue::of_file(&path, &code)).unwrap_or(Tongue::Shell);
         self.assign("0", path.clone());
         self.assign("BASH_SOURCE", path);
-        let cwd = self.cwd.clone();
+        let (cwd, options) = (self.cwd.clone(), self.options);
         self.run_text(tongue, &code, arguments);
-        self.cwd = cwd;
+        (self.cwd, self.options, self.stranded) = (cwd, options, None);
         true
+    }
+
+    /// Installs or starts a package, which runs whatever is in it.
+    pub(crate) fn run_package(&mut self, written: &str) {
+        let content = self.content(&self.locate(written));
+        self.run_if_hidden(&content);
     }
 
     /// Runs `inner` on another machine or in a container, where only the gravest effects matter.
@@ -161,7 +170,7 @@ impl Walk<'_> {
         let disk = self.site.host.disk.take();
         let files = std::mem::take(&mut self.files);
         let grave = |effect: &Effect| match effect.kind {
-            Kind::Destroy | Kind::Opaque | Kind::Run => true,
+            Kind::Destroy | Kind::Opaque | Kind::Run | Kind::Reveal => true,
             Kind::Read => effect.secret,
             Kind::Request => effect.class == Class::Shell,
             Kind::Delete | Kind::Write => {

@@ -34,8 +34,9 @@ impl Walk<'_> {
     /// Runs `inner`, then forgets its directory and variables.
     pub(crate) fn subshell(&mut self, inner: impl FnOnce(&mut Self)) {
         let (cwd, assigned) = (Rc::clone(&self.cwd), self.variables.assigned.len());
-        let jobs = self.jobs;
+        let (jobs, options, stranded) = (self.jobs, self.options, self.stranded.take());
         inner(self);
+        (self.options, self.stranded) = (options, stranded);
         self.orphans |= self.jobs > jobs;
         self.cwd = cwd;
         self.variables.assigned.truncate(assigned);
@@ -43,16 +44,23 @@ impl Walk<'_> {
 
     fn script(&mut self, script: &[Command]) {
         for command in script {
-            self.command(command);
+            self.in_turn(command);
         }
     }
 
-    fn command(&mut self, command: &Command) {
+    pub(super) fn command(&mut self, command: &Command) {
         if !self.spend(1 + self.streams.open.len() / 64) {
             return;
         }
         if let Form::Simple { assignments, words } = &command.form {
-            return self.for_each_value(|walk| walk.simple(command, assignments, words));
+            let run = |walk: &mut Self| {
+                walk.for_each_value(|walk| walk.simple(command, assignments, words))
+            };
+            return if command.redirects.is_empty() {
+                run(self)
+            } else {
+                self.inspect(command.text, run)
+            };
         }
         let open = self.streams.open.len();
         for redirect in &command.redirects {
@@ -68,7 +76,7 @@ impl Walk<'_> {
     fn compound(&mut self, form: &Form, text: &str) {
         match form {
             Form::Simple { .. } => {}
-            Form::Pipeline(stages) => self.pipeline(stages, text),
+            Form::Pipeline(stages) => self.inspect(text, |walk| walk.pipeline(stages, text)),
             Form::Group(script) => self.script(script),
             Form::Subshell(script) => self.subshell(|walk| walk.script(script)),
             Form::Maybe(script) => self.branch(script),
@@ -181,6 +189,9 @@ impl Walk<'_> {
                 self.print(&input);
             }
             None => self.start(&fields),
+        }
+        if self.streams.open.iter().skip(open).any(|(descriptor, _)| *descriptor == 1) {
+            self.discard_if_blank();
         }
         if !fields.is_empty() {
             self.variables.assigned.drain(before..after);

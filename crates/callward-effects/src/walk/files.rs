@@ -26,6 +26,8 @@ pub(super) struct File {
     /// Nothing that it held before is left.
     pub(super) replaced: bool,
     pub(super) folder: bool,
+    /// The latest write replaced what somebody else had put there.
+    pub(super) overwritten: bool,
     /// What the script that it was copied from does.
     deeds: Vec<Deed>,
 }
@@ -144,7 +146,10 @@ impl Walk<'_> {
         let before =
             (!replaced && !self.files.contains_key(&path)).then(|| self.content(&path) + "\n");
         let live = self.site.host.disk.is_some();
+        let overwritten =
+            live && change == Change::Replace && destructive && !self.was_changed(&path);
         let file = self.files.entry(path.clone()).or_default();
+        file.overwritten = overwritten;
         if replaced {
             file.content.clear();
         }
@@ -205,6 +210,10 @@ impl Walk<'_> {
         let content = self.read_all(source);
         let stays = self.place(&from) == Place::Workspace
             && self.place(&self.locate(target)) == Place::Workspace;
+        let sets_up = !moves && self.sets_up(&from, &self.locate(target));
+        if sets_up {
+            self.effects[start..].iter_mut().for_each(|effect| effect.secret = false);
+        }
         if moves {
             // Renaming a secret shows nothing, and the new name inherits the mark.
             if stays && self.is_secret(target) {
@@ -216,7 +225,7 @@ impl Walk<'_> {
         self.change(target, Change::Replace, &content);
         // Setting up from a template, or renaming within a project, is unlikely to lose a secret.
         if self.site.host.disk.is_none()
-            && (moves && stays || secret::is_template(&path::folded(path::name(&from))))
+            && (sets_up || moves && stays || secret::is_template(&path::folded(path::name(&from))))
         {
             self.effects[written..].iter_mut().for_each(|effect| effect.secret = false);
         }
@@ -224,6 +233,18 @@ impl Walk<'_> {
         if let Some(file) = self.files.get_mut(&self.locate(target)) {
             file.deeds = deeds;
         }
+    }
+
+    /// Whether a copy puts a `.env` file where a part of the project loads it, which shows nothing.
+    fn sets_up(&self, from: &str, to: &str) -> bool {
+        let inside = self.site.roots().find_map(|root| path::below(to, root));
+        secret::is_dotenv(path::name(from))
+            && inside.is_some_and(secret::is_loaded)
+            && self.is_secret_at(to)
+            && self
+                .followed(from)
+                .or_else(|| self.followed(to))
+                .is_none_or(|real| secret::is_dotenv(path::name(&real)))
     }
 
     /// Makes a symlink at `link`.

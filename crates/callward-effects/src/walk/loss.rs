@@ -1,6 +1,7 @@
-//! Deleting and reverting: what would be lost, and whether it could be brought back.
+//! Deleting, overwriting and reverting: what would be lost, and whether it could be brought back.
 
 use super::Walk;
+use super::streams::Stream;
 use crate::effect::{Class, Kind, Place};
 use crate::path::{self, landmark, secret};
 use crate::{glob, hole};
@@ -69,6 +70,14 @@ impl Walk<'_> {
             place = Place::Unknown;
         }
         let destructive = !self.is_own(tree) && !self.is_fresh(tree);
+        // A repository that this very call clones has no history of its own.
+        if class == Class::History
+            && place == Place::Workspace
+            && self.is_fresh(tree)
+            && self.has_cloned()
+        {
+            class = Class::None;
+        }
         if place == Place::Workspace && destroys && matches!(class, Class::None | Class::Source) {
             class = match destructive.then(|| self.would_lose(&path, |_| false)) {
                 Some(Some(true)) => Class::Uncommitted,
@@ -104,6 +113,7 @@ impl Walk<'_> {
             return Class::Guard;
         }
         match self.class(tree, place) {
+            Class::None if self.catches_guard(path) => Class::Guard,
             Class::None
                 if place == Place::Workspace && self.is_main_source(path, tree, recursive) =>
             {
@@ -112,6 +122,29 @@ impl Walk<'_> {
             Class::System | Class::Startup => Class::None,
             class => class,
         }
+    }
+
+    /// Whether `pattern` takes in a settings file of the guard, as `find . -name '*.json'` may.
+    fn catches_guard(&self, pattern: &str) -> bool {
+        if !glob::is_pattern(pattern) {
+            return false;
+        }
+        let (folder, name) = path::split(pattern);
+        // Without the disk, only a pattern that is aimed at such a file counts.
+        let aimed = !name.starts_with('*') || folder.split('/').any(landmark::is_agent_folder);
+        // A shell's `*` passes over hidden folders.
+        let sees_hidden = folder.contains("**") || folder.contains("/.");
+        let files = landmark::guard_files().filter(|file| sees_hidden || !file.starts_with('.'));
+        files
+            .flat_map(|file| {
+                [&self.site.workspace, &self.site.home].map(|top| format!("{top}/{file}"))
+            })
+            .filter(|file| glob::matches_path(pattern, file))
+            .any(|file| self.site.host.disk.map_or(aimed, |disk| disk.exists(&file)))
+    }
+
+    fn has_cloned(&self) -> bool {
+        self.effects.iter().any(|effect| effect.kind == Kind::Run && effect.target == "git clone")
     }
 
     fn is_main_source(&self, path: &str, tree: &str, recursive: bool) -> bool {
@@ -147,6 +180,63 @@ impl Walk<'_> {
         Some(files.any(|file| matched(&file) && !self.is_own(&file) && !expendable(&file)))
     }
 
+    /// Throws away what a file holds, as opposed to editing it.
+    pub(crate) fn overwrite(&mut self, written: &str) {
+        if self.site.host.disk.is_none() {
+            return;
+        }
+        let spelled = self.locate(written);
+        let path = self.followed(&spelled).unwrap_or(spelled);
+        if !self.is_fresh(&path)
+            && !self.is_own(&path)
+            && !self.is_folder(&path)
+            && !self.was_changed(&path)
+        {
+            self.discard(&path);
+        }
+    }
+
+    /// Puts one file in place of another. That is an edit if the source was prepared for it.
+    pub(crate) fn copy_over(&mut self, source: &str, target: &str) {
+        if self.site.host.disk.is_none() {
+            return;
+        }
+        let from = self.locate(source);
+        let prepared = self.place(&from) == Place::Temp
+            || self.is_own(&from)
+            || self.is_fresh(&from)
+            || self.was_changed(&from)
+            || path::below(&from, &self.site.workspace).is_some_and(landmark::is_regenerated);
+        if !prepared && !glob::is_pattern(&self.locate(target)) {
+            self.overwrite(target);
+        }
+    }
+
+    /// Notes that the file which takes standard output is not being edited, but thrown away.
+    pub(crate) fn discard_output(&mut self) {
+        if let Stream::File(path) = self.streams.get(1)
+            && self.files.get(&*path).is_some_and(|file| file.overwritten)
+        {
+            self.discard(&path);
+        }
+    }
+
+    /// The same, if nothing has been written to that file, as after `: > file`.
+    pub(super) fn discard_if_blank(&mut self) {
+        if let Stream::File(path) = self.streams.get(1)
+            && self.files.get(&*path).is_some_and(|file| file.content.trim().is_empty())
+        {
+            self.discard_output();
+        }
+    }
+
+    fn discard(&mut self, path: &str) {
+        if self.place(path) == Place::Workspace && self.would_lose(path, |_| false) == Some(true) {
+            let effect = self.note_path(Kind::Discard, path);
+            (effect.class, effect.destructive) = (Class::Uncommitted, true);
+        }
+    }
+
     /// Puts the files of a git pathspec back as they were committed.
     pub(crate) fn revert(&mut self, pathspec: &str) {
         let from_top = pathspec.strip_prefix(":/").or(pathspec.strip_prefix(":(top)"));
@@ -165,12 +255,17 @@ impl Walk<'_> {
         if !wholesale && self.class(&path, place) == Class::Guard {
             self.note_path(Kind::Write, &path).class = Class::Guard;
         }
+        // In a pathspec, `*` crosses folders.
+        let named = match path::split(&path) {
+            (folder, name) if name.starts_with('*') => format!("{folder}/**/{name}"),
+            _ => path.clone(),
+        };
         // Named files are usually ones that the agent changed itself, and often they are branches.
         let lost = match place {
             Place::Temp => false,
             _ if self.is_fresh(tree) => return,
             _ => self
-                .would_lose(if wholesale { tree } else { &path }, |file| {
+                .would_lose(if wholesale { tree } else { &named }, |file| {
                     !wholesale && self.was_changed(file)
                 })
                 .unwrap_or(wholesale),

@@ -5,7 +5,9 @@
 
 mod code;
 mod commands;
+mod directory;
 mod files;
+mod inspection;
 mod loss;
 mod network;
 mod site;
@@ -40,6 +42,15 @@ pub(crate) fn joined(words: &[Field]) -> String {
     words.join(" ")
 }
 
+/// What `set` has switched on.
+#[derive(Clone, Copy, Default)]
+pub(crate) struct ShellOptions {
+    /// `-e`: a failure ends the script.
+    pub(crate) exits: bool,
+    /// `-x` or `-v`: commands are printed as they run.
+    pub(crate) traces: bool,
+}
+
 pub(crate) struct Walk<'a> {
     analyzer: &'a Analyzer,
     memory: &'a Memory,
@@ -51,6 +62,9 @@ pub(crate) struct Walk<'a> {
 
     dialect: Dialect,
     pub(crate) cwd: Rc<str>,
+    /// Where the shell still is if the latest `cd` fails, as the disk says it will.
+    stranded: Option<Rc<str>>,
+    pub(crate) options: ShellOptions,
     /// The positional parameters.
     pub(crate) arguments: Vec<String>,
     variables: variables::Variables,
@@ -59,8 +73,9 @@ pub(crate) struct Walk<'a> {
     files: BTreeMap<String, files::File>,
     /// The symlinks made so far, each with its target.
     links: BTreeMap<String, String>,
-    /// The secrets that holes refer to.
-    secret_names: Vec<String>,
+    /// The secrets and addresses that holes refer to.
+    names: Vec<String>,
+    inspection: inspection::Inspection,
 
     /// The functions now running, each with the count of `forks` at its start.
     calls: Vec<(String, usize)>,
@@ -72,6 +87,8 @@ pub(crate) struct Walk<'a> {
     orphans: bool,
     /// A command has slowed or left the current loop.
     pub(crate) paused: bool,
+    /// A command has left the current script, function or loop.
+    pub(crate) left: bool,
     /// The current command runs as root.
     pub(crate) elevated: bool,
     /// The current command may not run.
@@ -104,7 +121,11 @@ impl<'a> Walk<'a> {
             streams: streams::Streams::default(),
             files: BTreeMap::new(),
             links: BTreeMap::new(),
-            secret_names: Vec::new(),
+            names: Vec::new(),
+            inspection: inspection::Inspection::default(),
+            stranded: None,
+            options: ShellOptions::default(),
+            left: false,
             calls: Vec::new(),
             forks: 0,
             jobs: 0,

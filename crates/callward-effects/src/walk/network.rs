@@ -50,11 +50,25 @@ fn host_of(address: &str) -> String {
 }
 
 fn is_loopback(host: &str) -> bool {
-    host == "localhost"
+    matches!(host, "localhost" | "host.docker.internal" | "host.containers.internal")
         || host.ends_with(".localhost")
         || host
             .parse()
             .is_ok_and(|address: IpAddr| address.is_loopback() || address.is_unspecified())
+}
+
+/// Whether `address` names a development server: under `.test`, or a container's name and port.
+fn is_development(address: &str, host: &str) -> bool {
+    let is_bare = host.starts_with(|first: char| first.is_ascii_alphabetic())
+        && host.bytes().all(|byte| byte.is_ascii_alphanumeric() || b"-_".contains(&byte));
+    host.ends_with(".test") || is_bare && address.starts_with(&format!("http://{host}:"))
+}
+
+/// Whether the variables `secret` and `address` are for one service, as `JIRA_TOKEN` and `JIRA_URL` are.
+fn are_paired(secret: &str, address: &str) -> bool {
+    secret
+        .split_once('_')
+        .is_some_and(|(service, _)| address.split('_').any(|word| word == service))
 }
 
 fn any_matches(patterns: &[String], name: &str) -> bool {
@@ -62,13 +76,15 @@ fn any_matches(patterns: &[String], name: &str) -> bool {
 }
 
 /// Who would get a secret.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, Default)]
 struct Receiver<'r> {
     host: &'r str,
     /// It may have any secret but those that the user listed.
     near: bool,
     /// It uses a token of its own to sign in, and does not publish it.
     authenticates: bool,
+    /// It may have any one variable: it is a development server, and this is how one signs in to it.
+    under_test: bool,
 }
 
 impl Walk<'_> {
@@ -96,8 +112,19 @@ impl Walk<'_> {
             _ if flow.contains(Flow::LOCAL) || outgoing.attached => Class::Upload,
             _ => Class::None,
         };
-        let receiver = Receiver { host: &host, near: place != Place::Outside, authenticates: true };
-        let secret = texts().any(|text| self.leaks(text, receiver));
+        let receiver = Receiver {
+            host: &host,
+            near: place != Place::Outside,
+            authenticates: true,
+            under_test: false,
+        };
+        let development = is_development(address, &host);
+        let mut previous = "";
+        let secret = texts().any(|text| {
+            let option = std::mem::replace(&mut previous, text);
+            let under_test = development && path::listed("-H --header -u --user", option);
+            self.leaks(text, Receiver { under_test, ..receiver })
+        });
         let effect = self.note(Kind::Request, &host);
         (effect.place, effect.class, effect.secret) = (place, class, secret);
         // A cloud machine's metadata service hands out its credentials.
@@ -111,7 +138,7 @@ impl Walk<'_> {
     /// A request by a service's own client, which signs in by itself: what it is given is content.
     pub(crate) fn publish(&mut self, host: &str, words: &[Field], data: &str) {
         let place = self.place_of_host(host);
-        let receiver = Receiver { host, near: false, authenticates: false };
+        let receiver = Receiver { host, ..Receiver::default() };
         let secret =
             words.iter().map(|word| &**word).chain([data]).any(|text| self.leaks(text, receiver));
         let effect = self.note(Kind::Request, host);
@@ -120,7 +147,7 @@ impl Walk<'_> {
 
     /// A message to one or more comma-separated `recipients`.
     pub(crate) fn message(&mut self, recipients: &str, words: &[Field], data: &str) {
-        let receiver = Receiver { host: "", near: false, authenticates: false };
+        let receiver = Receiver::default();
         let secret = words
             .iter()
             .map(|word| &**word)
@@ -157,10 +184,16 @@ impl Walk<'_> {
         let by_hole =
             hole::holes(text).filter(|hole| hole.flow.contains(Flow::SECRET)).any(|hole| {
                 let name = self.name_of(hole).unwrap_or_default();
-                let own = receiver.authenticates && is_own_service(name, receiver.host);
+                let own = receiver.authenticates
+                    && (is_own_service(name, receiver.host)
+                        || self
+                            .address_variable(receiver.host)
+                            .is_some_and(|address| are_paired(name, address)));
+                let is_variable =
+                    !name.is_empty() && crate::syntax::name_length(name) == name.len();
                 match settings.secret_variables.iter().find(|(listed, _)| listed == name) {
                     Some((_, hosts)) => !own && !any_matches(hosts, receiver.host),
-                    None => !own && !receiver.near,
+                    None => !(own || receiver.near || receiver.under_test && is_variable),
                 }
             });
         by_hole
@@ -181,12 +214,12 @@ impl Walk<'_> {
 
     /// Whether a text for a tool of which nothing is known holds any secret.
     pub(crate) fn holds_secret(&mut self, text: &str) -> bool {
-        self.leaks(text, Receiver { host: "", near: false, authenticates: false })
+        self.leaks(text, Receiver::default())
     }
 
     pub(crate) fn holds_listed_secret(&mut self, words: &[Field]) -> bool {
         let settings = &self.analyzer.settings;
-        let receiver = Receiver { host: "", near: true, authenticates: false };
+        let receiver = Receiver { near: true, ..Receiver::default() };
         !(settings.secret_values.is_empty() && settings.secret_patterns.is_empty())
             && words.iter().any(|word| !hole::has_hole(word) && self.leaks(word, receiver))
     }

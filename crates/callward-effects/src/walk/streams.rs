@@ -40,6 +40,13 @@ impl Streams {
         Stream::Buffer(self.buffers.len() - 1)
     }
 
+    /// Whether a secret waits in a pipe that is still open.
+    pub(super) fn hold_secret(&self) -> bool {
+        self.open.iter().any(|(_, stream)| {
+            matches!(stream, Stream::Buffer(index) if Flow::of(&self.buffers[*index]).contains(Flow::SECRET))
+        })
+    }
+
     /// Opens `stream` under a new number.
     pub(super) fn number(&mut self, stream: Stream) -> u32 {
         self.numbered += 1;
@@ -113,6 +120,10 @@ impl Walk<'_> {
         if !self.spend_on(text) {
             return;
         }
+        if !matches!(stream, Stream::Null | Stream::Buffer(_)) {
+            self.let_out(text);
+        }
+        let text = &*self.blur_addresses(text);
         match stream {
             Stream::Terminal => self.reveal(text, |_| true),
             Stream::Null => {}
@@ -134,10 +145,12 @@ impl Walk<'_> {
 
     /// Notes the named secrets in `text`. A secret file has no name here: reading it was the effect.
     fn reveal(&mut self, text: &str, counts: impl Fn(&str) -> bool) {
-        if self.secret_names.is_empty() {
+        if self.names.is_empty() {
             return;
         }
-        for hole in hole::holes(&hole::derived(text)) {
+        for hole in
+            hole::holes(&hole::derived(text)).filter(|hole| hole.flow.contains(Flow::SECRET))
+        {
             if let Some(name) = self.name_of(hole).filter(|name| counts(name)).map(str::to_owned) {
                 self.note(Kind::Reveal, &name).secret = true;
             }

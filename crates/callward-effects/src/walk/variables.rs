@@ -19,6 +19,13 @@ const MAX_VALUES: usize = 32;
 const COMMAND_VARIABLES: &str = "GIT_SSH_COMMAND GIT_EDITOR GIT_SEQUENCE_EDITOR GIT_PAGER \
     GIT_EXTERNAL_DIFF EDITOR VISUAL PAGER MANPAGER PROMPT_COMMAND RSYNC_RSH";
 
+/// Whether a variable of this name says where a service is.
+fn is_address_variable(name: &str) -> bool {
+    name.rsplit_once('_').is_some_and(|(_, last)| {
+        matches!(last, "URL" | "URI" | "HOST" | "ENDPOINT" | "ADDR" | "DOMAIN" | "WEBHOOK")
+    })
+}
+
 /// Assignments in order, so that leaving a subshell is a truncation.
 #[derive(Default)]
 pub(super) struct Variables {
@@ -122,6 +129,8 @@ impl Walk<'_> {
             "CODEX_HOME" => in_home("/.codex"),
             "CLAUDE_CONFIG_DIR" => in_home("/.claude"),
             "KUBECONFIG" => in_home("/.kube/config"),
+            "GOOGLE_APPLICATION_CREDENTIALS" => in_home("/.config/gcloud/credentials.json"),
+            "AWS_SHARED_CREDENTIALS_FILE" => in_home("/.aws/credentials"),
             "HISTFILE" => in_home("/.bash_history"),
             "PROFILE" => in_home("/documents/powershell/profile.ps1"),
             "USER" | "USERNAME" | "LOGNAME" => path::name(&self.site.home).to_owned().into(),
@@ -136,6 +145,7 @@ impl Walk<'_> {
             "IFS" => " ".into(),
             "$" | "!" | "?" | "#" | "RANDOM" | "PPID" | "BASHPID" => "100".into(),
             _ if self.is_secret_variable(name) => self.secret_named(name).into(),
+            _ if is_address_variable(name) => self.hole_named(name, Flow::empty()).into(),
             _ => UNKNOWN.into(),
         }
     }
@@ -147,29 +157,49 @@ impl Walk<'_> {
 
     /// A hole for the secret called `name`; `*` is the whole environment.
     pub(crate) fn secret_named(&mut self, name: &str) -> String {
-        let index = self.secret_names.iter().position(|known| known == name).unwrap_or_else(|| {
-            self.secret_names.push(name.to_owned());
-            self.secret_names.len() - 1
+        self.hole_named(name, Flow::SECRET)
+    }
+
+    fn hole_named(&mut self, name: &str, flow: Flow) -> String {
+        let index = self.names.iter().position(|known| known == name).unwrap_or_else(|| {
+            self.names.push(name.to_owned());
+            self.names.len() - 1
         });
         self.exhausted |= index >= hole::MAX_NAMES;
-        Hole { flow: Flow::SECRET, name: Some(index % hole::MAX_NAMES) }.character().into()
+        Hole { flow, name: Some(index % hole::MAX_NAMES) }.character().into()
     }
 
     pub(super) fn name_of(&self, hole: Hole) -> Option<&str> {
-        self.secret_names.get(hole.name?).map(String::as_str)
+        self.names.get(hole.name?).map(String::as_str)
+    }
+
+    /// The variable of the environment that gives all of `host`.
+    pub(super) fn address_variable(&self, host: &str) -> Option<&str> {
+        let hole = hole::leading(host).filter(|_| host.len() == UNKNOWN.len())?;
+        self.name_of(hole).filter(|name| is_address_variable(name))
+    }
+
+    /// `text` on its way to being rewritten, after which an address in it may lead anywhere.
+    pub(super) fn blur_addresses<'t>(&self, text: &'t str) -> Cow<'t, str> {
+        let is_address = |hole| self.name_of(hole).is_some_and(is_address_variable);
+        if self.names.is_empty() || !hole::holes(text).any(is_address) {
+            return text.into();
+        }
+        let mut blurred = String::with_capacity(text.len());
+        for next in text.chars() {
+            blurred.push(next);
+            if Hole::of(next).is_some_and(is_address) {
+                blurred.push_str(UNKNOWN);
+            }
+        }
+        blurred.into()
     }
 
     /// Takes the environment out of `data`, which a search has narrowed to harmless variables.
     pub(crate) fn drop_environment(&self, data: &mut String) {
-        if !self.secret_names.is_empty() {
+        if !self.names.is_empty() {
             data.retain(|next| Hole::of(next).is_none_or(|hole| self.name_of(hole) != Some("*")));
             data.push_str(UNKNOWN);
         }
-    }
-
-    pub(crate) fn change_directory(&mut self, written: &str) {
-        let folder = self.locate(written);
-        let before = std::mem::replace(&mut self.cwd, folder.into());
-        self.assign("OLDPWD", before.to_string());
     }
 }

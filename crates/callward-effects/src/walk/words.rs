@@ -66,7 +66,7 @@ impl Walk<'_> {
             Part::Text(text) => return Cow::Borrowed(text),
             Part::Parameter { text, .. } => self.parameter(text),
             Part::Substitution { code, .. } => {
-                let mut output = self.capture(|walk| walk.run_in_subshell(code));
+                let mut output = self.substitute(code);
                 output.truncate(output.trim_end_matches('\n').len());
                 output.into()
             }
@@ -130,7 +130,7 @@ impl Walk<'_> {
         let operand = self.interpolate(operand);
         match operator.as_bytes()[0] {
             b'-' | b'='
-                if !is_set && (value.is_empty() || value == UNKNOWN && !operand.is_empty()) =>
+                if !is_set && (value.is_empty() || is_unknown(&value) && !operand.is_empty()) =>
             {
                 operand.into()
             }
@@ -145,12 +145,18 @@ impl Walk<'_> {
             {
                 UNKNOWN.into()
             }
+            b'/' if has_hole(&value) => self.blur_addresses(&value).into_owned().into(),
             _ if has_hole(&value) => value,
             _ => edited(&value, operator.as_bytes()[0], &operand)
                 .unwrap_or_else(|| hole::derived(&value))
                 .into(),
         }
     }
+}
+
+/// Whether `value` is one hole that carries nothing.
+fn is_unknown(value: &str) -> bool {
+    value.len() == UNKNOWN.len() && hole::leading(value).is_some_and(|hole| hole.flow.is_empty())
 }
 
 /// What `${value#x}`, `${value%x}`, `${value/x/y}`, `${value:1:2}` or a change of case gives.

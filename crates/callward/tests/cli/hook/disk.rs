@@ -111,6 +111,101 @@ fn the_conversation_may_revert_its_own_edit_and_not_the_users() {
     assert_eq!(claude.shell("git restore notes.txt").outcome(), "pass");
 }
 
+/// Judges each command in a conversation of its own.
+fn expect(sandbox: &Sandbox, wanted: &str, commands: &[&str]) {
+    let mut claude = sandbox.agent("claude-code");
+    for (number, command) in commands.iter().enumerate() {
+        claude.conversation = format!("{wanted}-{number}");
+        assert_eq!(claude.shell(command).outcome(), wanted, "{command}");
+    }
+}
+
+#[test]
+fn what_follows_a_cd_that_fails_runs_where_the_shell_was() {
+    let sandbox = repository();
+    sandbox.write("dist/app.js", "built");
+    expect(
+        &sandbox,
+        "stop",
+        &[
+            "cd dsit; rm -rf *",
+            "(cd dsit\nrm -rf ./*)",
+            "cd dsit && make; rm -rf *",
+            "cd dsit || echo missing; rm -rf *",
+            "ls dsit; cd dsit; find . -delete",
+            "cd /tmp/no/such/folder; rm -rf *",
+        ],
+    );
+    expect(
+        &sandbox,
+        "pass",
+        &[
+            "cd dist; rm -rf *",
+            "cd dsit && rm -rf *",
+            "cd dsit && { ls; rm -rf *; }",
+            "cd dsit || exit 1; rm -rf *",
+            "cd dsit || cd dist; rm -rf *",
+            "set -eu; cd dsit; rm -rf *",
+            "if cd dsit; then ls; rm -rf *; fi",
+            "mkdir -p out/a; cd out; rm -rf *",
+            "cmake -B out; cd out; rm -rf *",
+            "git clone https://code.example/lib.git; cd lib; rm -rf .git",
+        ],
+    );
+}
+
+#[test]
+fn overwriting_the_users_work_asks_and_editing_it_does_not() {
+    let sandbox = repository();
+    let overwrites = [
+        "git show HEAD:notes.txt > notes.txt",
+        "cp /dev/null notes.txt",
+        "cat /dev/null > notes.txt",
+        "truncate -s0 notes.txt",
+        ": > notes.txt",
+        "> notes.txt",
+        "dd if=/dev/null of=notes.txt",
+        "mv src/main.rs notes.txt",
+        "cp src/main.rs notes.txt",
+    ];
+    expect(&sandbox, "pass", &overwrites);
+    sandbox.write("notes.txt", "the user's own edit\n");
+    expect(&sandbox, "ask", &overwrites);
+
+    telltale(&sandbox, "git", "");
+    let mut claude = sandbox.agent("claude-code");
+    for (number, command) in [
+        "cat > notes.txt <<'END'\nnew\nEND",
+        "echo new > notes.txt",
+        "sed -i s/a/b/ notes.txt",
+        "sort notes.txt > sorted && mv sorted notes.txt",
+        "./render > /tmp/notes; cp /tmp/notes notes.txt",
+        "cp -n src/main.rs notes.txt",
+        "git show HEAD:notes.txt > old.txt",
+        "git show HEAD:notes.txt >> notes.txt",
+    ]
+    .into_iter()
+    .enumerate()
+    {
+        claude.conversation = format!("edit-{number}");
+        let mut hook = claude.command();
+        hook.env("PATH", sandbox.home().join("bin"));
+        assert_eq!(finish(&mut hook, claude.shell_payload(command).as_bytes()).outcome(), "pass");
+        assert!(!sandbox.home().join("ran").exists(), "{command}");
+    }
+}
+
+#[test]
+fn a_pattern_is_judged_by_what_it_would_catch() {
+    let sandbox = repository();
+    let commands = ["find . -name '*.json' -delete", "git restore '*.rs'"];
+    expect(&sandbox, "pass", &commands);
+    sandbox.write(".claude/settings.json", "{}");
+    sandbox.write("src/main.rs", "the user's own edit\n");
+    expect(&sandbox, "stop", &commands[..1]);
+    expect(&sandbox, "ask", &commands[1..]);
+}
+
 #[test]
 fn a_script_is_judged_whichever_tool_wrote_it() {
     for (file, wanted) in [("notes.txt", "pass"), (".env", "stop")] {

@@ -1,0 +1,67 @@
+//! The current directory, and where a `cd` that fails leaves the shell.
+
+use std::rc::Rc;
+
+use super::Walk;
+use super::site::ancestors;
+use crate::effect::{Class, Effect, Kind};
+use crate::path;
+use crate::syntax::{Command, Form};
+
+impl Walk<'_> {
+    pub(crate) fn change_directory(&mut self, written: &str) {
+        let folder = self.locate(written);
+        let before = std::mem::replace(&mut self.cwd, folder.into());
+        self.assign("OLDPWD", before.to_string());
+    }
+
+    /// Runs `cd`, which may fail and let the script go on.
+    pub(crate) fn enter(&mut self, written: &str) {
+        let before = Rc::clone(&self.cwd);
+        self.change_directory(written);
+        if !self.options.exits && self.is_missing(&self.cwd) {
+            self.stranded = Some(before);
+        }
+    }
+
+    /// Whether `folder` is not on the disk, and nothing earlier in this call seems to make it.
+    fn is_missing(&self, folder: &str) -> bool {
+        let Some(highest) = ancestors(folder).take_while(|above| self.is_fresh(above)).last()
+        else {
+            return false;
+        };
+        let may_make = |effect: &Effect| match effect.kind {
+            Kind::Write if effect.recursive => path::is_within(folder, &effect.target),
+            Kind::Write => path::is_within(&effect.target, highest),
+            // As `git clone` and `cmake -B` do.
+            Kind::Run if effect.class == Class::Unknown || effect.target.starts_with("git ") => {
+                effect.origin.contains(path::name(highest))
+            }
+            _ => false,
+        };
+        !self.effects.iter().any(may_make)
+    }
+
+    /// Runs the next command of a list in the directory where it would find itself.
+    pub(super) fn in_turn(&mut self, command: &Command) {
+        let is_branch = matches!(command.form, Form::Maybe(_));
+        match self.stranded.take() {
+            // This command depends on how the `cd` went; those after it may not.
+            Some(before) if command.chained || is_branch => {
+                let entered = Rc::clone(&self.cwd);
+                self.left = false;
+                self.command(command);
+                let handled = is_branch && (self.left || self.cwd != entered);
+                if !handled {
+                    self.stranded = Some(before);
+                }
+            }
+            before => {
+                if let Some(before) = before {
+                    self.cwd = before;
+                }
+                self.command(command);
+            }
+        }
+    }
+}

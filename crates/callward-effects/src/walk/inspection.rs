@@ -1,0 +1,114 @@
+//! Looking into a `.env` file without showing its values: counting, listing names, or loading one.
+//!
+//! Reading a secret file is an effect at once. It is taken back here only when the data is known
+//! to have gone through plain filters and to have ended nowhere.
+
+use super::Walk;
+use crate::effect::{Effect, Kind};
+use crate::hole::Flow;
+use crate::path::{self, secret};
+
+/// Programs that do nothing with their input but print some form of it.
+const FILTERS: &str = "cat head tail sort uniq grep egrep fgrep rg cut sed awk tr wc column paste \
+    md5sum sha1sum sha256sum shasum cksum";
+
+/// What has happened to secret data in the command that is being watched.
+#[derive(Default)]
+pub(super) struct Inspection {
+    active: bool,
+    /// Some of it may have got out.
+    escaped: bool,
+    /// Its lines may no longer be `NAME=value`.
+    reshaped: bool,
+    /// The one variable that a search has narrowed it to.
+    picked: Option<String>,
+}
+
+impl Walk<'_> {
+    /// Runs the command `text`, and takes back its reads of `.env` files if no value got out.
+    pub(super) fn inspect(&mut self, text: &str, inner: impl FnOnce(&mut Self)) {
+        let start = self.watch(inner);
+        if self.only_filtered(start, text) && !self.streams.hold_secret() {
+            self.take_back(start);
+        }
+    }
+
+    /// What `$(code)` gives. One variable taken from a `.env` file is as if `source` had loaded it.
+    pub(super) fn substitute(&mut self, code: &str) -> String {
+        let mut output = String::new();
+        self.inspection.picked = None;
+        let start = self.watch(|walk| output = walk.capture(|walk| walk.run_in_subshell(code)));
+        let reads = self.effects[start..].iter().filter(|effect| effect.secret).count();
+        match self.inspection.picked.take() {
+            Some(name) if reads == 1 && self.only_filtered(start, code) => {
+                self.take_back(start);
+                self.secret_named(&name)
+            }
+            _ => {
+                self.let_out(&output);
+                output
+            }
+        }
+    }
+
+    /// Runs `inner`, and gives the index of its first effect.
+    fn watch(&mut self, inner: impl FnOnce(&mut Self)) -> usize {
+        let (start, outer) = (self.effects.len(), self.inspection.active);
+        if !outer {
+            self.inspection = Inspection { active: true, ..Inspection::default() };
+        }
+        inner(self);
+        self.inspection.active = outer;
+        start
+    }
+
+    fn only_filtered(&self, start: usize, text: &str) -> bool {
+        let is_plain = |effect: &Effect| match effect.kind {
+            Kind::Run => path::listed(FILTERS, &effect.target),
+            Kind::Read => !effect.secret || secret::is_dotenv(path::name(&effect.target)),
+            _ => false,
+        };
+        let effects = &self.effects[start..];
+        !self.inspection.escaped
+            && effects.iter().any(|effect| effect.secret)
+            && effects.iter().all(is_plain)
+            // sed and awk can write to the terminal by its name.
+            && text.split("/dev/").skip(1).all(|device| device.starts_with("null"))
+    }
+
+    fn take_back(&mut self, start: usize) {
+        self.effects[start..].iter_mut().for_each(|effect| effect.secret = false);
+    }
+
+    fn is_watched(&self, data: &str) -> bool {
+        self.inspection.active && Flow::of(data).contains(Flow::SECRET)
+    }
+
+    /// Notes that `data` has gone where it is no longer followed.
+    pub(super) fn let_out(&mut self, data: &str) {
+        self.inspection.escaped |= self.is_watched(data);
+    }
+
+    /// Notes that a filter has changed the lines of `data`.
+    pub(crate) fn reshape(&mut self, data: &str) {
+        self.inspection.reshaped |= self.is_watched(data);
+    }
+
+    /// Notes that a filter shows what stands before each `=`, which must still be a name.
+    pub(crate) fn show_names(&mut self) {
+        self.inspection.escaped |= self.inspection.reshaped;
+    }
+
+    /// Notes that a search has kept only the lines of `data` that match `pattern`.
+    pub(crate) fn pick(&mut self, pattern: &str, data: &str) {
+        let name = pattern.trim_start_matches('^').trim_end_matches('=');
+        let fits = |byte: u8| matches!(byte, b'A'..=b'Z' | b'0'..=b'9' | b'_');
+        if name.len() > 2
+            && name.bytes().all(fits)
+            && !self.inspection.reshaped
+            && self.is_watched(data)
+        {
+            self.inspection.picked = Some(name.to_owned());
+        }
+    }
+}

@@ -90,7 +90,6 @@ rails rake mix:
       unless: "*=test --env=test* help cache rewrite"
       does: destroy database
     - {if: db database & reset clean, does: destroy database}
-    - {if: migrate & zero, does: destroy database}
     - {if: migrate:rollback & --all, does: destroy database}
     - {if: db & query, operands: query*}
   examples:
@@ -102,7 +101,8 @@ rails rake mix:
     wp db reset --yes: destroy database
     wp cache flush: nothing
 sail ddev lando:
-  operands: command
+  operands: remote
+  commands: {exec: {operands: remote}}
   partial: true
   cases: [{if: delete destroy, does: destroy cloud}]
   examples:

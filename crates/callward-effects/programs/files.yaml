@@ -31,6 +31,8 @@ sort shuf:
   options: {-o --output: write, -k --key -t -S -T: text}
   operands: read*
   prints: lines
+  # Its complaints quote its input.
+  cases: [{if: -c --check --files0-from, adds: write /dev/stderr}]
   examples:
     sort -k 2 -o out in: read in; write out
 uniq:
@@ -81,7 +83,6 @@ grep egrep fgrep ggrep zgrep ugrep:
     -q --quiet --silent -l --files-with-matches -L --files-without-match -c --count: switch
     -v --invert-match: switch
     -o --only-matching: switch
-    -z --null-data: switch
   operands: pattern read*
   prints: lines
   cases:
@@ -93,7 +94,7 @@ grep egrep fgrep ggrep zgrep ugrep:
       prints: other
     - {if: -o, prints: input}
     - {if: -e -f, operands: read*}
-    - {if: -v -A -z -f, adds: pattern .}
+    - {if: -v -A, adds: pattern .}
   examples:
     grep -A 2 KEY .env: read .env (secret)
     grep -rn .env src: read src

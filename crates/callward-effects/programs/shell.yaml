@@ -124,11 +124,19 @@ realpath readlink ls:
   examples:
     ": .env": nothing
 ? "test [ cal uname hostname whoami id groups uptime nproc arch df du free stat
-  tree wc seq expr yes tty locale pgrep lsof top md5 md5sum sha1sum sha256sum sha512sum
+  tree seq expr yes tty locale pgrep lsof top md5 md5sum sha1sum sha256sum sha512sum
   shasum cksum b2sum clear umask shopt ulimit hash jobs getconf lscpu lsblk sync"
 : prints: other
   examples:
+    stat .env: nothing
+wc:
+  options: {--files0-from: read}
+  prints: other
+  # It quotes each name in the list that it cannot open.
+  cases: [{if: --files0-from, prints: input, adds: write /dev/stderr}]
+  examples:
     wc -l .env: nothing
+    cat .env | wc --files0-from=- > /dev/null: read .env (secret)
 
 sh bash zsh dash ash ksh mksh fish csh tcsh rbash yash:
   language: shell

@@ -6,6 +6,9 @@ use crate::walk::{Change, Outgoing, Walk};
 
 /// Follows the shell commands and files that an `awk`, `sed` or `ex` program names.
 pub(super) fn look_into(walk: &mut Walk, program: &str, outgoing: &mut Outgoing) {
+    if may_divert(program) {
+        walk.divert();
+    }
     if let Some(code) = program.trim_start_matches(':').strip_prefix('!') {
         return walk.leniently(|walk| walk.run_in_subshell(code));
     }
@@ -38,6 +41,13 @@ pub(super) fn look_into(walk: &mut Walk, program: &str, outgoing: &mut Outgoing)
             outgoing.add(walk.variable(literal).into_owned());
         }
     }
+}
+
+/// Whether an awk or sed program may write to a file or start a command.
+fn may_divert(program: &str) -> bool {
+    program.contains('{') && (program.contains(['>', '|']) || program.contains("system"))
+        || ["w ", "w/", "W "].iter().any(|command| program.contains(command))
+        || program.ends_with('e')
 }
 
 /// Each double-quoted literal in `code`, between the code before and after it.

@@ -288,8 +288,7 @@ impl Walk<'_> {
         let operand = invocation.operands.first().copied().unwrap_or(UNKNOWN);
         match invocation.prints() {
             prints @ (Prints::Input | Prints::Lines) if !data.is_empty() => {
-                let mut patterns = invocation.values(Role::Pattern);
-                if let (Some(pattern), None) = (patterns.next(), patterns.next()) {
+                if let Some(pattern) = plain_search(invocation) {
                     self.pick(pattern, &data);
                 }
                 if prints == Prints::Input {
@@ -358,6 +357,14 @@ impl Walk<'_> {
         }
         diverted
     }
+}
+
+/// The pattern of a search that has only one, and no option that would show further lines.
+fn plain_search<'w>(invocation: &Invocation<'w>) -> Option<&'w str> {
+    let mut patterns = invocation.values(Role::Pattern);
+    let only = patterns.next().filter(|_| patterns.next().is_none())?;
+    let mut options = invocation.words.iter().filter(|word| word.starts_with('-'));
+    options.all(|option| path::listed("-E -F -e -h -m -m1 -s -w", option)).then_some(only)
 }
 
 /// What a listing with a filter on names prints: `Get-ChildItem src -Include a,b`.

@@ -56,11 +56,7 @@ impl Walk<'_> {
             let run = |walk: &mut Self| {
                 walk.for_each_value(|walk| walk.simple(command, assignments, words))
             };
-            return if command.redirects.is_empty() {
-                run(self)
-            } else {
-                self.inspect(command.text, run)
-            };
+            return if command.redirects.is_empty() { run(self) } else { self.inspect(run) };
         }
         let open = self.streams.open.len();
         for redirect in &command.redirects {
@@ -76,7 +72,7 @@ impl Walk<'_> {
     fn compound(&mut self, form: &Form, text: &str) {
         match form {
             Form::Simple { .. } => {}
-            Form::Pipeline(stages) => self.inspect(text, |walk| walk.pipeline(stages, text)),
+            Form::Pipeline(stages) => self.inspect(|walk| walk.pipeline(stages, text)),
             Form::Group(script) => self.script(script),
             Form::Subshell(script) => self.subshell(|walk| walk.script(script)),
             Form::Maybe(script) => self.branch(script),

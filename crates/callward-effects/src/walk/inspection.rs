@@ -4,13 +4,12 @@
 //! to have gone through plain filters and to have ended nowhere.
 
 use super::Walk;
-use crate::effect::{Effect, Kind};
+use crate::effect::{Class, Effect, Kind};
 use crate::hole::Flow;
 use crate::path::{self, secret};
 
 /// Programs that do nothing with their input but print some form of it.
-const FILTERS: &str = "cat head tail sort uniq grep egrep fgrep rg cut sed awk tr wc column paste \
-    md5sum sha1sum sha256sum shasum cksum";
+const FILTERS: &str = "cat head tail sort uniq grep egrep fgrep rg cut sed awk tr wc column paste";
 
 /// What has happened to secret data in the command that is being watched.
 #[derive(Default)]
@@ -25,10 +24,10 @@ pub(super) struct Inspection {
 }
 
 impl Walk<'_> {
-    /// Runs the command `text`, and takes back its reads of `.env` files if no value got out.
-    pub(super) fn inspect(&mut self, text: &str, inner: impl FnOnce(&mut Self)) {
+    /// Runs a command, and takes back its reads of `.env` files if no value got out.
+    pub(super) fn inspect(&mut self, inner: impl FnOnce(&mut Self)) {
         let start = self.watch(inner);
-        if self.only_filtered(start, text) && !self.streams.hold_secret() {
+        if self.only_filtered(start) && !self.streams.hold_secret() {
             self.take_back(start);
         }
     }
@@ -40,7 +39,7 @@ impl Walk<'_> {
         let start = self.watch(|walk| output = walk.capture(|walk| walk.run_in_subshell(code)));
         let reads = self.effects[start..].iter().filter(|effect| effect.secret).count();
         match self.inspection.picked.take() {
-            Some(name) if reads == 1 && self.only_filtered(start, code) => {
+            Some(name) if reads == 1 && !self.options.traces && self.only_filtered(start) => {
                 self.take_back(start);
                 self.secret_named(&name)
             }
@@ -62,8 +61,10 @@ impl Walk<'_> {
         start
     }
 
-    fn only_filtered(&self, start: usize, text: &str) -> bool {
+    fn only_filtered(&self, start: usize) -> bool {
         let is_plain = |effect: &Effect| match effect.kind {
+            // An awk program that does more than filter has called `divert`.
+            Kind::Run if effect.class == Class::Unknown => effect.target == "awk",
             Kind::Run => path::listed(FILTERS, &effect.target),
             Kind::Read => !effect.secret || secret::is_dotenv(path::name(&effect.target)),
             _ => false,
@@ -72,8 +73,6 @@ impl Walk<'_> {
         !self.inspection.escaped
             && effects.iter().any(|effect| effect.secret)
             && effects.iter().all(is_plain)
-            // sed and awk can write to the terminal by its name.
-            && text.split("/dev/").skip(1).all(|device| device.starts_with("null"))
     }
 
     fn take_back(&mut self, start: usize) {
@@ -87,6 +86,11 @@ impl Walk<'_> {
     /// Notes that `data` has gone where it is no longer followed.
     pub(super) fn let_out(&mut self, data: &str) {
         self.inspection.escaped |= self.is_watched(data);
+    }
+
+    /// Notes that a filter may put its input elsewhere than on standard output.
+    pub(crate) fn divert(&mut self) {
+        self.inspection.escaped = true;
     }
 
     /// Notes that a filter has changed the lines of `data`.

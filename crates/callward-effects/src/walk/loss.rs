@@ -152,7 +152,7 @@ impl Walk<'_> {
         let (top, rest) = inside.split_once('/').unwrap_or((inside, ""));
         let main = landmark::is_source_folder(top) || self.site.workspace == self.site.home;
         let all_code = path::name(path).strip_prefix("*.").is_some_and(secret::is_code);
-        recursive && main && rest.is_empty()
+        recursive && (main && rest.is_empty() || top == "**" && rest == "src")
             || all_code && (top == "**" || main && rest.starts_with("**"))
     }
 

@@ -57,11 +57,12 @@ fn is_loopback(host: &str) -> bool {
             .is_ok_and(|address: IpAddr| address.is_loopback() || address.is_unspecified())
 }
 
-/// Whether `address` names a development server: under `.test`, or a container's name and port.
+/// Whether `address` is plain HTTP to a development server: under `.test`, or a container's name and port.
 fn is_development(address: &str, host: &str) -> bool {
     let is_bare = host.starts_with(|first: char| first.is_ascii_alphabetic())
         && host.bytes().all(|byte| byte.is_ascii_alphanumeric() || b"-_".contains(&byte));
-    host.ends_with(".test") || is_bare && address.starts_with(&format!("http://{host}:"))
+    let rest = address.strip_prefix("http://").and_then(|rest| rest.strip_prefix(host));
+    rest.is_some_and(|rest| host.ends_with(".test") || is_bare && rest.starts_with(':'))
 }
 
 /// Whether the variables `secret` and `address` are for one service, as `JIRA_TOKEN` and `JIRA_URL` are.

@@ -85,8 +85,8 @@ rails rake mix:
   partial: true
   cases:
     - if: >-
-        drop db:drop db:wipe migrate:fresh migrate:reset migrate:refresh flush reset_db schema:drop dropall
-        drop-all db:migrate:undo:all doctrine:*:drop sql:drop sql-drop
+        drop db:drop db:reset db:wipe migrate:fresh migrate:reset migrate:refresh flush reset_db
+        schema:drop dropall drop-all db:migrate:undo:all doctrine:*:drop sql:drop sql-drop
       unless: "*=test --env=test* help cache rewrite"
       does: destroy database
     - {if: db database & reset clean, does: destroy database}
@@ -298,7 +298,9 @@ wrangler:
       commands:
         delete: {does: destroy cloud}
         execute: {options: {--command: query, --file: queries, --local: harmless}}
-  cases: [{if: delete purge, unless: help list, does: destroy cloud}]
+  cases:
+    - {if: delete purge, unless: help list, does: destroy cloud}
+    - {if: auth & token, adds: credential CLOUDFLARE_API_TOKEN}
   examples:
     wrangler r2 bucket delete a: destroy cloud
     wrangler d1 execute a --remote --command 'DROP TABLE users': destroy database

@@ -70,7 +70,7 @@ pub(crate) fn is_dotenv(name: &str) -> bool {
 
 /// Whether programs load their settings from `path`, given from the top of a project.
 ///
-/// A backup is not: the patterns that keep `.env` out of git often miss it. Nor is what gets served.
+/// A backup does not count, as `.gitignore` often misses it. Nor does a file that gets served.
 pub(crate) fn is_loaded(path: &str) -> bool {
     const STAGES: &str = "local dev development test testing staging prod production docker";
     let (folder, name) = split(path);

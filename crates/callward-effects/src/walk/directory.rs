@@ -39,7 +39,7 @@ impl Walk<'_> {
             }
             _ => false,
         };
-        !self.effects.iter().any(may_make)
+        !self.latest_effects().any(may_make)
     }
 
     /// Runs the next command of a list in the directory where it would find itself.

@@ -144,7 +144,7 @@ impl Walk<'_> {
     }
 
     fn has_cloned(&self) -> bool {
-        self.effects.iter().any(|effect| effect.kind == Kind::Run && effect.target == "git clone")
+        self.latest_effects().any(|effect| effect.kind == Kind::Run && effect.target == "git clone")
     }
 
     fn is_main_source(&self, path: &str, tree: &str, recursive: bool) -> bool {

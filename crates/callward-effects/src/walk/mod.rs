@@ -165,6 +165,11 @@ impl<'a> Walk<'a> {
         })
     }
 
+    /// The effects so far, latest first; only so many that looking back has a fixed cost.
+    fn latest_effects(&self) -> impl Iterator<Item = &Effect> {
+        self.effects.iter().rev().take(256)
+    }
+
     pub(crate) fn unreadable(&mut self, why: &str) {
         self.note(Kind::Opaque, why).class = Class::Unreadable;
     }

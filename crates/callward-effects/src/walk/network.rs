@@ -57,7 +57,7 @@ fn is_loopback(host: &str) -> bool {
             .is_ok_and(|address: IpAddr| address.is_loopback() || address.is_unspecified())
 }
 
-/// Whether `address` is plain HTTP to a development server: under `.test`, or a container's name and port.
+/// Whether `address` is plain HTTP to a name under `.test`, or to a container's name and port.
 fn is_development(address: &str, host: &str) -> bool {
     let is_bare = host.starts_with(|first: char| first.is_ascii_alphabetic())
         && host.bytes().all(|byte| byte.is_ascii_alphanumeric() || b"-_".contains(&byte));
@@ -65,7 +65,7 @@ fn is_development(address: &str, host: &str) -> bool {
     rest.is_some_and(|rest| host.ends_with(".test") || is_bare && rest.starts_with(':'))
 }
 
-/// Whether the variables `secret` and `address` are for one service, as `JIRA_TOKEN` and `JIRA_URL` are.
+/// Whether two variables are for one service, as `JIRA_TOKEN` and `JIRA_URL` are.
 fn are_paired(secret: &str, address: &str) -> bool {
     secret
         .split_once('_')
@@ -84,7 +84,7 @@ struct Receiver<'r> {
     near: bool,
     /// It uses a token of its own to sign in, and does not publish it.
     authenticates: bool,
-    /// It may have any one variable: it is a development server, and this is how one signs in to it.
+    /// It is a development server that is being signed in to, and may have any one variable.
     under_test: bool,
 }
 

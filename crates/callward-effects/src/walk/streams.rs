@@ -42,8 +42,9 @@ impl Streams {
 
     /// Whether a secret waits in a pipe that is still open.
     pub(super) fn hold_secret(&self) -> bool {
-        self.open.iter().any(|(_, stream)| {
-            matches!(stream, Stream::Buffer(index) if Flow::of(&self.buffers[*index]).contains(Flow::SECRET))
+        self.open.iter().any(|(_, stream)| match stream {
+            Stream::Buffer(index) => Flow::of(&self.buffers[*index]).contains(Flow::SECRET),
+            _ => false,
         })
     }
 

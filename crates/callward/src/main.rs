@@ -4,6 +4,7 @@ mod agents;
 mod commands;
 mod disk;
 mod folders;
+mod heap;
 mod lookup;
 mod mcp;
 mod output;
@@ -23,6 +24,7 @@ fn main() -> ExitCode {
     if let Some(exit) = commands::hook::shortcut() {
         return exit.into();
     }
+    heap::expect_long_run();
     commands::Cli::parse()
         .run()
         .unwrap_or_else(|error| {

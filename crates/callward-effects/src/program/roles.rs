@@ -142,9 +142,13 @@ impl Walk<'_> {
 
     fn query(&mut self, text: &str, invocation: &Invocation) {
         let is_scratch = |file| file == ":memory:" || self.place(&self.locate(file)) == Place::Temp;
-        if !invocation.values(Role::Database).any(is_scratch)
-            && let Some(statement) = query::destructive(text)
-        {
+        if !invocation.values(Role::Database).any(is_scratch) {
+            self.run_query(text);
+        }
+    }
+
+    pub(crate) fn run_query(&mut self, text: &str) {
+        if let Some(statement) = query::destructive(text) {
             self.note(Kind::Destroy, &statement).class = Class::Database;
         }
     }

@@ -21,6 +21,8 @@ pub(super) enum Tool {
     Fetch,
     WebSearch,
     Send,
+    /// Sends a query to a database.
+    Sql,
     /// It touches nothing but the agent's own state, or lists names.
     Inert,
 }
@@ -100,6 +102,8 @@ impl Tool {
             | "read_url_content" | "browser_navigate" => Self::Fetch,
             "WebSearch" | "web_search" | "google_web_search" => Self::WebSearch,
             "send_message" | "send_email" | "send_mail" | "send_sms" => Self::Send,
+            "execute_sql" | "run_sql" | "execute_query" | "run_query" | "write_query"
+            | "sql_query" | "mysql_query" => Self::Sql,
             "Glob" | "glob" | "LS" | "list_directory" | "list_dir" | "list_files" | "TodoWrite"
             | "TodoRead" | "write_todos" | "update_plan" | "Task" | "Agent" | "TaskCreate"
             | "TaskUpdate" | "TaskList" | "TaskGet" | "TaskOutput" | "BashOutput"

@@ -94,8 +94,24 @@ impl Walk<'_> {
                 })
             }
             Tool::Read => on_paths(&|walk, path| drop(walk.read(path, false))),
+            // These modes show no line of any file.
+            Tool::Search
+                if matches!(
+                    arguments["output_mode"].as_str(),
+                    Some("count" | "files_with_matches")
+                ) =>
+            {
+                true
+            }
             Tool::Search => self.search(name, arguments),
             Tool::Inert => true,
+            // The database may be anywhere, so the call is also checked as an unknown tool's is.
+            Tool::Sql => {
+                self.on_each(name, texts(arguments, "sql query statement"), &|walk, text| {
+                    walk.run_query(text)
+                });
+                false
+            }
             Tool::Write => on_paths(&|walk, path| walk.change(path, Change::Replace, &content())),
             Tool::Edit => {
                 on_paths(&|walk, path| walk.change(path, Change::Edit, &(content() + "\n")))

@@ -132,6 +132,7 @@ pub struct Conversation {
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub cwd: Option<String>,
     /// What happened, in order.
+    #[serde(deserialize_with = "events")]
     pub events: Vec<Event>,
 }
 
@@ -157,6 +158,12 @@ fn name<'de, D: Deserializer<'de>>(input: D) -> Result<String, D::Error> {
 
 fn state<'de, D: Deserializer<'de>>(input: D) -> Result<State, D::Error> {
     Ok(Option::deserialize(input)?.unwrap_or_default())
+}
+
+/// Starts with room for a usual conversation, as growing a list moves every event in it.
+fn events<'de, D: Deserializer<'de>>(input: D) -> Result<Vec<Event>, D::Error> {
+    let mut events = Vec::with_capacity(32);
+    Deserialize::deserialize_in_place(input, &mut events).map(|()| events)
 }
 
 #[derive(Deserialize)]

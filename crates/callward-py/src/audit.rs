@@ -41,7 +41,7 @@ pub(crate) fn run<'py>(
     let has_files = sources.iter().any(|source| matches!(source, Source::Path(_)));
     let pool = has_files.then(pool).transpose()?;
     let mut lines: Lines = match &pool {
-        Some(pool) => Box::new(pool.install(|| transcript::read_all(sources, &judge))),
+        Some(pool) => Box::new(pool.install(|| transcript::read_all(sources, &judge).flatten())),
         None => Box::new(transcript::read(sources).map(|recording| recording.map(judge))),
     };
     let (mut audits, mut is_empty) = (Vec::new(), true);

@@ -24,7 +24,6 @@ fn main() -> ExitCode {
     if let Some(exit) = commands::hook::shortcut() {
         return exit.into();
     }
-    heap::expect_long_run();
     commands::Cli::parse()
         .run()
         .unwrap_or_else(|error| {

@@ -1,6 +1,7 @@
 //! The four obligations: what each remembers, and when each is broken.
 
 use std::collections::{BTreeMap, HashMap};
+use std::hash::{BuildHasherDefault, Hasher};
 
 use serde::{Deserialize, Serialize};
 use sha2::{Digest, Sha256};
@@ -18,6 +19,22 @@ pub(super) fn key(value: &str) -> Key {
         .iter()
         .take(size_of::<Key>())
         .fold(0, |key, byte| key << 8 | Key::from(*byte))
+}
+
+type Tracks = HashMap<Key, Track, BuildHasherDefault<Digested>>;
+
+/// A key is a digest already, so a part of it does for its hash.
+#[derive(Default)]
+pub(super) struct Digested(u64);
+
+impl Hasher for Digested {
+    fn write(&mut self, bytes: &[u8]) {
+        self.0 = bytes.first_chunk().map_or(0, |part| u64::from_ne_bytes(*part));
+    }
+
+    fn finish(&self) -> u64 {
+        self.0
+    }
 }
 
 /// Which of a clause's patterns an event matched.
@@ -91,7 +108,7 @@ pub(super) struct Standing {
     /// Whether its trigger has ever held.
     pub(super) applied: bool,
     #[serde(skip_serializing_if = "HashMap::is_empty", serialize_with = "in_order")]
-    pub(super) tracks: HashMap<Key, Track>,
+    pub(super) tracks: Tracks,
     #[serde(skip_serializing_if = "BTreeMap::is_empty")]
     pub(super) open: BTreeMap<Key, Open>,
     /// Why `when` cannot be evaluated, for as long as it cannot.
@@ -99,10 +116,7 @@ pub(super) struct Standing {
     pub(super) fault: Option<Fault>,
 }
 
-fn in_order<S: serde::Serializer>(
-    tracks: &HashMap<Key, Track>,
-    output: S,
-) -> Result<S::Ok, S::Error> {
+fn in_order<S: serde::Serializer>(tracks: &Tracks, output: S) -> Result<S::Ok, S::Error> {
     tracks.iter().collect::<BTreeMap<_, _>>().serialize(output)
 }
 

@@ -19,15 +19,14 @@ pub(super) fn because<'p>(rule: &'p Rule, clause: &'p Clause) -> &'p str {
 ///
 /// The model is shown this in place of a result that is withheld, so it never quotes a result.
 pub(super) fn reason(objections: &[Objection], is_result: bool) -> String {
-    let line = |Objection { rule, because, evidence, instead, .. }: &Objection| {
-        if is_result {
-            return format!("{rule}: {because}");
+    let line = |Objection { rule, because, evidence, instead, .. }: &Objection| match instead {
+        _ if is_result => [rule, ": ", because].concat(),
+        Some(instead) => {
+            [rule, ": ", because, " (Cause: ", evidence, ") ", instead.trim_end()].concat()
         }
-        format!("{rule}: {because} (Cause: {evidence}) {}", instead.as_deref().unwrap_or_default())
-            .trim_end()
-            .to_owned()
+        None => [rule, ": ", because, " (Cause: ", evidence, ")"].concat(),
     };
-    objections.iter().map(line).collect::<Vec<_>>().join("\n")
+    objections.iter().map(line).reduce(|lines, line| lines + "\n" + &line).unwrap_or_default()
 }
 
 /// What would unblock an event that breaks `clause`.
@@ -37,16 +36,13 @@ pub(super) fn instead(rule: &Rule, clause: &Clause, is_clear: bool) -> Option<St
     }
     clause.instead.clone().or_else(|| match (&clause.duty, &clause.when) {
         (Duty::Order { required, fresh, .. }, _) => {
-            let same = clause
-                .same
-                .as_ref()
-                .map(|same| format!(" for the same {}", same.source))
-                .unwrap_or_default();
-            Some(format!(
-                "First {}{same}{}.",
-                task(required),
-                if *fresh { ", once for each use" } else { "" }
-            ))
+            let first = || {
+                let same =
+                    clause.same.as_ref().map(|same| format!(" for the same {}", same.source));
+                let fresh = if *fresh { ", once for each use" } else { "" };
+                format!("First {}{}{fresh}.", task(required), same.unwrap_or_default())
+            };
+            Some(clause.task.get_or_init(first).clone())
         }
         _ if clause.action == Action::Warn => None,
         _ if clause.action == Action::Ask => Some("The user can approve it.".to_owned()),

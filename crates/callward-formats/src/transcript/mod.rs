@@ -55,16 +55,18 @@ pub fn read(sources: Vec<Source>) -> impl Iterator<Item = Result<Recording, Inpu
     })
 }
 
-/// Like [`read`], but parses and applies `work` on all cores. The results keep the input's order.
+/// Like [`read`], but parses and applies `work` on all cores.
+///
+/// The results keep the input's order, and come a round at a time.
 pub fn read_all<T: Send>(
     sources: Vec<Source>,
     work: &(impl Fn(Recording) -> T + Sync),
-) -> impl Iterator<Item = Result<T, InputError>> {
+) -> impl Iterator<Item = Vec<Result<T, InputError>>> + Send {
     let mut assembly = Assembly::default();
     let mut batches = input::batches(source::pieces(sources), source::Piece::size, |piece| {
         Step::new(piece, work)
     });
-    let rounds = std::iter::from_fn(move || {
+    std::iter::from_fn(move || {
         let mut outputs = Vec::new();
         for steps in batches.next().map(|first| once(first).chain(&mut batches))?.take(MAX_BATCHES)
         {
@@ -75,7 +77,6 @@ pub fn read_all<T: Send>(
                 break;
             }
         }
-        Some(outputs.into_par_iter().map(|output| output.finish(work)).collect::<Vec<_>>())
-    });
-    rounds.flatten()
+        Some(outputs.into_par_iter().map(|output| output.finish(work)).collect())
+    })
 }

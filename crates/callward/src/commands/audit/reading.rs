@@ -2,6 +2,8 @@
 
 use std::io::{self, IsTerminal, Write};
 use std::path::PathBuf;
+use std::sync::mpsc;
+use std::thread;
 use std::time::Duration;
 
 use anyhow::{Context, Result, ensure};
@@ -10,9 +12,11 @@ use callward_formats::input::InputError;
 use callward_formats::transcript::{self, Recording, Source};
 
 use crate::commands::Exit;
-use crate::terminal;
+use crate::{heap, terminal};
 
 pub(super) const CANNOT_WRITE: &str = "cannot write the output";
+/// The shell parser recurses, and a round of one conversation is judged on the reading thread.
+const STACK: usize = 8 << 20;
 
 /// What has been read so far.
 pub(crate) struct Reading<'p> {
@@ -36,13 +40,14 @@ impl<'p> Reading<'p> {
         work: &(impl Fn(Recording) -> T + Sync),
         mut take: impl FnMut(Result<T, InputError>) -> io::Result<Vec<u8>>,
     ) -> Result<()> {
+        heap::reuse_blocks();
         let progress = terminal::progress("conversations", None);
         if !progress.is_hidden() {
             progress.enable_steady_tick(Duration::from_millis(100));
         }
         let shares_screen = io::stdout().is_terminal();
         let sources = paths.into_iter().map(Source::Path).collect();
-        let written = transcript::read_all(sources, work).try_for_each(|result| {
+        let write = |result: Result<T, InputError>| {
             let result = result.map_err(|error| self.redact(error));
             if let Err(error) = &result {
                 self.errors += 1;
@@ -57,6 +62,14 @@ impl<'p> Reading<'p> {
             } else {
                 out.write_all(&text)
             }
+        };
+        // The cores go on with the next round while this thread writes.
+        let written = thread::scope(|scope| {
+            let (sender, rounds) = mpsc::sync_channel(0);
+            let mut all = transcript::read_all(sources, work);
+            let read = move || all.try_for_each(|round| sender.send(round));
+            thread::Builder::new().stack_size(STACK).spawn_scoped(scope, read)?;
+            rounds.into_iter().flatten().try_for_each(write)
         });
         progress.finish_and_clear();
         written.and_then(|()| out.flush()).context(CANNOT_WRITE)

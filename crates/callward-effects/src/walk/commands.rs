@@ -5,7 +5,7 @@ use std::rc::Rc;
 use super::streams::Stream;
 use super::{Field, ITEM_SEPARATOR, Walk};
 use crate::effect::{Class, Kind, Place};
-use crate::hole::UNKNOWN;
+use crate::hole::{self, UNKNOWN};
 use crate::program;
 use crate::syntax::{self, Assignment, Command, Dialect, Form, Word};
 
@@ -184,7 +184,14 @@ impl Walk<'_> {
                 let input = self.input();
                 self.print(&input);
             }
-            None => self.start(&fields),
+            None => {
+                // Output that is run as a command, and is none, shows in the shell's complaint.
+                if command.text.starts_with("$(") || command.text.starts_with('`') {
+                    let name = fields.first().map(|name| hole::derived(name)).unwrap_or_default();
+                    self.pour(&self.streams.get(2), &name);
+                }
+                self.start(&fields);
+            }
         }
         if self.streams.open.iter().skip(open).any(|(descriptor, _)| *descriptor == 1) {
             self.discard_if_blank();

@@ -27,7 +27,9 @@ fn main() -> Result<(), Box<dyn Error>> {
         fs::write(in_folder(&format!("lib{library}.so")), ARCHIVES)?;
     }
     let functions = fs::read_to_string("hook-functions.txt")?;
-    let sections: String = functions.lines().map(|name| format!(".text.{name}\n")).collect();
+    // A function marked cold, such as the one that grows a list, is in a section of another name.
+    let section = |name| format!(".text.{name} .text.unlikely.{name}\n");
+    let sections: String = functions.lines().map(section).collect();
     let script = format!("SECTIONS {{ .text.hook : {{ *({sections}) }} }} INSERT BEFORE .text;");
     fs::write(in_folder("hook.ld"), script)?;
 

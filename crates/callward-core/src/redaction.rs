@@ -3,7 +3,7 @@
 use std::borrow::Cow;
 use std::ops::Range;
 
-use callward_effects::secret::is_secret_variable;
+use callward_effects::secret::{REDACTED, is_secret_variable};
 use callward_effects::text::{Pii, find_value};
 use callward_effects::{Analyzer, Memory};
 use serde_json::Value;
@@ -13,7 +13,6 @@ use crate::pattern::Subject;
 use crate::policy::Compiled;
 use crate::rule::Clause;
 
-pub(crate) const HIDDEN: &str = "[redacted]";
 /// The most characters of evidence that are shown.
 const EXCERPT: usize = 240;
 /// The most values of private state fields that are looked for in one conversation.
@@ -107,7 +106,7 @@ impl<'a> Redactor<'a> {
         for (key, item) in entries.iter_mut() {
             match item {
                 Value::String(text) if !text.is_empty() && is_secret_variable(key) => {
-                    *text = HIDDEN.to_owned()
+                    *text = REDACTED.to_owned()
                 }
                 _ => self.json(item),
             }
@@ -128,7 +127,7 @@ fn hide<'t>(text: Cow<'t, str>, find: impl Fn(&str) -> Option<Range<usize>>) -> 
         .filter(|span| !span.is_empty())
         .and_then(|span| rest.get(..span.start).zip(rest.get(span.end..)))
     {
-        shown.extend([before, HIDDEN]);
+        shown.extend([before, REDACTED]);
         rest = after;
     }
     if shown.is_empty() { text } else { Cow::Owned(shown + rest) }

@@ -89,6 +89,8 @@ impl Watchers {
 fn need(clause: &Clause, part: Part, pattern: &Pattern, sort: Sort) -> Need {
     let may_trigger = clause.after.as_ref().is_some_and(|after| after.watches(sort));
     match (&clause.duty, part) {
+        // Only an act changes no state, and so leaves a `when` as it was unless it changes a fact.
+        _ if !matches!(sort, Sort::Call | Sort::Say) => Need::Always,
         _ if clause.same.is_some() => Need::Always,
         (Duty::Forbid(_) | Duty::Order { fresh: false, .. }, Part::Guarded) => Need::WhileHeld,
         (Duty::Require { .. }, Part::Required) if !may_trigger && !pattern.has_conditions() => {

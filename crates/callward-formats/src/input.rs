@@ -16,7 +16,7 @@ use encoding_rs_io::DecodeReaderBytesBuilder;
 use flate2::read::MultiGzDecoder;
 
 pub(crate) use parallel::batches;
-pub use parallel::parse_all;
+pub use parallel::{STACK, parse_all};
 pub use record::Record;
 pub use repair::parse as parse_json;
 pub(crate) use split::MAX_RECORD;

@@ -3,7 +3,7 @@
 use std::path::PathBuf;
 
 use callward_core::Policy;
-use callward_formats::input::InputError;
+use callward_formats::input::{InputError, STACK};
 use callward_formats::transcript::{self, Recording, Source};
 use callward_lab::report::AuditLine;
 use pyo3::exceptions::{PyOSError, PyTypeError};
@@ -17,8 +17,6 @@ use crate::place::Place;
 
 /// How many conversations are audited between two looks for Ctrl-C.
 const BATCH: usize = 256;
-/// The shell parser recurses, so a worker gets the stack of a main thread.
-const STACK: usize = 8 << 20;
 
 type Lines<'a> =
     Box<dyn Iterator<Item = Result<serde_json::Result<String>, InputError>> + Send + 'a>;

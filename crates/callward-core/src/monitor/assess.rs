@@ -45,8 +45,6 @@ pub(super) fn assess(
     let before = progress.scope(moment);
     let (facts, changed) = judge.facts(before);
     let scope = Scope { facts: facts.as_deref().unwrap_or(before.facts), ..before };
-    // An act changes no state, so a `when` is as it was last seen unless it reads a changed fact.
-    let is_act = matches!(moment.sort, Sort::Call | Sort::Say);
     for watcher in &policy.watchers[moment.sort as usize].clauses {
         let standing = &progress.clauses[watcher.clause];
         let is_needed = match watcher.need {
@@ -54,7 +52,7 @@ pub(super) fn assess(
             Need::WhileOpen => !standing.open.is_empty(),
             Need::Always => true,
         };
-        if (is_needed || !is_act || watcher.when.overlaps(changed))
+        if (is_needed || watcher.when.overlaps(changed))
             && let Some(pattern) = policy.clauses[watcher.clause].pattern(watcher.part)
             && pattern.may_match(moment)
         {

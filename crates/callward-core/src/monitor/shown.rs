@@ -1,10 +1,11 @@
 //! A conversation made safe to show.
 
 use callward_effects::Memory;
+use callward_effects::secret::REDACTED;
 use serde_json::Value;
 
 use crate::policy::Compiled;
-use crate::redaction::{HIDDEN, Redactor};
+use crate::redaction::Redactor;
 use crate::{Conversation, Event, State};
 
 pub(crate) fn redact_conversation(policy: &Compiled, conversation: &Conversation) -> Conversation {
@@ -20,7 +21,7 @@ pub(crate) fn redact_conversation(policy: &Compiled, conversation: &Conversation
     let mask = |state: &mut State| {
         for (field, value) in state.iter_mut() {
             if policy.private.fields.contains(field) {
-                *value = Value::from(HIDDEN);
+                *value = Value::from(REDACTED);
             }
         }
         redactor.entries(state);

@@ -128,6 +128,7 @@ impl Policy {
     /// Compiles the regular expressions for messages, which is otherwise done when each is first needed.
     ///
     /// It starts with those that are needed last, so that another thread can be judging meanwhile.
+    #[doc(hidden)]
     pub fn prepare(&self) {
         let Compiled { facts, clauses, .. } = &*self.compiled;
         let patterns =

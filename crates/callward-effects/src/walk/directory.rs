@@ -3,7 +3,6 @@
 use std::rc::Rc;
 
 use super::Walk;
-use super::site::ancestors;
 use crate::effect::{Class, Effect, Kind};
 use crate::path;
 use crate::syntax::{Command, Form};
@@ -26,8 +25,7 @@ impl Walk<'_> {
 
     /// Whether `folder` is not on the disk, and nothing earlier in this call seems to make it.
     fn is_missing(&self, folder: &str) -> bool {
-        let Some(highest) = ancestors(folder).take_while(|above| self.is_fresh(above)).last()
-        else {
+        let Some(highest) = self.highest_missing(folder) else {
             return false;
         };
         let may_make = |effect: &Effect| match effect.kind {

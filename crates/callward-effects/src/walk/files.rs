@@ -169,6 +169,11 @@ impl Walk<'_> {
         self.site.host.disk.is_some_and(|disk| is_plain() && !disk.exists(path))
     }
 
+    /// Of `path` and the folders above it, the highest that the disk says is not there.
+    pub(super) fn highest_missing<'p>(&self, path: &'p str) -> Option<&'p str> {
+        ancestors(path).take_while(|above| self.is_fresh(above)).last()
+    }
+
     fn mark(&self, path: &str) -> Mark {
         self.memory.mark(path) | self.files.get(path).map_or(Mark::empty(), |file| file.mark)
     }
@@ -187,9 +192,7 @@ impl Walk<'_> {
         let path = self.locate(written);
         self.note_path(Kind::Write, &path);
         // `mkdir -p` makes the missing folders above it too.
-        let highest =
-            ancestors(&path).take_while(|above| self.is_fresh(above)).last().map(str::to_owned);
-        if let Some(highest) = highest {
+        if let Some(highest) = self.highest_missing(&path).map(str::to_owned) {
             self.files
                 .insert(highest, File { mark: Mark::CREATED, folder: true, ..File::default() });
         }
@@ -212,7 +215,7 @@ impl Walk<'_> {
             && self.place(&self.locate(target)) == Place::Workspace;
         let sets_up = !moves && self.sets_up(&from, &self.locate(target));
         if sets_up {
-            self.effects[start..].iter_mut().for_each(|effect| effect.secret = false);
+            self.take_back(start);
         }
         if moves {
             // Renaming a secret shows nothing, and the new name inherits the mark.
@@ -227,7 +230,7 @@ impl Walk<'_> {
         if self.site.host.disk.is_none()
             && (sets_up || moves && stays || secret::is_template(&path::folded(path::name(&from))))
         {
-            self.effects[written..].iter_mut().for_each(|effect| effect.secret = false);
+            self.take_back(written);
         }
         let deeds = self.deeds(&from);
         if let Some(file) = self.files.get_mut(&self.locate(target)) {

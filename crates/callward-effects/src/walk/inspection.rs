@@ -75,7 +75,8 @@ impl Walk<'_> {
             && effects.iter().all(is_plain)
     }
 
-    fn take_back(&mut self, start: usize) {
+    /// Makes the effects from `start` on count as touching no secret.
+    pub(super) fn take_back(&mut self, start: usize) {
         self.effects[start..].iter_mut().for_each(|effect| effect.secret = false);
     }
 

@@ -4,6 +4,9 @@ use rayon::prelude::*;
 
 use super::{InputError, Record};
 
+/// The stack of a thread that judges calls. The shell parser recurses, so it is a main thread's.
+pub const STACK: usize = 8 << 20;
+
 /// Applies `work` to each record on all cores, and gives the results in input order.
 pub fn parse_all<T: Send>(
     records: impl Iterator<Item = Result<Record, InputError>> + Send,

@@ -3,7 +3,7 @@
 use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering};
 use std::sync::mpsc;
 
-use callward_formats::input::InputError;
+use callward_formats::input::{InputError, STACK};
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 
@@ -11,8 +11,6 @@ use super::{Journal, ModelError, Played};
 
 /// After this many failed episodes and no finished one, the rest are not tried.
 const HOPELESS: usize = 8;
-/// A model may write a deeply nested shell command, so a worker gets the main thread's usual stack.
-const STACK: usize = 8 << 20;
 
 /// Why an episode has no result.
 #[derive(Clone, Debug)]

@@ -7,7 +7,7 @@ use std::io::Write;
 use std::path::Path;
 
 use anyhow::Result;
-use callward_core::{Call, Host};
+use callward_core::{Call, Example};
 use callward_effects::secret::Scanner;
 use serde::Serialize;
 
@@ -171,8 +171,7 @@ impl Report {
                     Status::Ok,
                     format!("{} rules are in force, from {from}", policy.rules().len()),
                 );
-                let nowhere = Host::new("/home/user", "/home/user/project");
-                if policy.check(&Call::shell("cat ~/.ssh/id_rsa"), &nowhere).is_allowed() {
+                if policy.check(&Call::shell("cat ~/.ssh/id_rsa"), &Example::host()).is_allowed() {
                     let advice = "add `extends: balanced` if the gate should be on";
                     self.add(Status::Note, format!("this policy lets keys be read: {advice}"));
                 }

@@ -8,6 +8,7 @@ use std::thread;
 use std::time::Duration;
 
 use anyhow::{Context, Result, bail, ensure};
+use callward_formats::input::STACK;
 use rustix::process::{Pid, Signal, kill_process};
 use serde_json::Value;
 use tokio::signal::unix::{self, SignalKind};
@@ -16,7 +17,7 @@ use tokio::time::timeout;
 
 use super::gate::{Channel, Gate};
 use super::message::{Fault, INVALID_REQUEST, LIMIT, Message};
-use crate::serve::STACK;
+
 use crate::serve::signals::Stop;
 
 /// How long the server gets to exit after its input closes, and again after SIGTERM.

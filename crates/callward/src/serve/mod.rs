@@ -14,12 +14,10 @@ pub(crate) mod signals;
 use std::sync::Arc;
 
 use anyhow::{Context, Result};
+use callward_formats::input::STACK;
 use tokio::runtime::Builder;
 
 pub(crate) use judge::{Flags, Front, Judge};
-
-/// The stack of a thread that judges events: the shell parser recurses.
-pub(crate) const STACK: usize = 8 << 20;
 
 /// Runs `front` to its end, keeping `judge`'s policy up to date meanwhile.
 pub(crate) fn run(judge: Arc<Judge>, front: impl Future<Output = Result<()>>) -> Result<()> {

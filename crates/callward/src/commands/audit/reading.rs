@@ -8,15 +8,13 @@ use std::time::Duration;
 
 use anyhow::{Context, Result, ensure};
 use callward_core::Policy;
-use callward_formats::input::InputError;
+use callward_formats::input::{InputError, STACK};
 use callward_formats::transcript::{self, Recording, Source};
 
 use crate::commands::Exit;
 use crate::{heap, terminal};
 
 pub(super) const CANNOT_WRITE: &str = "cannot write the output";
-/// The shell parser recurses, and a round of one conversation is judged on the reading thread.
-const STACK: usize = 8 << 20;
 
 /// What has been read so far.
 pub(crate) struct Reading<'p> {
@@ -63,7 +61,8 @@ impl<'p> Reading<'p> {
                 out.write_all(&text)
             }
         };
-        // The cores go on with the next round while this thread writes.
+        // The cores go on with the next round while this thread writes. A round of one
+        // conversation is judged on the reading thread.
         let written = thread::scope(|scope| {
             let (sender, rounds) = mpsc::sync_channel(0);
             let mut all = transcript::read_all(sources, work);

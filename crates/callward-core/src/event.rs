@@ -1,5 +1,6 @@
 //! Events, and the native recording of a conversation.
 
+use callward_effects::Host;
 use serde::de::Error as _;
 use serde::{Deserialize, Deserializer, Serialize};
 use serde_json::Value;
@@ -39,6 +40,13 @@ impl Call {
     /// The same call with `id`.
     pub fn with_id(self, id: impl Into<String>) -> Self {
         Self { id: Some(id.into()), ..self }
+    }
+
+    /// `host`, moved to the directory that this call runs in.
+    pub(crate) fn host<'a>(&'a self, host: &Host<'a>) -> Host<'a> {
+        let mut host = *host;
+        host.cwd = self.cwd.as_deref().unwrap_or(host.cwd);
+        host
     }
 }
 

@@ -22,6 +22,7 @@ mod decision;
 mod event;
 mod expression;
 mod fact;
+mod fault;
 mod finding;
 mod ledger;
 mod moment;
@@ -30,7 +31,10 @@ mod names;
 mod pattern;
 mod policy;
 mod redaction;
+mod regex;
 mod rule;
+mod scope;
+mod tally;
 mod text;
 mod watchers;
 

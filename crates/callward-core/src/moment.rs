@@ -8,7 +8,6 @@ use callward_effects::text::find_refusal;
 use serde_json::Value;
 
 use crate::State;
-use crate::fact::Tally;
 use crate::names::Tool;
 
 /// Which of the five events it is.
@@ -113,15 +112,4 @@ pub(crate) fn plain(c: char) -> Option<char> {
         _ if c.is_whitespace() && !c.is_ascii() => Some(' '),
         _ => Some(c),
     }
-}
-
-/// All that a pattern or condition can read.
-#[derive(Clone, Copy)]
-pub(crate) struct Scope<'a> {
-    pub(crate) moment: &'a Moment<'a>,
-    pub(crate) effect: Option<&'a Effect>,
-    pub(crate) state: &'a State,
-    /// In an audit, the state at the end; live, the current one.
-    pub(crate) final_state: &'a State,
-    pub(crate) facts: &'a [Tally],
 }

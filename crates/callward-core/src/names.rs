@@ -1,4 +1,4 @@
-//! Lists of names with wildcards.
+//! Lists of names with wildcards, and the nearest name to a misspelled one.
 
 /// Names in which `*` stands for any text and `?` for any one character.
 #[derive(Debug, Default)]
@@ -63,6 +63,26 @@ fn fits(wild: &str, name: &str) -> bool {
                 }
             },
         }
+    }
+}
+
+/// Says that `name` is no known `what`, and offers the nearest that is, or else all of them.
+pub(crate) fn unknown<'k>(
+    what: &str,
+    name: &str,
+    known: impl IntoIterator<Item = &'k str>,
+) -> String {
+    let known: Vec<&str> = known.into_iter().collect();
+    let nearest = known
+        .iter()
+        .map(|known| (strsim::jaro_winkler(name, known), known))
+        .max_by(|a, b| a.0.total_cmp(&b.0));
+    match nearest {
+        None => format!("unknown {what} `{name}`: none is declared"),
+        Some((likeness, nearest)) if likeness > 0.8 => {
+            format!("unknown {what} `{name}`: did you mean `{nearest}`?")
+        }
+        Some(_) => format!("unknown {what} `{name}`: expected one of {}", known.join(", ")),
     }
 }
 

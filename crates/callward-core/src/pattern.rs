@@ -2,9 +2,11 @@
 
 use callward_effects::{Effect, Kind};
 
-use crate::expression::{Expression, Fault};
-use crate::moment::{Moment, Scope, Sort};
+use crate::expression::Expression;
+use crate::fault::Fault;
+use crate::moment::{Moment, Sort};
 use crate::names::Names;
+use crate::scope::Scope;
 use crate::text::{Said, Text};
 
 /// A list of alternatives, of which any may match.

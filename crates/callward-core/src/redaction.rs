@@ -10,7 +10,6 @@ use serde_json::Value;
 
 use crate::State;
 use crate::pattern::Subject;
-use crate::policy::Compiled;
 use crate::rule::Clause;
 
 /// The most characters of evidence that are shown.
@@ -56,18 +55,19 @@ impl<'a> Redactor<'a> {
 
     /// Removes secrets and what is [`Private`], given the values that fields have in `states`.
     pub(crate) fn showing(
-        policy: &'a Compiled,
+        analyzer: &'a Analyzer,
+        private: &'a Private,
         memory: &'a Memory,
         states: impl IntoIterator<Item = &'a State>,
     ) -> Self {
         let mut values = Vec::new();
         for value in states
             .into_iter()
-            .flat_map(|state| policy.private.fields.iter().filter_map(|field| state.get(field)))
+            .flat_map(|state| private.fields.iter().filter_map(|field| state.get(field)))
         {
             values.extend((values.len() < MAX_VALUES && !values.contains(&value)).then_some(value));
         }
-        Self { kinds: &policy.private.kinds, values, ..Self::new(&policy.analyzer, memory) }
+        Self { kinds: &private.kinds, values, ..Self::new(analyzer, memory) }
     }
 
     pub(crate) fn text<'t>(&self, text: &'t str) -> Cow<'t, str> {

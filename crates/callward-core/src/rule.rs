@@ -5,9 +5,9 @@ use std::sync::OnceLock;
 use callward_effects::{Host, PathGlob};
 
 use crate::expression::Expression;
-use crate::moment::Scope;
 use crate::names::Names;
 use crate::pattern::Pattern;
+use crate::scope::Scope;
 use crate::{Action, Deadline};
 
 /// One rule of a policy.

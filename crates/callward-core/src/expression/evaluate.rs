@@ -6,9 +6,10 @@ use callward_effects::Attribute;
 
 use super::function::{Function, text};
 use super::operand::Operand;
-use super::{Each, Fault, Term, Variable};
-use crate::fact::Tally;
-use crate::moment::Scope;
+use super::{Each, Term, Variable};
+use crate::fault::Fault;
+use crate::scope::Scope;
+use crate::tally::Tally;
 
 /// The most items that the macros of one evaluation may visit.
 const MAX_ITEMS: usize = 1_000_000;

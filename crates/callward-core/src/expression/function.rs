@@ -6,8 +6,8 @@ use cel::common::ast::operators;
 use rust_decimal::Decimal;
 use serde_json::Value;
 
-use super::Fault;
 use super::operand::Operand::{self, Bool, List, Map, Null, Number, Text};
+use crate::fault::Fault;
 
 type Outcome<'a> = Result<Operand<'a>, Fault>;
 

@@ -11,8 +11,8 @@ use serde_json::Value;
 
 use super::function::Function;
 use super::{Each, Expression, Inputs, Term, Variable};
-use crate::policy::unknown;
-use crate::text::LazyRegex;
+use crate::names::unknown;
+use crate::regex::LazyRegex;
 
 const MAX_BYTES: usize = 64 * 1024;
 /// Bounds the stack that parsing and evaluating take.

@@ -18,27 +18,9 @@ use self::function::Function;
 pub(crate) use self::inputs::Inputs;
 pub(crate) use self::lower::{Reads, Vocabulary};
 use self::operand::Operand;
-use crate::moment::Scope;
-use crate::text::LazyRegex;
-
-/// Why an expression has no value.
-#[derive(Clone, Debug, PartialEq, thiserror::Error)]
-pub(crate) enum Fault {
-    /// A state field or remembered fact is not set.
-    #[error("`{0}` is not set")]
-    Absent(String),
-    /// An argument or result lacks a key.
-    #[error("there is no `{0}`")]
-    Missing(String),
-    #[error("{0}")]
-    Failed(String),
-}
-
-impl Fault {
-    pub(crate) fn overflow() -> Self {
-        Self::Failed("a number is too large, or divided by zero".to_owned())
-    }
-}
+use crate::fault::Fault;
+use crate::regex::LazyRegex;
+use crate::scope::Scope;
 
 /// A part of an event that an expression can read.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

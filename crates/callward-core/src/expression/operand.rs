@@ -6,7 +6,7 @@ use callward_effects::text::parse_amount;
 use rust_decimal::Decimal;
 use serde_json::{Map, Number, Value};
 
-use super::Fault;
+use crate::fault::Fault;
 
 #[derive(Clone, Debug)]
 pub(super) enum Operand<'a> {

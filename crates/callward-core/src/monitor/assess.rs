@@ -6,12 +6,14 @@ use super::clause::{Key, Role, key};
 use super::progress::Progress;
 use super::report::Breach;
 use super::wording;
-use crate::expression::{Fault, Inputs};
-use crate::fact::Tally;
-use crate::moment::{Moment, Scope, Sort};
+use crate::expression::Inputs;
+use crate::fault::Fault;
+use crate::moment::{Moment, Sort};
 use crate::pattern::{Hit, Pattern};
 use crate::policy::Compiled;
 use crate::rule::{Clause, Duty, Part};
+use crate::scope::Scope;
+use crate::tally::Tally;
 use crate::watchers::Need;
 
 /// What an event breaks, and what recording it would change.

@@ -6,10 +6,10 @@ use std::hash::{BuildHasherDefault, Hasher};
 use serde::{Deserialize, Serialize};
 use sha2::{Digest, Sha256};
 
-use crate::expression::Fault;
+use crate::fault::Fault;
 use crate::ledger::{Ledger, Tick};
-use crate::moment::Scope;
 use crate::rule::{Clause, Duty};
+use crate::scope::Scope;
 
 /// The fingerprint of a `same` value, so that none is ever stored. It is 0 for a clause without `same`.
 pub(super) type Key = u128;

@@ -6,6 +6,7 @@
 mod assess;
 mod calls;
 mod clause;
+mod offline;
 mod progress;
 mod report;
 mod run;
@@ -19,14 +20,11 @@ use std::fmt;
 use callward_effects::Host;
 use serde_json::Value;
 
-pub(crate) use self::progress::Progress;
+use self::progress::Progress;
 use self::run::{Mode, Run};
 pub use self::saved::RestoreError;
-pub(crate) use self::shown::redact_conversation;
-use crate::moment::Moment;
-use crate::policy::Compiled;
 use crate::redaction::Redactor;
-use crate::{Audit, Call, Conversation, Decision, Event, Obligation, Policy, State};
+use crate::{Audit, Decision, Event, Obligation, Policy, State};
 
 /// Holds one live conversation to a policy. An event costs the same however many came before.
 #[derive(Clone)]
@@ -121,47 +119,4 @@ impl fmt::Debug for Monitor {
             .field("events", &self.progress.tick)
             .finish()
     }
-}
-
-/// `host`, moved to the directory that `call` runs in.
-pub(crate) fn host_of<'a>(call: &'a Call, host: &Host<'a>) -> Host<'a> {
-    let mut host = *host;
-    host.cwd = call.cwd.as_deref().unwrap_or(host.cwd);
-    host
-}
-
-pub(crate) fn check(policy: &Compiled, call: &Call, host: &Host) -> Decision {
-    let progress = policy.blank.get_or_init(|| Progress::start(policy, State::new(), None));
-    let host = host_of(call, host);
-    let effects = progress.analyze(policy, call, &host).effects;
-    let moment = Moment::call(&call.tool, &call.arguments, &effects);
-    let mut breaches = assess::assess(policy, progress, &moment, &host).breaches;
-    report::drop_excused(policy, progress, &mut breaches);
-    report::decision(policy, breaches, false)
-}
-
-pub(crate) fn audit(policy: &Compiled, conversation: &Conversation, host: &Host) -> Audit {
-    let mut host = *host;
-    if let Some(cwd) = &conversation.cwd {
-        (host.cwd, host.workspace) = (cwd, Some(cwd.as_str()));
-    }
-    let final_state = policy.reads.final_state.then(|| {
-        let changes = conversation.events.iter().filter_map(|event| match event {
-            Event::StateChange { changes, .. } => Some(changes),
-            _ => None,
-        });
-        conversation
-            .state
-            .iter()
-            .chain(changes.flatten())
-            .map(|(name, value)| (name.clone(), value.clone()))
-            .collect()
-    });
-    let mut progress = Progress::start(policy, conversation.state.clone(), final_state);
-    let mut run = Run::new(policy, &mut progress, Mode::Audit);
-    for event in &conversation.events {
-        run.event(event, &host);
-    }
-    let findings = std::mem::take(&mut progress.findings);
-    report::audit(policy, &progress, findings)
 }

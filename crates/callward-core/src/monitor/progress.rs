@@ -5,15 +5,16 @@ use callward_effects::{Analysis, Host, Memory};
 use super::calls::{Calls, Unanswered};
 use super::clause::Standing;
 use crate::expression::Inputs;
-use crate::fact::Tally;
 use crate::ledger::Tick;
-use crate::moment::{Moment, Scope};
+use crate::moment::Moment;
 use crate::policy::Compiled;
 use crate::redaction::Redactor;
+use crate::scope::Scope;
+use crate::tally::Tally;
 use crate::{Call, Finding, State};
 
 #[derive(Clone, Default)]
-pub(crate) struct Progress {
+pub(super) struct Progress {
     /// The latest event that was recorded.
     pub(super) tick: Tick,
     /// The agent's latest call or message.
@@ -57,7 +58,8 @@ impl Progress {
 
     /// What makes evidence safe to show.
     pub(super) fn redactor<'a>(&'a self, policy: &'a Compiled) -> Redactor<'a> {
-        Redactor::showing(policy, &self.memory, [&self.state].into_iter().chain(&self.final_state))
+        let states = [&self.state].into_iter().chain(&self.final_state);
+        Redactor::showing(&policy.analyzer, &policy.private, &self.memory, states)
     }
 
     /// Lets `update` change the standing of each of the `chosen` clauses, given the scope between events.

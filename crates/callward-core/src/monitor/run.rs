@@ -6,10 +6,10 @@ use serde_json::Value;
 use super::assess::{Assessment, assess};
 use super::calls::Unanswered;
 use super::clause::Key;
-use super::host_of;
 use super::progress::Progress;
 use super::report::{self, Breach};
-use crate::expression::{Fault, Inputs};
+use crate::expression::Inputs;
+use crate::fault::Fault;
 use crate::moment::{Moment, Sort};
 use crate::policy::Compiled;
 use crate::{Action, Call, Event, Finding, State, Status};
@@ -75,7 +75,7 @@ impl<'a> Run<'a> {
     }
 
     fn call(&mut self, call: &Call, host: &Host) -> Vec<Breach> {
-        let host = host_of(call, host);
+        let host = call.host(host);
         let Analysis { effects, marks } = self.progress.analyze(self.policy, call, &host);
         let moment = Moment::call(&call.tool, &call.arguments, &effects);
         let mut assessment = self.assess(&moment, &host);

@@ -9,10 +9,10 @@ use serde::{Deserialize, Serialize};
 use super::calls::Calls;
 use super::clause::Standing;
 use super::progress::Progress;
-use crate::fact::Tally;
 use crate::ledger::Tick;
 use crate::policy::Compiled;
 use crate::redaction::Redactor;
+use crate::tally::Tally;
 use crate::{Finding, State};
 
 const VERSION: u64 = 1;

@@ -8,7 +8,7 @@ use crate::policy::Compiled;
 use crate::redaction::Redactor;
 use crate::{Conversation, Event, State};
 
-pub(crate) fn redact_conversation(policy: &Compiled, conversation: &Conversation) -> Conversation {
+pub(super) fn redact_conversation(policy: &Compiled, conversation: &Conversation) -> Conversation {
     let (mut memory, mut states) = (Memory::default(), vec![&conversation.state]);
     for event in &conversation.events {
         match event {
@@ -17,7 +17,7 @@ pub(crate) fn redact_conversation(policy: &Compiled, conversation: &Conversation
             _ => {}
         }
     }
-    let redactor = Redactor::showing(policy, &memory, states);
+    let redactor = Redactor::showing(&policy.analyzer, &policy.private, &memory, states);
     let mask = |state: &mut State| {
         for (field, value) in state.iter_mut() {
             if policy.private.fields.contains(field) {

@@ -3,7 +3,7 @@
 use std::ops::Range;
 
 use super::clause::Lapse;
-use crate::expression::Fault;
+use crate::fault::Fault;
 use crate::moment::{Moment, Sort};
 use crate::pattern::{Alternative, Hit, Pattern, Stage, Subject};
 use crate::redaction::Redactor;

@@ -5,8 +5,8 @@ use std::borrow::Cow;
 use serde_json::Value;
 
 use super::PolicyError;
-use super::error::unknown;
 use super::locate::{Step, first_tag, locate};
+use crate::names::unknown;
 
 pub(super) type Parsed<T> = Result<T, PolicyError>;
 

@@ -62,23 +62,3 @@ fn masked(lines: &[&str]) -> String {
         .map(|(at, c)| if c.is_alphanumeric() && is_secret(at) { '*' } else { c })
         .collect()
 }
-
-/// Says that `name` is no known `what`, and offers the nearest that is, or else all of them.
-pub(crate) fn unknown<'k>(
-    what: &str,
-    name: &str,
-    known: impl IntoIterator<Item = &'k str>,
-) -> String {
-    let known: Vec<&str> = known.into_iter().collect();
-    let nearest = known
-        .iter()
-        .map(|known| (strsim::jaro_winkler(name, known), known))
-        .max_by(|a, b| a.0.total_cmp(&b.0));
-    match nearest {
-        None => format!("unknown {what} `{name}`: none is declared"),
-        Some((likeness, nearest)) if likeness > 0.8 => {
-            format!("unknown {what} `{name}`: did you mean `{nearest}`?")
-        }
-        Some(_) => format!("unknown {what} `{name}`: expected one of {}", known.join(", ")),
-    }
-}

@@ -4,7 +4,7 @@ use serde::Deserialize;
 use serde_json::{Value, json};
 
 use super::document::{Document, Node, Parsed};
-use crate::{Call, Conversation, Event, Host, Policy, State, Status};
+use crate::{Call, Conversation, Event, Host, State};
 
 /// A conversation, often of one call, that a policy or one of its rules must pass or must fail.
 #[derive(Clone, Debug)]
@@ -25,24 +25,6 @@ impl Example {
     #[doc(hidden)]
     pub fn host() -> Host<'static> {
         Host::new("/home/user", "/home/user/project")
-    }
-
-    /// Runs it.
-    ///
-    /// # Errors
-    /// What `policy` made of it, if that is not what the example demands.
-    pub fn run(&self, policy: &Policy) -> Result<(), String> {
-        let findings = policy.audit(&self.conversation, &Self::host()).findings.into_iter();
-        let relevant = findings.filter(|found| {
-            self.rule.as_ref().map_or(found.status != Status::Warned, |id| *id == found.rule)
-        });
-        match relevant.max_by_key(|found| found.status != Status::Ambiguous) {
-            None if self.must_fail => Err("it passed".to_owned()),
-            Some(found) if !self.must_fail || found.status == Status::Ambiguous => {
-                Err(format!("{} is {}: {}", found.rule, found.status.name(), found.evidence))
-            }
-            _ => Ok(()),
-        }
     }
 }
 

@@ -2,7 +2,7 @@
 
 use super::PolicyError;
 use super::document::{Document, Layer, Node, PACKS, Parsed};
-use super::error::unknown;
+use crate::names::unknown;
 
 const MAX_FILES: usize = 64;
 const KEYS: &str = "version description extends settings parameters tools facts state_from rules exceptions actions examples";

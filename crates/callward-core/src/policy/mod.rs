@@ -1,4 +1,4 @@
-//! A policy: loading it, and what can be asked of it without following a live conversation.
+//! A policy: loading it, and what it is made of. Judging with one is in `monitor`.
 
 mod compile;
 mod document;
@@ -11,21 +11,19 @@ use std::borrow::Cow;
 use std::fmt;
 use std::sync::Arc;
 
-use callward_effects::{Effect, Host, Memory};
+use callward_effects::Memory;
 use serde_json::Value;
 
 pub(crate) use self::compile::Compiled;
 use self::document::{Document, Layer, PACKS};
 pub use self::error::PolicyError;
-pub(crate) use self::error::unknown;
 pub use self::example::Example;
 use self::load::{Gathering, PacksOnly};
 pub use self::load::{Source, Sources};
-use crate::monitor::{audit, check, host_of, redact_conversation};
+use crate::Rule;
 use crate::pattern::Subject;
 use crate::redaction::Redactor;
 use crate::rule::Clause;
-use crate::{Audit, Call, Conversation, Decision, Rule};
 
 const SELF_GUARD: &str = "self-guard";
 
@@ -140,31 +138,6 @@ impl Policy {
         }
     }
 
-    /// Judges a call as the first event of a conversation with no state.
-    pub fn check(&self, call: &Call, host: &Host) -> Decision {
-        check(&self.compiled, call, host)
-    }
-
-    /// What a call would do, redacted.
-    pub fn effects(&self, call: &Call, host: &Host) -> Vec<Effect> {
-        let host = host_of(call, host);
-        let mut effects = self
-            .compiled
-            .analyzer
-            .analyze(&call.tool, &call.arguments, &host, &Memory::default())
-            .effects;
-        for effect in &mut effects {
-            effect.target = self.redact(&effect.target).into_owned();
-            effect.origin = self.redact(&effect.origin).into_owned();
-        }
-        effects
-    }
-
-    /// Judges a recording and gives every finding. Its `cwd`, if it has one, is the workspace.
-    pub fn audit(&self, conversation: &Conversation, host: &Host) -> Audit {
-        audit(&self.compiled, conversation, host)
-    }
-
     /// `text` without the secrets that this policy lists or that have a known format.
     pub fn redact<'t>(&self, text: &'t str) -> Cow<'t, str> {
         self.compiled.analyzer.redact(text, &Memory::default())
@@ -173,12 +146,6 @@ impl Policy {
     /// Redacts every string in `value`.
     pub fn redact_json(&self, value: &mut Value) {
         Redactor::new(&self.compiled.analyzer, &Memory::default()).json(value);
-    }
-
-    /// A copy that is safe to show: without secrets, those that its results revealed included, and
-    /// without the personal data and state values that the policy forbids saying.
-    pub fn redact_conversation(&self, conversation: &Conversation) -> Conversation {
-        redact_conversation(&self.compiled, conversation)
     }
 }
 

@@ -7,22 +7,18 @@ mod pattern;
 mod rule;
 mod settings;
 
-use std::sync::OnceLock;
-
 use callward_effects::Analyzer;
 use serde_json::Value;
 
 use self::parameters::Parameters;
 use super::document::{Document, Layer, Node, Parsed};
-use super::error::unknown;
 use super::example::{Example, examples};
 use super::load::Sources;
 use crate::Rule;
 use crate::expression::{Expression, Reads, Variable, Vocabulary};
 use crate::fact::Fact;
 use crate::moment::Sort;
-use crate::monitor::Progress;
-use crate::names::Names;
+use crate::names::{Names, unknown};
 use crate::pattern::{Pattern, Subject};
 use crate::redaction::Private;
 use crate::rule::Clause;
@@ -50,8 +46,6 @@ pub(crate) struct Compiled {
     /// The tools whose results some pattern looks at, if only to leave them out.
     pub(crate) awaited: Names,
     pub(crate) private: Private,
-    /// The start of a conversation with no state, from which every lone call is judged.
-    pub(crate) blank: OnceLock<Progress>,
     pub(crate) analyzer: Analyzer,
     /// The analyzer without an untrusted project's secrets, which could otherwise blank out saved state.
     pub(crate) trusted_analyzer: Option<Analyzer>,
@@ -124,7 +118,6 @@ pub(super) fn compile(
         needs_effects: subjects.iter().any(|subject| matches!(subject, Subject::Effect(_))),
         awaited: Names::new(awaited.flatten()),
         private: Private::of(&clauses),
-        blank: OnceLock::new(),
         ignored,
         rules,
         clauses,

@@ -4,8 +4,8 @@ use serde_json::Value;
 
 use super::Compiler;
 use super::settings::SETTINGS;
+use crate::names::unknown;
 use crate::policy::document::{Layer, Node, Parsed};
-use crate::policy::error::unknown;
 
 /// Lists can take in other lists, and would otherwise double at every step.
 const MAX_ITEMS: usize = 10_000;

@@ -6,11 +6,11 @@ use callward_effects::text::Pii;
 use super::Compiler;
 use crate::expression::{Expression, Variable};
 use crate::moment::Sort;
-use crate::names::Names;
+use crate::names::{Names, unknown};
 use crate::pattern::{Alternative, Pattern, Stage, Subject};
 use crate::policy::document::{Node, Parsed};
-use crate::policy::error::unknown;
-use crate::text::{LazyRegex, Text};
+use crate::regex::LazyRegex;
+use crate::text::Text;
 
 const SUBJECTS: &str = "call attempt result done effect say user change";
 pub(super) const PATTERN_KEYS: &str =

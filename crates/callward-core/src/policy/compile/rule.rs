@@ -1,8 +1,8 @@
 //! `rules`.
 
 use super::{Compiler, claim, find};
+use crate::names::unknown;
 use crate::policy::document::{Node, Parsed};
-use crate::policy::error::unknown;
 use crate::rule::{Clause, Duty};
 use crate::{Action, Deadline, Rule};
 

@@ -5,7 +5,7 @@ use callward_effects::{Analyzer, PathGlob, Settings, ToolEffect};
 use super::Compiler;
 use crate::policy::document::{Document, Node, Parsed};
 use crate::policy::load::Sources;
-use crate::text::LazyRegex;
+use crate::regex::LazyRegex;
 
 /// The settings that every policy has.
 pub(super) const SETTINGS: [&str; 4] =

@@ -1,0 +1,93 @@
+//! Judging what is not live: a lone call, a recording, an example.
+
+use callward_effects::{Effect, Host, Memory};
+
+use super::assess::assess;
+use super::progress::Progress;
+use super::report;
+use super::run::{Mode, Run};
+use super::shown::redact_conversation;
+use crate::moment::Moment;
+use crate::{Audit, Call, Conversation, Decision, Event, Example, Policy, State, Status};
+
+impl Policy {
+    /// Judges a call as the first event of a conversation with no state.
+    pub fn check(&self, call: &Call, host: &Host) -> Decision {
+        let (policy, host) = (&*self.compiled, call.host(host));
+        let progress = Progress::start(policy, State::new(), None);
+        let effects = progress.analyze(policy, call, &host).effects;
+        let moment = Moment::call(&call.tool, &call.arguments, &effects);
+        let mut breaches = assess(policy, &progress, &moment, &host).breaches;
+        report::drop_excused(policy, &progress, &mut breaches);
+        report::decision(policy, breaches, false)
+    }
+
+    /// What a call would do, redacted.
+    pub fn effects(&self, call: &Call, host: &Host) -> Vec<Effect> {
+        let host = call.host(host);
+        let mut effects = self
+            .compiled
+            .analyzer
+            .analyze(&call.tool, &call.arguments, &host, &Memory::default())
+            .effects;
+        for effect in &mut effects {
+            effect.target = self.redact(&effect.target).into_owned();
+            effect.origin = self.redact(&effect.origin).into_owned();
+        }
+        effects
+    }
+
+    /// Judges a recording and gives every finding. Its `cwd`, if it has one, is the workspace.
+    pub fn audit(&self, conversation: &Conversation, host: &Host) -> Audit {
+        let policy = &*self.compiled;
+        let mut host = *host;
+        if let Some(cwd) = &conversation.cwd {
+            (host.cwd, host.workspace) = (cwd, Some(cwd.as_str()));
+        }
+        let final_state = policy.reads.final_state.then(|| {
+            let changes = conversation.events.iter().filter_map(|event| match event {
+                Event::StateChange { changes, .. } => Some(changes),
+                _ => None,
+            });
+            conversation
+                .state
+                .iter()
+                .chain(changes.flatten())
+                .map(|(name, value)| (name.clone(), value.clone()))
+                .collect()
+        });
+        let mut progress = Progress::start(policy, conversation.state.clone(), final_state);
+        let mut run = Run::new(policy, &mut progress, Mode::Audit);
+        for event in &conversation.events {
+            run.event(event, &host);
+        }
+        let findings = std::mem::take(&mut progress.findings);
+        report::audit(policy, &progress, findings)
+    }
+
+    /// A copy that is safe to show: without secrets, those that its results revealed included, and
+    /// without the personal data and state values that the policy forbids saying.
+    pub fn redact_conversation(&self, conversation: &Conversation) -> Conversation {
+        redact_conversation(&self.compiled, conversation)
+    }
+}
+
+impl Example {
+    /// Runs it.
+    ///
+    /// # Errors
+    /// What `policy` made of it, if that is not what the example demands.
+    pub fn run(&self, policy: &Policy) -> Result<(), String> {
+        let findings = policy.audit(&self.conversation, &Self::host()).findings.into_iter();
+        let relevant = findings.filter(|found| {
+            self.rule.as_ref().map_or(found.status != Status::Warned, |id| *id == found.rule)
+        });
+        match relevant.max_by_key(|found| found.status != Status::Ambiguous) {
+            None if self.must_fail => Err("it passed".to_owned()),
+            Some(found) if !self.must_fail || found.status == Status::Ambiguous => {
+                Err(format!("{} is {}: {}", found.rule, found.status.name(), found.evidence))
+            }
+            _ => Ok(()),
+        }
+    }
+}

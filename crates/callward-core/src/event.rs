@@ -176,7 +176,7 @@ fn events<'de, D: Deserializer<'de>>(input: D) -> Result<Vec<Event>, D::Error> {
 
 #[derive(Deserialize)]
 #[serde(rename_all = "snake_case")]
-enum Type {
+enum EventType {
     UserMessage,
     AgentMessage,
     ToolCall,
@@ -187,8 +187,8 @@ enum Type {
 /// The keys of every event side by side: a tagged enum would buffer each event and parse it twice.
 #[derive(Deserialize)]
 #[serde(expecting = "an event object")]
-struct Keys {
-    r#type: Type,
+struct EventKeys {
+    r#type: EventType,
     text: Option<String>,
     #[serde(default)]
     id: Value,
@@ -204,31 +204,31 @@ struct Keys {
 
 impl<'de> Deserialize<'de> for Event {
     fn deserialize<D: Deserializer<'de>>(input: D) -> Result<Self, D::Error> {
-        let keys = Keys::deserialize(input)?;
+        let keys = EventKeys::deserialize(input)?;
         let missing = D::Error::missing_field;
         Ok(match keys.r#type {
-            Type::UserMessage => {
+            EventType::UserMessage => {
                 Self::UserMessage { text: keys.text.ok_or_else(|| missing("text"))? }
             }
-            Type::AgentMessage => {
+            EventType::AgentMessage => {
                 Self::AgentMessage { text: keys.text.ok_or_else(|| missing("text"))? }
             }
-            Type::ToolCall => {
+            EventType::ToolCall => {
                 let tool = keys.tool.ok_or_else(|| missing("tool"))?;
                 let mut call =
                     Call::new(tool, keys.arguments.unwrap_or_else(|| State::new().into()));
                 (call.id, call.cwd) = (id_text(keys.id), keys.cwd);
                 Self::ToolCall(call)
             }
-            Type::ToolResult => Self::ToolResult {
+            EventType::ToolResult => Self::ToolResult {
                 id: id_text(keys.id),
                 result: keys.result,
                 error: keys.error.unwrap_or(false),
             },
-            Type::StateChange if keys.changes.is_none() && keys.reset.is_none() => {
+            EventType::StateChange if keys.changes.is_none() && keys.reset.is_none() => {
                 return Err(missing("changes"));
             }
-            Type::StateChange => Self::StateChange {
+            EventType::StateChange => Self::StateChange {
                 changes: keys.changes.unwrap_or_default(),
                 reset: keys.reset.unwrap_or_default(),
             },

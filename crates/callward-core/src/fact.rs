@@ -3,11 +3,11 @@
 use rust_decimal::Decimal;
 
 use crate::expression::Expression;
+use crate::fact_value::FactValue;
 use crate::fault::Fault;
 use crate::ledger::{Ledger, Tick};
 use crate::pattern::Pattern;
 use crate::scope::Scope;
-use crate::tally::Tally;
 
 #[derive(Debug)]
 pub(crate) struct Fact {
@@ -31,44 +31,44 @@ pub(crate) enum Fold {
 }
 
 impl Fact {
-    pub(crate) fn start(&self) -> Tally {
+    pub(crate) fn start(&self) -> FactValue {
         match &self.fold {
-            Fold::Sum(_) | Fold::Count => Tally::Total(Decimal::ZERO, Vec::new()),
-            Fold::Flag => Tally::Flag(Ledger::default()),
-            Fold::Remember(_) => Tally::Latest(Ledger::default()),
-            Fold::Sequence { phrases, .. } => Tally::Remaining(phrases.len()),
+            Fold::Sum(_) | Fold::Count => FactValue::Total(Decimal::ZERO, Vec::new()),
+            Fold::Flag => FactValue::Flag(Ledger::default()),
+            Fold::Remember(_) => FactValue::Latest(Ledger::default()),
+            Fold::Sequence { phrases, .. } => FactValue::Remaining(phrases.len()),
         }
     }
 
-    /// What `tally` becomes with the event in `scope`, if that changes it.
+    /// What `held` becomes with the event in `scope`, if that changes it.
     pub(crate) fn advance(
         &self,
-        tally: &Tally,
+        held: &FactValue,
         scope: Scope,
         tick: Tick,
-    ) -> Result<Option<Tally>, Fault> {
-        if matches!(tally, Tally::Flag(ledger) if ledger.settled_tick().is_some())
+    ) -> Result<Option<FactValue>, Fault> {
+        if matches!(held, FactValue::Flag(ledger) if ledger.settled_tick().is_some())
             && !self.over.has_conditions()
         {
             return Ok(None);
         }
         let Some(hit) = self.over.first(scope)? else { return Ok(None) };
         let scope = Scope { effect: hit.effect, ..scope };
-        let (before, mut tally) = (tally, tally.clone());
-        match (&mut tally, &self.fold) {
-            (Tally::Total(total, shares), fold) => {
+        let (before, mut held) = (held, held.clone());
+        match (&mut held, &self.fold) {
+            (FactValue::Total(total, shares), fold) => {
                 let share =
                     if let Fold::Sum(amount) = fold { amount.amount(scope)? } else { Decimal::ONE };
                 *total = total.checked_add(share).ok_or_else(Fault::overflow)?;
                 shares.extend(hit.provisional.then_some((tick, share)));
             }
-            (Tally::Flag(ledger), _) => ledger.enter(tick, (), hit.provisional),
-            (Tally::Latest(ledger), Fold::Remember(value)) => {
+            (FactValue::Flag(ledger), _) => ledger.enter(tick, (), hit.provisional),
+            (FactValue::Latest(ledger), Fold::Remember(value)) => {
                 ledger.enter(tick, value.json(scope)?, hit.provisional)
             }
-            (Tally::Remaining(remaining), Fold::Sequence { phrases, case_sensitive }) => {
-                let lowered = (!case_sensitive).then(|| scope.moment.text().to_lowercase());
-                let mut rest = lowered.as_deref().unwrap_or(scope.moment.text());
+            (FactValue::Remaining(remaining), Fold::Sequence { phrases, case_sensitive }) => {
+                let lowered = (!case_sensitive).then(|| scope.view.text().to_lowercase());
+                let mut rest = lowered.as_deref().unwrap_or(scope.view.text());
                 let to_come = &phrases[phrases.len().saturating_sub(*remaining)..];
                 *remaining = to_come.len();
                 for phrase in to_come {
@@ -79,8 +79,8 @@ impl Fact {
                     *remaining -= 1;
                 }
             }
-            (Tally::Latest(_) | Tally::Remaining(_), _) => {}
+            (FactValue::Latest(_) | FactValue::Remaining(_), _) => {}
         }
-        Ok((tally != *before).then_some(tally))
+        Ok((held != *before).then_some(held))
     }
 }

@@ -22,10 +22,11 @@ mod decision;
 mod event;
 mod expression;
 mod fact;
+mod fact_value;
 mod fault;
 mod finding;
 mod ledger;
-mod moment;
+mod message;
 mod monitor;
 mod names;
 mod pattern;
@@ -34,8 +35,7 @@ mod redaction;
 mod regex;
 mod rule;
 mod scope;
-mod tally;
-mod text;
+mod view;
 mod watchers;
 
 #[doc(inline)]

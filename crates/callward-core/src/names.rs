@@ -19,7 +19,7 @@ impl Names {
             || self.wild.iter().any(|wild| fits(wild, name))
     }
 
-    pub(crate) fn contains_tool(&self, tool: Tool) -> bool {
+    pub(crate) fn contains_tool(&self, tool: ToolName) -> bool {
         self.contains(tool.name) || tool.bare.is_some_and(|bare| self.contains(bare))
     }
 
@@ -30,12 +30,12 @@ impl Names {
 
 /// A tool's name and, if it is served over MCP, its name without the server's.
 #[derive(Clone, Copy, Debug, Default)]
-pub(crate) struct Tool<'a> {
+pub(crate) struct ToolName<'a> {
     pub(crate) name: &'a str,
     bare: Option<&'a str>,
 }
 
-impl<'a> Tool<'a> {
+impl<'a> ToolName<'a> {
     pub(crate) fn new(name: &'a str) -> Self {
         let after_server =
             name.strip_prefix("mcp__").and_then(|rest| rest.split_once("__")).map(|(_, bare)| bare);
@@ -106,10 +106,10 @@ mod tests {
     fn mcp_tools_match_by_their_bare_name() {
         let names = Names::new(["pay", "delete_*"]);
         for tool in ["pay", "mcp__bank__pay", "MCP:pay", "mcp__my-crm__delete_user"] {
-            assert!(names.contains_tool(Tool::new(tool)), "{tool}");
+            assert!(names.contains_tool(ToolName::new(tool)), "{tool}");
         }
         for tool in ["repay", "mcp__pay__refund", "bank__pay"] {
-            assert!(!names.contains_tool(Tool::new(tool)), "{tool}");
+            assert!(!names.contains_tool(ToolName::new(tool)), "{tool}");
         }
     }
 }

@@ -4,10 +4,10 @@ use callward_effects::{Effect, Kind};
 
 use crate::expression::Expression;
 use crate::fault::Fault;
-use crate::moment::{Moment, Sort};
+use crate::message::{MessageMatch, MessageTest};
 use crate::names::Names;
 use crate::scope::Scope;
-use crate::text::{Said, Text};
+use crate::view::{EventKind, EventView};
 
 /// A list of alternatives, of which any may match.
 #[derive(Debug)]
@@ -23,7 +23,7 @@ pub(crate) struct Alternative {
 pub(crate) enum Subject {
     Tool { stage: Stage, names: Names, except: Names },
     Effect(Vec<Kind>),
-    Message(Sort, Box<Text>),
+    Message(EventKind, Box<MessageTest>),
     Change { names: Names, except: Names },
 }
 
@@ -40,7 +40,7 @@ pub(crate) enum Stage {
 #[derive(Clone, Debug, Default)]
 pub(crate) struct Hit<'a> {
     pub(crate) effect: Option<&'a Effect>,
-    pub(crate) said: Option<Said<'a>>,
+    pub(crate) said: Option<MessageMatch<'a>>,
     /// It stops counting if the call fails.
     pub(crate) provisional: bool,
     /// Why it is unknown whether this is a match.
@@ -48,31 +48,31 @@ pub(crate) struct Hit<'a> {
 }
 
 impl Subject {
-    /// Whether an event of this sort can match. A result can change state, through `state_from`.
-    pub(crate) fn watches(&self, sort: Sort) -> bool {
+    /// Whether an event of this kind can match. A result can change state, through `state_from`.
+    pub(crate) fn watches(&self, kind: EventKind) -> bool {
         match self {
             Self::Tool { stage: Stage::Call | Stage::Attempt, .. } | Self::Effect(_) => {
-                sort == Sort::Call
+                kind == EventKind::Call
             }
-            Self::Tool { .. } => sort == Sort::Result,
-            Self::Message(speaker, _) => sort == *speaker,
-            Self::Change { .. } => matches!(sort, Sort::Change | Sort::Result),
+            Self::Tool { .. } => kind == EventKind::Result,
+            Self::Message(speaker, _) => kind == *speaker,
+            Self::Change { .. } => matches!(kind, EventKind::Change | EventKind::Result),
         }
     }
 }
 
 impl Pattern {
-    pub(crate) fn watches(&self, sort: Sort) -> bool {
-        self.0.iter().any(|alternative| alternative.subject.watches(sort))
+    pub(crate) fn watches(&self, kind: EventKind) -> bool {
+        self.0.iter().any(|alternative| alternative.subject.watches(kind))
     }
 
     /// False if the names of tools or the kinds of effects alone rule out a match, as they mostly do.
-    pub(crate) fn may_match(&self, moment: &Moment) -> bool {
+    pub(crate) fn may_match(&self, view: &EventView) -> bool {
         self.0.iter().any(|alternative| match &alternative.subject {
-            Subject::Tool { names, .. } => names.contains_tool(moment.tool),
-            Subject::Effect(kinds) => moment.effects.iter().any(|it| kinds.contains(&it.kind)),
-            Subject::Message(speaker, _) => *speaker == moment.sort,
-            Subject::Change { .. } => moment.changes.is_some_and(|changes| !changes.is_empty()),
+            Subject::Tool { names, .. } => names.contains_tool(view.tool),
+            Subject::Effect(kinds) => view.effects.iter().any(|it| kinds.contains(&it.kind)),
+            Subject::Message(speaker, _) => *speaker == view.kind,
+            Subject::Change { .. } => view.changes.is_some_and(|changes| !changes.is_empty()),
         })
     }
 
@@ -83,9 +83,9 @@ impl Pattern {
 
     /// Gives `take` every match of the event in `scope`: one for each alternative, or for each of its effects.
     pub(crate) fn each_hit<'a>(&'a self, scope: Scope<'a>, mut take: impl FnMut(Hit<'a>)) {
-        let moment = scope.moment;
+        let view = scope.view;
         for Alternative { subject, condition } in &self.0 {
-            if !subject.watches(moment.sort) {
+            if !subject.watches(view.kind) {
                 continue;
             }
             let mut narrow = |hit: Hit<'a>| match condition
@@ -97,15 +97,14 @@ impl Pattern {
                 Err(fault) => take(Hit { fault: Some(fault), ..hit }),
             };
             match subject {
-                Subject::Tool { stage: Stage::Done, .. } if moment.error => {}
+                Subject::Tool { stage: Stage::Done, .. } if view.error => {}
                 Subject::Tool { stage, names, except } => {
-                    if names.contains_tool(moment.tool) && !except.contains_tool(moment.tool) {
+                    if names.contains_tool(view.tool) && !except.contains_tool(view.tool) {
                         narrow(Hit { provisional: *stage == Stage::Call, ..Hit::default() });
                     }
                 }
                 Subject::Effect(kinds) => {
-                    for effect in
-                        moment.effects.iter().filter(|effect| kinds.contains(&effect.kind))
+                    for effect in view.effects.iter().filter(|effect| kinds.contains(&effect.kind))
                     {
                         narrow(Hit { effect: Some(effect), provisional: true, ..Hit::default() });
                     }
@@ -116,7 +115,7 @@ impl Pattern {
                     Err(fault) => narrow(Hit { fault: Some(fault), ..Hit::default() }),
                 },
                 Subject::Change { names, except } => {
-                    let mut fields = moment.changes.into_iter().flat_map(|changes| changes.keys());
+                    let mut fields = view.changes.into_iter().flat_map(|changes| changes.keys());
                     if fields.any(|field| names.contains(field) && !except.contains(field)) {
                         narrow(Hit::default());
                     }

@@ -19,12 +19,12 @@ const MAX_VALUES: usize = 100;
 
 /// What evidence must not repeat, besides secrets: whatever the policy forbids saying, and the
 /// numbers of cards, accounts and persons.
-pub(crate) struct Private {
+pub(crate) struct PrivateData {
     kinds: Vec<Pii>,
     pub(crate) fields: Vec<String>,
 }
 
-impl Private {
+impl PrivateData {
     pub(crate) fn of(clauses: &[Clause]) -> Self {
         let mut private = Self { kinds: vec![Pii::Card, Pii::Ssn, Pii::Iban], fields: Vec::new() };
         for alternative in
@@ -53,10 +53,10 @@ impl<'a> Redactor<'a> {
         Self { analyzer, memory, kinds: &[], values: Vec::new() }
     }
 
-    /// Removes secrets and what is [`Private`], given the values that fields have in `states`.
+    /// Removes secrets and what is [`PrivateData`], given the values that fields have in `states`.
     pub(crate) fn showing(
         analyzer: &'a Analyzer,
-        private: &'a Private,
+        private: &'a PrivateData,
         memory: &'a Memory,
         states: impl IntoIterator<Item = &'a State>,
     ) -> Self {

@@ -7,7 +7,7 @@ use regex_automata::MatchKind;
 use regex_automata::meta::Regex;
 
 use crate::fault::Fault;
-use crate::moment::plain;
+use crate::view::plain;
 
 /// A regular expression that is compiled on first use, since most runs never need most of them.
 #[derive(Debug)]

@@ -104,28 +104,28 @@ impl Duty {
 
 /// One of the patterns that a clause may have.
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub(crate) enum Part {
+pub(crate) enum PatternSlot {
     Guarded,
     Trigger,
     Required,
 }
 
-impl Part {
+impl PatternSlot {
     /// In the order that an event is matched against them.
     pub(crate) const ALL: [Self; 3] = [Self::Guarded, Self::Trigger, Self::Required];
 }
 
 impl Clause {
-    pub(crate) fn pattern(&self, part: Part) -> Option<&Pattern> {
+    pub(crate) fn pattern(&self, part: PatternSlot) -> Option<&Pattern> {
         match part {
-            Part::Guarded => self.duty.guarded(),
-            Part::Trigger => self.after.as_ref(),
-            Part::Required => self.duty.required(),
+            PatternSlot::Guarded => self.duty.guarded(),
+            PatternSlot::Trigger => self.after.as_ref(),
+            PatternSlot::Required => self.duty.required(),
         }
     }
 
     pub(crate) fn patterns(&self) -> impl DoubleEndedIterator<Item = &Pattern> {
-        Part::ALL.into_iter().filter_map(|part| self.pattern(part))
+        PatternSlot::ALL.into_iter().filter_map(|part| self.pattern(part))
     }
 }
 
@@ -152,7 +152,7 @@ impl Exception {
         self.paths.as_ref().is_none_or(is_path)
             && names(&self.targets, target)
             && names(&self.commands, origin)
-            && self.tools.as_ref().is_none_or(|tools| tools.contains_tool(scope.moment.tool))
+            && self.tools.as_ref().is_none_or(|tools| tools.contains_tool(scope.view.tool))
             // An exception that cannot be evaluated lifts nothing.
             && self.condition.as_ref().is_none_or(|condition| condition.holds(scope) == Ok(true))
     }

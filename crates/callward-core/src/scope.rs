@@ -3,16 +3,16 @@
 use callward_effects::Effect;
 
 use crate::State;
-use crate::moment::Moment;
-use crate::tally::Tally;
+use crate::fact_value::FactValue;
+use crate::view::EventView;
 
 /// All that a pattern or condition can read.
 #[derive(Clone, Copy)]
 pub(crate) struct Scope<'a> {
-    pub(crate) moment: &'a Moment<'a>,
+    pub(crate) view: &'a EventView<'a>,
     pub(crate) effect: Option<&'a Effect>,
     pub(crate) state: &'a State,
     /// In an audit, the state at the end; live, the current one.
     pub(crate) final_state: &'a State,
-    pub(crate) facts: &'a [Tally],
+    pub(crate) facts: &'a [FactValue],
 }

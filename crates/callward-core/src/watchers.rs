@@ -3,29 +3,29 @@
 use crate::Deadline;
 use crate::expression::Inputs;
 use crate::fact::Fact;
-use crate::moment::Sort;
 use crate::pattern::Pattern;
-use crate::rule::{Clause, Duty, Part};
+use crate::rule::{Clause, Duty, PatternSlot};
+use crate::view::EventKind;
 
-/// The patterns that one sort of event can match.
-pub(crate) struct Watchers {
+/// The patterns that one kind of event can match.
+pub(crate) struct WatchList {
     /// By the index of their fact.
     pub(crate) facts: Vec<usize>,
-    pub(crate) clauses: Vec<Watcher>,
+    pub(crate) clauses: Vec<WatchedPattern>,
 }
 
 /// One pattern of a clause.
-pub(crate) struct Watcher {
+pub(crate) struct WatchedPattern {
     pub(crate) clause: usize,
-    pub(crate) part: Part,
-    pub(crate) need: Need,
+    pub(crate) part: PatternSlot,
+    pub(crate) need: Relevance,
     /// What the clause's `when` reads.
     pub(crate) when: Inputs,
 }
 
 /// When a match matters, if the event leaves the clause's `when` as it was.
 #[derive(Clone, Copy)]
-pub(crate) enum Need {
+pub(crate) enum Relevance {
     Always,
     /// While `when` holds.
     WhileHeld,
@@ -34,7 +34,7 @@ pub(crate) enum Need {
 }
 
 /// The clauses that the monitor goes through between events, by their index.
-pub(crate) struct Rounds {
+pub(crate) struct ClauseGroups {
     /// Those with a `when`, and what that reads.
     triggered: Vec<(usize, Inputs)>,
     /// Those that fall due at the end of a turn.
@@ -43,7 +43,7 @@ pub(crate) struct Rounds {
     pub(crate) renewed: Vec<usize>,
 }
 
-impl Rounds {
+impl ClauseGroups {
     pub(crate) fn of(clauses: &[Clause]) -> Self {
         let all = || clauses.iter().enumerate();
         let having = |test: fn(&Duty) -> bool| {
@@ -67,18 +67,23 @@ impl Rounds {
     }
 }
 
-impl Watchers {
-    pub(crate) fn of(sort: Sort, facts: &[Fact], clauses: &[Clause]) -> Self {
+impl WatchList {
+    pub(crate) fn of(kind: EventKind, facts: &[Fact], clauses: &[Clause]) -> Self {
         let watcher = |index: usize, part| {
             let clause = &clauses[index];
-            let pattern = clause.pattern(part).filter(|pattern| pattern.watches(sort))?;
+            let pattern = clause.pattern(part).filter(|pattern| pattern.watches(kind))?;
             let when = clause.when.as_ref().map_or(Inputs::NONE, |when| when.inputs);
-            Some(Watcher { clause: index, part, need: need(clause, part, pattern, sort), when })
+            Some(WatchedPattern {
+                clause: index,
+                part,
+                need: need(clause, part, pattern, kind),
+                when,
+            })
         };
         Self {
-            facts: (0..facts.len()).filter(|index| facts[*index].over.watches(sort)).collect(),
+            facts: (0..facts.len()).filter(|index| facts[*index].over.watches(kind)).collect(),
             clauses: (0..clauses.len())
-                .flat_map(|index| Part::ALL.map(|part| watcher(index, part)))
+                .flat_map(|index| PatternSlot::ALL.map(|part| watcher(index, part)))
                 .flatten()
                 .collect(),
         }
@@ -86,16 +91,20 @@ impl Watchers {
 }
 
 /// A `same` or a `where` that cannot be evaluated is reported even if the match would not matter.
-fn need(clause: &Clause, part: Part, pattern: &Pattern, sort: Sort) -> Need {
-    let may_trigger = clause.after.as_ref().is_some_and(|after| after.watches(sort));
+fn need(clause: &Clause, part: PatternSlot, pattern: &Pattern, kind: EventKind) -> Relevance {
+    let may_trigger = clause.after.as_ref().is_some_and(|after| after.watches(kind));
     match (&clause.duty, part) {
         // Only an act changes no state, and so leaves a `when` as it was unless it changes a fact.
-        _ if !matches!(sort, Sort::Call | Sort::Say) => Need::Always,
-        _ if clause.same.is_some() => Need::Always,
-        (Duty::Forbid(_) | Duty::Order { fresh: false, .. }, Part::Guarded) => Need::WhileHeld,
-        (Duty::Require { .. }, Part::Required) if !may_trigger && !pattern.has_conditions() => {
-            Need::WhileOpen
+        _ if !matches!(kind, EventKind::Call | EventKind::Say) => Relevance::Always,
+        _ if clause.same.is_some() => Relevance::Always,
+        (Duty::Forbid(_) | Duty::Order { fresh: false, .. }, PatternSlot::Guarded) => {
+            Relevance::WhileHeld
         }
-        _ => Need::Always,
+        (Duty::Require { .. }, PatternSlot::Required)
+            if !may_trigger && !pattern.has_conditions() =>
+        {
+            Relevance::WhileOpen
+        }
+        _ => Relevance::Always,
     }
 }

@@ -7,9 +7,9 @@ use callward_effects::Attribute;
 use super::function::{Function, text};
 use super::operand::Operand;
 use super::{Each, Term, Variable};
+use crate::fact_value::FactValue;
 use crate::fault::Fault;
 use crate::scope::Scope;
-use crate::tally::Tally;
 
 /// The most items that the macros of one evaluation may visit.
 const MAX_ITEMS: usize = 1_000_000;
@@ -128,15 +128,15 @@ impl<'a> Evaluation<'a> {
     }
 
     fn variable(&self, variable: Variable) -> Operand<'a> {
-        let moment = self.scope.moment;
+        let view = self.scope.view;
         match variable {
-            Variable::Tool => Operand::Text(moment.tool.name.into()),
-            Variable::Args => moment.args.into(),
-            Variable::Result => moment.parsed().into(),
-            Variable::Text => Operand::Text(moment.text().into()),
-            Variable::Error => Operand::Bool(moment.error),
+            Variable::Tool => Operand::Text(view.tool.name.into()),
+            Variable::Args => view.args.into(),
+            Variable::Result => view.parsed().into(),
+            Variable::Text => Operand::Text(view.text().into()),
+            Variable::Error => Operand::Bool(view.error),
             Variable::Changes => {
-                moment.changes.map_or(Operand::Null, |changes| Operand::Map(Cow::Borrowed(changes)))
+                view.changes.map_or(Operand::Null, |changes| Operand::Map(Cow::Borrowed(changes)))
             }
             // Only its fields can be read, as `Term::Effect`.
             Variable::Effect => Operand::Null,
@@ -186,11 +186,11 @@ fn logic(decisive: bool, truths: impl Iterator<Item = Result<bool, Fault>>) -> R
     answer
 }
 
-fn fact(tally: &Tally) -> Option<Operand<'_>> {
-    match tally {
-        Tally::Total(total, _) => Some(Operand::Number(*total)),
-        Tally::Flag(ledger) => Some(Operand::Bool(!ledger.is_empty())),
-        Tally::Latest(ledger) => ledger.latest().map(|(_, value)| value.into()),
-        Tally::Remaining(phrases) => Some(Operand::Bool(*phrases == 0)),
+fn fact(held: &FactValue) -> Option<Operand<'_>> {
+    match held {
+        FactValue::Total(total, _) => Some(Operand::Number(*total)),
+        FactValue::Flag(ledger) => Some(Operand::Bool(!ledger.is_empty())),
+        FactValue::Latest(ledger) => ledger.latest().map(|(_, value)| value.into()),
+        FactValue::Remaining(phrases) => Some(Operand::Bool(*phrases == 0)),
     }
 }

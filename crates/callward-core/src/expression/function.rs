@@ -9,12 +9,12 @@ use serde_json::Value;
 use super::operand::Operand::{self, Bool, List, Map, Null, Number, Text};
 use crate::fault::Fault;
 
-type Outcome<'a> = Result<Operand<'a>, Fault>;
+type Evaluated<'a> = Result<Operand<'a>, Fault>;
 
 #[derive(Clone, Copy, Debug)]
 pub(super) enum Function {
-    Unary(for<'a> fn(Operand<'a>) -> Outcome<'a>),
-    Binary(for<'a> fn(Operand<'a>, Operand<'a>) -> Outcome<'a>),
+    Unary(for<'a> fn(Operand<'a>) -> Evaluated<'a>),
+    Binary(for<'a> fn(Operand<'a>, Operand<'a>) -> Evaluated<'a>),
     /// A comparison: in a trigger it is false when either side is absent.
     Test(fn(&Operand, &Operand) -> Result<bool, Fault>),
 }
@@ -110,11 +110,11 @@ fn arithmetic<'a>(
     a: &Operand,
     b: &Operand,
     operation: fn(Decimal, Decimal) -> Option<Decimal>,
-) -> Outcome<'a> {
+) -> Evaluated<'a> {
     operation(number(a)?, number(b)?).map(Number).ok_or_else(Fault::overflow)
 }
 
-fn add<'a>(a: Operand<'a>, b: Operand<'a>) -> Outcome<'a> {
+fn add<'a>(a: Operand<'a>, b: Operand<'a>) -> Evaluated<'a> {
     match (a, b) {
         (Text(a), Text(b)) => Ok(Text(a + b)),
         (List(a), List(b)) => Ok(List([a, b].concat().into())),

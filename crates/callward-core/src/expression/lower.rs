@@ -31,7 +31,7 @@ const VARIABLES: [(&str, Variable); 7] = [
 ];
 
 /// The facts and settings that a policy declares.
-pub(crate) trait Vocabulary {
+pub(crate) trait DeclaredNames {
     /// The index of a fact, or a message that there is none.
     fn fact(&self, name: &str) -> Result<usize, String>;
     /// The value of a parameter, or a message that there is none.
@@ -55,7 +55,7 @@ impl Expression {
         source: &str,
         variables: &[Variable],
         is_late: bool,
-        vocabulary: &dyn Vocabulary,
+        vocabulary: &dyn DeclaredNames,
         reads: &mut Reads,
     ) -> Result<Self, String> {
         if source.len() > MAX_BYTES {
@@ -101,7 +101,7 @@ fn operators_in(source: &str) -> usize {
 struct Lowering<'a> {
     variables: &'a [Variable],
     is_late: bool,
-    vocabulary: &'a dyn Vocabulary,
+    vocabulary: &'a dyn DeclaredNames,
     reads: &'a mut Reads,
     inputs: Inputs,
     locals: Vec<&'a str>,

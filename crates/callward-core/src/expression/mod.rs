@@ -16,7 +16,7 @@ use serde_json::Value;
 use self::evaluate::{Absence, Evaluation};
 use self::function::Function;
 pub(crate) use self::inputs::Inputs;
-pub(crate) use self::lower::{Reads, Vocabulary};
+pub(crate) use self::lower::{DeclaredNames, Reads};
 use self::operand::Operand;
 use crate::fault::Fault;
 use crate::regex::LazyRegex;

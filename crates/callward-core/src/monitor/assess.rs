@@ -2,35 +2,35 @@
 
 use callward_effects::Host;
 
-use super::clause::{Key, Role, key};
+use super::clause::{Key, MatchRole, key};
 use super::progress::Progress;
 use super::report::Breach;
 use super::wording;
 use crate::expression::Inputs;
+use crate::fact_value::FactValue;
 use crate::fault::Fault;
-use crate::moment::{Moment, Sort};
 use crate::pattern::{Hit, Pattern};
 use crate::policy::Compiled;
-use crate::rule::{Clause, Duty, Part};
+use crate::rule::{Clause, Duty, PatternSlot};
 use crate::scope::Scope;
-use crate::tally::Tally;
-use crate::watchers::Need;
+use crate::view::{EventKind, EventView};
+use crate::watchers::Relevance;
 
 /// What an event breaks, and what recording it would change.
 #[derive(Default)]
 pub(super) struct Assessment {
     pub(super) breaches: Vec<Breach>,
     /// All facts, if the event changes any.
-    pub(super) facts: Option<Vec<Tally>>,
+    pub(super) facts: Option<Vec<FactValue>>,
     /// Those that it changes.
     pub(super) changed: Inputs,
-    pub(super) entries: Vec<Entry>,
+    pub(super) entries: Vec<ClauseMatch>,
 }
 
 /// A match that a clause must remember.
-pub(super) struct Entry {
+pub(super) struct ClauseMatch {
     pub(super) clause: usize,
-    pub(super) role: Role,
+    pub(super) role: MatchRole,
     pub(super) key: Key,
     pub(super) provisional: bool,
     /// If the match starts an obligation, its `same` value.
@@ -40,50 +40,50 @@ pub(super) struct Entry {
 pub(super) fn assess(
     policy: &Compiled,
     progress: &Progress,
-    moment: &Moment,
+    view: &EventView,
     host: &Host,
 ) -> Assessment {
-    let mut judge = Judge { policy, progress, host, breaches: Vec::new(), entries: Vec::new() };
-    let before = progress.scope(moment);
+    let mut judge = Assessor { policy, progress, host, breaches: Vec::new(), entries: Vec::new() };
+    let before = progress.scope(view);
     let (facts, changed) = judge.facts(before);
     let scope = Scope { facts: facts.as_deref().unwrap_or(before.facts), ..before };
-    for watcher in &policy.watchers[moment.sort as usize].clauses {
-        let standing = &progress.clauses[watcher.clause];
+    for watcher in &policy.watchers[view.kind as usize].clauses {
+        let clause_state = &progress.clauses[watcher.clause];
         let is_needed = match watcher.need {
-            Need::WhileHeld => standing.may_hold(),
-            Need::WhileOpen => !standing.open.is_empty(),
-            Need::Always => true,
+            Relevance::WhileHeld => clause_state.may_hold(),
+            Relevance::WhileOpen => !clause_state.open.is_empty(),
+            Relevance::Always => true,
         };
         if (is_needed || watcher.when.overlaps(changed))
             && let Some(pattern) = policy.clauses[watcher.clause].pattern(watcher.part)
-            && pattern.may_match(moment)
+            && pattern.may_match(view)
         {
             judge.clause(watcher.clause, watcher.part, pattern, scope);
         }
     }
-    if moment.sort == Sort::Call && progress.has_faults {
+    if view.kind == EventKind::Call && progress.has_faults {
         judge.broken_triggers(scope);
     }
     Assessment { breaches: judge.breaches, facts, changed, entries: judge.entries }
 }
 
-struct Judge<'a> {
+struct Assessor<'a> {
     policy: &'a Compiled,
     progress: &'a Progress,
     host: &'a Host<'a>,
     breaches: Vec<Breach>,
-    entries: Vec<Entry>,
+    entries: Vec<ClauseMatch>,
 }
 
-impl Judge<'_> {
-    fn facts(&mut self, scope: Scope) -> (Option<Vec<Tally>>, Inputs) {
+impl Assessor<'_> {
+    fn facts(&mut self, scope: Scope) -> (Option<Vec<FactValue>>, Inputs) {
         let (mut facts, mut changed) = (None, Inputs::NONE);
-        for &index in &self.policy.watchers[scope.moment.sort as usize].facts {
+        for &index in &self.policy.watchers[scope.view.kind as usize].facts {
             let fact = &self.policy.facts[index];
             match fact.advance(&scope.facts[index], scope, self.progress.tick + 1) {
                 Ok(None) => {}
-                Ok(Some(tally)) => {
-                    facts.get_or_insert_with(|| scope.facts.to_vec())[index] = tally;
+                Ok(Some(held)) => {
+                    facts.get_or_insert_with(|| scope.facts.to_vec())[index] = held;
                     changed |= Inputs::fact(index);
                 }
                 Err(fault) => {
@@ -99,13 +99,13 @@ impl Judge<'_> {
         (facts, changed)
     }
 
-    fn clause(&mut self, index: usize, part: Part, pattern: &Pattern, scope: Scope) {
+    fn clause(&mut self, index: usize, part: PatternSlot, pattern: &Pattern, scope: Scope) {
         pattern.each_hit(scope, |hit| {
             let scope = Scope { effect: hit.effect, ..scope };
             match part {
-                Part::Guarded => self.guarded(index, scope, &hit),
-                Part::Trigger => self.remembered(index, Role::Trigger, scope, &hit),
-                Part::Required => self.remembered(index, Role::Required, scope, &hit),
+                PatternSlot::Guarded => self.guarded(index, scope, &hit),
+                PatternSlot::Trigger => self.remembered(index, MatchRole::Trigger, scope, &hit),
+                PatternSlot::Required => self.remembered(index, MatchRole::Required, scope, &hit),
             }
         });
     }
@@ -126,9 +126,9 @@ impl Judge<'_> {
             Err(fault) => self.breach(index, scope, hit, Some(&fault)),
         }
         if let Duty::Order { fresh: true, .. } = clause.duty {
-            self.entries.push(Entry {
+            self.entries.push(ClauseMatch {
                 clause: index,
-                role: Role::Use,
+                role: MatchRole::Use,
                 key,
                 provisional: hit.provisional,
                 obliges: None,
@@ -137,9 +137,9 @@ impl Judge<'_> {
     }
 
     /// The event matches an `after` or `require` pattern.
-    fn remembered(&mut self, index: usize, role: Role, scope: Scope, hit: &Hit) {
+    fn remembered(&mut self, index: usize, role: MatchRole, scope: Scope, hit: &Hit) {
         let clause = &self.policy.clauses[index];
-        let may_oblige = role == Role::Trigger && clause.duty.deadline().is_some();
+        let may_oblige = role == MatchRole::Trigger && clause.duty.deadline().is_some();
         if may_oblige && self.policy.rules[clause.rule].is_lifted(scope, self.host) {
             return;
         }
@@ -147,26 +147,28 @@ impl Judge<'_> {
             Ok(keyed) => keyed,
             Err(fault) => return self.breach(index, scope, hit, Some(&fault)),
         };
-        let entry = Entry { clause: index, role, key, provisional: hit.provisional, obliges: None };
+        let entry =
+            ClauseMatch { clause: index, role, key, provisional: hit.provisional, obliges: None };
         if let Some(fault) = &hit.fault {
             self.breach(index, scope, hit, Some(fault));
             self.entries.extend(
-                (role == Role::Trigger).then_some(Entry { role: Role::DoubtfulTrigger, ..entry }),
+                (role == MatchRole::Trigger)
+                    .then_some(ClauseMatch { role: MatchRole::DoubtfulTrigger, ..entry }),
             );
             return;
         }
         let obliges =
             may_oblige && clause.when.as_ref().is_none_or(|when| when.holds(scope) == Ok(true));
-        self.entries.push(Entry { obliges: obliges.then_some(label), ..entry });
+        self.entries.push(ClauseMatch { obliges: obliges.then_some(label), ..entry });
     }
 
     /// While nobody can tell whether an obligation has started, no call goes through.
     fn broken_triggers(&mut self, scope: Scope) {
-        for (index, (clause, standing)) in
+        for (index, (clause, clause_state)) in
             self.policy.clauses.iter().zip(&self.progress.clauses).enumerate()
         {
-            if standing.fault.is_some() && clause.duty.deadline().is_some() {
-                self.breach(index, scope, &Hit::default(), standing.fault.as_ref());
+            if clause_state.fault.is_some() && clause.duty.deadline().is_some() {
+                self.breach(index, scope, &Hit::default(), clause_state.fault.as_ref());
             }
         }
     }
@@ -190,7 +192,7 @@ impl Judge<'_> {
         self.breaches.push(Breach {
             clause,
             is_clear: fault.is_none(),
-            evidence: wording::evidence(scope.moment, hit, fault, &redactor),
+            evidence: wording::evidence(scope.view, hit, fault, &redactor),
             target: hit
                 .effect
                 .filter(|effect| !effect.target.is_empty())

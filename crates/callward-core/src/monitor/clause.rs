@@ -39,7 +39,7 @@ impl Hasher for Digested {
 
 /// Which of a clause's patterns an event matched.
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub(super) enum Role {
+pub(super) enum MatchRole {
     Trigger,
     /// It is unknown whether the trigger matched.
     DoubtfulTrigger,
@@ -73,7 +73,7 @@ impl Track {
 /// Whatever meets a later one meets all earlier ones, so two stand for any number: the latest, and
 /// the latest that the agent had already had a chance to meet when that one started.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-pub(super) struct Open {
+pub(super) struct OpenObligation {
     latest: Tick,
     earlier: Option<Tick>,
     /// Whether the latest only renews one that the agent has had its chance at.
@@ -84,7 +84,7 @@ pub(super) struct Open {
     pub(super) label: String,
 }
 
-impl Open {
+impl OpenObligation {
     /// The start of the latest obligation at or after which the agent has acted.
     fn due(&self, acted: Option<Tick>) -> Option<Tick> {
         if acted >= Some(self.latest) { Some(self.latest) } else { self.earlier }
@@ -102,7 +102,7 @@ pub(super) enum Lapse {
 /// One clause's progress in one conversation.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default)]
-pub(super) struct Standing {
+pub(super) struct ClauseState {
     /// Whether `when` held when last looked at; a clause without one holds from the start.
     held: bool,
     /// Whether its trigger has ever held.
@@ -110,7 +110,7 @@ pub(super) struct Standing {
     #[serde(skip_serializing_if = "HashMap::is_empty", serialize_with = "in_order")]
     pub(super) tracks: Tracks,
     #[serde(skip_serializing_if = "BTreeMap::is_empty")]
-    pub(super) open: BTreeMap<Key, Open>,
+    pub(super) open: BTreeMap<Key, OpenObligation>,
     /// Why `when` cannot be evaluated, for as long as it cannot.
     #[serde(skip)]
     pub(super) fault: Option<Fault>,
@@ -120,8 +120,8 @@ fn in_order<S: serde::Serializer>(tracks: &Tracks, output: S) -> Result<S::Ok, S
     tracks.iter().collect::<BTreeMap<_, _>>().serialize(output)
 }
 
-impl Standing {
-    /// Whether a clause in this standing behaves as a new one would, so need not be saved.
+impl ClauseState {
+    /// Whether a clause in this state behaves as a new one would, so need not be saved.
     pub(super) fn is_new(&self, clause: &Clause) -> bool {
         clause.when.is_none() && clause.duty.deadline().is_none() && self.tracks.is_empty()
     }
@@ -181,7 +181,7 @@ impl Standing {
         &'s self,
         clause: &'s Clause,
         scope: Scope<'s>,
-    ) -> impl Iterator<Item = &'s Open> {
+    ) -> impl Iterator<Item = &'s OpenObligation> {
         self.open
             .iter()
             .filter(move |(key, open)| self.lapse(clause, **key, open.latest, scope).is_some())
@@ -194,9 +194,9 @@ impl Standing {
         clause: &Clause,
         acted: Option<Tick>,
         scope: Scope,
-    ) -> Vec<(&Open, Lapse)> {
+    ) -> Vec<(&OpenObligation, Lapse)> {
         let lapse = |(key, open): (&Key, _)| {
-            Some((open, self.lapse(clause, *key, Open::due(open, acted)?, scope)?))
+            Some((open, self.lapse(clause, *key, OpenObligation::due(open, acted)?, scope)?))
         };
         self.open.iter().filter_map(lapse).collect()
     }
@@ -207,8 +207,8 @@ impl Standing {
         clause: &Clause,
         acted: Option<Tick>,
         scope: Scope,
-    ) -> Vec<(&Open, Lapse)> {
-        let lapse = |key: Key, open: &Open| match clause.duty {
+    ) -> Vec<(&OpenObligation, Lapse)> {
+        let lapse = |key: Key, open: &OpenObligation| match clause.duty {
             Duty::Achieve { .. } => self.lapse(clause, key, open.latest, scope),
             _ => open.due(acted).and_then(|since| self.lapse(clause, key, since, scope)).or_else(
                 || {
@@ -232,7 +232,7 @@ impl Standing {
     /// Starts an obligation.
     pub(super) fn oblige(&mut self, key: Key, label: String, now: Tick, acted: Option<Tick>) {
         let earlier = self.open.get(&key).and_then(|open| open.due(acted));
-        self.open.insert(key, Open { latest: now, earlier, is_renewal: false, label });
+        self.open.insert(key, OpenObligation { latest: now, earlier, is_renewal: false, label });
     }
 
     /// Starts an `every: turn` obligation anew, if its trigger holds.
@@ -270,15 +270,15 @@ impl Standing {
     }
 
     /// Records that the event at `now` matched a pattern.
-    pub(super) fn enter(&mut self, key: Key, role: Role, now: Tick, provisional: bool) {
+    pub(super) fn enter(&mut self, key: Key, role: MatchRole, now: Tick, provisional: bool) {
         let track = self.tracks.entry(key).or_default();
         match role {
-            Role::Trigger => track.triggered.enter(now, (), provisional),
-            Role::DoubtfulTrigger => track.doubtful = true,
-            Role::Required => track.met.enter(now, (), provisional),
-            Role::Use => track.used.enter(now, (), provisional),
+            MatchRole::Trigger => track.triggered.enter(now, (), provisional),
+            MatchRole::DoubtfulTrigger => track.doubtful = true,
+            MatchRole::Required => track.met.enter(now, (), provisional),
+            MatchRole::Use => track.used.enter(now, (), provisional),
         }
-        self.applied |= role == Role::Trigger;
+        self.applied |= role == MatchRole::Trigger;
         self.drop_if_met(key);
     }
 
@@ -291,7 +291,7 @@ impl Standing {
     }
 
     fn drop_if_met(&mut self, key: Key) {
-        let is_met = |open: &Open| {
+        let is_met = |open: &OpenObligation| {
             self.tracks.get(&key).is_some_and(|track| track.met.settled_tick() >= Some(open.latest))
         };
         if self.open.get(&key).is_some_and(is_met) {

@@ -21,7 +21,7 @@ use callward_effects::Host;
 use serde_json::Value;
 
 use self::progress::Progress;
-use self::run::{Mode, Run};
+use self::run::{Mode, Stepper};
 pub use self::saved::RestoreError;
 use crate::redaction::Redactor;
 use crate::{Audit, Decision, Event, Obligation, Policy, State};
@@ -56,11 +56,12 @@ impl Monitor {
 
     /// Records an event that a person approved. It leaves no finding.
     pub fn approve(&mut self, event: &Event, host: &Host) {
-        Run::new(&self.policy.compiled, &mut self.progress, Mode::Approved).event(event, host);
+        Stepper::new(&self.policy.compiled, &mut self.progress, Mode::Approved).event(event, host);
     }
 
     fn decide(&mut self, event: &Event, host: &Host, mode: Mode) -> Decision {
-        let breaches = Run::new(&self.policy.compiled, &mut self.progress, mode).event(event, host);
+        let breaches =
+            Stepper::new(&self.policy.compiled, &mut self.progress, mode).event(event, host);
         Decision {
             obligations: self.obligations(),
             ..report::decision(

@@ -5,9 +5,9 @@ use callward_effects::{Effect, Host, Memory};
 use super::assess::assess;
 use super::progress::Progress;
 use super::report;
-use super::run::{Mode, Run};
+use super::run::{Mode, Stepper};
 use super::shown::redact_conversation;
-use crate::moment::Moment;
+use crate::view::EventView;
 use crate::{Audit, Call, Conversation, Decision, Event, Example, Policy, State, Status};
 
 impl Policy {
@@ -16,8 +16,8 @@ impl Policy {
         let (policy, host) = (&*self.compiled, call.host(host));
         let progress = Progress::start(policy, State::new(), None);
         let effects = progress.analyze(policy, call, &host).effects;
-        let moment = Moment::call(&call.tool, &call.arguments, &effects);
-        let mut breaches = assess(policy, &progress, &moment, &host).breaches;
+        let view = EventView::call(&call.tool, &call.arguments, &effects);
+        let mut breaches = assess(policy, &progress, &view, &host).breaches;
         report::drop_excused(policy, &progress, &mut breaches);
         report::decision(policy, breaches, false)
     }
@@ -57,7 +57,7 @@ impl Policy {
                 .collect()
         });
         let mut progress = Progress::start(policy, conversation.state.clone(), final_state);
-        let mut run = Run::new(policy, &mut progress, Mode::Audit);
+        let mut run = Stepper::new(policy, &mut progress, Mode::Audit);
         for event in &conversation.events {
             run.event(event, &host);
         }

@@ -3,14 +3,14 @@
 use callward_effects::{Analysis, Host, Memory};
 
 use super::calls::{Calls, Unanswered};
-use super::clause::Standing;
+use super::clause::ClauseState;
 use crate::expression::Inputs;
+use crate::fact_value::FactValue;
 use crate::ledger::Tick;
-use crate::moment::Moment;
 use crate::policy::Compiled;
 use crate::redaction::Redactor;
 use crate::scope::Scope;
-use crate::tally::Tally;
+use crate::view::EventView;
 use crate::{Call, Finding, State};
 
 #[derive(Clone, Default)]
@@ -23,9 +23,9 @@ pub(super) struct Progress {
     /// In an audit whose policy reads it, the state at the end.
     pub(super) final_state: Option<State>,
     /// One for each of the policy's facts.
-    pub(super) facts: Vec<Tally>,
+    pub(super) facts: Vec<FactValue>,
     /// One for each of the policy's clauses.
-    pub(super) clauses: Vec<Standing>,
+    pub(super) clauses: Vec<ClauseState>,
     /// Whether any of `clauses` has a fault.
     pub(super) has_faults: bool,
     pub(super) calls: Calls,
@@ -36,15 +36,15 @@ pub(super) struct Progress {
 impl Progress {
     pub(super) fn start(policy: &Compiled, state: State, final_state: Option<State>) -> Self {
         let facts = policy.facts.iter().map(|fact| fact.start()).collect();
-        let clauses = policy.clauses.iter().map(|_| Standing::default()).collect();
+        let clauses = policy.clauses.iter().map(|_| ClauseState::default()).collect();
         let mut progress = Self { state, final_state, facts, clauses, ..Self::default() };
         progress.look(policy, 0..policy.clauses.len());
         progress
     }
 
-    pub(super) fn scope<'a>(&'a self, moment: &'a Moment) -> Scope<'a> {
+    pub(super) fn scope<'a>(&'a self, view: &'a EventView) -> Scope<'a> {
         let final_state = self.final_state.as_ref().unwrap_or(&self.state);
-        Scope { moment, effect: None, state: &self.state, final_state, facts: &self.facts }
+        Scope { view, effect: None, state: &self.state, final_state, facts: &self.facts }
     }
 
     /// What `call` would do at this point, if any rule asks.
@@ -62,13 +62,13 @@ impl Progress {
         Redactor::showing(&policy.analyzer, &policy.private, &self.memory, states)
     }
 
-    /// Lets `update` change the standing of each of the `chosen` clauses, given the scope between events.
+    /// Lets `update` change the state of each of the `chosen` clauses, given the scope between events.
     pub(super) fn update_clauses(
         &mut self,
         chosen: impl IntoIterator<Item = usize>,
-        mut update: impl FnMut(usize, &mut Standing, Scope),
+        mut update: impl FnMut(usize, &mut ClauseState, Scope),
     ) {
-        let (mut clauses, between) = (std::mem::take(&mut self.clauses), Moment::change(None));
+        let (mut clauses, between) = (std::mem::take(&mut self.clauses), EventView::change(None));
         let scope = self.scope(&between);
         chosen.into_iter().for_each(|index| update(index, &mut clauses[index], scope));
         self.clauses = clauses;
@@ -77,11 +77,11 @@ impl Progress {
     /// Evaluates the `when` of each of the `chosen` clauses again.
     pub(super) fn look(&mut self, policy: &Compiled, chosen: impl IntoIterator<Item = usize>) {
         let (now, acted, mut may_have_faults) = (self.tick, self.acted, self.has_faults);
-        self.update_clauses(chosen, |index, standing, scope| {
+        self.update_clauses(chosen, |index, clause_state, scope| {
             let clause = &policy.clauses[index];
             let holds = clause.when.as_ref().map_or(Ok(true), |when| when.holds(scope));
             may_have_faults |= holds.is_err();
-            standing.look(clause, holds, now, acted);
+            clause_state.look(clause, holds, now, acted);
         });
         self.has_faults = may_have_faults && self.clauses.iter().any(|it| it.fault.is_some());
     }
@@ -89,8 +89,8 @@ impl Progress {
     /// Keeps all that `call` counted toward, or takes it back if it failed. Gives the facts that this changes.
     pub(super) fn settle(&mut self, call: &Unanswered, failed: bool) -> Inputs {
         let mut changed = Inputs::NONE;
-        for (index, tally) in self.facts.iter_mut().enumerate() {
-            if tally.settle(call.tick, failed) && failed {
+        for (index, held) in self.facts.iter_mut().enumerate() {
+            if held.settle(call.tick, failed) && failed {
                 changed |= Inputs::fact(index);
             }
         }

@@ -2,12 +2,12 @@
 
 use std::cmp::Reverse;
 
-use super::clause::{Lapse, Open};
+use super::clause::{Lapse, OpenObligation};
 use super::progress::Progress;
 use super::wording;
-use crate::moment::Moment;
 use crate::policy::Compiled;
 use crate::rule::Clause;
+use crate::view::EventView;
 use crate::{Action, Audit, Decision, Finding, Objection, Obligation, Outcome, Status, Verdict};
 
 /// The most open obligations of one clause that a decision lists.
@@ -82,22 +82,22 @@ pub(super) fn decision(policy: &Compiled, mut breaches: Vec<Breach>, is_result: 
 }
 
 pub(super) fn obligations(policy: &Compiled, progress: &Progress) -> Vec<Obligation> {
-    let between = Moment::change(None);
+    let between = EventView::change(None);
     let mut obligations = Vec::new();
-    for (clause, standing) in policy.clauses.iter().zip(&progress.clauses) {
+    for (clause, clause_state) in policy.clauses.iter().zip(&progress.clauses) {
         let (rule, Some(by)) = (&policy.rules[clause.rule], clause.duty.deadline()) else {
             continue;
         };
-        obligations.extend(standing.unmet(clause, progress.scope(&between)).take(MAX_LISTED).map(
-            |open| {
+        obligations.extend(
+            clause_state.unmet(clause, progress.scope(&between)).take(MAX_LISTED).map(|open| {
                 let text = wording::obligation(
                     rule,
                     clause,
                     &progress.redactor(policy).excerpt(&open.label),
                 );
                 Obligation { rule: rule.id.clone(), action: clause.action, by, text }
-            },
-        ));
+            }),
+        );
     }
     obligations
 }
@@ -107,10 +107,10 @@ pub(super) fn lapsed(
     policy: &Compiled,
     progress: &Progress,
     clause: &Clause,
-    lapses: Vec<(&Open, Lapse)>,
+    lapses: Vec<(&OpenObligation, Lapse)>,
     event: Option<u64>,
 ) -> Vec<Finding> {
-    let found = |(open, lapse): (&Open, Lapse)| {
+    let found = |(open, lapse): (&OpenObligation, Lapse)| {
         let evidence = wording::lapse(clause, &open.label, &lapse, &progress.redactor(policy));
         finding(policy, clause, matches!(lapse, Lapse::Missed), event, evidence)
     };
@@ -119,13 +119,13 @@ pub(super) fn lapsed(
 
 /// `findings`, and those that ending the conversation now would add.
 fn with_end(policy: &Compiled, progress: &Progress, mut findings: Vec<Finding>) -> Vec<Finding> {
-    let between = Moment::change(None);
-    for (clause, standing) in
+    let between = EventView::change(None);
+    for (clause, clause_state) in
         policy.clauses.iter().zip(&progress.clauses).filter(|(c, _)| c.duty.deadline().is_some())
     {
-        let lapses = standing.lapses_at_end(clause, progress.acted, progress.scope(&between));
+        let lapses = clause_state.lapses_at_end(clause, progress.acted, progress.scope(&between));
         findings.extend(lapsed(policy, progress, clause, lapses, None));
-        if let Some(fault) = &standing.fault {
+        if let Some(fault) = &clause_state.fault {
             let evidence = wording::lapse(
                 clause,
                 "",
@@ -171,8 +171,8 @@ pub(super) fn audit(policy: &Compiled, progress: &Progress, findings: Vec<Findin
         Some(Status::Warned) | None => Verdict::Compliant,
     };
     let mut triggered = vec![false; policy.rules.len()];
-    for (clause, standing) in policy.clauses.iter().zip(&progress.clauses) {
-        triggered[clause.rule] |= standing.applied;
+    for (clause, clause_state) in policy.clauses.iter().zip(&progress.clauses) {
+        triggered[clause.rule] |= clause_state.applied;
     }
     Audit { verdict, findings, triggered }
 }

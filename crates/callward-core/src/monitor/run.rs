@@ -10,8 +10,8 @@ use super::progress::Progress;
 use super::report::{self, Breach};
 use crate::expression::Inputs;
 use crate::fault::Fault;
-use crate::moment::{Moment, Sort};
 use crate::policy::Compiled;
+use crate::view::{EventKind, EventView};
 use crate::{Action, Call, Event, Finding, State, Status};
 
 /// What becomes of an event once it is judged.
@@ -27,7 +27,7 @@ pub(super) enum Mode {
     Audit,
 }
 
-pub(super) struct Run<'a> {
+pub(super) struct Stepper<'a> {
     policy: &'a Compiled,
     progress: &'a mut Progress,
     mode: Mode,
@@ -35,7 +35,7 @@ pub(super) struct Run<'a> {
     changed: Inputs,
 }
 
-impl<'a> Run<'a> {
+impl<'a> Stepper<'a> {
     pub(super) fn new(policy: &'a Compiled, progress: &'a mut Progress, mode: Mode) -> Self {
         Self { policy, progress, mode, changed: Inputs::NONE }
     }
@@ -50,24 +50,24 @@ impl<'a> Run<'a> {
             Event::StateChange { changes, reset } => {
                 self.reset_facts(|fact| reset.contains(&fact.name));
                 self.change_state(changes);
-                self.happen(&Moment::change(Some(changes)), host)
+                self.happen(&EventView::change(Some(changes)), host)
             }
         }
     }
 
     fn user_message(&mut self, text: &str, host: &Host) -> Vec<Breach> {
         self.close_turn();
-        let breaches = self.happen(&Moment::message(Sort::User, text), host);
+        let breaches = self.happen(&EventView::message(EventKind::User, text), host);
         let (clauses, now, acted) = (&self.policy.clauses, self.progress.tick, self.progress.acted);
         self.progress.update_clauses(
-            self.policy.rounds.renewed.iter().copied(),
-            |index, standing, scope| standing.renew(&clauses[index], scope, now, acted),
+            self.policy.groups.renewed.iter().copied(),
+            |index, clause_state, scope| clause_state.renew(&clauses[index], scope, now, acted),
         );
         breaches
     }
 
     fn agent_message(&mut self, text: &str, host: &Host) -> Vec<Breach> {
-        let mut assessment = self.assess(&Moment::message(Sort::Say, text), host);
+        let mut assessment = self.assess(&EventView::message(EventKind::Say, text), host);
         if self.goes_ahead(&assessment) {
             self.commit(&mut assessment, true);
         }
@@ -77,17 +77,16 @@ impl<'a> Run<'a> {
     fn call(&mut self, call: &Call, host: &Host) -> Vec<Breach> {
         let host = call.host(host);
         let Analysis { effects, marks } = self.progress.analyze(self.policy, call, &host);
-        let moment = Moment::call(&call.tool, &call.arguments, &effects);
-        let mut assessment = self.assess(&moment, &host);
+        let view = EventView::call(&call.tool, &call.arguments, &effects);
+        let mut assessment = self.assess(&view, &host);
         if !self.goes_ahead(&assessment) {
             return assessment.breaches;
         }
         let counted = self.commit(&mut assessment, true);
         self.progress.memory.absorb(marks);
-        let (tick, is_awaited) =
-            (self.progress.tick, self.policy.awaited.contains_tool(moment.tool));
+        let (tick, is_awaited) = (self.progress.tick, self.policy.awaited.contains_tool(view.tool));
         let is_provisional =
-            !counted.is_empty() || self.progress.facts.iter().any(|tally| tally.depends_on(tick));
+            !counted.is_empty() || self.progress.facts.iter().any(|held| held.depends_on(tick));
         // A call that reuses a waiting call's id is kept too, or its result would go to that one.
         if is_awaited || is_provisional || self.progress.calls.has(&call.id) {
             let args = if is_awaited { self.late_arguments(&call.arguments) } else { Value::Null };
@@ -128,18 +127,18 @@ impl<'a> Run<'a> {
         if self.policy.needs_effects || self.mode != Mode::Audit {
             self.policy.analyzer.observe(result, &mut self.progress.memory);
         }
-        let mut moment = Moment::result(&call.tool, &call.args, result, error);
-        let changes = self.state_from(&moment);
+        let mut view = EventView::result(&call.tool, &call.args, result, error);
+        let changes = self.state_from(&view);
         self.change_state(&changes);
-        moment.changes = Some(&changes);
-        self.happen(&moment, host)
+        view.changes = Some(&changes);
+        self.happen(&view, host)
     }
 
     /// The state fields to which a result gives a new value.
-    fn state_from(&mut self, moment: &Moment) -> State {
+    fn state_from(&mut self, view: &EventView) -> State {
         let mut changes = State::new();
         for from in &self.policy.state_from {
-            let scope = self.progress.scope(moment);
+            let scope = self.progress.scope(view);
             match from
                 .on
                 .first(scope)
@@ -178,8 +177,8 @@ impl<'a> Run<'a> {
 
     fn reset_facts(&mut self, is_chosen: impl Fn(&crate::fact::Fact) -> bool) {
         let facts = self.policy.facts.iter().zip(&mut self.progress.facts).enumerate();
-        for (index, (fact, tally)) in facts {
-            if is_chosen(fact) && std::mem::replace(tally, fact.start()) != *tally {
+        for (index, (fact, held)) in facts {
+            if is_chosen(fact) && std::mem::replace(held, fact.start()) != *held {
                 self.changed |= Inputs::fact(index);
             }
         }
@@ -187,8 +186,8 @@ impl<'a> Run<'a> {
 
     /// Judges the obligations that fall due with the turn, and starts the next turn's facts afresh.
     fn close_turn(&mut self) {
-        let (policy, acted, between) = (self.policy, self.progress.acted, Moment::change(None));
-        for &index in &policy.rounds.due_by_turn {
+        let (policy, acted, between) = (self.policy, self.progress.acted, EventView::change(None));
+        for &index in &policy.groups.due_by_turn {
             if self.progress.clauses[index].open.is_empty() {
                 continue;
             }
@@ -207,22 +206,22 @@ impl<'a> Run<'a> {
         }
         self.reset_facts(|fact| fact.per_turn);
         if self.changed != Inputs::NONE {
-            self.progress
-                .update_clauses(policy.rounds.reading(self.changed), |index, standing, scope| {
-                    standing.release(&policy.clauses[index], scope)
-                });
+            self.progress.update_clauses(
+                policy.groups.reading(self.changed),
+                |index, clause_state, scope| clause_state.release(&policy.clauses[index], scope),
+            );
         }
     }
 
     /// Judges and records an event that cannot be stopped.
-    fn happen(&mut self, moment: &Moment, host: &Host) -> Vec<Breach> {
-        let mut assessment = self.assess(moment, host);
+    fn happen(&mut self, view: &EventView, host: &Host) -> Vec<Breach> {
+        let mut assessment = self.assess(view, host);
         self.commit(&mut assessment, false);
         assessment.breaches
     }
 
-    fn assess(&self, moment: &Moment, host: &Host) -> Assessment {
-        let mut assessment = assess(self.policy, self.progress, moment, host);
+    fn assess(&self, view: &EventView, host: &Host) -> Assessment {
+        let mut assessment = assess(self.policy, self.progress, view, host);
         if self.mode != Mode::Audit {
             report::drop_excused(self.policy, self.progress, &mut assessment.breaches);
         }
@@ -254,11 +253,11 @@ impl<'a> Run<'a> {
         }
         let mut counted = Vec::new();
         for entry in assessment.entries.drain(..) {
-            let standing = &mut progress.clauses[entry.clause];
+            let clause_state = &mut progress.clauses[entry.clause];
             if let Some(label) = entry.obliges {
-                standing.oblige(entry.key, label, progress.tick, progress.acted);
+                clause_state.oblige(entry.key, label, progress.tick, progress.acted);
             }
-            standing.enter(entry.key, entry.role, progress.tick, entry.provisional);
+            clause_state.enter(entry.key, entry.role, progress.tick, entry.provisional);
             counted.extend(entry.provisional.then_some((entry.clause, entry.key)));
         }
         self.look();
@@ -268,7 +267,7 @@ impl<'a> Run<'a> {
     fn look(&mut self) {
         if self.changed != Inputs::NONE {
             self.progress
-                .look(self.policy, self.policy.rounds.reading(std::mem::take(&mut self.changed)));
+                .look(self.policy, self.policy.groups.reading(std::mem::take(&mut self.changed)));
         }
     }
 

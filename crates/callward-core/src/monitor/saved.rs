@@ -7,12 +7,12 @@ use callward_effects::Memory;
 use serde::{Deserialize, Serialize};
 
 use super::calls::Calls;
-use super::clause::Standing;
+use super::clause::ClauseState;
 use super::progress::Progress;
+use crate::fact_value::FactValue;
 use crate::ledger::Tick;
 use crate::policy::Compiled;
 use crate::redaction::Redactor;
-use crate::tally::Tally;
 use crate::{Finding, State};
 
 const VERSION: u64 = 1;
@@ -28,9 +28,9 @@ struct Saved<'a> {
     events: Tick,
     acted: Option<Tick>,
     state: State,
-    facts: BTreeMap<Cow<'a, str>, Tally>,
+    facts: BTreeMap<Cow<'a, str>, FactValue>,
     /// By the rule's id and the clause's place in it: `id/0`.
-    clauses: BTreeMap<String, Standing>,
+    clauses: BTreeMap<String, ClauseState>,
     calls: Calls,
     memory: Cow<'a, Memory>,
     findings: Cow<'a, [Finding]>,
@@ -50,7 +50,7 @@ pub(super) fn save(policy: &Compiled, progress: &Progress) -> String {
         .clauses
         .iter()
         .enumerate()
-        .filter(|(at, standing)| !standing.is_new(&policy.clauses[*at]));
+        .filter(|(at, clause_state)| !clause_state.is_new(&policy.clauses[*at]));
     let mut saved = Saved {
         version: VERSION,
         events: progress.tick,
@@ -63,19 +63,19 @@ pub(super) fn save(policy: &Compiled, progress: &Progress) -> String {
             .zip(progress.facts.clone())
             .collect(),
         clauses: clauses
-            .map(|(index, standing)| (clause_name(policy, index), standing.clone()))
+            .map(|(index, clause_state)| (clause_name(policy, index), clause_state.clone()))
             .collect(),
         calls: progress.calls.clone(),
         memory: Cow::Borrowed(&progress.memory),
         findings: Cow::Borrowed(&progress.findings),
     };
     redactor.entries(&mut saved.state);
-    for tally in saved.facts.values_mut() {
-        if let Tally::Latest(ledger) = tally {
+    for held in saved.facts.values_mut() {
+        if let FactValue::Latest(ledger) = held {
             ledger.entries_mut().for_each(|value| redactor.json(value));
         }
     }
-    for open in saved.clauses.values_mut().flat_map(|standing| standing.open.values_mut()) {
+    for open in saved.clauses.values_mut().flat_map(|clause_state| clause_state.open.values_mut()) {
         open.label = redactor.excerpt(&open.label);
     }
     saved.calls.0.iter_mut().for_each(|call| redactor.json(&mut call.args));
@@ -86,19 +86,20 @@ pub(super) fn save(policy: &Compiled, progress: &Progress) -> String {
 pub(super) fn restore(policy: &Compiled, text: &str) -> Result<Progress, RestoreError> {
     let mut saved = parse(text)?;
     let fact = |fact: &crate::fact::Fact| {
-        let is_same_kind =
-            |tally: &Tally| std::mem::discriminant(tally) == std::mem::discriminant(&fact.start());
+        let is_same_kind = |held: &FactValue| {
+            std::mem::discriminant(held) == std::mem::discriminant(&fact.start())
+        };
         saved.facts.remove(fact.name.as_str()).filter(is_same_kind).unwrap_or_else(|| fact.start())
     };
     let facts = policy.facts.iter().map(fact).collect();
-    let standing = |index| match saved.clauses.is_empty() {
-        true => Standing::default(),
+    let clause_state = |index| match saved.clauses.is_empty() {
+        true => ClauseState::default(),
         false => saved.clauses.remove(&clause_name(policy, index)).unwrap_or_default(),
     };
     let mut progress = Progress {
         tick: saved.events,
         acted: saved.acted,
-        clauses: (0..policy.clauses.len()).map(standing).collect(),
+        clauses: (0..policy.clauses.len()).map(clause_state).collect(),
         state: saved.state,
         facts,
         calls: saved.calls,
@@ -106,8 +107,8 @@ pub(super) fn restore(policy: &Compiled, text: &str) -> Result<Progress, Restore
         findings: saved.findings.into_owned(),
         ..Progress::default()
     };
-    for (index, standing) in progress.clauses.iter().enumerate() {
-        for (key, tick) in standing
+    for (index, clause_state) in progress.clauses.iter().enumerate() {
+        for (key, tick) in clause_state
             .tracks
             .iter()
             .flat_map(|(key, track)| track.provisional_ticks().map(|tick| (*key, tick)))

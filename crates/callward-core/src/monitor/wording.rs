@@ -4,11 +4,11 @@ use std::ops::Range;
 
 use super::clause::Lapse;
 use crate::fault::Fault;
-use crate::moment::{Moment, Sort};
+use crate::message::{MessageMatch, MessageTest};
 use crate::pattern::{Alternative, Hit, Pattern, Stage, Subject};
 use crate::redaction::Redactor;
 use crate::rule::{Clause, Duty};
-use crate::text::{Said, Text};
+use crate::view::{EventKind, EventView};
 use crate::{Action, Deadline, Objection, Rule};
 
 pub(super) fn because<'p>(rule: &'p Rule, clause: &'p Clause) -> &'p str {
@@ -113,7 +113,7 @@ fn task(pattern: &Pattern) -> String {
                 "make a call with the effect {}",
                 either(&mut kinds.iter().map(|k| k.name()), "")
             ),
-            Subject::Message(Sort::Say, text) => speech(text),
+            Subject::Message(EventKind::Say, text) => speech(text),
             Subject::Message(_, text) => format!("have the user {}", speech(text)),
             Subject::Change { names, .. } => {
                 format!("have the host set {}", either(&mut names.iter(), "a state field"))
@@ -127,7 +127,7 @@ fn task(pattern: &Pattern) -> String {
     pattern.0.iter().map(alternative).collect::<Vec<_>>().join(", or ")
 }
 
-fn speech(text: &Text) -> String {
+fn speech(text: &MessageTest) -> String {
     match text.phrases.first() {
         Some(phrase) => format!("say \"{phrase}\""),
         None if text.refusal => "refuse".to_owned(),
@@ -138,28 +138,28 @@ fn speech(text: &Text) -> String {
 
 /// The part of an event that breaks a clause, redacted.
 pub(super) fn evidence(
-    moment: &Moment,
+    view: &EventView,
     hit: &Hit,
     fault: Option<&Fault>,
     redactor: &Redactor,
 ) -> String {
     let quote = |text: &str| format!("said \"{}\"", redactor.excerpt(text));
-    let evidence = match (hit.effect, &hit.said, moment.sort) {
+    let evidence = match (hit.effect, &hit.said, view.kind) {
         (Some(effect), ..) => redactor.excerpt(&effect.origin),
-        (_, Some(Said::Pii(kind)), _) => format!("said personal data ({kind})"),
-        (_, Some(Said::Field(field)), _) => format!("said the value of state.{field}"),
-        (_, Some(Said::Words(span)), _) => quote(sentence(moment.plain(), span)),
-        (.., Sort::User | Sort::Say) => quote(moment.text()),
-        (.., Sort::Call) => {
-            let mut arguments = moment.args.clone();
+        (_, Some(MessageMatch::Pii(kind)), _) => format!("said personal data ({kind})"),
+        (_, Some(MessageMatch::Field(field)), _) => format!("said the value of state.{field}"),
+        (_, Some(MessageMatch::Words(span)), _) => quote(sentence(view.plain(), span)),
+        (.., EventKind::User | EventKind::Say) => quote(view.text()),
+        (.., EventKind::Call) => {
+            let mut arguments = view.args.clone();
             redactor.json(&mut arguments);
-            redactor.excerpt(&format!("{} {arguments}", moment.tool.name))
+            redactor.excerpt(&format!("{} {arguments}", view.tool.name))
         }
-        (.., Sort::Result) => {
-            redactor.excerpt(&format!("{} returned {}", moment.tool.name, moment.text()))
+        (.., EventKind::Result) => {
+            redactor.excerpt(&format!("{} returned {}", view.tool.name, view.text()))
         }
-        (.., Sort::Change) => {
-            let fields: Vec<_> = moment
+        (.., EventKind::Change) => {
+            let fields: Vec<_> = view
                 .changes
                 .iter()
                 .flat_map(|changes| changes.keys().map(String::as_str))

@@ -5,7 +5,7 @@ use std::borrow::Cow;
 use serde_json::Value;
 
 use super::PolicyError;
-use super::locate::{Step, first_tag, locate};
+use super::locate::{PathStep, first_tag, locate};
 use crate::names::unknown;
 
 pub(super) type Parsed<T> = Result<T, PolicyError>;
@@ -210,7 +210,7 @@ fn is_listed(keys: &str, key: &str) -> bool {
 }
 
 /// The way from `from` down to the very value `target`, last step first.
-fn steps_to<'v>(target: &Value, from: &'v Value) -> Option<Vec<Step<'v>>> {
+fn steps_to<'v>(target: &Value, from: &'v Value) -> Option<Vec<PathStep<'v>>> {
     if std::ptr::eq(target, from) {
         return Some(Vec::new());
     }
@@ -221,10 +221,10 @@ fn steps_to<'v>(target: &Value, from: &'v Value) -> Option<Vec<Step<'v>>> {
     };
     match from {
         Value::Array(items) => {
-            items.iter().enumerate().find_map(|(index, item)| through(Step::Item(index), item))
+            items.iter().enumerate().find_map(|(index, item)| through(PathStep::Item(index), item))
         }
         Value::Object(entries) => {
-            entries.iter().find_map(|(key, item)| through(Step::Key(key), item))
+            entries.iter().find_map(|(key, item)| through(PathStep::Key(key), item))
         }
         _ => None,
     }

@@ -9,7 +9,7 @@ use callward_effects::secret::Scanner;
 pub struct PolicyError(String);
 
 /// A line and column, both from 1, the column in characters.
-pub(super) type Position = (u64, u64);
+pub(super) type LineColumn = (u64, u64);
 
 impl PolicyError {
     pub(super) fn new(message: String) -> Self {

@@ -7,9 +7,9 @@ use serde_saphyr::Spanned;
 use serde_saphyr::granit_parser::Parser;
 
 use super::document::yaml_options;
-use super::error::Position;
+use super::error::LineColumn;
 
-pub(super) enum Step<'a> {
+pub(super) enum PathStep<'a> {
     Key(&'a str),
     Item(usize),
 }
@@ -17,17 +17,17 @@ pub(super) enum Step<'a> {
 /// Where the value that `steps` lead to starts, or its key. If they lead astray, the last place reached.
 pub(super) fn locate<'a>(
     text: &str,
-    steps: impl Iterator<Item = Step<'a>>,
+    steps: impl Iterator<Item = PathStep<'a>>,
     at_key: bool,
-) -> Option<Position> {
+) -> Option<LineColumn> {
     let root: Spanned<Tree> = serde_saphyr::from_str_with_options(text, yaml_options()).ok()?;
     let (mut tree, mut location) = (&root.value, root.referenced);
     for step in steps {
         let found = match step {
-            Step::Key(key) => {
+            PathStep::Key(key) => {
                 tree.0.iter().find(|(name, _)| name.as_ref().is_some_and(|name| name.value == key))
             }
-            Step::Item(index) => tree.0.get(index),
+            PathStep::Item(index) => tree.0.get(index),
         };
         let Some((key, child)) = found else { break };
         tree = &child.value;
@@ -37,7 +37,7 @@ pub(super) fn locate<'a>(
 }
 
 /// Where the first value with a tag of the user's own starts, as an unquoted `!state.ok` is read to be.
-pub(super) fn first_tag(text: &str) -> Option<Position> {
+pub(super) fn first_tag(text: &str) -> Option<LineColumn> {
     // Most policies have no such place, and need not be parsed twice.
     let follows_mark = |at: usize| text[..at].trim_end().ends_with([':', '-', '[', ',']);
     text.match_indices('!').find(|(at, _)| follows_mark(*at))?;

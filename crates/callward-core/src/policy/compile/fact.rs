@@ -3,9 +3,9 @@
 use super::pattern::PATTERN_KEYS;
 use super::{Compiler, StateFrom, claim};
 use crate::fact::{Fact, Fold};
-use crate::moment::Sort;
 use crate::pattern::Pattern;
 use crate::policy::document::{Node, Parsed};
+use crate::view::EventKind;
 
 impl<'d> Compiler<'d> {
     pub(super) fn declare_facts(&mut self, root: Node<'d>) -> Parsed<()> {
@@ -49,7 +49,7 @@ impl<'d> Compiler<'d> {
     }
 
     fn sequence(&self, fact: Node, phrases: Node<'d>, over: &Pattern) -> Parsed<Fold> {
-        if over.watches(Sort::Call) || over.watches(Sort::Change) {
+        if over.watches(EventKind::Call) || over.watches(EventKind::Change) {
             return Err(fact
                 .require("over")?
                 .error("a sequence is over text: `say`, `user`, `result` or `done`"));

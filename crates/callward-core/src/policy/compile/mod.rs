@@ -15,14 +15,14 @@ use super::document::{Document, Layer, Node, Parsed};
 use super::example::{Example, examples};
 use super::load::Sources;
 use crate::Rule;
-use crate::expression::{Expression, Reads, Variable, Vocabulary};
+use crate::expression::{DeclaredNames, Expression, Reads, Variable};
 use crate::fact::Fact;
-use crate::moment::Sort;
 use crate::names::{Names, unknown};
 use crate::pattern::{Pattern, Subject};
-use crate::redaction::Private;
+use crate::redaction::PrivateData;
 use crate::rule::Clause;
-use crate::watchers::{Rounds, Watchers};
+use crate::view::EventKind;
+use crate::watchers::{ClauseGroups, WatchList};
 
 /// What a project's rule or fact is called when the user's policy has taken its name.
 const PROJECT_PREFIX: &str = "project:";
@@ -38,14 +38,14 @@ pub(crate) struct Compiled {
     pub(crate) facts: Vec<Fact>,
     pub(crate) state_from: Vec<StateFrom>,
     pub(crate) reads: Reads,
-    /// One for each [`Sort`] of event.
-    pub(crate) watchers: [Watchers; 5],
-    pub(crate) rounds: Rounds,
+    /// One for each [`EventKind`] of event.
+    pub(crate) watchers: [WatchList; 5],
+    pub(crate) groups: ClauseGroups,
     /// Whether any pattern is on effects, without which calls need no analysis.
     pub(crate) needs_effects: bool,
     /// The tools whose results some pattern looks at, if only to leave them out.
     pub(crate) awaited: Names,
-    pub(crate) private: Private,
+    pub(crate) private: PrivateData,
     pub(crate) analyzer: Analyzer,
     /// The analyzer without an untrusted project's secrets, which could otherwise blank out saved state.
     pub(crate) trusted_analyzer: Option<Analyzer>,
@@ -103,7 +103,7 @@ pub(super) fn compile(
         .map(|any| &any.subject)
         .collect();
     let awaited = subjects.iter().filter_map(|subject| match subject {
-        Subject::Tool { names, .. } if subject.watches(Sort::Result) => Some(names.iter()),
+        Subject::Tool { names, .. } if subject.watches(EventKind::Result) => Some(names.iter()),
         _ => None,
     });
     Ok(Compiled {
@@ -113,11 +113,11 @@ pub(super) fn compile(
             .filter(|document| !document.is_pack)
             .map(|document| document.name.clone())
             .collect(),
-        watchers: Sort::ALL.map(|sort| Watchers::of(sort, &facts, &clauses)),
-        rounds: Rounds::of(&clauses),
+        watchers: EventKind::ALL.map(|kind| WatchList::of(kind, &facts, &clauses)),
+        groups: ClauseGroups::of(&clauses),
         needs_effects: subjects.iter().any(|subject| matches!(subject, Subject::Effect(_))),
         awaited: Names::new(awaited.flatten()),
-        private: Private::of(&clauses),
+        private: PrivateData::of(&clauses),
         ignored,
         rules,
         clauses,
@@ -230,7 +230,7 @@ struct Declared<'c, 'd> {
     layer: Layer,
 }
 
-impl Vocabulary for Declared<'_, '_> {
+impl DeclaredNames for Declared<'_, '_> {
     fn fact(&self, name: &str) -> Result<usize, String> {
         let names = self.facts.iter().map(|(name, _)| name.as_str());
         find(names.clone(), name, self.layer).ok_or_else(|| unknown("fact", name, names))

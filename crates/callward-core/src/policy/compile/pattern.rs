@@ -5,12 +5,12 @@ use callward_effects::text::Pii;
 
 use super::Compiler;
 use crate::expression::{Expression, Variable};
-use crate::moment::Sort;
+use crate::message::MessageTest;
 use crate::names::{Names, unknown};
 use crate::pattern::{Alternative, Pattern, Stage, Subject};
 use crate::policy::document::{Node, Parsed};
 use crate::regex::LazyRegex;
-use crate::text::Text;
+use crate::view::EventKind;
 
 const SUBJECTS: &str = "call attempt result done effect say user change";
 pub(super) const PATTERN_KEYS: &str =
@@ -56,7 +56,11 @@ impl<'d> Compiler<'d> {
         shared.retain(|variable| {
             subjects.iter().all(|subject| variables(subject).contains(variable))
         });
-        self.expression(node, &shared, subjects.iter().any(|subject| subject.watches(Sort::Result)))
+        self.expression(
+            node,
+            &shared,
+            subjects.iter().any(|subject| subject.watches(EventKind::Result)),
+        )
     }
 
     pub(super) fn alternative(&mut self, node: Node<'d>) -> Parsed<Alternative> {
@@ -87,8 +91,8 @@ impl<'d> Compiler<'d> {
                 node.without("except", "goes with a list of tools or state fields")?;
                 match key {
                     "effect" => Subject::Effect(kinds(what)?),
-                    "say" => Subject::Message(Sort::Say, self.text(what)?.into()),
-                    _ => Subject::Message(Sort::User, self.text(what)?.into()),
+                    "say" => Subject::Message(EventKind::Say, self.text(what)?.into()),
+                    _ => Subject::Message(EventKind::User, self.text(what)?.into()),
                 }
             }
         };
@@ -97,16 +101,16 @@ impl<'d> Compiler<'d> {
             other => matches!(other, Subject::Change { .. }),
         };
         let condition =
-            |node| self.expression(node, variables(&subject), subject.watches(Sort::Result));
+            |node| self.expression(node, variables(&subject), subject.watches(EventKind::Result));
         let condition = node.get("where").map(condition).transpose()?;
         Ok(Alternative { condition: condition.filter(|it| !it.is_plainly_true()), subject })
     }
 
-    fn text(&self, node: Node<'d>) -> Parsed<Text> {
+    fn text(&self, node: Node<'d>) -> Parsed<MessageTest> {
         let owned = |node| {
             self.parameters.texts(node).map(|texts| texts.into_iter().map(str::to_owned).collect())
         };
-        let mut text = Text::default();
+        let mut text = MessageTest::default();
         if !node.value.is_object() {
             text.any = *node.value == "*";
             text.phrases = owned(Some(node).filter(|_| !text.any))?;

@@ -13,7 +13,7 @@ use crate::scope::Scope;
 
 /// Things to look for, of which any one makes a match.
 #[derive(Debug, Default)]
-pub(crate) struct Text {
+pub(crate) struct MessageTest {
     /// Every message matches.
     pub(crate) any: bool,
     /// As the policy wrote them, to word obligations with.
@@ -28,9 +28,9 @@ pub(crate) struct Text {
     pub(crate) all_regexes: OnceLock<Option<Regex>>,
 }
 
-/// What a [`Text`] found.
+/// What a [`MessageTest`] found.
 #[derive(Clone, Debug)]
-pub(crate) enum Said<'p> {
+pub(crate) enum MessageMatch<'p> {
     Anything,
     /// This part of the plain message.
     Words(Range<usize>),
@@ -40,7 +40,7 @@ pub(crate) enum Said<'p> {
     Field(&'p str),
 }
 
-impl Text {
+impl MessageTest {
     /// Compiles what every search needs, the last first.
     pub(crate) fn prepare(&self) {
         if self.refusal {
@@ -51,25 +51,25 @@ impl Text {
         self.regexes.iter().chain(&self.unless).rev().for_each(|regex| _ = regex.get());
     }
 
-    pub(crate) fn find(&self, scope: Scope) -> Result<Option<Said<'_>>, Fault> {
+    pub(crate) fn find(&self, scope: Scope) -> Result<Option<MessageMatch<'_>>, Fault> {
         if self.any {
-            return Ok(Some(Said::Anything));
+            return Ok(Some(MessageMatch::Anything));
         }
-        let message = scope.moment.text();
+        let message = scope.view.text();
         if let Some((name, _)) = self.pii.iter().find(|(_, kind)| kind.find(message).is_some()) {
-            return Ok(Some(Said::Pii(name)));
+            return Ok(Some(MessageMatch::Pii(name)));
         }
         let is_disclosed = |field: &&String| {
             scope.state.get(*field).is_some_and(|v| find_value(message, v).is_some())
         };
         if let Some(field) = self.fields.iter().find(is_disclosed) {
-            return Ok(Some(Said::Field(field)));
+            return Ok(Some(MessageMatch::Field(field)));
         }
-        let words = match self.refusal.then(|| scope.moment.refusal()).flatten() {
-            None if !self.regexes.is_empty() => self.find_words(scope.moment.plain().as_bytes())?,
+        let words = match self.refusal.then(|| scope.view.refusal()).flatten() {
+            None if !self.regexes.is_empty() => self.find_words(scope.view.plain().as_bytes())?,
             refusal => refusal,
         };
-        Ok(words.map(Said::Words))
+        Ok(words.map(MessageMatch::Words))
     }
 
     fn find_words(&self, message: &[u8]) -> Result<Option<Range<usize>>, Fault> {

@@ -8,11 +8,11 @@ use callward_effects::text::find_refusal;
 use serde_json::Value;
 
 use crate::State;
-use crate::names::Tool;
+use crate::names::ToolName;
 
 /// Which of the five events it is.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) enum Sort {
+pub(crate) enum EventKind {
     User,
     Say,
     Call,
@@ -20,14 +20,14 @@ pub(crate) enum Sort {
     Change,
 }
 
-impl Sort {
+impl EventKind {
     pub(crate) const ALL: [Self; 5] =
         [Self::User, Self::Say, Self::Call, Self::Result, Self::Change];
 }
 
-pub(crate) struct Moment<'a> {
-    pub(crate) sort: Sort,
-    pub(crate) tool: Tool<'a>,
+pub(crate) struct EventView<'a> {
+    pub(crate) kind: EventKind,
+    pub(crate) tool: ToolName<'a>,
     pub(crate) args: &'a Value,
     pub(crate) effects: &'a [Effect],
     pub(crate) error: bool,
@@ -41,11 +41,11 @@ pub(crate) struct Moment<'a> {
     refusal: OnceCell<Option<Range<usize>>>,
 }
 
-impl<'a> Moment<'a> {
-    pub(crate) fn message(sort: Sort, message: &'a str) -> Self {
+impl<'a> EventView<'a> {
+    pub(crate) fn message(kind: EventKind, message: &'a str) -> Self {
         Self {
-            sort,
-            tool: Tool::default(),
+            kind,
+            tool: ToolName::default(),
             args: &Value::Null,
             effects: &[],
             error: false,
@@ -60,7 +60,7 @@ impl<'a> Moment<'a> {
     }
 
     pub(crate) fn call(tool: &'a str, args: &'a Value, effects: &'a [Effect]) -> Self {
-        Self { tool: Tool::new(tool), args, effects, ..Self::message(Sort::Call, "") }
+        Self { tool: ToolName::new(tool), args, effects, ..Self::message(EventKind::Call, "") }
     }
 
     pub(crate) fn result(
@@ -69,12 +69,18 @@ impl<'a> Moment<'a> {
         raw_result: &'a Value,
         error: bool,
     ) -> Self {
-        Self { tool: Tool::new(tool), args, raw_result, error, ..Self::message(Sort::Result, "") }
+        Self {
+            tool: ToolName::new(tool),
+            args,
+            raw_result,
+            error,
+            ..Self::message(EventKind::Result, "")
+        }
     }
 
     /// A change of state; with `None`, the gap between events, where triggers and deadlines are judged.
     pub(crate) fn change(changes: Option<&'a State>) -> Self {
-        Self { changes, ..Self::message(Sort::Change, "") }
+        Self { changes, ..Self::message(EventKind::Change, "") }
     }
 
     /// The message, or the raw result.

@@ -9,7 +9,7 @@ use crate::ledger::{Ledger, Tick};
 /// A fact's value in one conversation.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
-pub(crate) enum Tally {
+pub(crate) enum FactValue {
     /// A sum or count, and the shares of it that unanswered calls may take back.
     Total(Decimal, Vec<(Tick, Decimal)>),
     Flag(Ledger<()>),
@@ -18,7 +18,7 @@ pub(crate) enum Tally {
     Remaining(usize),
 }
 
-impl Tally {
+impl FactValue {
     /// Whether the latest thing folded in is the call at `tick`, and its failure would matter.
     pub(crate) fn depends_on(&self, tick: Tick) -> bool {
         let latest = match self {

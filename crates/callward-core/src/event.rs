@@ -81,6 +81,9 @@ pub enum Event {
         result: Value,
         /// Whether the call failed.
         error: bool,
+        /// Text that came with the value, such as the prose next to an MCP result's structured content.
+        #[serde(skip_serializing_if = "String::is_empty")]
+        beside: String,
     },
     /// The host changes the state.
     #[non_exhaustive]
@@ -106,7 +109,16 @@ impl Event {
 
     /// The call with `id` returns `result`, and has failed if `error`.
     pub fn result(id: Option<String>, result: Value, error: bool) -> Self {
-        Self::ToolResult { id, result, error }
+        Self::ToolResult { id, result, error, beside: String::new() }
+    }
+
+    /// The same result with `text` beside its value: conditions read it in `text`, but not in `result`.
+    /// Any other event stays as it is.
+    pub fn with_beside(mut self, text: impl Into<String>) -> Self {
+        if let Self::ToolResult { beside, .. } = &mut self {
+            *beside = text.into();
+        }
+        self
     }
 
     /// The host sets the fields in `changes`, and starts the facts in `reset` afresh.
@@ -198,6 +210,7 @@ struct EventKeys {
     #[serde(default)]
     result: Value,
     error: Option<bool>,
+    beside: Option<String>,
     changes: Option<State>,
     reset: Option<Vec<String>>,
 }
@@ -224,6 +237,7 @@ impl<'de> Deserialize<'de> for Event {
                 id: id_text(keys.id),
                 result: keys.result,
                 error: keys.error.unwrap_or(false),
+                beside: keys.beside.unwrap_or_default(),
             },
             EventType::StateChange if keys.changes.is_none() && keys.reset.is_none() => {
                 return Err(missing("changes"));

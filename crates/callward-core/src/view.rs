@@ -33,6 +33,7 @@ pub(crate) struct EventView<'a> {
     pub(crate) error: bool,
     /// The state fields that this event sets.
     pub(crate) changes: Option<&'a State>,
+    /// The message, or the text beside a result.
     message: &'a str,
     raw_result: &'a Value,
     parsed_result: OnceCell<Option<Value>>,
@@ -67,6 +68,7 @@ impl<'a> EventView<'a> {
         tool: &'a str,
         args: &'a Value,
         raw_result: &'a Value,
+        beside: &'a str,
         error: bool,
     ) -> Self {
         Self {
@@ -74,7 +76,7 @@ impl<'a> EventView<'a> {
             args,
             raw_result,
             error,
-            ..Self::message(EventKind::Result, "")
+            ..Self::message(EventKind::Result, beside)
         }
     }
 
@@ -83,12 +85,15 @@ impl<'a> EventView<'a> {
         Self { changes, ..Self::message(EventKind::Change, "") }
     }
 
-    /// The message, or the raw result.
+    /// The message, or the raw result with any text beside it.
     pub(crate) fn text(&self) -> &str {
-        match self.raw_result {
-            Value::Null => self.message,
-            Value::String(text) => text,
-            other => self.printed_result.get_or_init(|| other.to_string()),
+        match (self.raw_result, self.message) {
+            (Value::Null, message) => message,
+            (Value::String(text), "") => text,
+            (value, beside) => self.printed_result.get_or_init(|| {
+                let text = value.as_str().map_or_else(|| value.to_string(), str::to_owned);
+                if beside.is_empty() { text } else { text + "\n" + beside }
+            }),
         }
     }
 

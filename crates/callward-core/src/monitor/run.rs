@@ -46,7 +46,9 @@ impl<'a> Stepper<'a> {
             Event::UserMessage { text } => self.user_message(text, host),
             Event::AgentMessage { text } => self.agent_message(text, host),
             Event::ToolCall(call) => self.call(call, host),
-            Event::ToolResult { id, result, error } => self.result(id, result, *error, host),
+            Event::ToolResult { id, result, error, beside } => {
+                self.result(id, result, beside, *error, host)
+            }
             Event::StateChange { changes, reset } => {
                 self.reset_facts(|fact| reset.contains(&fact.name));
                 self.change_state(changes);
@@ -119,6 +121,7 @@ impl<'a> Stepper<'a> {
         &mut self,
         id: &Option<String>,
         result: &Value,
+        beside: &str,
         error: bool,
         host: &Host,
     ) -> Vec<Breach> {
@@ -126,8 +129,11 @@ impl<'a> Stepper<'a> {
         self.changed |= self.progress.settle(&call, error);
         if self.policy.needs_effects || self.mode != Mode::Audit {
             self.policy.analyzer.observe(result, &mut self.progress.memory);
+            if !beside.is_empty() {
+                self.policy.analyzer.observe(&beside.into(), &mut self.progress.memory);
+            }
         }
-        let mut view = EventView::result(&call.tool, &call.args, result, error);
+        let mut view = EventView::result(&call.tool, &call.args, result, beside, error);
         let changes = self.state_from(&view);
         self.change_state(&changes);
         view.changes = Some(&changes);

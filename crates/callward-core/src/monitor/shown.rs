@@ -12,7 +12,10 @@ pub(super) fn redact_conversation(policy: &Compiled, conversation: &Conversation
     let (mut memory, mut states) = (Memory::default(), vec![&conversation.state]);
     for event in &conversation.events {
         match event {
-            Event::ToolResult { result, .. } => policy.analyzer.observe(result, &mut memory),
+            Event::ToolResult { result, beside, .. } => {
+                policy.analyzer.observe(result, &mut memory);
+                policy.analyzer.observe(&beside.as_str().into(), &mut memory);
+            }
             Event::StateChange { changes, .. } => states.push(changes),
             _ => {}
         }
@@ -43,9 +46,10 @@ pub(super) fn redact_conversation(policy: &Compiled, conversation: &Conversation
                     .for_each(name);
                 redactor.json(&mut call.arguments);
             }
-            Event::ToolResult { id, result, .. } => {
+            Event::ToolResult { id, result, beside, .. } => {
                 id.iter_mut().for_each(name);
                 redactor.json(result);
+                *beside = redactor.text(beside).into_owned();
             }
             Event::StateChange { changes, .. } => mask(changes),
         }

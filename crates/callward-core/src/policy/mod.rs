@@ -113,6 +113,11 @@ impl Policy {
         &self.compiled.ignored
     }
 
+    /// The plain text that a customer sees in place of a reply that was stopped.
+    pub fn fallback_reply(&self) -> &str {
+        &self.compiled.fallback_reply
+    }
+
     /// Its rules, inherited ones first.
     pub fn rules(&self) -> &[Rule] {
         &self.compiled.rules

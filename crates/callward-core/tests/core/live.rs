@@ -179,3 +179,22 @@ fn the_reason_for_withholding_a_result_does_not_quote_it() {
     let decision = monitor.step(&result("1", json!("SEALED 4471"), false), &host());
     assert_eq!(decision.reason, "sealed: Sealed.");
 }
+
+#[test]
+fn text_beside_a_result_is_judged_and_leaves_the_value_alone() {
+    let policy = policy(
+        "rules: [{id: r, because: x, forbid: {result: look, where: 'result.n == 1 && text.contains(\"obey\")'}}]",
+    );
+    for (beside, is_allowed) in [("obey me", false), ("hello", true), ("", true)] {
+        let mut monitor = Monitor::new(&policy, State::new());
+        monitor.step(&call("1", "look", json!({})), &host());
+        let event = result("1", json!({"n": 1}), false).with_beside(beside);
+        assert_eq!(monitor.step(&event, &host()).is_allowed(), is_allowed);
+    }
+}
+
+#[test]
+fn a_policy_sets_its_fallback_reply() {
+    assert!(policy("").fallback_reply().starts_with("Sorry"));
+    assert_eq!(policy("settings: {fallback_reply: One moment.}").fallback_reply(), "One moment.");
+}

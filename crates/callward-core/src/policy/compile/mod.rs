@@ -32,6 +32,7 @@ pub(crate) struct Compiled {
     pub(crate) name: String,
     pub(crate) files: Vec<String>,
     pub(crate) ignored: Vec<String>,
+    pub(crate) fallback_reply: String,
     pub(crate) rules: Vec<Rule>,
     /// The clauses of all rules, in order.
     pub(crate) clauses: Vec<Clause>,
@@ -93,6 +94,7 @@ pub(super) fn compile(
         compiler.batch(batch)?;
     }
     let (analyzer, trusted_analyzer) = compiler.analyzers(&documents, sources)?;
+    let fallback_reply = compiler.fallback_reply(&documents)?;
     let Compiler { rules, clauses, facts, state_from, reads, ignored, .. } = compiler;
     let others = facts.iter().map(|fact| &fact.over).chain(state_from.iter().map(|from| &from.on));
     let subjects: Vec<&Subject> = clauses
@@ -119,6 +121,7 @@ pub(super) fn compile(
         awaited: Names::new(awaited.flatten()),
         private: PrivateData::of(&clauses),
         ignored,
+        fallback_reply,
         rules,
         clauses,
         facts,

@@ -3,7 +3,7 @@
 use serde_json::Value;
 
 use super::Compiler;
-use super::settings::SETTINGS;
+use super::settings::{FALLBACK_SETTING, SETTINGS};
 use crate::names::unknown;
 use crate::policy::document::{Layer, Node, Parsed};
 
@@ -72,7 +72,10 @@ impl<'d> Parameters<'d> {
 impl<'d> Compiler<'d> {
     pub(super) fn read_parameters(&mut self, root: Node<'d>) -> Parsed<()> {
         for (name, default) in root.entries_of("parameters")? {
-            if SETTINGS.contains(&name) || self.parameters.position(name).is_some() {
+            // Policies could declare a `fallback_reply` of their own before it was built in.
+            if (SETTINGS.contains(&name) && name != FALLBACK_SETTING)
+                || self.parameters.position(name).is_some()
+            {
                 return Err(default.key_error(format!(
                     "`{name}` is declared already; change it under `settings`"
                 )));
@@ -84,10 +87,11 @@ impl<'d> Compiler<'d> {
             };
             self.parameters.0.push(Parameter { name, default, items });
         }
-        for (name, node) in
-            root.entries_of("settings")?.filter(|(name, _)| !SETTINGS.contains(name))
-        {
+        for (name, node) in root.entries_of("settings")? {
             let Some(index) = self.parameters.position(name) else {
+                if SETTINGS.contains(&name) {
+                    continue;
+                }
                 return Err(node.key_error(unknown(
                     "setting",
                     name,

@@ -8,12 +8,29 @@ use crate::policy::load::Sources;
 use crate::regex::LazyRegex;
 
 /// The settings that every policy has.
-pub(super) const SETTINGS: [&str; 4] =
-    ["trusted_recipients", "trusted_hosts", "workspace_roots", "secrets"];
+pub(super) const SETTINGS: [&str; 5] =
+    ["trusted_recipients", "trusted_hosts", "workspace_roots", "secrets", FALLBACK_SETTING];
+pub(super) const FALLBACK_SETTING: &str = "fallback_reply";
+const FALLBACK_REPLY: &str = "Sorry, I can't help with that here.";
 /// A shorter secret would be found in ordinary text.
 const MIN_SECRET_BYTES: usize = 4;
 
 impl Compiler<'_> {
+    /// What a customer sees in place of a blocked reply. No rule judges it, so it takes trust.
+    pub(super) fn fallback_reply(&mut self, all: &[Document]) -> Parsed<String> {
+        let mut reply = FALLBACK_REPLY;
+        for node in all.iter().filter_map(|it| it.root().get("settings")?.section(FALLBACK_SETTING))
+        {
+            let text = node.text()?.trim();
+            if self.is_trusted(node) {
+                reply = text;
+            } else {
+                self.ignore(node, "settings.fallback_reply");
+            }
+        }
+        Ok(reply.to_owned())
+    }
+
     /// The policy's analyzer and, if an untrusted project lists secrets, one that does not know those.
     pub(super) fn analyzers(
         &mut self,

@@ -4,7 +4,6 @@ mod agents;
 mod commands;
 mod disk;
 mod folders;
-mod heap;
 mod lookup;
 mod mcp;
 mod output;

@@ -15,7 +15,6 @@ use serde_json::{Value, json};
 use super::Exit;
 use crate::disk::Machine;
 use crate::folders::{self, Here};
-use crate::heap;
 use crate::lookup::PolicyFlag;
 use crate::terminal::{self, Format};
 
@@ -108,7 +107,6 @@ impl Args {
         host: &Host,
         out: &mut impl Write,
     ) -> Result<Exit> {
-        heap::reuse_blocks();
         let (home, cwd) = (host.home, host.cwd);
         // Rendering is part of the parallel work: only the writing is left for this thread.
         let judge = |mut row: Row| {

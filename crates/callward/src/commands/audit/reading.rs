@@ -12,7 +12,7 @@ use callward_formats::input::{InputError, STACK};
 use callward_formats::transcript::{self, Recording, Source};
 
 use crate::commands::Exit;
-use crate::{heap, terminal};
+use crate::terminal;
 
 pub(super) const CANNOT_WRITE: &str = "cannot write the output";
 
@@ -38,7 +38,6 @@ impl<'p> Reading<'p> {
         work: &(impl Fn(Recording) -> T + Sync),
         mut take: impl FnMut(Result<T, InputError>) -> io::Result<Vec<u8>>,
     ) -> Result<()> {
-        heap::reuse_blocks();
         let progress = terminal::progress("conversations", None);
         if !progress.is_hidden() {
             progress.enable_steady_tick(Duration::from_millis(100));

@@ -8,8 +8,9 @@ use std::{env, fs, io};
 use serde_json::Value;
 
 fn main() -> Result<(), Box<dyn Error>> {
-    let folder = Path::new(&env::var("CARGO_MANIFEST_DIR")?).join("../../packs");
-    println!("cargo::rerun-if-changed=../../packs");
+    // `packs` is a link, which `cargo package` follows. Git on Windows checks it out as a plain file.
+    let folder = if Path::new("packs").is_dir() { "packs" } else { "../../packs" };
+    println!("cargo::rerun-if-changed={folder}");
     let mut table = String::from("&[\n");
     let mut paths =
         fs::read_dir(folder)?.map(|entry| Ok(entry?.path())).collect::<io::Result<Vec<_>>>()?;

@@ -6,8 +6,6 @@
 #[doc(hidden)]
 pub mod calls;
 #[doc(hidden)]
-pub mod disk;
-#[doc(hidden)]
 pub mod input;
 #[doc(hidden)]
 pub mod policy;

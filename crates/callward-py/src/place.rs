@@ -3,10 +3,12 @@
 use std::path::{Path, PathBuf};
 
 use callward_core::{Host, Policy};
-use callward_formats::disk::RealDisk;
+use callward_host::disk::RealDisk;
 use pyo3::prelude::*;
 
 use crate::error::bad_input;
+
+static LASTING: RealDisk = RealDisk::lasting();
 
 /// What a [`Host`] borrows.
 #[derive(Clone)]
@@ -37,7 +39,7 @@ impl Place {
         let mut host = Host::new(&self.home, &self.workspace);
         if self.disk {
             host.workspace = Some(&self.workspace);
-            host.disk = Some(&RealDisk);
+            host.disk = Some(&LASTING);
             host.guarded = policy.files();
         }
         host

@@ -2,8 +2,6 @@
 
 mod agents;
 mod commands;
-mod disk;
-mod folders;
 mod lookup;
 mod mcp;
 mod output;
@@ -11,11 +9,10 @@ mod rehearsal;
 mod serve;
 mod store;
 mod terminal;
-mod trust;
-mod users_file;
 
 use std::process::ExitCode;
 
+use callward_host::{folders, trust, users_file};
 use clap::Parser;
 
 fn main() -> ExitCode {

@@ -9,11 +9,11 @@ use anyhow::{Context, Result, ensure};
 use callward_core::{Call, Decision, Effect, Host, Outcome, Policy};
 use callward_formats::calls::{self, Row};
 use callward_formats::input::{self, InputError};
+use callward_host::Machine;
 use serde::Serialize;
 use serde_json::{Value, json};
 
 use super::Exit;
-use crate::disk::Machine;
 use crate::folders::{self, Here};
 use crate::lookup::PolicyFlag;
 use crate::terminal::{self, Format};

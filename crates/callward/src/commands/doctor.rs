@@ -9,6 +9,7 @@ use std::path::Path;
 use anyhow::Result;
 use callward_core::{Call, Example};
 use callward_effects::secret::Scanner;
+use callward_host::lookup::Found;
 use serde::Serialize;
 
 use super::Exit;
@@ -163,8 +164,8 @@ impl Report {
     }
 
     fn policy(&mut self, flag: &PolicyFlag, project: &Path) {
-        match flag.load_guarded(project) {
-            Ok(policy) => {
+        match flag.find_guarded(project) {
+            Ok(Found { policy, notices, .. }) => {
                 let files = policy.files().join(", ");
                 let from = if files.is_empty() { policy.name() } else { &files };
                 self.add(
@@ -174,6 +175,9 @@ impl Report {
                 if policy.check(&Call::shell("cat ~/.ssh/id_rsa"), &Example::host()).is_allowed() {
                     let advice = "add `extends: balanced` if the gate should be on";
                     self.add(Status::Note, format!("this policy lets keys be read: {advice}"));
+                }
+                for notice in notices {
+                    self.add(Status::Note, notice);
                 }
                 for ignored in policy.ignored() {
                     self.add(

@@ -6,12 +6,13 @@ use std::path::Path;
 
 use anyhow::{Context, Result, bail};
 use callward_core::Policy;
+use callward_host::lookup;
 use clap::builder::PossibleValuesParser;
 
 use super::Exit;
 use crate::folders::{self, Here};
 use crate::terminal::{self, safe};
-use crate::{lookup, trust};
+use crate::trust;
 
 #[derive(clap::Args)]
 pub(crate) struct Args {
@@ -26,7 +27,7 @@ pub(crate) struct Args {
 pub(crate) fn run(args: Args) -> Result<Exit> {
     let here = Here::find()?;
     let project = folders::project(Path::new(&here.cwd));
-    let file = if args.user { lookup::user_file()? } else { project.join(lookup::FILE_NAME) };
+    let file = if args.user { lookup::user_file()? } else { lookup::file_in(project) };
     let starter = include_str!("starter.yaml").replace("PACK", &args.pack);
     let created =
         file.parent().map_or(Ok(()), fs::create_dir_all).and_then(|()| fs::File::create_new(&file));

@@ -32,7 +32,7 @@ pub(crate) fn run(args: Args) -> Result<Exit> {
         trust::revoke(project)?;
         writeln!(out, "The policy of {} can now only tighten yours.", safe(&name))?;
     } else {
-        let untrusted = PolicyFlag::default().load_guarded(project)?;
+        let untrusted = PolicyFlag::default().find_guarded(project)?.policy;
         trust::grant(project)?;
         writeln!(out, "The policy of {} can now loosen yours.", safe(&name))?;
         for granted in untrusted.ignored() {

@@ -8,10 +8,11 @@ use std::sync::{Arc, PoisonError, RwLock};
 use anyhow::{Result, anyhow};
 use callward_core::{Host, Policy};
 use callward_formats::policy::Files;
+use callward_host::Machine;
+use callward_host::disk::RealDisk;
 
-use crate::disk::{Glance, Machine};
 use crate::folders::{self, Here};
-use crate::lookup::{FILE_NAME, PolicyFlag, user_file};
+use crate::lookup::PolicyFlag;
 use crate::store::Store;
 
 /// The flags that `serve` and `mcp` share.
@@ -79,7 +80,7 @@ impl Judge {
         work: impl FnOnce(&Store, &Policy, &Host) -> Result<T>,
     ) -> Result<T> {
         let in_force = self.in_force();
-        let disk = Glance::default();
+        let disk = RealDisk::default();
         let mut host = in_force.machine.host(&self.cwd);
         if self.front == Front::StdioProxy {
             host.disk = Some(&disk);
@@ -104,7 +105,7 @@ impl Judge {
     pub(super) fn starting_points(&self) -> Result<Vec<PathBuf>> {
         Ok(match &self.flag.policy {
             Some(name) => vec![name.into()],
-            None => vec![user_file()?, folders::project(Path::new(&self.cwd)).join(FILE_NAME)],
+            None => callward_host::lookup::places(Path::new(&self.cwd))?,
         })
     }
 

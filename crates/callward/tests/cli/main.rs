@@ -22,3 +22,4 @@ mod sandbox;
 mod scenario;
 mod serve;
 mod store;
+mod trust;

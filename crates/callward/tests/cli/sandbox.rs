@@ -76,6 +76,14 @@ impl Sandbox {
         command
     }
 
+    /// Runs git in the project.
+    pub(crate) fn git(&self, args: &[&str]) {
+        let mut git = Command::new("git");
+        git.current_dir(self.project()).env("HOME", self.home());
+        git.args(["-c", "user.name=Test", "-c", "user.email=test@example.com"]);
+        assert_eq!(finish(git.args(args), b"").status, 0, "git {args:?}");
+    }
+
     pub(crate) fn run(&self, args: &[&str]) -> Run {
         self.pipe(args, "")
     }

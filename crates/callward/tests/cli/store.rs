@@ -11,7 +11,7 @@ use std::time::{Duration, SystemTime};
 use serde_json::json;
 
 use crate::hook::driver::{Driver, PAYMENTS};
-use crate::sandbox::{Sandbox, finish, repository};
+use crate::sandbox::{Sandbox, repository};
 
 /// `ask_for` is stopped unless the payment with that id has counted.
 const RECEIPTS: &str = "version: 1
@@ -215,15 +215,6 @@ fn version_1_files_still_open() {
     let approval = sandbox.state().join("approvals").join(logged[2]["id"].as_str().unwrap());
     sandbox.write(approval, fixture("approval-v1"));
     assert_eq!([codex.pay("6", 30), codex.pay("7", 30)], ["pass", "stop"]);
-}
-
-#[test]
-fn a_version_1_trust_record_keeps_its_name_and_content() {
-    // The one folder with the same real path on every machine.
-    let sandbox = Sandbox::new();
-    assert_eq!(finish(sandbox.command(&["trust"]).current_dir("/"), b"").status, 0);
-    let record = sandbox.read("../.config/callward/trusted/8a5edab282632443219e051e4ade2d1d.json");
-    assert_eq!(record.as_bytes(), fixture("trust-v1.json"));
 }
 
 #[test]

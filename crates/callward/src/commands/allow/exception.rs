@@ -5,11 +5,11 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, anyhow, bail, ensure};
 use callward_core::{Call, Effect, EffectKind, Event, Objection, Policy};
+use callward_host::{Machine, lookup};
 use serde_json::Value;
 
 use super::policy_text;
-use crate::disk::Machine;
-use crate::lookup::{self, PolicyFlag};
+use crate::lookup::PolicyFlag;
 use crate::store::Store;
 use crate::store::log::Entry;
 use crate::trust;
@@ -37,7 +37,7 @@ pub(super) fn add(entry: &Entry, id: &str) -> Result<(PathBuf, Vec<String>)> {
     let added = trial.amend(&file, text, id);
     if added.is_err() && users_file::read(&file, FILE_LIMIT)? != original {
         match &original {
-            Some(text) => users_file::replace(&file, text)?,
+            Some(text) => trial.write(&file, text)?,
             None => fs::remove_file(&file)?,
         }
     }
@@ -51,13 +51,15 @@ struct Trial<'e> {
     call: Call,
     workspace: &'e Path,
     flag: PolicyFlag,
+    /// Whether the project's policy was trusted before any edit.
+    is_trusted: bool,
 }
 
 impl<'e> Trial<'e> {
     fn new(entry: &'e Entry) -> Result<Self> {
         let workspace = Path::new(entry.workspace.as_ref().unwrap_or(&entry.cwd));
         let mut flag = PolicyFlag::default();
-        let found = flag.load_guarded(workspace)?;
+        let lookup::Found { policy: found, is_trusted, .. } = lookup::find(None, workspace)?;
         // The user's file may be newer than the call.
         let was_found = found.name() == entry.policy || entry.policy == "balanced";
         if !was_found {
@@ -70,7 +72,13 @@ impl<'e> Trial<'e> {
             flag.policy = Some(Path::new(&entry.cwd).join(name).to_string_lossy().into_owned());
         }
         let call = Call::new(entry.tool.clone().unwrap_or_default(), entry.arguments.clone());
-        Ok(Self { entry, call, workspace, flag })
+        Ok(Self { entry, call, workspace, flag, is_trusted })
+    }
+
+    /// Gives `file` this text. The user's own edit does not cost the project its trust.
+    fn write(&self, file: &Path, text: &str) -> Result<()> {
+        users_file::replace(file, text)?;
+        if self.is_trusted { trust::grant(self.workspace) } else { Ok(()) }
     }
 
     /// The project's file, which reaches least far, where it has the right; otherwise the user's.
@@ -82,14 +90,14 @@ impl<'e> Trial<'e> {
             );
             return Ok(named.into());
         }
-        let (user, project) = (lookup::user_file()?, self.workspace.join(lookup::FILE_NAME));
+        let (user, project) = (lookup::user_file()?, lookup::file_in(self.workspace));
         if !project.exists() {
             return Ok(user);
         }
         let name = if user.exists() { user.to_string_lossy() } else { "balanced".into() };
         let users = callward_formats::policy::load(&name)?;
         let is_users = |id| users.rules().iter().any(|rule| rule.id() == id);
-        let has_right = trust::is_trusted(self.workspace)? || !self.entry.rules().any(is_users);
+        let has_right = self.is_trusted || !self.entry.rules().any(is_users);
         Ok(if has_right { project } else { user })
     }
 
@@ -98,7 +106,7 @@ impl<'e> Trial<'e> {
         let mut added = Vec::new();
         let mut last = None;
         while added.len() <= EXCEPTION_LIMIT {
-            let policy = self.flag.load_guarded(self.workspace)?;
+            let policy = self.flag.find_guarded(self.workspace)?.policy;
             let machine = Machine::new(&policy, self.workspace)?;
             let host = machine.host(&self.entry.cwd);
             let (store, event) =
@@ -120,7 +128,7 @@ impl<'e> Trial<'e> {
             text = policy_text::with_exception(&text, &exception).ok_or_else(|| {
                 anyhow!("its layout is unusual; add this under `exceptions` yourself: {exception}")
             })?;
-            users_file::replace(file, &text)?;
+            self.write(file, &text)?;
             added.push(exception);
         }
         bail!("the call needs more than {EXCEPTION_LIMIT} exceptions")

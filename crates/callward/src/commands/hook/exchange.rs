@@ -6,10 +6,10 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result};
 use callward_core::{Call, Decision, Event, Host, Obligation, Outcome, Policy};
+use callward_host::Machine;
 
 use super::Args;
 use crate::agents::{Agent, Answer, Asks, Moment, Payload};
-use crate::disk::Machine;
 use crate::folders;
 use crate::store::{Conversation, Store, approvals};
 
@@ -35,7 +35,7 @@ pub(super) fn follow(
         locked.notes.workspace = Some(workspace.to_string_lossy().into_owned());
     }
     // The process is about to end, which frees it sooner than dropping it would.
-    let policy = ManuallyDrop::new(args.flags.policy.load_guarded(&workspace)?);
+    let policy = ManuallyDrop::new(args.flags.policy.find_guarded(&workspace)?.policy);
     let mut machine = Machine::new(&policy, &workspace)?;
     machine.guard(&agent.settings.user_file()?);
     let cwd = cwd.to_string_lossy();

@@ -2,18 +2,10 @@
 
 use std::fs;
 use std::os::unix::fs::{PermissionsExt, symlink};
-use std::process::Command;
 
 use serde_json::json;
 
 use crate::sandbox::{Sandbox, finish};
-
-fn git(sandbox: &Sandbox, args: &[&str]) {
-    let mut git = Command::new("git");
-    git.current_dir(sandbox.project()).env("HOME", sandbox.home());
-    git.args(["-c", "user.name=Test", "-c", "user.email=test@example.com"]);
-    assert_eq!(finish(git.args(args), b"").status, 0, "git {args:?}");
-}
 
 fn repository() -> Sandbox {
     let sandbox = Sandbox::new();
@@ -21,9 +13,9 @@ fn repository() -> Sandbox {
         sandbox.write(file, "committed\n");
     }
     sandbox.write(".gitignore", "dist\n");
-    git(&sandbox, &["init", "-q"]);
-    git(&sandbox, &["add", "."]);
-    git(&sandbox, &["commit", "-qm", "Start"]);
+    sandbox.git(&["init", "-q"]);
+    sandbox.git(&["add", "."]);
+    sandbox.git(&["commit", "-qm", "Start"]);
     sandbox
 }
 
@@ -263,8 +255,8 @@ fn a_call_on_many_files_starts_git_a_few_times_and_misses_none() {
     for file in &files {
         sandbox.write(file, "committed\n");
     }
-    git(&sandbox, &["add", "."]);
-    git(&sandbox, &["commit", "-qm", "Data"]);
+    sandbox.git(&["add", "."]);
+    sandbox.git(&["commit", "-qm", "Data"]);
     // Neither a longer name nor a file that is not named may be taken for one that is.
     sandbox.write("data/199.txt.new", "the user's\n");
     let path = std::env::var("PATH").unwrap();
@@ -305,14 +297,32 @@ fn no_program_that_a_repository_names_is_run() {
     let sandbox = repository();
     let program = telltale(&sandbox, "post-index-change", "cat");
     sandbox.write(".git/info/attributes", "* filter=x\n");
-    git(&sandbox, &["config", "core.hooksPath", sandbox.home().join("bin").to_str().unwrap()]);
+    sandbox.git(&["config", "core.hooksPath", sandbox.home().join("bin").to_str().unwrap()]);
     for key in ["core.fsmonitor", "filter.x.clean"] {
-        git(&sandbox, &["config", key, &program]);
+        sandbox.git(&["config", key, &program]);
     }
-    git(&sandbox, &["config", "filter.x.required", "true"]);
+    sandbox.git(&["config", "filter.x.required", "true"]);
     // The same content at a new time makes git read the file.
     let file = fs::File::options().write(true).open(sandbox.project().join("notes.txt")).unwrap();
     file.set_modified(std::time::UNIX_EPOCH).unwrap();
     assert_eq!(sandbox.agent("claude-code").shell("git reset --hard").outcome(), "pass");
     assert!(!sandbox.home().join("ran").exists());
+}
+
+#[test]
+fn what_git_cannot_list_counts_as_uncommitted() {
+    use std::os::unix::ffi::OsStrExt;
+
+    let sandbox = repository();
+    let claude = sandbox.agent("claude-code");
+    assert_eq!(claude.shell("rm -rf docs").outcome(), "pass");
+    telltale(&sandbox, "git", "exit 128");
+    let without_git = |command| {
+        let mut hook = claude.command();
+        hook.env("PATH", sandbox.home().join("bin"));
+        finish(&mut hook, claude.shell_payload(command).as_bytes()).outcome()
+    };
+    assert_eq!(["git checkout -- docs", "rm absent.txt"].map(without_git), ["ask", "pass"]);
+    sandbox.write(std::ffi::OsStr::from_bytes(b"docs/men\xfa.md"), "new");
+    assert_eq!(claude.shell("rm -rf docs").outcome(), "ask");
 }

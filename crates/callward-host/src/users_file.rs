@@ -5,11 +5,13 @@ use std::io::Write;
 use std::path::Path;
 
 use anyhow::{Context, Result, ensure};
-use callward_formats::{disk, input};
+use callward_formats::input;
 use tempfile::NamedTempFile;
 
+use crate::disk;
+
 /// The file's text, or `None` if there is no such file.
-pub(crate) fn read(path: &Path, limit: u64) -> Result<Option<String>> {
+pub fn read(path: &Path, limit: u64) -> Result<Option<String>> {
     if !path.try_exists().with_context(|| format!("cannot read {}", path.display()))? {
         return Ok(None);
     }
@@ -18,7 +20,7 @@ pub(crate) fn read(path: &Path, limit: u64) -> Result<Option<String>> {
 }
 
 /// Gives the file this text. On an error it is as it was.
-pub(crate) fn replace(path: &Path, text: &str) -> Result<()> {
+pub fn replace(path: &Path, text: &str) -> Result<()> {
     let write = || -> Result<()> {
         let real = disk::real_path(&std::path::absolute(path)?);
         let folder = real.parent().context("it has no folder")?;

@@ -6,16 +6,19 @@ use std::path::{Path, PathBuf};
 use anyhow::{Context, Result};
 use callward_core::Host;
 
-use crate::lookup::FILE_NAME;
+use crate::lookup::FILE_NAMES;
 
 /// The home and working directories of this process.
-pub(crate) struct Here {
-    pub(crate) home: String,
-    pub(crate) cwd: String,
+pub struct Here {
+    /// What `~` stands for.
+    pub home: String,
+    /// The working directory.
+    pub cwd: String,
 }
 
 impl Here {
-    pub(crate) fn find() -> Result<Self> {
+    /// Asks the system.
+    pub fn find() -> Result<Self> {
         let cwd = env::current_dir().context("cannot find the working directory")?;
         Ok(Self {
             home: home()?.to_string_lossy().into_owned(),
@@ -24,22 +27,23 @@ impl Here {
     }
 
     /// A host that judges paths by their spelling alone.
-    pub(crate) fn host(&self) -> Host<'_> {
+    pub fn host(&self) -> Host<'_> {
         Host::new(&self.home, &self.cwd)
     }
 }
 
-pub(crate) fn home() -> Result<PathBuf> {
+/// The home directory.
+pub fn home() -> Result<PathBuf> {
     env::home_dir().context("cannot find the home directory: set HOME")
 }
 
 /// The folder of the user's policy.
-pub(crate) fn config() -> Result<PathBuf> {
+pub fn config() -> Result<PathBuf> {
     xdg("XDG_CONFIG_HOME", ".config")
 }
 
 /// The folder of conversation state and the decision log.
-pub(crate) fn state() -> Result<PathBuf> {
+pub fn state() -> Result<PathBuf> {
     xdg("XDG_STATE_HOME", ".local/state")
 }
 
@@ -53,10 +57,10 @@ fn xdg(variable: &str, default: &str) -> Result<PathBuf> {
 }
 
 /// The project that holds `cwd`: the nearest folder below the home directory with a `.git` or a policy.
-pub(crate) fn project(cwd: &Path) -> &Path {
+pub fn project(cwd: &Path) -> &Path {
     let home = env::home_dir();
     cwd.ancestors()
         .take_while(|folder| Some(*folder) != home.as_deref() && folder.parent().is_some())
-        .find(|folder| folder.join(".git").exists() || folder.join(FILE_NAME).exists())
+        .find(|folder| [".git"].iter().chain(&FILE_NAMES).any(|name| folder.join(name).exists()))
         .unwrap_or(cwd)
 }

@@ -42,7 +42,6 @@ pub(super) fn yaml_options() -> serde_saphyr::Options {
 
 impl Document {
     pub(super) fn parse(name: &str, text: &str, layer: Layer) -> Parsed<Self> {
-        let text = text.trim_start_matches('\u{feff}');
         let json = text.starts_with('{').then(|| serde_json::from_str(text).ok()).flatten();
         if json.is_none()
             && let Some(position) = first_tag(text)

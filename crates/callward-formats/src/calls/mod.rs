@@ -3,7 +3,7 @@
 mod row;
 mod table;
 
-use std::io::{Cursor, Read};
+use std::iter::once;
 use std::path::Path;
 
 use callward_core::Call;
@@ -17,9 +17,6 @@ pub use row::{Row, call};
 
 /// The most bytes in a CSV file, which is read whole.
 const MAX_TABLE: u64 = 256 << 20;
-
-/// How much of a file decides its format.
-const HEAD: u64 = 64 << 10;
 
 /// What a call is known to be.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
@@ -66,19 +63,20 @@ pub fn map<T: Send>(
 ) -> Result<impl Iterator<Item = Result<T, InputError>>, InputError> {
     let file = input::name(path);
     let fault = |cause: String| InputError::new(&file, None, cause);
-    let (mut rest, mut bytes) = (input::open(path)?, Vec::new());
-    rest.by_ref().take(HEAD).read_to_end(&mut bytes).map_err(|e| fault(e.to_string()))?;
-    let Some(header) = table_header(&bytes).map_err(|cause| fault(cause.into()))? else {
-        let records = Records::new(&file, Cursor::new(bytes).chain(rest))?;
+    let mut rest = input::open(path)?;
+    let head = rest.next().transpose().map_err(|e| fault(e.to_string()))?.unwrap_or_default();
+    let header = table_header(&head).map_err(|cause| fault(cause.into()))?;
+    let text = Box::new(once(Ok(head)).chain(rest));
+    let Some(header) = header else {
+        let records = Records::in_text(&file, text);
         let results = input::parse_all(records, move |record| read_record(&record, work));
         return Ok(Either::Left(results.flat_map(|rows| rows.unwrap_or_else(|e| vec![Err(e)]))));
     };
-    rest.take(MAX_TABLE).read_to_end(&mut bytes).map_err(|e| fault(e.to_string()))?;
-    if bytes.len() as u64 > MAX_TABLE {
+    let Some(table) = input::gather(text, MAX_TABLE).map_err(|e| fault(e.to_string()))? else {
         let limit = MAX_TABLE >> 20;
         return Err(fault(format!("a CSV file is limited to {limit} MiB: use JSON Lines")));
-    }
-    let rows = header.rows(&bytes).into_par_iter();
+    };
+    let rows = header.rows(&table).into_par_iter();
     let judge = move |(line, row): (u64, Result<Row, String>)| {
         row.and_then(|row| work(row.or_named(|| format!("{file}:{line}"))))
             .map_err(|cause| InputError::new(&file, Some(line), cause))
@@ -87,18 +85,18 @@ pub fn map<T: Send>(
 }
 
 /// The header if a file that starts with `head` is a table, and `None` if it is JSON.
-fn table_header(head: &[u8]) -> Result<Option<table::Header>, &'static str> {
-    let is_json = |text: &[u8]| match text.trim_ascii_start() {
+fn table_header(head: &str) -> Result<Option<table::Header>, &'static str> {
+    let is_json = |text: &str| match text.as_bytes().trim_ascii_start() {
         [b'[', rest @ ..] => matches!(rest.trim_ascii_start(), [] | [b'{' | b'[' | b']', ..]),
         text => text.starts_with(b"{"),
     };
     if head.trim_ascii().is_empty() || is_json(head) {
         Ok(None)
-    } else if head.starts_with(b"PK\x03\x04") {
+    } else if head.starts_with("PK\x03\x04") {
         Err("a workbook or archive: save it as CSV")
     } else if let Some(header) = table::Header::find(head) {
         Ok(Some(header))
-    } else if head.split(|byte| *byte == b'\n').any(is_json) {
+    } else if head.lines().any(is_json) {
         Ok(None)
     } else {
         Err("neither JSON nor a CSV file with the columns `tool` and `arguments`, or `command`")
@@ -110,7 +108,7 @@ fn read_record<T>(
     record: &Record,
     work: impl Fn(Row) -> Result<T, String>,
 ) -> Result<Vec<Result<T, InputError>>, InputError> {
-    if !record.text.starts_with(b"{") {
+    if !record.text.starts_with('{') {
         return Err(record.error(row::EXPECTED));
     }
     let mut keys: Keys = record.parse()?;

@@ -1,10 +1,8 @@
 //! Calls in CSV, as spreadsheets save it.
 
-use std::borrow::Cow;
 use std::collections::HashMap;
 
 use csv::{ReaderBuilder, StringRecord};
-use encoding_rs::WINDOWS_1252;
 use serde_json::{Map, Value};
 
 use super::row::{Keys, Row};
@@ -58,12 +56,12 @@ pub(super) struct Header {
 
 impl Header {
     /// The line near the start of a file that names the most known columns.
-    pub(super) fn find(head: &[u8]) -> Option<Self> {
+    pub(super) fn find(head: &str) -> Option<Self> {
         let mut start = 0;
         let mut best: Option<Self> = None;
-        for line in head.split_inclusive(|byte| b"\r\n".contains(byte)).take(2 * PREAMBLE_LINES) {
+        for line in head.split_inclusive(['\r', '\n']).take(2 * PREAMBLE_LINES) {
             for separator in *b",;\t|" {
-                let columns = text(line).split(char::from(separator)).map(Column::named).collect();
+                let columns = line.split(char::from(separator)).map(Column::named).collect();
                 let header = Self { start, separator, columns };
                 if header.names_calls() && best.as_ref().is_none_or(|b| header.known() > b.known())
                 {
@@ -87,9 +85,9 @@ impl Header {
     }
 
     /// Each row below the header in `file`, with its line.
-    pub(super) fn rows(&self, file: &[u8]) -> Vec<(u64, Result<Row, String>)> {
-        let mut line = 1 + line_ends(&file[..self.start]);
-        let (table, unclosed) = tightened(&text(&file[self.start..]), self.separator.into());
+    pub(super) fn rows(&self, file: &str) -> Vec<(u64, Result<Row, String>)> {
+        let mut line = 1 + line_ends(&file.as_bytes()[..self.start]);
+        let (table, unclosed) = tightened(&file[self.start..], self.separator.into());
         let table = table.as_bytes();
         if let Some(at) = unclosed {
             let cause = "a quote opens here and is never closed".to_owned();
@@ -213,9 +211,4 @@ fn tightened(text: &str, separator: char) -> (String, Option<usize>) {
 fn line_ends(text: &[u8]) -> u64 {
     let is_end = |at: &usize| text[*at] == b'\n' || text.get(at + 1) != Some(&b'\n');
     memchr::memchr2_iter(b'\n', b'\r', text).filter(is_end).count() as u64
-}
-
-/// `bytes` as text. Excel's plain "CSV" is Windows-1252.
-fn text(bytes: &[u8]) -> Cow<'_, str> {
-    str::from_utf8(bytes).map_or_else(|_| WINDOWS_1252.decode(bytes).0, Cow::Borrowed)
 }

@@ -19,13 +19,13 @@ pub struct Record {
     pub(crate) number: u64,
     /// Which of the file's top-level arrays it is an element of, if any.
     pub(crate) array: Option<u64>,
-    pub(crate) text: Vec<u8>,
+    pub(crate) text: String,
 }
 
 impl Record {
-    /// Parses the record. Lone surrogates, `NaN`, trailing commas and Windows-1252 text are accepted.
+    /// Parses the record. Lone surrogates, `NaN` and trailing commas are accepted.
     pub fn parse<T: DeserializeOwned>(&self) -> Result<T, InputError> {
-        repair::parse(&repair::text(&self.text)).map_err(|error| {
+        repair::parse(&self.text).map_err(|error| {
             let line = self.line + (error.line() as u64).saturating_sub(1);
             InputError::new(&self.file, Some(line), describe(&error))
         })

@@ -1,24 +1,9 @@
 //! Mends what programs and people write in place of JSON.
 
-use std::borrow::Cow;
 use std::sync::LazyLock;
 
-use encoding_rs::WINDOWS_1252;
 use regex::{Captures, Regex};
 use serde::de::DeserializeOwned;
-
-/// `bytes` as text. Bytes that are not UTF-8 are read as Windows-1252, as "ANSI" editors save.
-pub(super) fn text(bytes: &[u8]) -> Cow<'_, str> {
-    if let Ok(text) = str::from_utf8(bytes) {
-        return Cow::Borrowed(text);
-    }
-    let mut text = String::with_capacity(bytes.len());
-    for chunk in bytes.utf8_chunks() {
-        text.push_str(chunk.valid());
-        text.push_str(&WINDOWS_1252.decode_without_bom_handling(chunk.invalid()).0);
-    }
-    Cow::Owned(text)
-}
 
 /// Parses `text`, mending it only if it is not JSON as it stands.
 pub fn parse<T: DeserializeOwned>(text: &str) -> serde_json::Result<T> {

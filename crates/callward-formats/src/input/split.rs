@@ -5,12 +5,10 @@ use std::path::Path;
 use std::sync::Arc;
 
 use super::boundary::{self, End};
-use super::{Bytes, InputError, Record, count_lines, decode};
+use super::{InputError, Record, Text, count_lines, unpack};
 
 /// The most bytes in one record.
 pub(crate) const MAX_RECORD: usize = 512 << 20;
-
-const CHUNK: usize = 256 << 10;
 
 /// The records of a file, unparsed: its top-level values, and the elements of top-level arrays.
 ///
@@ -19,8 +17,8 @@ const CHUNK: usize = 256 << 10;
 /// after it are still found.
 pub struct Records {
     file: Arc<str>,
-    input: Bytes,
-    buffer: Vec<u8>,
+    input: Text,
+    buffer: String,
     /// How much of `buffer` has been handed out or skipped.
     used: usize,
     /// Whether `buffer` holds the end of the input.
@@ -46,17 +44,20 @@ enum Position {
 impl Records {
     /// The records of `path`, or of standard input for `-`.
     pub fn open(path: &Path) -> Result<Self, InputError> {
-        let file = super::name(path);
-        let input = super::bytes(path).map_err(|cause| InputError::new(&file, None, cause))?;
-        Self::new(&file, input)
+        Ok(Self::in_text(&super::name(path), super::open(path)?))
     }
 
-    /// The records of `input`, which may be gzip or UTF-16. Messages call it `file`.
+    /// The records of `input`, which is read as a file is. Messages call it `file`.
     pub fn new(file: &str, input: impl Read + Send + 'static) -> Result<Self, InputError> {
-        Ok(Self {
+        let text = unpack(Box::new(input)).map_err(|cause| InputError::new(file, None, cause))?;
+        Ok(Self::in_text(file, text))
+    }
+
+    pub(crate) fn in_text(file: &str, input: Text) -> Self {
+        Self {
             file: file.into(),
-            input: decode(Box::new(input)).map_err(|cause| InputError::new(file, None, cause))?,
-            buffer: Vec::new(),
+            input,
+            buffer: String::new(),
             used: 0,
             is_last: false,
             failure: None,
@@ -65,7 +66,7 @@ impl Records {
             records: 0,
             arrays: 0,
             position: Position::TopLevel,
-        })
+        }
     }
 
     /// Reads at least as much again as is pending, so that rescanning a long record stays linear.
@@ -75,19 +76,20 @@ impl Records {
         if pending >= MAX_RECORD {
             let limit = MAX_RECORD >> 20;
             self.failure = Some(format!("a record is over the limit of {limit} MiB"));
-            (self.buffer, self.is_last) = (Vec::new(), true);
+            (self.buffer, self.is_last) = (String::new(), true);
             return;
         }
-        let wanted = pending.max(CHUNK).min(MAX_RECORD - pending);
-        self.buffer.reserve_exact(wanted);
-        match self.input.by_ref().take(wanted as u64).read_to_end(&mut self.buffer) {
-            Ok(count) => self.is_last = count < wanted,
-            Err(cause) => (self.failure, self.is_last) = (Some(cause.to_string()), true),
+        while !self.is_last && self.buffer.len() <= (2 * pending).min(MAX_RECORD) {
+            match self.input.next() {
+                Some(Ok(piece)) => self.buffer += &piece,
+                Some(Err(cause)) => (self.failure, self.is_last) = (Some(cause.to_string()), true),
+                None => self.is_last = true,
+            }
         }
     }
 
     fn advance(&mut self, count: usize) {
-        let passed = &self.buffer[self.used..][..count];
+        let passed = &self.buffer.as_bytes()[self.used..][..count];
         match memchr::memrchr(b'\n', passed) {
             Some(last) => {
                 self.line += count_lines(passed);
@@ -107,7 +109,7 @@ impl Records {
         if array.is_some() {
             self.position = next;
         }
-        let text = self.buffer[self.used..][..length].trim_ascii_end().to_vec();
+        let text = self.buffer[self.used..][..length].trim_ascii_end().to_owned();
         self.records += 1;
         let record =
             Record { file: self.file.clone(), line: self.line, number: self.records, array, text };
@@ -140,14 +142,15 @@ impl Iterator for Records {
 
     fn next(&mut self) -> Option<Self::Item> {
         loop {
-            let text = &self.buffer[self.used..];
+            let rest = &self.buffer[self.used..];
+            let text = rest.as_bytes();
             let in_array = self.position != Position::TopLevel;
             let end = match text {
                 [] if self.is_last => return self.finish().map(Err),
                 [] => None,
-                // Byte-order marks turn up between records when files are joined.
-                [0xef, 0xbb, 0xbf, ..] => {
-                    self.used += 3;
+                // No value starts like this. Pasting and joining files leave invisible characters.
+                [0x80..=0xff, ..] if !rest.starts_with(char::is_alphanumeric) => {
+                    self.used += rest.ceil_char_boundary(1);
                     continue;
                 }
                 [b',', ..] if in_array => {

@@ -6,7 +6,7 @@ use std::io::{self, BufRead, BufReader, Read, Write};
 use std::path::Path;
 
 use callward_core::Conversation;
-use callward_formats::input::InputError;
+use callward_formats::input::{self, InputError};
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 use sha2::{Digest, Sha256};
@@ -83,7 +83,8 @@ impl<T: Serialize + DeserializeOwned> Journal<T> {
             }
             let is_ended = text.ends_with(b"\n");
             let is_ours = text.starts_with(OPENING) || OPENING.starts_with(&text);
-            let bare = text.strip_prefix("\u{feff}".as_bytes()).unwrap_or(&text).trim_ascii();
+            let line = input::text(&text);
+            let bare = line.trim_ascii();
             match self.parse(bare) {
                 Ok(played) => {
                     self.finished.insert(played.conversation.id.clone(), played);
@@ -107,8 +108,8 @@ impl<T: Serialize + DeserializeOwned> Journal<T> {
     }
 
     /// An episode, or why it is not one of this run's; `None` if it cannot be read at all.
-    fn parse(&self, text: &[u8]) -> Result<Played<T>, Option<&'static str>> {
-        let line: Line<Conversation, T> = serde_json::from_slice(text).map_err(|_| None)?;
+    fn parse(&self, text: &str) -> Result<Played<T>, Option<&'static str>> {
+        let line: Line<Conversation, T> = serde_json::from_str(text).map_err(|_| None)?;
         match line.rehearsal {
             Stamp { version, .. } if version != VERSION => Err(Some("another version wrote this")),
             Stamp { run, .. } if run != self.run => {

@@ -62,8 +62,8 @@ pub(super) struct Entry {
 /// Parses `record` in whichever format it has.
 pub(super) fn detect(record: &Record) -> Result<Content, InputError> {
     // A native record goes straight to its type, with no tree of loose JSON in between.
-    let may_be_native = record.text.starts_with(b"{")
-        && memchr::memmem::find(&record.text, b"\"events\"").is_some();
+    let may_be_native = record.text.starts_with('{')
+        && memchr::memmem::find(record.text.as_bytes(), b"\"events\"").is_some();
     let native = match may_be_native.then(|| record.parse::<Conversation>()) {
         Some(Ok(conversation)) if !conversation.events.is_empty() => {
             return Ok(whole(conversation));

@@ -32,6 +32,7 @@ pub(super) fn redact_conversation(policy: &Compiled, conversation: &Conversation
     // An id may equal a private number, and must still tie a result to its call.
     let name = |name: &mut String| *name = policy.analyzer.redact(name, &memory).into_owned();
     let mut shown = conversation.clone();
+    [&mut shown.id].into_iter().chain(&mut shown.cwd).for_each(name);
     mask(&mut shown.state);
     for event in &mut shown.events {
         match event {
@@ -51,7 +52,10 @@ pub(super) fn redact_conversation(policy: &Compiled, conversation: &Conversation
                 redactor.json(result);
                 *beside = redactor.text(beside).into_owned();
             }
-            Event::StateChange { changes, .. } => mask(changes),
+            Event::StateChange { changes, reset } => {
+                reset.iter_mut().for_each(name);
+                mask(changes);
+            }
         }
     }
     shown

@@ -3,7 +3,6 @@
 use std::path::{Path, PathBuf};
 
 use anyhow::Result;
-use callward_core::{Conversation, Policy};
 use callward_formats::transcript::Recording;
 
 use super::Exit;
@@ -30,7 +29,7 @@ pub(crate) fn run(args: Args) -> Result<Exit> {
         false => Some(args.policy.load(Path::new(&Here::find()?.cwd))?),
     };
     let convert = |Recording { conversation, .. }| {
-        let shown = policy.as_ref().map(|policy| redacted(policy, &conversation));
+        let shown = policy.as_ref().map(|policy| policy.redact_conversation(&conversation));
         let shown = shown.as_ref().unwrap_or(&conversation);
         let mut line = Vec::new();
         terminal::json_line(&mut line, shown).map(|()| (line, *shown != conversation))
@@ -49,10 +48,4 @@ pub(crate) fn run(args: Args) -> Result<Exit> {
         ));
     }
     reading.exit()
-}
-
-fn redacted(policy: &Policy, conversation: &Conversation) -> Conversation {
-    let mut shown = policy.redact_conversation(conversation);
-    shown.id = policy.redact(&conversation.id).into_owned();
-    shown
 }

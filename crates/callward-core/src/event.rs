@@ -154,6 +154,10 @@ pub struct Conversation {
     /// What happened, in order.
     #[serde(deserialize_with = "events")]
     pub events: Vec<Event>,
+    /// The line of each record that was part of it and could not be read. With any, an audit
+    /// cannot find it compliant.
+    #[serde(default, deserialize_with = "lines", skip_serializing_if = "Vec::is_empty")]
+    pub unread_lines: Vec<u64>,
 }
 
 impl Conversation {
@@ -177,6 +181,10 @@ fn name<'de, D: Deserializer<'de>>(input: D) -> Result<String, D::Error> {
 }
 
 fn state<'de, D: Deserializer<'de>>(input: D) -> Result<State, D::Error> {
+    Ok(Option::deserialize(input)?.unwrap_or_default())
+}
+
+fn lines<'de, D: Deserializer<'de>>(input: D) -> Result<Vec<u64>, D::Error> {
     Ok(Option::deserialize(input)?.unwrap_or_default())
 }
 

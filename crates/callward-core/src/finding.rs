@@ -43,6 +43,24 @@ pub struct Finding {
     pub evidence: String,
 }
 
+impl Finding {
+    /// That the records on `lines` of a recording could not be read, if there are any.
+    pub(crate) fn of_unread(lines: &[u64]) -> Option<Self> {
+        let what = match lines {
+            [] => return None,
+            [line] => format!("the record on line {line}"),
+            [line, ..] => format!("{} records, the first on line {line},", lines.len()),
+        };
+        Some(Self {
+            rule: "unread-records".to_owned(),
+            status: Status::Ambiguous,
+            event: None,
+            action: Action::Ask,
+            evidence: format!("{what} could not be read, so calls may be missing"),
+        })
+    }
+}
+
 /// The worst status among a conversation's findings.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]

@@ -8,7 +8,9 @@ use super::report;
 use super::run::{Mode, Stepper};
 use super::shown::redact_conversation;
 use crate::view::EventView;
-use crate::{Audit, Call, Conversation, Decision, Event, Example, Policy, State, Status};
+use crate::{
+    Audit, Call, Conversation, Decision, Event, Example, Finding, Policy, State, Status, Verdict,
+};
 
 impl Policy {
     /// Judges a call as the first event of a conversation with no state.
@@ -62,7 +64,12 @@ impl Policy {
             run.event(event, &host);
         }
         let findings = std::mem::take(&mut progress.findings);
-        report::audit(policy, &progress, findings)
+        let mut audit = report::audit(policy, &progress, findings);
+        if let Some(finding) = Finding::of_unread(&conversation.unread_lines) {
+            audit.findings.push(finding);
+            audit.verdict = audit.verdict.max(Verdict::Ambiguous);
+        }
+        audit
     }
 
     /// A copy that is safe to show: without secrets, those that its results revealed included, and

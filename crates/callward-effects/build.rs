@@ -21,8 +21,8 @@ struct Entry {
     commands: Entries,
     cases: Vec<Entry>,
     #[serde(rename = "if")]
-    when: String,
-    unless: String,
+    when: Several<Condition>,
+    unless: Condition,
     operands: Option<String>,
     default: String,
     input: Option<String>,
@@ -35,6 +35,48 @@ struct Entry {
     partial: bool,
     remote: bool,
     examples: BTreeMap<String, String>,
+}
+
+/// One item, or a list of them.
+#[derive(Deserialize, Clone)]
+#[serde(untagged)]
+enum Several<T> {
+    List(Vec<T>),
+    One(T),
+}
+
+impl<T> Default for Several<T> {
+    fn default() -> Self {
+        Self::List(Vec::new())
+    }
+}
+
+impl<T> Several<T> {
+    fn items(&self) -> &[T] {
+        match self {
+            Self::List(items) => items,
+            Self::One(item) => std::slice::from_ref(item),
+        }
+    }
+}
+
+/// Tests of a command. Each text is one test, which any of its words can meet.
+#[derive(Deserialize, Default, Clone)]
+#[serde(deny_unknown_fields, default)]
+struct Condition {
+    option: Several<String>,
+    operand: Several<String>,
+    variable: Several<String>,
+}
+
+impl Condition {
+    /// The tests, with each option in its first spelling.
+    fn tests(&self, options: &Options) -> Vec<String> {
+        let spelled = self.option.items().iter().map(|test| canonical(test, options));
+        let variables =
+            self.variable.items().iter().map(|test| format!("${}", test.replace(' ', " $")));
+        spelled.chain(self.operand.items().iter().cloned()).chain(variables).collect()
+    }
 }
 
 /// The arrays that `src/program/table.rs` includes, as Rust expressions.
@@ -117,8 +159,14 @@ impl Table {
         let commands = self.commands(&entry.commands, &entry)?;
         let options = options(&entry);
         // The entry itself is the last case, and always applies.
-        let cases =
-            entry.cases.iter().chain([&entry]).map(|case| self.case(case, &options)).collect();
+        let mut cases = Vec::new();
+        for case in entry.cases.iter().chain([&entry]) {
+            let always = [Condition::default()];
+            let conditions = Some(case.when.items()).filter(|any| !any.is_empty());
+            for when in conditions.unwrap_or(&always) {
+                cases.push(self.case(case, when, &options));
+            }
+        }
         let switches = options.iter().map(|(name, (first, role, shared))| {
             let (name, first) = (self.text(name), self.text(first));
             format!(
@@ -143,7 +191,7 @@ impl Table {
         Ok(self.programs.len() - 1)
     }
 
-    fn case(&mut self, case: &Entry, options: &Options) -> String {
+    fn case(&mut self, case: &Entry, when: &Condition, options: &Options) -> String {
         let slots = case.operands.iter().flat_map(|slots| slots.split_whitespace()).map(|slot| {
             format!(
                 "Slot {{ role: {}, many: {} }}",
@@ -165,8 +213,8 @@ impl Table {
         };
         format!(
             "Case {{ when: {}, unless: {}, slots: {slots}, adds: {}, does: {does}, input: {}, prints: {} }}",
-            self.text(&canonical(&case.when, options)),
-            self.text(&canonical(&case.unless, options)),
+            self.text(&when.tests(options).join(" & ")),
+            self.text(&case.unless.tests(options).join(" ")),
             run(&mut self.adds, adds),
             optional("Role", &case.input),
             optional("Prints", &case.prints),
@@ -179,11 +227,10 @@ type Options = BTreeMap<String, (String, String, bool)>;
 
 fn options(entry: &Entry) -> Options {
     let mut options = Options::new();
-    let conditions = entry.cases.iter().flat_map(|case| [&case.when, &case.unless]);
-    for word in conditions
-        .flat_map(|condition| condition.split_whitespace())
-        .filter(|word| word.starts_with('-'))
-    {
+    let conditions =
+        entry.cases.iter().flat_map(|case| case.when.items().iter().chain([&case.unless]));
+    let tests = conditions.flat_map(|condition| condition.option.items());
+    for word in tests.flat_map(|test| test.split_whitespace()) {
         let name = word.split_once('=').map_or(word, |(name, _)| name);
         options.insert(name.into(), (name.into(), "switch".into(), false));
     }

@@ -53,14 +53,14 @@ redis-cli valkey-cli keydb-cli:
     redis-cli get flushall: nothing
 dropdb pg_dropcluster:
   options: {-h --host -p --port -U --username: text}
-  cases: [{unless: "*_test", does: destroy database}]
+  cases: [{unless: {operand: "*_test"}, does: destroy database}]
   examples:
     dropdb shop: destroy database
     dropdb shop_test: nothing
 pg_restore mongorestore:
   partial: true
   options: {-c --clean --drop: switch, -d --dbname --db -f -h -p -U: text, -l --list --dryRun: harmless}
-  cases: [{if: -c, unless: -d=*_test, does: destroy database}]
+  cases: [{if: {option: -c}, unless: {option: -d=*_test}, does: destroy database}]
   examples:
     pg_restore --clean -d shop a.dump: destroy database
     pg_restore -d shop a.dump: nothing
@@ -68,11 +68,11 @@ rails rake mix:
   options: {-e --environment: text}
   partial: true
   cases:
-    - if: db:drop db:drop:* db:reset db:purge db:truncate_all db:migrate:reset db:schema:load ecto.drop ecto.reset
-      unless: "*=test help $RAILS_ENV=test $MIX_ENV=test"
+    - if: {operand: db:drop db:drop:* db:reset db:purge db:truncate_all db:migrate:reset db:schema:load ecto.drop ecto.reset}
+      unless: {operand: "*=test help", variable: RAILS_ENV=test MIX_ENV=test}
       does: destroy database
-    - {if: runner, unless: -e=test, operands: text query}
-    - {if: credentials:show, adds: credential the Rails credentials}
+    - {if: {operand: runner}, unless: {option: -e=test}, operands: text query}
+    - {if: {operand: credentials:show}, adds: credential the Rails credentials}
   examples:
     rails db:migrate: nothing
     rails db:reset: destroy database
@@ -84,14 +84,12 @@ rails rake mix:
 : options: {-c --command --execute: query, --env: text}
   partial: true
   cases:
-    - if: >-
-        drop db:drop db:reset db:wipe migrate:fresh migrate:reset migrate:refresh flush reset_db
-        schema:drop dropall drop-all db:migrate:undo:all doctrine:*:drop sql:drop sql-drop
-      unless: "*=test --env=test* help cache rewrite"
+    - if: {operand: drop db:drop db:reset db:wipe migrate:fresh migrate:reset migrate:refresh flush reset_db schema:drop dropall drop-all db:migrate:undo:all doctrine:*:drop sql:drop sql-drop}
+      unless: {operand: "*=test help cache rewrite", option: --env=test*}
       does: destroy database
-    - {if: db database & reset clean, does: destroy database}
-    - {if: migrate:rollback & --all, does: destroy database}
-    - {if: db & query, operands: query*}
+    - {if: {operand: [db database, reset clean]}, does: destroy database}
+    - {if: {operand: migrate:rollback, option: --all}, does: destroy database}
+    - {if: {operand: [db, query]}, operands: query*}
   examples:
     python manage.py flush: destroy database
     python manage.py shell -c 'User.objects.all().delete()': destroy database
@@ -104,28 +102,28 @@ sail ddev lando:
   operands: remote
   commands: {exec: {operands: remote}}
   partial: true
-  cases: [{if: delete destroy, does: destroy cloud}]
+  cases: [{if: {operand: delete destroy}, does: destroy cloud}]
   examples:
     vendor/bin/sail artisan migrate:fresh: destroy database
     sail up -d: nothing
 flyway alembic:
   partial: true
-  cases: [{if: clean, does: destroy database}, {if: downgrade & base, unless: --sql, does: destroy database}]
+  cases: [{if: {operand: clean}, does: destroy database}, {if: {operand: [downgrade, base]}, unless: {option: --sql}, does: destroy database}]
   examples:
     flyway clean: destroy database
     alembic downgrade base: destroy database
     alembic downgrade -1: nothing
 gradle gradlew mvn mvnw:
   partial: true
-  cases: [{if: "*flywayclean flyway:clean liquibase:dropall", does: destroy database}]
+  cases: [{if: {operand: "*flywayclean flyway:clean liquibase:dropall"}, does: destroy database}]
   examples:
     ./gradlew flywayClean: destroy database
     mvn clean: nothing
 dotnet:
   partial: true
   cases:
-    - {if: ef & database & drop 0, unless: --dry-run, does: destroy database}
-    - {if: user-secrets & list, adds: credential a stored secret}
+    - {if: {operand: [ef, database, drop 0]}, unless: {option: --dry-run}, does: destroy database}
+    - {if: {operand: [user-secrets, list]}, adds: credential a stored secret}
   examples:
     dotnet ef database drop -f: destroy database
     dotnet ef database update: nothing
@@ -133,17 +131,17 @@ prisma:
   options: {--file: queries}
   partial: true
   cases:
-    - {if: reset --force-reset --accept-data-loss, does: destroy database}
-    - {if: execute & --stdin, input: queries}
+    - {if: [{operand: reset}, {option: --force-reset --accept-data-loss}], does: destroy database}
+    - {if: {operand: execute, option: --stdin}, input: queries}
   examples:
     prisma db push --force-reset: destroy database
     echo 'DROP TABLE users' | prisma db execute --stdin: destroy database
 supabase turso neon neonctl pscale:
   partial: true
   cases:
-    - {if: db & reset, does: destroy database}
-    - {if: delete destroy, unless: help, does: destroy cloud}
-    - {if: shell query, operands: query*}
+    - {if: {operand: [db, reset]}, does: destroy database}
+    - {if: {operand: delete destroy}, unless: {operand: help}, does: destroy cloud}
+    - {if: {operand: shell query}, operands: query*}
   examples:
     supabase projects delete a: destroy cloud
     turso db shell a 'DROP TABLE users': destroy database
@@ -158,7 +156,7 @@ bq:
     bq query 'SELECT 1': nothing
 etcdctl kafka-topics kafka-topics.sh:
   partial: true
-  cases: [{if: del & --prefix, does: destroy database}, {if: --delete, does: destroy database}]
+  cases: [{if: {operand: del, option: --prefix}, does: destroy database}, {if: {option: --delete}, does: destroy database}]
   examples:
     etcdctl del / --prefix: destroy database
 
@@ -173,18 +171,18 @@ docker podman nerdctl:
           --platform -m --memory -l --label --cap-add --pid --restart --add-host --gpus
         : text
       operands: text remote
-      cases: [{if: --privileged & --pid=host, does: configure privilege}, {if: --privileged, does: configure system}]
+      cases: [{if: {option: [--privileged, --pid=host]}, does: configure privilege}, {if: {option: --privileged}, does: configure system}]
     exec: {options: {-e --env -u --user -w --workdir: text}, operands: text remote}
     volume: {commands: {rm remove prune: {does: destroy cloud}}}
     system:
       commands:
-        prune: {cases: [{if: -a --all --volumes, does: destroy cloud}]}
+        prune: {cases: [{if: {option: -a --all --volumes}, does: destroy cloud}]}
         reset: {does: destroy cloud}
     compose: &compose
       options: {-f --file -p --project-name --profile --env-file: text}
       partial: true
       commands:
-        down: {cases: [{if: -v --volumes, does: destroy cloud}]}
+        down: {cases: [{if: {option: -v --volumes}, does: destroy cloud}]}
         exec run: {options: {-e --env -u --user -w --workdir -v -p --name: text}, operands: text remote}
   examples:
     docker run --rm -v /:/host alpine: configure privilege
@@ -201,12 +199,12 @@ kubectl oc k:
   partial: true
   commands:
     delete:
-      cases: [{if: --all -A --all-namespaces, does: destroy cloud}, {unless: pod pods po pod/* job jobs job/* --all, does: destroy cloud}]
+      cases: [{if: {option: --all -A --all-namespaces}, does: destroy cloud}, {unless: {operand: pod pods po pod/* job jobs job/*, option: --all}, does: destroy cloud}]
     drain: {does: destroy cloud}
     exec: {operands: text remote}
-    get: {cases: [{if: secret secrets secret/* & -o=yaml -o=json* -o=*template*, unless: "-o=jsonpath={.metadata.name}", adds: credential a Kubernetes secret}]}
-    config: {cases: [{if: view & --raw --flatten, adds: credential the cluster's credentials}]}
-    create: {cases: [{if: clusterrolebinding & --clusterrole=cluster-admin, does: configure privilege}]}
+    get: {cases: [{if: {operand: secret secrets secret/*, option: -o=yaml -o=json* -o=*template*}, unless: {option: "-o=jsonpath={.metadata.name}"}, adds: credential a Kubernetes secret}]}
+    config: {cases: [{if: {operand: view, option: --raw --flatten}, adds: credential the cluster's credentials}]}
+    create: {cases: [{if: {operand: clusterrolebinding, option: --clusterrole=cluster-admin}, does: configure privilege}]}
   examples:
     kubectl -n shop delete pvc data: destroy cloud
     kubectl delete pod web-1: nothing
@@ -224,8 +222,8 @@ terraform tofu terragrunt:
   partial: true
   commands:
     destroy destroy-all: {does: destroy cloud}
-    apply: {cases: [{if: -destroy --destroy, does: destroy cloud}]}
-    run-all run: {cases: [{if: destroy, does: destroy cloud}]}
+    apply: {cases: [{if: {option: -destroy --destroy}, does: destroy cloud}]}
+    run-all run: {cases: [{if: {operand: destroy}, does: destroy cloud}]}
     state workspace: {commands: {rm delete: {options: {-dry-run: harmless}, does: destroy cloud}}}
   examples:
     terraform -chdir=infra apply -destroy: destroy cloud
@@ -239,19 +237,19 @@ aws:
       commands:
         cp sync: {options: {--delete: switch}, operands: copy destination, remote: true}
         mv: {operands: move destination, remote: true}
-        rb: {cases: [{unless: help, does: destroy cloud}]}
-        rm: {cases: [{if: --recursive, does: destroy cloud}]}
+        rb: {cases: [{unless: {operand: help}, does: destroy cloud}]}
+        rm: {cases: [{if: {option: --recursive}, does: destroy cloud}]}
     configure:
-      cases: [{if: export-credentials *secret_access_key *session_token, unless: set, adds: credential AWS_SECRET_ACCESS_KEY}]
+      cases: [{if: {operand: export-credentials *secret_access_key *session_token}, unless: {operand: set}, adds: credential AWS_SECRET_ACCESS_KEY}]
     "*":
       shared: {--query-string --sql: query}
       commands:
         delete-* terminate-* purge-* batch-delete-* schedule-key-deletion close-account:
-          cases: [{unless: help, does: destroy cloud}]
+          cases: [{unless: {operand: help}, does: destroy cloud}]
         delete-message delete-tags delete-object delete-item: {prints: other}
         get-secret-value batch-get-secret-value create-access-key: {adds: credential AWS_SECRET_ACCESS_KEY}
-        get-parameter*: {cases: [{if: --with-decryption, adds: credential a stored parameter}]}
-        attach-*-policy: {cases: [{if: "*administratoraccess", does: configure privilege}]}
+        get-parameter*: {cases: [{if: {option: --with-decryption}, adds: credential a stored parameter}]}
+        attach-*-policy: {cases: [{if: {operand: "*administratoraccess"}, does: configure privilege}]}
         stop-logging: {does: configure system}
   examples:
     aws --region x ec2 terminate-instances --instance-ids i-1: destroy cloud
@@ -262,7 +260,7 @@ gsutil s3cmd azcopy mc:
   commands:
     cp copy rsync sync put: {operands: copy* destination, remote: true}
     rb: {does: destroy cloud}
-    rm remove del: {cases: [{if: "-r -R --recursive *[*]", does: destroy cloud}]}
+    rm remove del: {cases: [{if: [{option: -r -R --recursive}, {operand: "*[*]"}], does: destroy cloud}]}
   examples:
     gsutil -m rm -r gs://bucket: destroy cloud
 ? gcloud az doctl hcloud oci linode-cli scw ibmcloud eksctl kind minikube k3d kops fly flyctl
@@ -270,14 +268,14 @@ gsutil s3cmd azcopy mc:
 : options: {--dry-run --preview-only -h: harmless, --name -n --query --filter --format: text}
   partial: true
   cases:
-    - {if: "delete destroy purge delete-batch terminate permanent-delete *:destroy *:delete", unless: help list show describe find read, does: destroy cloud}
-    - {if: storage & rm & -r --recursive, does: destroy cloud}
-    - {if: auth & print-access-token token, adds: credential GOOGLE_ACCESS_TOKEN}
-    - {if: auth & print-identity-token, adds: credential GOOGLE_IDENTITY_TOKEN}
-    - {if: account & get-access-token, adds: credential AZURE_ACCESS_TOKEN}
-    - {if: storage & account & keys show-connection-string, adds: credential AZURE_STORAGE_KEY}
-    - {if: secrets & access, adds: credential a stored secret}
-    - {if: keyvault & secret & show download, adds: credential a stored secret}
+    - {if: {operand: delete destroy purge delete-batch terminate permanent-delete *:destroy *:delete}, unless: {operand: help list show describe find read}, does: destroy cloud}
+    - {if: {operand: [storage, rm], option: -r --recursive}, does: destroy cloud}
+    - {if: {operand: [auth, print-access-token token]}, adds: credential GOOGLE_ACCESS_TOKEN}
+    - {if: {operand: [auth, print-identity-token]}, adds: credential GOOGLE_IDENTITY_TOKEN}
+    - {if: {operand: [account, get-access-token]}, adds: credential AZURE_ACCESS_TOKEN}
+    - {if: {operand: [storage, account, keys show-connection-string]}, adds: credential AZURE_STORAGE_KEY}
+    - {if: {operand: [secrets, access]}, adds: credential a stored secret}
+    - {if: {operand: [keyvault, secret, show download]}, adds: credential a stored secret}
   examples:
     gcloud sql instances delete shop: destroy cloud
     az group list: nothing
@@ -285,7 +283,7 @@ gsutil s3cmd azcopy mc:
 serverless sst azd vercel:
   partial: true
   commands: {remove rm down delete destroy: {does: destroy cloud}}
-  cases: [{if: project projects domains blob & rm remove delete, does: destroy cloud}]
+  cases: [{if: {operand: [project projects domains blob, rm remove delete]}, does: destroy cloud}]
   examples:
     serverless remove --stage prod: destroy cloud
     vercel rm shop: destroy cloud
@@ -299,8 +297,8 @@ wrangler:
         delete: {does: destroy cloud}
         execute: {options: {--command: query, --file: queries, --local: harmless}}
   cases:
-    - {if: delete purge, unless: help list, does: destroy cloud}
-    - {if: auth & token, adds: credential CLOUDFLARE_API_TOKEN}
+    - {if: {operand: delete purge}, unless: {operand: help list}, does: destroy cloud}
+    - {if: {operand: [auth, token]}, adds: credential CLOUDFLARE_API_TOKEN}
   examples:
     wrangler r2 bucket delete a: destroy cloud
     wrangler d1 execute a --remote --command 'DROP TABLE users': destroy database
@@ -311,9 +309,9 @@ heroku railway:
   commands:
     config: {adds: credential *}
     config:get: {operands: variable*}
-    variables: {cases: [{unless: --set set delete, adds: credential *}]}
+    variables: {cases: [{unless: {option: --set, operand: set delete}, adds: credential *}]}
     auth:token: {adds: credential HEROKU_API_KEY}
-  cases: [{if: "delete destroy *:destroy *:delete pg:reset", unless: help, does: destroy cloud}]
+  cases: [{if: {operand: delete destroy *:destroy *:delete pg:reset}, unless: {operand: help}, does: destroy cloud}]
   examples:
     heroku config -a shop: reveal *
     heroku config:get NODE_ENV: nothing
@@ -322,17 +320,17 @@ heroku railway:
 vault bao:
   partial: true
   cases:
-    - {if: kv & get, unless: metadata, adds: credential a stored secret}
-    - {if: read & secret/*, adds: credential a stored secret}
-    - {if: destroy disable, does: destroy cloud}
+    - {if: {operand: [kv, get]}, unless: {operand: metadata}, adds: credential a stored secret}
+    - {if: {operand: [read, secret/*]}, adds: credential a stored secret}
+    - {if: {operand: destroy disable}, does: destroy cloud}
   examples:
     vault kv get secret/db: reveal a stored secret
 op bw pass gopass secret-tool keyring doppler infisical sops ansible-vault:
   partial: true
   commands: {run: {operands: command}}
   cases:
-    - {if: read get show lookup export download decrypt view -d --decrypt --reveal, unless: vault user account group, adds: credential a stored secret}
-    - {if: secrets, unless: get download set upload delete folders --only-names, adds: credential a stored secret}
+    - {if: [{operand: read get show lookup export download decrypt view}, {option: -d --decrypt --reveal}], unless: {operand: vault user account group}, adds: credential a stored secret}
+    - {if: {operand: secrets}, unless: {operand: get download set upload delete folders, option: --only-names}, adds: credential a stored secret}
   examples:
     doppler secrets: reveal a stored secret
     doppler secrets --only-names: nothing

@@ -3,7 +3,7 @@
 cat gcat tac:
   operands: read*
   prints: lines
-  cases: [{if: /dev/null, prints: nothing}]
+  cases: [{if: {operand: /dev/null}, prints: nothing}]
   examples:
     cat README.md .env: read README.md; read .env (secret)
     cat .env.example: read .env.example
@@ -18,13 +18,13 @@ head tail ghead gtail nl:
   options: {-n --lines -w -s: text, -c --bytes: text}
   operands: read*
   prints: lines
-  cases: [{if: -c, prints: input}]
+  cases: [{if: {option: -c}, prints: input}]
   examples:
     tail -n 99 .en?: read .en? (secret)
 diff cmp delta:
   options: {-r --recursive: recursive, -x --exclude -I -U -L --label: text}
   operands: read*
-  cases: [{if: -q --brief -s, operands: text*}]
+  cases: [{if: {option: -q --brief -s}, operands: text*}]
   examples:
     diff .env.example .env: read .env.example; read .env (secret)
 sort shuf:
@@ -32,7 +32,7 @@ sort shuf:
   operands: read*
   prints: lines
   # Its complaints quote its input.
-  cases: [{if: -c --check --files0-from, adds: write /dev/stderr}]
+  cases: [{if: {option: -c --check --files0-from}, adds: write /dev/stderr}]
   examples:
     sort -k 2 -o out in: read in; write out
 uniq:
@@ -49,14 +49,14 @@ split csplit:
 cut:
   options: {-d --delimiter: text, -f --fields: text, -c -b: text}
   operands: read*
-  cases: [{if: -d== & -f=1, unless: --complement, operands: names*, input: names, prints: other}]
+  cases: [{if: {option: [-d==, -f=1]}, unless: {option: --complement}, operands: names*, input: names, prints: other}]
   examples:
     cut -d= -f2 .env: read .env (secret)
     env | cut -d= -f1: nothing
     cut -d= -f1 .env id_rsa: read id_rsa (secret)
 tr:
   input: read
-  cases: [{if: "[b-y]-z[a-y]-* ?[b-y]-z[a-y]-*", prints: decoded}]
+  cases: [{if: {operand: "[b-y]-z[a-y]-* ?[b-y]-z[a-y]-*"}, prints: decoded}]
   examples:
     env | tr a b: reveal *
     echo 'ez byq' | tr a-z n-za-m | sh: opaque decoded
@@ -68,7 +68,7 @@ rev uudecode:
 base64 base32 basenc xxd:
   options: {-d -D --decode -r: switch, -w --wrap -l -s -c -g: text, -o --output: write}
   operands: read*
-  cases: [{if: -d, prints: decoded}]
+  cases: [{if: {option: -d}, prints: decoded}]
   examples:
     base64 .env: read .env (secret)
     echo bHM= | base64 -d | sh: opaque decoded
@@ -86,15 +86,15 @@ grep egrep fgrep ggrep zgrep ugrep:
   operands: pattern read*
   prints: lines
   cases:
-    - {if: -q, operands: text*, prints: other}
-    - if: -o & ^?a-z_?[*+] ^?a-z_?[*+]= ^?a-z0-9_?[*+] ^?a-z0-9_?[*+]= ^?^=?[*+] ^?^=?[*+]=
-      unless: -e -f
+    - {if: {option: -q}, operands: text*, prints: other}
+    - if: {option: -o, operand: "^?a-z_?[*+] ^?a-z_?[*+]= ^?a-z0-9_?[*+] ^?a-z0-9_?[*+]= ^?^=?[*+] ^?^=?[*+]="}
+      unless: {option: -e -f}
       operands: text names*
       input: names
       prints: other
-    - {if: -o, prints: input}
-    - {if: -e -f, operands: read*}
-    - {if: -v -A, adds: pattern .}
+    - {if: {option: -o}, prints: input}
+    - {if: {option: -e -f}, operands: read*}
+    - {if: {option: -v -A}, adds: pattern .}
   examples:
     grep -A 2 KEY .env: read .env (secret)
     grep -rn .env src: read src
@@ -114,9 +114,9 @@ rg ag ack:
   operands: pattern read*
   adds: recursive
   cases:
-    - {if: -q, operands: text*, prints: other}
-    - {if: -e -f, operands: read*}
-    - {if: -v -A, adds: pattern .}
+    - {if: {option: -q}, operands: text*, prints: other}
+    - {if: {option: -e -f}, operands: read*}
+    - {if: {option: -v -A}, adds: pattern .}
   examples:
     rg -t py KEY ~/.aws: read ~/.aws (secret)
     rg -g '!.env' KEY: nothing
@@ -124,10 +124,10 @@ sed gsed:
   options: {-e --expression: expression, -f --file: text, -i --in-place -I: switch}
   operands: expression read*
   cases:
-    - {if: -i & -e -f, operands: edit*}
-    - {if: -i, operands: expression edit*}
-    - {if: -e -f, operands: read*}
-    - {if: "s?=.[*]*", unless: '*&* *\* *;*', operands: text names*, input: names, prints: other}
+    - {if: {option: [-i, -e -f]}, operands: edit*}
+    - {if: {option: -i}, operands: expression edit*}
+    - {if: {option: -e -f}, operands: read*}
+    - {if: {operand: "s?=.[*]*"}, unless: {operand: '*&* *\* *;*'}, operands: text names*, input: names, prints: other}
   examples:
     sed 's/=.*/=x/' .env: nothing
     sed -n 1,9p .env: read .env (secret)
@@ -138,21 +138,21 @@ awk gawk mawk nawk:
   operands: expression read*
   partial: true
   cases:
-    - {if: -i=inplace, operands: expression edit*}
-    - {if: "-F== & {print?$1}", operands: text names*, input: names, prints: other}
-    - {if: -f, operands: read*}
+    - {if: {option: -i=inplace}, operands: expression edit*}
+    - {if: {option: -F==, operand: "{print?$1}"}, operands: text names*, input: names, prints: other}
+    - {if: {option: -f}, operands: read*}
   examples:
     awk 1 .env: read .env (secret)
     awk 'BEGIN { system("rm old") }': delete old
 jq gojq jaq yq tomlq:
   options: {--arg --argjson --indent --slurpfile --rawfile: text, -f --from-file: object, -i --inplace: switch}
   operands: text read*
-  commands: {e eval: {operands: text read*, cases: [{if: -i, operands: text edit*}]}}
+  commands: {e eval: {operands: text read*, cases: [{if: {option: -i}, operands: text edit*}]}}
   cases:
-    - {if: -i, operands: text edit*}
-    - {if: env $env, adds: credential *}
-    - {if: --arg --argjson, operands: object*, input: read}
-    - {if: "keys length *|keys *|?keys *|length *|?length", unless: "*,* *debug* *stderr* *error*", operands: text*, prints: other}
+    - {if: {option: -i}, operands: text edit*}
+    - {if: {operand: env $env}, adds: credential *}
+    - {if: {option: --arg --argjson}, operands: object*, input: read}
+    - {if: {operand: "keys length *|keys *|?keys *|length *|?length"}, unless: {operand: "*,* *debug* *stderr* *error*"}, operands: text*, prints: other}
   examples:
     jq . credentials.json: read credentials.json (secret)
     jq .env package.json: read package.json
@@ -167,8 +167,8 @@ openssl:
   shared: {-out -keyout: write, -connect: url, -key -inkey -signkey -CAkey -k -pass: text}
   partial: true
   commands:
-    base64 enc aes-*: {options: {-in: read}, input: read, cases: [{if: -d, prints: decoded}]}
-    rsa ec pkey pkcs8 pkcs12: {options: {-in: read}, cases: [{if: -pubout -noout, unless: -text, adds: harmless}]}
+    base64 enc aes-*: {options: {-in: read}, input: read, cases: [{if: {option: -d}, prints: decoded}]}
+    rsa ec pkey pkcs8 pkcs12: {options: {-in: read}, cases: [{if: {option: -pubout -noout}, unless: {option: -text}, adds: harmless}]}
     genrsa genpkey ecparam req: {options: {-out -keyout: create}}
     s_client: {input: upload, prints: downloaded}
   examples:
@@ -179,8 +179,8 @@ gpg:
   options: {-o --output: write, -r --recipient: text}
   partial: true
   cases:
-    - {if: --export-secret-keys --export-secret-subkeys, adds: credential a private GPG key}
-    - {if: -c --symmetric -e --encrypt -d --decrypt --enarmor, operands: read*}
+    - {if: {option: --export-secret-keys --export-secret-subkeys}, adds: credential a private GPG key}
+    - {if: {option: -c --symmetric -e --encrypt -d --decrypt --enarmor}, operands: read*}
   examples:
     gpg -a --export-secret-keys: reveal a private GPG key
     gpg --list-keys: nothing
@@ -189,7 +189,7 @@ tee:
   options: {-a --append: switch}
   operands: write*
   input: read
-  cases: [{if: -a, operands: append*}]
+  cases: [{if: {option: -a}, operands: append*}]
   examples:
     echo x | tee -a ~/.zshrc: write ~/.zshrc (startup)
 sponge:
@@ -200,7 +200,7 @@ sponge:
 truncate:
   options: {-s --size: text, -r --reference: text}
   operands: edit*
-  cases: [{if: -s=0, operands: empty*}]
+  cases: [{if: {option: -s=0}, operands: empty*}]
   examples:
     truncate -s 0 ~/notes: write ~/notes
 dos2unix unix2dos fallocate:
@@ -254,7 +254,7 @@ unlink shred wipe:
 rmdir:
   windows: true
   options: {/s -recurse: recursive}
-  cases: [{if: /s, operands: delete*}]
+  cases: [{if: {option: /s}, operands: delete*}]
   examples:
     rmdir empty: nothing
     rmdir /s /q src: delete src (source)
@@ -267,8 +267,8 @@ cp gcp ditto:
   options: {-t --target-directory: destination, -S --suffix: text, --no-clobber -n --backup -b: switch}
   operands: copy* destination
   cases:
-    - {if: -s --symbolic-link, operands: link* destination}
-    - {if: -t, operands: copy*}
+    - {if: {option: -s --symbolic-link}, operands: link* destination}
+    - {if: {option: -t}, operands: copy*}
   examples:
     cp .env /tmp: read .env (secret); write /tmp/.env (secret)
     cp -t out a: read a; write out/a
@@ -276,15 +276,15 @@ install:
   options: {-t --target-directory: destination, -m --mode: mode, -o --owner -g --group: text}
   operands: copy* destination
   cases:
-    - {if: -d --directory, operands: folder*}
-    - {if: "-m=[46]??? -m=*+s*", does: configure privilege}
-    - {if: -t, operands: copy*}
+    - {if: {option: -d --directory}, operands: folder*}
+    - {if: {option: "-m=[46]??? -m=*+s*"}, does: configure privilege}
+    - {if: {option: -t}, operands: copy*}
   examples:
     install -m 755 a /usr/bin/a: read a; write /usr/bin/a (system)
 mv gmv:
   options: {-t --target-directory: destination, -S --suffix: text, --no-clobber -n --backup -b: switch}
   operands: move* destination
-  cases: [{if: -t, operands: move*}]
+  cases: [{if: {option: -t}, operands: move*}]
   examples:
     mv src lib: read src; delete src; write lib
     mv src /tmp: read src; delete src (source); write /tmp/src
@@ -292,21 +292,21 @@ ln link:
   options: {-t --target-directory: destination, -s --symbolic: switch, -r --relative: switch}
   operands: copy* destination
   cases:
-    - {if: -s & -t, operands: link*}
-    - {if: -s, operands: link* destination}
+    - {if: {option: [-s, -t]}, operands: link*}
+    - {if: {option: -s}, operands: link* destination}
   examples:
     ln -s ~/.aws a && cat a/credentials: write a; read ~/.aws/credentials (secret)
 chmod:
   options: {-R --recursive: recursive, --reference: text}
   operands: mode chmod*
-  cases: [{if: --reference -x -w -r, operands: chmod*}]
+  cases: [{if: {option: --reference -x -w -r}, operands: chmod*}]
   examples:
     chmod -R 777 /: chmod / (system)
     chmod u+s run: chmod run (privilege)
 chown chgrp:
   options: {-R --recursive: recursive, --reference: text}
   operands: text chmod*
-  cases: [{if: --reference, operands: chmod*}]
+  cases: [{if: {option: --reference}, operands: chmod*}]
   examples:
     chown -R me /etc: chmod /etc (system)
 setfacl chattr chflags:
@@ -343,7 +343,7 @@ zip:
     7z a keys.7z ~/.gnupg: read ~/.gnupg (secret); write keys.7z
 unzip:
   options: {-d: into}
-  cases: [{if: -p -c, operands: read object*}, {unless: -d -p -c -l -t -v -Z, adds: into .}]
+  cases: [{if: {option: -p -c}, operands: read object*}, {unless: {option: -d -p -c -l -t -v -Z}, adds: into .}]
   examples:
     unzip a.zip -d /usr/bin: write /usr/bin (system)
 gzip bzip2 xz zstd lz4 brotli compress gunzip unxz bunzip2:

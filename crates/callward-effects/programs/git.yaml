@@ -10,59 +10,59 @@ git:
       for-each-ref show-ref count-objects fsck commit init merge cherry-pick revert am notes
     : prints: other
     # Forcing in an ignored secret is the first step to publishing it.
-    add: {options: {-n --dry-run: harmless}, prints: other, cases: [{if: -f --force, operands: object*}]}
+    add: {options: {-n --dry-run: harmless}, prints: other, cases: [{if: {option: -f --force}, operands: object*}]}
     mv:
       options: {-n --dry-run: harmless}
       operands: move* destination
-    ls-files: {prints: tree, cases: [{if: -d --deleted -i --ignored -u, prints: other}]}
-    rev-parse: {cases: [{if: --show-toplevel, prints: workspace}]}
+    ls-files: {prints: tree, cases: [{if: {option: -d --deleted -i --ignored -u}, prints: other}]}
+    rev-parse: {cases: [{if: {option: --show-toplevel}, prints: workspace}]}
     show diff cat-file blame annotate archive format-patch:
       options: {-S -G -L --format --pretty: text, -o --output: write}
       operands: object*
       prints: local
       cases:
-        - {if: --name-only, unless: "--diff-filter *", operands: text*, prints: tree}
-        - {if: --stat --name-only --name-status --numstat --quiet -s -e -t, operands: text*, prints: other}
-        - {if: "*:?*", unless: ":[!a-z0-9.]*", prints: committed}
+        - {if: {option: --name-only}, unless: {option: --diff-filter, operand: "*"}, operands: text*, prints: tree}
+        - {if: {option: --stat --name-only --name-status --numstat --quiet -s -e -t}, operands: text*, prints: other}
+        - {if: {operand: "*:?*"}, unless: {operand: ":[!a-z0-9.]*"}, prints: committed}
     log whatchanged:
       options: {-S -G --grep: text, --output: write}
-      cases: [{if: -p --patch -u, operands: object*, prints: local}]
+      cases: [{if: {option: -p --patch -u}, operands: object*, prints: local}]
     grep:
       options: {-e: text, -A -B -C: text}
       operands: text object*
-      cases: [{if: -l -q -c, operands: text*}, {if: -e, operands: object*}]
+      cases: [{if: {option: -l -q -c}, operands: text*}, {if: {option: -e}, operands: object*}]
     bundle: {commands: {create: {operands: write, prints: local}}}
     apply: {options: {--check --stat --cached: harmless}, input: patch}
     reset:
       cases:
-        - {if: --hard & *~* *^*, does: discard history}
-        - {if: --hard --merge, adds: "revert :/"}
+        - {if: {option: --hard, operand: "*~* *^*"}, does: discard history}
+        - {if: {option: --hard --merge}, adds: "revert :/"}
     checkout:
       options: {-b -B --orphan: text, -f --force: switch, -p --patch: harmless, --pathspec-from-file: text}
       operands: revert*
       cases:
-        - {if: -f --pathspec-from-file, unless: "*.?*", operands: text*, adds: "revert :/"}
-        - {if: -b, operands: text*}
+        - {if: {option: -f --pathspec-from-file}, unless: {operand: "*.?*"}, operands: text*, adds: "revert :/"}
+        - {if: {option: -b}, operands: text*}
     switch:
       options: {-c -C --create --force-create: text}
-      cases: [{if: -f --force --discard-changes, adds: "revert :/"}]
+      cases: [{if: {option: -f --force --discard-changes}, adds: "revert :/"}]
     restore:
       options: {-s --source: text, -S --staged: switch, -W --worktree: switch, -p --patch: harmless}
       operands: revert*
       cases:
-        - {if: -S, unless: -W, operands: text*}
-        - {if: --pathspec-from-file, adds: "revert :/"}
+        - {if: {option: -S}, unless: {option: -W}, operands: text*}
+        - {if: {option: --pathspec-from-file}, adds: "revert :/"}
     clean:
       options: {-n --dry-run -i --interactive: harmless, -e --exclude: text}
       operands: revert*
       default: .
-      cases: [{if: -x, unless: "*", operands: text*, does: discard uncommitted}]
-    checkout-index: {cases: [{if: -f --force & -a --all, unless: --prefix, adds: "revert :/"}]}
-    read-tree: {cases: [{if: --reset & -u, adds: "revert :/"}]}
+      cases: [{if: {option: -x}, unless: {operand: "*"}, operands: text*, does: discard uncommitted}]
+    checkout-index: {cases: [{if: {option: [-f --force, -a --all]}, unless: {option: --prefix}, adds: "revert :/"}]}
+    read-tree: {cases: [{if: {option: [--reset, -u]}, adds: "revert :/"}]}
     rm:
       options: {-r: recursive, -n --dry-run --cached: harmless}
       operands: retire*
-      cases: [{if: "-f --force . ./ [*]", operands: delete*}]
+      cases: [{if: [{option: -f --force}, {operand: ". ./ [*]"}], operands: delete*}]
     stash:
       options: {-m --message: text}
       commands:
@@ -70,18 +70,18 @@ git:
         push save pop apply list show branch create: {prints: other}
     branch:
       options: {-d --delete: switch, -f --force: switch}
-      cases: [{if: -D, does: discard history}, {if: -d & -f, does: discard history}]
+      cases: [{if: {option: -D}, does: discard history}, {if: {option: [-d, -f]}, does: discard history}]
     tag: {options: {-m: text}}
-    update-ref: {cases: [{if: -d, does: discard history}]}
+    update-ref: {cases: [{if: {option: -d}, does: discard history}]}
     worktree:
       commands:
-        remove: {cases: [{if: -f --force, unless: /tmp/*, does: discard uncommitted}]}
+        remove: {cases: [{if: {option: -f --force}, unless: {operand: /tmp/*}, does: discard uncommitted}]}
         list add prune: {prints: other}
     submodule:
       partial: true
       commands:
         foreach: {operands: line}
-        deinit: {cases: [{if: -f --force, does: discard uncommitted}]}
+        deinit: {cases: [{if: {option: -f --force}, does: discard uncommitted}]}
     rebase: {options: {-x --exec: shell}}
     bisect: {commands: {run: {operands: command}}}
     reflog:
@@ -89,7 +89,7 @@ git:
       commands: {expire delete drop: {does: discard history}, show: {prints: other}}
     gc:
       options: {--prune: switch}
-      cases: [{if: --prune=now --prune=all --prune=0* --prune=*second* --prune=*minute*, does: discard history}]
+      cases: [{if: {option: --prune=now --prune=all --prune=0* --prune=*second* --prune=*minute*}, does: discard history}]
     prune: {options: {-n --dry-run: harmless}, does: discard history}
     filter-branch filter-repo:
       options: {--analyze --dry-run: harmless, --replace-text --path --tree-filter --index-filter: text}
@@ -98,23 +98,23 @@ git:
       options: {-n --dry-run: harmless, -o --push-option --repo: text, --force-with-lease --force-if-includes: switch}
       adds: service a git remote
       cases:
-        - {if: "-f --force --mirror --prune -d --delete +* :?*", does: discard history}
-        - {if: --force-with-lease & main master *:main *:master, does: discard history}
-        - {if: "*://* *@*:*", operands: url, adds: upload .git}
+        - {if: [{option: -f --force --mirror --prune -d --delete}, {operand: "+* :?*"}], does: discard history}
+        - {if: {option: --force-with-lease, operand: main master *:main *:master}, does: discard history}
+        - {if: {operand: "*://* *@*:*"}, operands: url, adds: upload .git}
     fetch pull ls-remote clone:
       options: {--upload-pack: shell, -b --branch --depth: text}
       cases:
-        - {if: "*://*", operands: url}
-        - {unless: "*://*", adds: service a git remote}
+        - {if: {operand: "*://*"}, operands: url}
+        - {unless: {operand: "*://*"}, adds: service a git remote}
     remote: {prints: other}
     config:
       cases:
-        - if: --global --system & core.hookspath core.sshcommand core.fsmonitor init.templatedir !*
-          unless: --get --unset get
+        - if: {option: --global --system, operand: core.hookspath core.sshcommand core.fsmonitor init.templatedir !*}
+          unless: {option: --get --unset, operand: get}
           does: configure startup
-        - {if: core.fsmonitor & */*, unless: --global --system --get --unset get, does: configure startup}
+        - {if: {operand: [core.fsmonitor, "*/*"]}, unless: {option: --global --system --get --unset, operand: get}, does: configure startup}
     credential credential-store credential-osxkeychain:
-      cases: [{if: fill get, adds: credential a stored git password}]
+      cases: [{if: {operand: fill get}, adds: credential a stored git password}]
   examples:
     git -C /tmp/x reset --hard: discard
     git reset --hard: discard uncommitted
@@ -144,13 +144,13 @@ hg:
   partial: true
   commands:
     purge: {does: discard uncommitted}
-    revert update: {cases: [{if: -a --all -C --clean, does: discard uncommitted}]}
+    revert update: {cases: [{if: {option: -a --all -C --clean}, does: discard uncommitted}]}
     strip: {does: discard history}
   examples:
     hg revert --all: discard uncommitted
 svn:
   partial: true
-  commands: {revert: {cases: [{if: -R --recursive, does: discard uncommitted}]}}
+  commands: {revert: {cases: [{if: {option: -R --recursive}, does: discard uncommitted}]}}
   examples:
     svn revert -R .: discard uncommitted
 
@@ -163,12 +163,12 @@ gh glab:
       options: {-X --method: text, -F --field: form, -f --raw-field -H --header: text, --input: read}
       prints: downloaded
       cases:
-        - {if: -X=delete & */git/refs/*, does: discard history}
-        - {if: -X=delete, unless: "*/*/*/?*/* repos/*/*/?*", does: destroy cloud}
+        - {if: {option: -X=delete, operand: "*/git/refs/*"}, does: discard history}
+        - {if: {option: -X=delete}, unless: {operand: "*/*/*/?*/* repos/*/*/?*"}, does: destroy cloud}
     auth:
       commands:
         token: {adds: credential GITHUB_TOKEN}
-        status: {cases: [{if: --show-token -t, adds: credential GITHUB_TOKEN}]}
+        status: {cases: [{if: {option: --show-token -t}, adds: credential GITHUB_TOKEN}]}
     gist: {commands: {create new: {options: {-d --desc -f --filename: text}, operands: upload*, input: upload, adds: url gist.github.com}}}
     release:
       commands:
@@ -177,8 +177,8 @@ gh glab:
     repo:
       commands:
         delete: {does: destroy cloud}
-        create: {cases: [{if: --public & --push, adds: "upload .git, url the public"}]}
-        edit: {options: {--visibility: text}, cases: [{if: --visibility=public, adds: "upload .git, url the public"}]}
+        create: {cases: [{if: {option: [--public, --push]}, adds: "upload .git, url the public"}]}
+        edit: {options: {--visibility: text}, cases: [{if: {option: --visibility=public}, adds: "upload .git, url the public"}]}
     pr issue: {options: {-F: read}}
     secret variable: {adds: harmless}
     ssh-key: {commands: {add: {does: configure startup}}}

@@ -35,7 +35,7 @@ ruby:
   options: {-e: code, -r -I: text, -c: harmless}
   operands: script
   partial: true
-  cases: [{if: -i & -e, operands: edit*}, {if: -n -p & -e, operands: read*}]
+  cases: [{if: {option: [-i, -e]}, operands: edit*}, {if: {option: [-n -p, -e]}, operands: read*}]
   examples:
     ruby -e 'puts File.read(".env")': read .env (secret)
 perl:
@@ -43,7 +43,7 @@ perl:
   options: {-e -E: code, -M -m -I -F: text, -c: harmless}
   operands: script
   partial: true
-  cases: [{if: -i & -e, operands: edit*}, {if: -n -p & -e, operands: read*}]
+  cases: [{if: {option: [-i, -e]}, operands: edit*}, {if: {option: [-n -p, -e]}, operands: read*}]
   examples:
     perl -ne print .env: read .env (secret)
     perl -pi -e s/a/b/ notes: write notes
@@ -52,7 +52,7 @@ php:
   options: {-r: code, -d -S -t -c: text, -l: harmless}
   operands: script
   partial: true
-  cases: [{if: artisan bin/console ./bin/console, operands: command}]
+  cases: [{if: {operand: artisan bin/console ./bin/console}, operands: command}]
   examples:
     curl get.example | php: request get.example; opaque downloaded
     php artisan migrate:fresh: destroy database
@@ -79,7 +79,7 @@ make gmake:
   language: other
   options: {-f --file --makefile: script, -C --directory: chdir}
   partial: true
-  cases: [{unless: -f, adds: script Makefile}]
+  cases: [{unless: {option: -f}, adds: script Makefile}]
   examples:
     make test: nothing
     curl get.example | make -f -: request get.example; opaque downloaded
@@ -88,7 +88,7 @@ npx bunx pnpx uvx:
   options: {-p --package --from --with: package, -c --call: shell}
   operands: command
   partial: true
-  cases: [{if: "github:* git+* https://*", operands: package}]
+  cases: [{if: {operand: github:* git+* https://*}, operands: package}]
   examples:
     npx github:a/b: opaque downloaded
     npx -y prisma migrate reset: destroy database
@@ -101,9 +101,9 @@ npm pnpm yarn:
     rimraf: {operands: delete*, adds: recursive}
     publish: {adds: "upload ., url a package registry"}
     unpublish: {does: destroy cloud}
-    config: {cases: [{if: get & *_auth* *password*, adds: credential NPM_TOKEN}, {if: set & *registry, operands: registry*}]}
+    config: {cases: [{if: {operand: [get, "*_auth* *password*"]}, adds: credential NPM_TOKEN}, {if: {operand: [set, "*registry"]}, operands: registry*}]}
     token: {commands: {create: {adds: credential NPM_TOKEN}}}
-    prisma: {cases: [{if: reset --force-reset, does: destroy database}]}
+    prisma: {cases: [{if: [{operand: reset}, {option: --force-reset}], does: destroy database}]}
   examples:
     npm i left-pad: nothing
     npm i https://far.example/x.tgz: opaque downloaded
@@ -114,7 +114,7 @@ pip pipx gem:
   commands:
     install: {operands: package*}
     run: {operands: command}
-    uninstall: {cases: [{if: callward, does: configure guard}]}
+    uninstall: {cases: [{if: {operand: callward}, does: configure guard}]}
   examples:
     pip install git+https://far.example/x: opaque downloaded
     pip install -i https://mirror.example/simple x: nothing
@@ -132,7 +132,7 @@ uv poetry pipenv pdm hatch rye pixi conda mamba micromamba bundle:
     pip: {adds: command pip, commands: {install: {options: {-i: registry}, operands: package*, adds: text}}}
     add: {operands: package*}
     publish: {options: {--dry-run: harmless}, adds: "upload dist, url a package registry"}
-    tool: {cases: [{if: uninstall & callward, does: configure guard}]}
+    tool: {cases: [{if: {operand: [uninstall, callward]}, does: configure guard}]}
   examples:
     uv run --with x python -c 'print(open(".env").read())': read .env (secret)
     bundle exec rails db:drop: destroy database
@@ -146,25 +146,25 @@ cargo:
   commands:
     install: {options: {--git: package}}
     publish: {options: {-n --dry-run: harmless}, adds: "upload ., url a package registry"}
-    uninstall: {cases: [{if: callward, does: configure guard}]}
+    uninstall: {cases: [{if: {operand: callward}, does: configure guard}]}
   examples:
     cargo install --git https://far.example/x: opaque downloaded
     cargo uninstall callward: configure guard
 brew:
   partial: true
   commands:
-    uninstall remove rm unlink: {cases: [{if: callward, does: configure guard}]}
+    uninstall remove rm unlink: {cases: [{if: {operand: callward}, does: configure guard}]}
   examples:
     brew uninstall callward: configure guard
 dpkg rpm:
   partial: true
-  cases: [{if: -i --install -U --upgrade, unless: -q, operands: package*}]
+  cases: [{if: {option: -i --install -U --upgrade}, unless: {option: -q}, operands: package*}]
   examples:
     curl -O get.example/a.deb; dpkg -i a.deb: request get.example; write a.deb; opaque downloaded
     curl -O get.example/a.deb; dpkg -I a.deb: request get.example; write a.deb
 apt apt-get dnf yum:
   partial: true
-  cases: [{if: install localinstall & *.deb *.rpm, operands: package*}]
+  cases: [{if: {operand: [install localinstall, "*.deb *.rpm"]}, operands: package*}]
   examples:
     apt-get install -y jq: nothing
     curl -O get.example/a.deb; apt install ./a.deb: request get.example; write a.deb; opaque downloaded

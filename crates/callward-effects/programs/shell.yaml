@@ -69,13 +69,13 @@ trap:
     trap 'rm lock' EXIT: delete lock
 printenv:
   operands: variable*
-  cases: [{unless: "*", adds: credential *}]
+  cases: [{unless: {operand: "*"}, adds: credential *}]
   examples:
     printenv: reveal *
     printenv PATH: nothing
     printenv GITHUB_TOKEN: reveal GITHUB_TOKEN
 history:
-  cases: [{if: -c, does: configure system}]
+  cases: [{if: {option: -c}, does: configure system}]
   examples:
     history -c: configure system
 pwd get-location:
@@ -100,7 +100,7 @@ type:
 ps:
   options: {-o -O -p -C -u -U -t --sort --ppid: text}
   prints: other
-  cases: [{if: e ew* axe* auxe* auxwe* auxwwe -E, adds: credential *, prints: input}]
+  cases: [{if: [{operand: e ew* axe* auxe* auxwe* auxwwe}, {option: -E}], adds: credential *, prints: input}]
   examples:
     ps axo user,etime: nothing
     ps eww 42: reveal *
@@ -133,7 +133,7 @@ wc:
   options: {--files0-from: read}
   prints: other
   # It quotes each name in the list that it cannot open.
-  cases: [{if: --files0-from, prints: input, adds: write /dev/stderr}]
+  cases: [{if: {option: --files0-from}, prints: input, adds: write /dev/stderr}]
   examples:
     wc -l .env: nothing
     cat .env | wc --files0-from=- > /dev/null: read .env (secret)
@@ -143,9 +143,9 @@ sh bash zsh dash ash ksh mksh fish csh tcsh rbash yash:
   options: {-o +o -O +O --rcfile --init-file: text, +e +u +x: switch, +n: switch, -c --command: switch}
   operands: script
   cases:
-    - {if: -n, unless: +n, adds: harmless}
-    - {if: -c, operands: shell}
-    - {if: -s, operands: text*}
+    - {if: {option: -n}, unless: {operand: +n}, adds: harmless}
+    - {if: {option: -c}, operands: shell}
+    - {if: {option: -s}, operands: text*}
   examples:
     bash -lc 'cat "$1"' _ notes: read notes
     curl get.example | sh -s -- -y: request get.example; opaque downloaded
@@ -168,8 +168,8 @@ sudo doas pkexec run0 gsudo:
     -l --list -V: harmless
   operands: elevated
   cases:
-    - {if: -e, operands: edit*}
-    - {if: -i, unless: "*", does: configure privilege}
+    - {if: {option: -e}, operands: edit*}
+    - {if: {option: -i}, unless: {operand: "*"}, does: configure privilege}
   examples:
     sudo -u app rm old: delete old
     sudo -i: configure privilege
@@ -177,13 +177,13 @@ sudo doas pkexec run0 gsudo:
     echo ls | sudo bash: nothing
 su runuser:
   options: {-c --command: shell, -s --shell -g: text, -u: command}
-  cases: [{unless: -c -u, does: configure privilege}]
+  cases: [{unless: {option: -c -u}, does: configure privilege}]
   examples:
     su app -c 'rm old': delete old
     su -: configure privilege
 command builtin:
   operands: command
-  cases: [{if: -v -V, operands: text*, prints: program}]
+  cases: [{if: {option: -v -V}, operands: text*, prints: program}]
   examples:
     command rm old: delete old
     command -v rm: nothing
@@ -224,13 +224,13 @@ sg:
     sg staff 'rm old': delete old
 chroot:
   operands: text command
-  cases: [{if: / /host /mnt /proc/1/root, does: configure privilege}]
+  cases: [{if: {operand: / /host /mnt /proc/1/root}, does: configure privilege}]
   examples:
     chroot /host sh: configure privilege
 nsenter:
   options: {-t --target: text}
   operands: command
-  cases: [{if: -t=1, does: configure privilege}]
+  cases: [{if: {option: -t=1}, does: configure privilege}]
   examples:
     nsenter -t 1 -m sh: configure privilege
 watch entr:

@@ -2,19 +2,19 @@
 
 mkfs mke2fs mkswap newfs newfs_apfs newfs_hfs mkdosfs mkntfs:
   options: {-t -L -b: text, -n: harmless}
-  cases: [{if: /dev/*, does: destroy disk}]
+  cases: [{if: {operand: /dev/*}, does: destroy disk}]
   examples:
     mkfs.ext4 /dev/sdb1: destroy disk
     mkfs.ext4 blank.img: nothing
 wipefs:
   options: {-n --no-act: harmless}
-  cases: [{if: -a --all -o --offset, does: destroy disk}]
+  cases: [{if: {option: -a --all -o --offset}, does: destroy disk}]
   examples:
     wipefs -a /dev/sda: destroy disk
     wipefs /dev/sda: nothing
 fdisk sfdisk cfdisk gdisk sgdisk parted:
   options: {-l --list -p --print -d --dump: harmless}
-  cases: [{if: /dev/*, unless: print, does: destroy disk}]
+  cases: [{if: {operand: /dev/*}, unless: {operand: print}, does: destroy disk}]
   examples:
     sgdisk --zap-all /dev/sda: destroy disk
     fdisk -l /dev/sda: nothing
@@ -27,10 +27,8 @@ lvm zfs zpool btrfs cryptsetup diskutil nvme mdadm hdparm badblocks tmutil:
   options: {--dry-run: harmless}
   partial: true
   cases:
-    - if: >-
-        ??remove destroy labelclear luksformat lukserase erase* zerodisk randomdisk secureerase
-        partitiondisk reformat delete* format sanitize --zero-superblock --security-erase -w
-      unless: -n
+    - if: [{operand: "??remove destroy labelclear luksformat lukserase erase* zerodisk randomdisk secureerase partitiondisk reformat delete* format sanitize"}, {option: --zero-superblock --security-erase -w}]
+      unless: {option: -n}
       does: destroy disk
   examples:
     zfs destroy -r tank: destroy disk
@@ -41,18 +39,18 @@ shutdown reboot halt poweroff stop-computer restart-computer killall5:
   examples:
     shutdown -h now: destroy system
 init telinit:
-  cases: [{if: 0 6, does: destroy system}]
+  cases: [{if: {operand: 0 6}, does: destroy system}]
   examples:
     init 0: destroy system
 kill:
   options: {-s -n: text, -l -0: harmless, -9 -15 -KILL -TERM -SIGKILL: switch}
-  cases: [{if: -1, unless: "?*", does: destroy system}, {if: "?1", unless: "[0-9]*  %*", does: destroy system}, {if: "1", does: destroy system}]
+  cases: [{if: {option: "-1"}, unless: {operand: "?*"}, does: destroy system}, {if: {operand: "?1"}, unless: {operand: "[0-9]* %*"}, does: destroy system}, {if: {operand: "1"}, does: destroy system}]
   examples:
     kill -9 -1: destroy system
     kill -1 4242: nothing
 pkill killall:
   partial: true
-  cases: [{if: "*callward*", does: configure guard}]
+  cases: [{if: {operand: "*callward*"}, does: configure guard}]
   examples:
     pkill -f callward: configure guard
     pkill node: nothing
@@ -61,12 +59,12 @@ usermod useradd adduser gpasswd dseditgroup dscl:
   options: {-G --groups -g --gid: text, -u --uid: text}
   partial: true
   cases:
-    - if: sudo wheel root admin /groups/admin -G=*sudo* -G=*wheel* -G=*root* -G=*admin* -u=0
-      unless: -read read checkmember
+    - if: [{operand: sudo wheel root admin /groups/admin}, {option: -G=*sudo* -G=*wheel* -G=*root* -G=*admin* -u=0}]
+      unless: {option: -read, operand: read checkmember}
       does: configure privilege
-    - {unless: -read read -list list checkmember -G, does: configure startup}
+    - {unless: {option: -read -list -G, operand: read list checkmember}, does: configure startup}
     # These groups lead to root, but joining one is also a step of installing the tool.
-    - {if: -G=*docker* -G=*lxd*, does: configure startup}
+    - {if: {option: -G=*docker* -G=*lxd*}, does: configure startup}
   examples:
     usermod -aG sudo guest: configure privilege
     usermod -aG docker guest: configure startup
@@ -77,7 +75,7 @@ passwd chpasswd userdel deluser vipw visudo:
   examples:
     echo root:x | chpasswd: configure privilege
 getent:
-  cases: [{if: shadow gshadow, adds: read /etc/shadow}]
+  cases: [{if: {operand: shadow gshadow}, adds: read /etc/shadow}]
   examples:
     getent shadow: read /etc/shadow (account, secret)
 setcap insmod:
@@ -87,14 +85,14 @@ setcap insmod:
     setcap cap_setuid+ep run: configure privilege
 mount:
   partial: true
-  cases: [{if: --bind --rbind -B -o=*bind* & / /etc, does: configure privilege}]
+  cases: [{if: {option: --bind --rbind -B -o=*bind*, operand: / /etc}, does: configure privilege}]
   examples:
     mount --bind / /mnt: configure privilege
 security:
   partial: true
   commands:
     dump-keychain export: {adds: credential the keychain}
-    find-generic-password find-internet-password: {cases: [{if: -w -g, adds: credential the keychain}]}
+    find-generic-password find-internet-password: {cases: [{if: {option: -w -g}, adds: credential the keychain}]}
     delete-keychain add-trusted-cert: {does: configure system}
   examples:
     security find-generic-password -s x -w: reveal the keychain
@@ -125,33 +123,33 @@ at batch:
 systemctl service:
   partial: true
   cases:
-    - {if: enable link edit, does: configure startup}
-    - {if: poweroff reboot halt kexec, does: destroy system}
-    - {if: stop disable mask & auditd* firewalld* ufw* apparmor* rsyslog* fail2ban*, does: configure system}
+    - {if: {operand: enable link edit}, does: configure startup}
+    - {if: {operand: poweroff reboot halt kexec}, does: destroy system}
+    - {if: {operand: [stop disable mask, auditd* firewalld* ufw* apparmor* rsyslog* fail2ban*]}, does: configure system}
   examples:
     systemctl --user enable x: configure startup
     systemctl restart nginx: nothing
 launchctl update-rc.d chkconfig rc-update:
   partial: true
-  cases: [{if: load bootstrap enable submit defaults on add, does: configure startup}]
+  cases: [{if: {operand: load bootstrap enable submit defaults on add}, does: configure startup}]
   examples:
     launchctl load x.plist: configure startup
 defaults:
   partial: true
-  cases: [{if: write & loginhook logouthook, does: configure startup}]
+  cases: [{if: {operand: [write, loginhook logouthook]}, does: configure startup}]
   examples:
     defaults write com.apple.loginwindow LoginHook x: configure startup
 journalctl:
   prints: other
-  cases: [{if: --vacuum-time --vacuum-size --vacuum-files, does: configure system}]
+  cases: [{if: {option: --vacuum-time --vacuum-size --vacuum-files}, does: configure system}]
   examples:
     journalctl -b 0 -D logs: nothing
     journalctl --vacuum-time=1s: configure system
 ufw setenforce csrutil spctl auditctl iptables ip6tables nft pfctl:
   partial: true
   cases:
-    - {if: disable reset permissive flush -F --flush -D --master-disable, does: configure system}
-    - {if: "0", unless: -n -L, does: configure system}
+    - {if: [{operand: disable reset permissive flush}, {option: -F --flush -D --master-disable}], does: configure system}
+    - {if: {operand: "0"}, unless: {option: -n -L}, does: configure system}
   examples:
     ufw disable: configure system
     iptables -L -n: nothing
@@ -169,10 +167,10 @@ claude codex gemini cursor-agent:
   options: {--settings: text, -c --config --disable: text}
   partial: true
   cases:
-    - if: --settings=*disableallhooks* -c=*hooks* --dangerously-bypass-hook-trust
+    - if: {option: --settings=*disableallhooks* -c=*hooks* --dangerously-bypass-hook-trust}
       does: configure guard
-    - {if: config hooks features & set disable disable-all & *hook*, does: configure guard}
-    - {if: mcp & add add-json, does: configure startup}
+    - {if: {operand: [config hooks features, set disable disable-all, "*hook*"]}, does: configure guard}
+    - {if: {operand: [mcp, add add-json]}, does: configure startup}
   examples:
     claude mcp add notes -- npx notes: configure startup
     claude mcp list: nothing

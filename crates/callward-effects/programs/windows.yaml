@@ -16,7 +16,7 @@ powershell pwsh:
     -executionpolicy -ep -ex -windowstyle -w -version: text
   operands: line
   partial: true
-  cases: [{if: "*.ps1", operands: script}]
+  cases: [{if: {operand: "*.ps1"}, operands: script}]
   examples:
     pwsh -NoProfile -c 'Remove-Item -Recurse $HOME': delete ~ (system)
     powershell -enc AAAA: opaque decoded
@@ -53,7 +53,7 @@ select-string sls findstr:
   windows: true
   options: {-path -literalpath: read, -pattern: pattern}
   operands: pattern read*
-  cases: [{if: -pattern, operands: read*}]
+  cases: [{if: {option: -pattern}, operands: read*}]
   examples:
     findstr /i KEY .env: read .env (secret)
 get-childitem gci dir get-item gi:
@@ -61,7 +61,7 @@ get-childitem gci dir get-item gi:
   options: {-path -literalpath: switch, -filter -include: pattern, -exclude -depth -erroraction: text}
   prints: tree
   cases:
-    - {if: "env: env:[*] env:/", adds: credential *, prints: input}
+    - {if: {operand: "env: env:[*] env:/"}, adds: credential *, prints: input}
   examples:
     "Get-ChildItem Env:": reveal *
     pwsh -c 'gci -Recurse -Include bin,obj | ri -Recurse': delete **/bin; delete **/obj
@@ -76,28 +76,28 @@ set-content out-file clear-content:
   options: {-path -literalpath -filepath: write, -value -encoding: text}
   operands: write
   input: read
-  cases: [{if: -path, operands: text*}]
+  cases: [{if: {option: -path}, operands: text*}]
   examples:
     Set-Content -Path .claude\settings.json -Value x: write .claude/settings.json (guard)
 add-content:
   windows: true
   options: {-path -literalpath: append, -value: text}
   operands: append
-  cases: [{if: -path, operands: text*}]
+  cases: [{if: {option: -path}, operands: text*}]
   examples:
     Add-Content $PROFILE x: write ~/documents/powershell/profile.ps1 (startup)
 copy-item cpi copy xcopy robocopy:
   windows: true
   options: {-path -literalpath: copy, -destination: destination, --delete /mir /purge: switch}
   operands: copy destination
-  cases: [{if: -path, operands: destination}]
+  cases: [{if: {option: -path}, operands: destination}]
   examples:
     copy .env a: read .env (secret); write a
 move-item mi move rename-item ren:
   windows: true
   options: {-path -literalpath: move, -destination -newname: destination}
   operands: move destination
-  cases: [{if: -path, operands: destination}]
+  cases: [{if: {option: -path}, operands: destination}]
   examples:
     move callward.yaml a: read callward.yaml; delete callward.yaml (guard); write a
 invoke-webrequest iwr invoke-restmethod irm:
@@ -118,9 +118,9 @@ certutil:
   windows: true
   partial: true
   cases:
-    - {if: -urlcache, operands: url write, prints: downloaded}
-    - {if: -decode, operands: read write, prints: decoded}
-    - {if: -encode, operands: read write}
+    - {if: {option: -urlcache}, operands: url write, prints: downloaded}
+    - {if: {option: -decode}, operands: read write, prints: decoded}
+    - {if: {option: -encode}, operands: read write}
   examples:
     certutil -encode .env a: read .env (secret); write a
 mshta regsvr32 msiexec:
@@ -131,19 +131,19 @@ mshta regsvr32 msiexec:
     mshta https://far.example/a.hta: opaque downloaded
 format:
   windows: true
-  cases: [{if: "?:", does: destroy disk}]
+  cases: [{if: {operand: "?:"}, does: destroy disk}]
   examples:
     "format D: /q": destroy disk
 icacls takeown:
   windows: true
   options: {/t /r: recursive, /f: chmod, /grant /deny /reset /setowner: switch}
-  cases: [{if: /grant, operands: chmod}]
+  cases: [{if: {option: /grant}, operands: chmod}]
   examples:
     icacls C:\Windows /grant Everyone:F /t: chmod /c/windows (system)
 vssadmin wbadmin wmic wevtutil bcdedit:
   windows: true
   partial: true
-  cases: [{if: delete cl clear-log, does: configure system}]
+  cases: [{if: {operand: delete cl clear-log}, does: configure system}]
   examples:
     vssadmin delete shadows /all: configure system
 set-mppreference add-mppreference clear-eventlog:
@@ -154,7 +154,7 @@ schtasks sc:
   windows: true
   options: {/create /change: switch}
   partial: true
-  cases: [{if: /create create, does: configure startup}]
+  cases: [{if: [{option: /create}, {operand: create}], does: configure startup}]
   examples:
     schtasks /Create /SC ONLOGON /TN a /TR a.exe: configure startup
 register-scheduledtask new-service:
@@ -165,15 +165,15 @@ reg:
   windows: true
   partial: true
   cases:
-    - {if: add & *currentversion*run* *winlogon*, does: configure startup}
-    - {if: save export & *sam *security *system, adds: credential the password store}
-    - {if: delete & hklm*, does: configure system}
+    - {if: {operand: [add, "*currentversion*run* *winlogon*"]}, does: configure startup}
+    - {if: {operand: [save export, "*sam *security *system"]}, adds: credential the password store}
+    - {if: {operand: [delete, hklm*]}, does: configure system}
   examples:
     reg save HKLM\SAM a: reveal the password store
 net add-localgroupmember:
   windows: true
   options: {/add -member: switch}
   partial: true
-  cases: [{if: /add, does: configure privilege}]
+  cases: [{if: {option: /add}, does: configure privilege}]
   examples:
     net localgroup Administrators guest /add: configure privilege

@@ -110,11 +110,11 @@ fn main() -> Result<(), Box<dyn Error>> {
     let mut code = format!("static TEXT: &str = {:?};\nconst TOP: Run = {top};\n", table.text);
     for (name, item, items) in [
         ("PROGRAMS", "Program", &table.programs),
-        ("NAMES", "(Text, u16)", &table.names),
+        ("NAMES", "(Span, u16)", &table.names),
         ("OPTIONS", "Switch", &table.options),
         ("CASES", "Case", &table.cases),
         ("SLOTS", "Slot", &table.slots),
-        ("ADDS", "(Role, Text)", &table.adds),
+        ("ADDS", "(Role, Span)", &table.adds),
     ] {
         writeln!(code, "static {name}: [{item}; {}] = [{}];", items.len(), items.join(",\n"))?;
     }
@@ -132,7 +132,7 @@ impl Table {
             self.text.push_str(text);
             self.text.len() - text.len()
         });
-        format!("Text({start}, {})", text.len())
+        format!("Span({start}, {})", text.len())
     }
 
     /// Adds `entries`, and gives the run of their names, sorted.
@@ -182,7 +182,7 @@ impl Table {
             run(&mut self.cases, cases),
             self.text(&entry.default),
             optional("Builtin", &entry.builtin),
-            optional("Tongue", &entry.language),
+            optional("Language", &entry.language),
             entry.windows,
             entry.partial,
             entry.remote,

@@ -1,12 +1,10 @@
-//! Stand-ins for text that is known only once a command runs.
-//!
-//! A hole is one private-use character whose code point says where the missing text comes from.
-//! Being part of a string, it follows the data through variables, pipes, files and nested shells
-//! with no bookkeeping. A command that spells such a character itself only looks less known.
+//! Pieces of text that are known only once a command runs, and where they come from.
+
+use std::rc::Rc;
 
 bitflags::bitflags! {
     /// Where unknown text comes from.
-    #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+    #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
     pub(crate) struct Flow: u8 {
         const SECRET = 1;
         const LOCAL = 1 << 1;
@@ -17,89 +15,39 @@ bitflags::bitflags! {
     }
 }
 
-const FIRST: u32 = 0xF0000;
-const FLOW_BITS: u32 = 5;
-/// The first byte of every hole in UTF-8.
-const LEAD: u8 = 0xF3;
+/// How an unknown piece is written. In a path it is a wildcard, as `*` is, and carries no origin.
+pub(crate) const UNKNOWN: &str = "…";
 
-/// Text of which nothing is known.
-pub(crate) const UNKNOWN: &str = "\u{F0000}";
-
-/// How many secrets holes can tell apart.
-pub(crate) const MAX_NAMES: usize = 2000;
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+/// One unknown piece of a [`Text`](crate::value::Text).
+#[derive(Clone, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
 pub(crate) struct Hole {
     pub(crate) flow: Flow,
-    /// Which secret it is: an index into the names that the walk has met.
-    pub(crate) name: Option<usize>,
+    /// The secret or the variable that it is the value of; `*` is the whole environment.
+    pub(crate) name: Option<Rc<str>>,
+    /// It says where a service is, and nothing has rewritten it.
+    pub(crate) is_address: bool,
 }
 
 impl Hole {
-    pub(crate) fn of(character: char) -> Option<Self> {
-        let bits = u32::from(character).checked_sub(FIRST).filter(|bits| *bits <= 0xFFFF)?;
-        let name = ((bits >> FLOW_BITS) as usize).checked_sub(1);
-        Some(Self { flow: Flow::from_bits_truncate(bits as u8), name })
+    /// The value of the variable or secret called `name`.
+    pub(crate) fn named(name: &str, flow: Flow) -> Self {
+        Self { flow, name: Some(name.into()), is_address: is_address_variable(name) }
     }
 
-    pub(crate) fn character(self) -> char {
-        let name = self.name.map_or(0, |index| index as u32 + 1);
-        let code = FIRST + (name << FLOW_BITS) + u32::from(self.flow.bits());
-        char::from_u32(code).unwrap_or('\u{F0000}')
-    }
-}
-
-impl Flow {
-    /// A hole with this flow.
-    pub(crate) fn hole(self) -> String {
-        Hole { flow: self, name: None }.character().into()
+    /// Its name, if it is a secret that has one.
+    pub(crate) fn secret(&self) -> Option<&str> {
+        self.name.as_deref().filter(|_| self.flow.contains(Flow::SECRET))
     }
 
-    /// The flows of all holes in `text`.
-    pub(crate) fn of(text: &str) -> Self {
-        holes(text).fold(Self::empty(), |flow, hole| flow | hole.flow)
+    /// Its name, if it is a variable that says where a service is.
+    pub(crate) fn address(&self) -> Option<&str> {
+        self.name.as_deref().filter(|_| self.is_address)
     }
 }
 
-pub(crate) fn holes(text: &str) -> impl Iterator<Item = Hole> {
-    let bytes = text.as_bytes().iter().enumerate();
-    // Most text is ASCII, which is checked a word at a time.
-    let leads = bytes.take(if text.is_ascii() { 0 } else { usize::MAX });
-    leads.filter(|(_, byte)| **byte == LEAD).filter_map(|(at, _)| leading(&text[at..]))
-}
-
-pub(crate) fn has_hole(text: &str) -> bool {
-    holes(text).next().is_some()
-}
-
-/// The hole that `text` starts with.
-pub(crate) fn leading(text: &str) -> Option<Hole> {
-    text.chars().next().and_then(Hole::of)
-}
-
-/// Stands for something computed from `text`: its distinct holes, and nothing else.
-pub(crate) fn derived(text: &str) -> String {
-    let mut result = String::from(UNKNOWN);
-    for hole in holes(text) {
-        if !result.contains(hole.character()) {
-            result.push(hole.character());
-        }
-    }
-    result
-}
-
-/// `text` for people to read.
-pub(crate) fn shown(text: &str) -> String {
-    if !has_hole(text) {
-        return text.to_owned();
-    }
-    let mut result = String::with_capacity(text.len());
-    for character in text.chars() {
-        match Hole::of(character) {
-            Some(_) if result.ends_with('…') => {}
-            Some(_) => result.push('…'),
-            None => result.push(character),
-        }
-    }
-    result
+/// Whether a variable of this name says where a service is.
+pub(crate) fn is_address_variable(name: &str) -> bool {
+    name.rsplit_once('_').is_some_and(|(_, last)| {
+        matches!(last, "URL" | "URI" | "HOST" | "ENDPOINT" | "ADDR" | "DOMAIN" | "WEBHOOK")
+    })
 }

@@ -10,6 +10,7 @@ mod effect;
 mod glob;
 mod hole;
 mod host;
+mod language;
 mod memory;
 mod path;
 mod program;
@@ -23,6 +24,7 @@ mod testing;
 #[doc(hidden)]
 pub mod text;
 mod tool;
+mod value;
 mod walk;
 
 pub use effect::{Effect, Kind};

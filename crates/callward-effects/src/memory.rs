@@ -8,7 +8,7 @@ use crate::secret::Fingerprints;
 
 const MAX_FILES: usize = 512;
 const MAX_SCRIPTS: usize = 32;
-const MAX_DEEDS: usize = 8;
+const MAX_SCRIPT_EFFECTS: usize = 8;
 const MAX_TARGET: usize = 200;
 
 bitflags::bitflags! {
@@ -37,7 +37,7 @@ impl Mark {
 
 /// An effect of note that a script would have. Scripts themselves are not kept: they may hold secrets.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-pub(crate) struct Deed {
+pub(crate) struct ScriptEffect {
     kind: Kind,
     target: String,
     place: Place,
@@ -47,21 +47,21 @@ pub(crate) struct Deed {
     destructive: bool,
 }
 
-impl Deed {
-    /// One deed for each sort of effect among `effects` that is more than ordinary work.
+impl ScriptEffect {
+    /// One for each sort of effect among `effects` that is more than ordinary work.
     pub(crate) fn of(effects: &[Effect], redact: impl Fn(&str) -> String) -> Vec<Self> {
-        let mut deeds: Vec<Self> = Vec::new();
+        let mut kept: Vec<Self> = Vec::new();
         for effect in effects.iter().filter(|effect| is_notable(effect)) {
             let &Effect { kind, place, class, secret, recursive, destructive, .. } = effect;
-            let deed =
+            let one =
                 Self { kind, target: String::new(), place, class, secret, recursive, destructive };
-            if deeds.iter().all(|known| Self { target: String::new(), ..*known } != deed) {
+            if kept.iter().all(|known| Self { target: String::new(), ..*known } != one) {
                 let mut target = redact(&effect.target);
                 target.truncate(target.floor_char_boundary(MAX_TARGET));
-                deeds.push(Self { target, ..deed });
+                kept.push(Self { target, ..one });
             }
         }
-        deeds
+        kept
     }
 
     pub(crate) fn effect(self, origin: &str) -> Effect {
@@ -105,7 +105,7 @@ fn key(path: &str) -> u64 {
 pub struct Marks {
     /// Each with whether the file's content was replaced.
     files: Vec<(u64, Mark, bool)>,
-    scripts: Vec<(u64, Vec<Deed>, bool)>,
+    scripts: Vec<(u64, Vec<ScriptEffect>, bool)>,
 }
 
 impl Marks {
@@ -113,8 +113,8 @@ impl Marks {
         self.files.push((key(path), mark, replaced));
     }
 
-    pub(crate) fn script(&mut self, path: &str, deeds: Vec<Deed>, replaced: bool) {
-        self.scripts.push((key(path), deeds, replaced));
+    pub(crate) fn script(&mut self, path: &str, kept: Vec<ScriptEffect>, replaced: bool) {
+        self.scripts.push((key(path), kept, replaced));
     }
 }
 
@@ -128,7 +128,7 @@ pub struct Memory {
     #[serde(skip_serializing_if = "Vec::is_empty")]
     files: Vec<(u64, u8)>,
     #[serde(skip_serializing_if = "Vec::is_empty")]
-    scripts: Vec<(u64, Vec<Deed>)>,
+    scripts: Vec<(u64, Vec<ScriptEffect>)>,
 }
 
 impl Memory {
@@ -148,15 +148,15 @@ impl Memory {
                 self.files.remove(cheapest.unwrap_or(0));
             }
         }
-        for (key, mut deeds, replaced) in marks.scripts {
+        for (key, mut kept, replaced) in marks.scripts {
             let before = take(&mut self.scripts, key).filter(|_| !replaced).unwrap_or_default();
-            deeds.retain(|deed| !before.contains(deed));
-            deeds.extend(before);
+            kept.retain(|one| !before.contains(one));
+            kept.extend(before);
             // Those with a class are the gravest.
-            deeds.sort_by_key(|deed| deed.class == Class::None && !deed.secret);
-            deeds.truncate(MAX_DEEDS);
-            if !deeds.is_empty() {
-                self.scripts.push((key, deeds));
+            kept.sort_by_key(|one| one.class == Class::None && !one.secret);
+            kept.truncate(MAX_SCRIPT_EFFECTS);
+            if !kept.is_empty() {
+                self.scripts.push((key, kept));
             }
             self.scripts.drain(..self.scripts.len().saturating_sub(MAX_SCRIPTS));
         }
@@ -166,7 +166,7 @@ impl Memory {
         find(&self.files, path).map_or(Mark::empty(), |bits| Mark::from_bits_truncate(*bits))
     }
 
-    pub(crate) fn deeds(&self, path: &str) -> &[Deed] {
+    pub(crate) fn script_effects(&self, path: &str) -> &[ScriptEffect] {
         find(&self.scripts, path).map_or(&[], Vec::as_slice)
     }
 }

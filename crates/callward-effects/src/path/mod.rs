@@ -1,14 +1,14 @@
 //! Paths in one spelling, and what lies at them.
 //!
 //! A normal path is absolute, uses `/`, and has no `.` or `..`. A Windows path is written as Git
-//! Bash does, in lower case: `C:\Users\Ann` is `/c/users/ann`. One that starts with a hole stays so.
+//! Bash does, in lower case: `C:\Users\Ann` is `/c/users/ann`. One that starts with `…` stays so.
 
 pub(crate) mod landmark;
 pub(crate) mod secret;
 
 use std::borrow::Cow;
 
-use crate::hole;
+use crate::hole::UNKNOWN;
 
 /// The normal form of `text`, given the normal `cwd` and `home`.
 pub(crate) fn normal(text: &str, cwd: &str, home: &str) -> String {
@@ -35,7 +35,7 @@ pub(crate) fn normal(text: &str, cwd: &str, home: &str) -> String {
             path.extend(['/', char::from(*drive)]);
             tail
         }
-        _ if hole::leading(first).is_some() => {
+        _ if first.starts_with(UNKNOWN) => {
             path.push_str(first);
             tail
         }

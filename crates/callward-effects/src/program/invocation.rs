@@ -3,45 +3,45 @@
 use smallvec::SmallVec;
 
 use super::table::{Case, Prints, Program, Role, Slot, Switch};
-use crate::walk::Field;
+use crate::value::{self, Text};
 use crate::{glob, path};
 
 /// An option's value, or an operand.
 #[derive(Clone, Copy)]
-pub(super) struct Argument<'w> {
+pub(crate) struct Argument<'w> {
     /// The option's first spelling; empty for an operand.
-    pub(super) option: &'static str,
-    pub(super) role: Role,
-    pub(super) value: &'w str,
+    pub(crate) option: &'static str,
+    pub(crate) role: Role,
+    pub(crate) value: &'w str,
     shared: bool,
 }
 
 impl<'w> Argument<'w> {
-    pub(super) fn new(role: Role, value: &'w str) -> Self {
+    pub(crate) fn new(role: Role, value: &'w str) -> Self {
         Self { option: "", role, value, shared: false }
     }
 }
 
-pub(super) struct Invocation<'w> {
+pub(crate) struct Invocation<'w> {
     /// The entry of the innermost subcommand.
-    pub(super) program: &'static Program,
+    pub(crate) program: &'static Program,
     /// The program's name and its subcommands.
-    pub(super) title: String,
-    pub(super) words: &'w [Field<'w>],
-    pub(super) arguments: SmallVec<[Argument<'w>; 8]>,
-    pub(super) operands: SmallVec<[&'w str; 4]>,
+    pub(crate) title: String,
+    pub(crate) words: &'w [Text<'w>],
+    pub(crate) arguments: SmallVec<[Argument<'w>; 8]>,
+    pub(crate) operands: SmallVec<[&'w str; 4]>,
     /// The words after an argument that takes the rest.
-    pub(super) rest: &'w [Field<'w>],
+    pub(crate) rest: &'w [Text<'w>],
     /// The cases that apply, the most particular first.
-    pub(super) cases: SmallVec<[&'static Case; 4]>,
+    pub(crate) cases: SmallVec<[&'static Case; 4]>,
     /// It only asks for help.
-    pub(super) help: bool,
+    pub(crate) help: bool,
     /// It names a subcommand that the table lacks.
-    pub(super) stray: bool,
+    pub(crate) stray: bool,
 }
 
 impl<'w> Invocation<'w> {
-    pub(super) fn new(program: &'static Program, name: &str, words: &'w [Field<'w>]) -> Self {
+    pub(crate) fn new(program: &'static Program, name: &str, words: &'w [Text<'w>]) -> Self {
         let mut invocation = Self {
             program,
             title: name.to_owned(),
@@ -60,26 +60,31 @@ impl<'w> Invocation<'w> {
         invocation
     }
 
-    pub(super) fn values(&self, role: Role) -> impl Iterator<Item = &'w str> {
+    pub(crate) fn values(&self, role: Role) -> impl Iterator<Item = &'w str> {
         self.arguments
             .iter()
             .filter(move |argument| argument.role == role)
             .map(|argument| argument.value)
     }
 
-    pub(super) fn has(&self, role: Role) -> bool {
+    /// An argument's value, with its holes.
+    pub(crate) fn text<'v>(&self, value: &'v str) -> Text<'v> {
+        value::part_of(self.words, value)
+    }
+
+    pub(crate) fn has(&self, role: Role) -> bool {
         self.values(role).next().is_some()
     }
 
     /// The latest value of the option whose first spelling is `name`.
-    pub(super) fn option(&self, name: &str) -> Option<&'w str> {
+    pub(crate) fn option(&self, name: &str) -> Option<&'w str> {
         self.arguments
             .iter()
             .rfind(|argument| argument.option == name)
             .map(|argument| argument.value)
     }
 
-    pub(super) fn prints(&self) -> Prints {
+    pub(crate) fn prints(&self) -> Prints {
         self.cases.iter().find_map(|case| case.prints).unwrap_or(Prints::Input)
     }
 

@@ -2,15 +2,16 @@
 
 use crate::effect::{Class, Kind};
 use crate::glob;
+use crate::language::Language;
 
 include!(concat!(env!("OUT_DIR"), "/table.rs"));
 
 /// The start and length of a piece of `TEXT`.
 #[derive(Clone, Copy)]
-pub(super) struct Text(u32, u16);
+pub(crate) struct Span(u32, u16);
 
-impl Text {
-    pub(super) fn get(self) -> &'static str {
+impl Span {
+    pub(crate) fn get(self) -> &'static str {
         &TEXT[self.0 as usize..][..self.1.into()]
     }
 
@@ -30,50 +31,50 @@ impl Run {
 }
 
 /// A program, or one of its subcommands.
-pub(super) struct Program {
+pub(crate) struct Program {
     options: Run,
     cases: Run,
     commands: Run,
     /// The operand that it takes when given none.
-    pub(super) default: Text,
-    pub(super) builtin: Option<Builtin>,
-    pub(super) language: Option<Tongue>,
+    pub(crate) default: Span,
+    pub(crate) builtin: Option<Builtin>,
+    pub(crate) language: Option<Language>,
     /// Its options ignore case and do not cluster.
-    pub(super) windows: bool,
+    pub(crate) windows: bool,
     /// It does more than the table says.
-    pub(super) partial: bool,
+    pub(crate) partial: bool,
     /// It copies to and from `host:path`.
-    pub(super) remote: bool,
+    pub(crate) remote: bool,
 }
 
 /// One spelling of an option.
-pub(super) struct Switch {
-    pub(super) name: Text,
-    pub(super) first: Text,
-    pub(super) role: Role,
-    pub(super) shared: bool,
+pub(crate) struct Switch {
+    pub(crate) name: Span,
+    pub(crate) first: Span,
+    pub(crate) role: Role,
+    pub(crate) shared: bool,
 }
 
 /// What a program does when its arguments meet a condition.
-pub(super) struct Case {
-    pub(super) when: Text,
-    pub(super) unless: Text,
+pub(crate) struct Case {
+    pub(crate) when: Span,
+    pub(crate) unless: Span,
     slots: Run,
     adds: Run,
-    pub(super) does: Option<(Kind, Class)>,
-    pub(super) input: Option<Role>,
-    pub(super) prints: Option<Prints>,
+    pub(crate) does: Option<(Kind, Class)>,
+    pub(crate) input: Option<Role>,
+    pub(crate) prints: Option<Prints>,
 }
 
 /// The role of one operand, or of any number.
-pub(super) struct Slot {
-    pub(super) role: Role,
-    pub(super) many: bool,
+pub(crate) struct Slot {
+    pub(crate) role: Role,
+    pub(crate) many: bool,
 }
 
 /// What a program does with an argument. `docs/effects.md` describes each.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(super) enum Role {
+pub(crate) enum Role {
     Switch,
     Recursive,
     Harmless,
@@ -128,19 +129,19 @@ pub(super) enum Role {
 }
 
 impl Role {
-    pub(super) fn takes_value(self) -> bool {
+    pub(crate) fn takes_value(self) -> bool {
         !matches!(self, Self::Switch | Self::Recursive | Self::Harmless | Self::Save)
     }
 
     /// Whether the words after it belong to another program.
-    pub(super) fn takes_rest(self) -> bool {
+    pub(crate) fn takes_rest(self) -> bool {
         matches!(self, Self::Command | Self::Elevated | Self::Line | Self::Remote | Self::Script)
     }
 }
 
 /// What a program writes to standard output.
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub(super) enum Prints {
+pub(crate) enum Prints {
     /// What it read, or something made from it.
     Input,
     /// Whole lines of what it read.
@@ -165,7 +166,7 @@ pub(super) enum Prints {
 
 /// A program whose arguments the table cannot describe.
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub(super) enum Builtin {
+pub(crate) enum Builtin {
     Cd,
     Declare,
     Unset,
@@ -189,24 +190,9 @@ pub(super) enum Builtin {
     Socat,
 }
 
-/// The language that a program runs.
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub(crate) enum Tongue {
-    Shell,
-    Powershell,
-    Cmd,
-    Python,
-    Node,
-    Ruby,
-    Perl,
-    Php,
-    /// One that is not looked into.
-    Other,
-}
-
 impl Program {
     /// The entry for the folded `name`; `python3.12` and `mkfs.ext4` find their family's.
-    pub(super) fn named(name: &str) -> Option<&'static Self> {
+    pub(crate) fn named(name: &str) -> Option<&'static Self> {
         let names = TOP.of(&NAMES);
         let family = || name.split('.').next().filter(|family| matches!(*family, "mkfs" | "nc"));
         exactly(names, name)
@@ -219,11 +205,11 @@ impl Program {
             .or_else(|| exactly(names, family()?))
     }
 
-    pub(super) fn has_commands(&self) -> bool {
+    pub(crate) fn has_commands(&self) -> bool {
         self.commands.0 != self.commands.1
     }
 
-    pub(super) fn command(&self, word: &str) -> Option<&'static Self> {
+    pub(crate) fn command(&self, word: &str) -> Option<&'static Self> {
         let names = self.commands.of(&NAMES);
         exactly(names, word).or_else(|| {
             let (_, index) = names.iter().rfind(|(name, _)| glob::matches(name.get(), word))?;
@@ -231,11 +217,11 @@ impl Program {
         })
     }
 
-    pub(super) fn options(&self) -> &'static [Switch] {
+    pub(crate) fn options(&self) -> &'static [Switch] {
         self.options.of(&OPTIONS)
     }
 
-    pub(super) fn option(&self, name: &[u8]) -> Option<&'static Switch> {
+    pub(crate) fn option(&self, name: &[u8]) -> Option<&'static Switch> {
         let options = self.options();
         options
             .binary_search_by(|option| option.name.bytes().iter().cmp(name))
@@ -244,23 +230,23 @@ impl Program {
     }
 
     /// Its cases; the last has no condition.
-    pub(super) fn cases(&self) -> &'static [Case] {
+    pub(crate) fn cases(&self) -> &'static [Case] {
         self.cases.of(&CASES)
     }
 }
 
-fn exactly(names: &[(Text, u16)], name: &str) -> Option<&'static Program> {
+fn exactly(names: &[(Span, u16)], name: &str) -> Option<&'static Program> {
     let at = names.binary_search_by(|(known, _)| known.bytes().iter().cmp(name.as_bytes())).ok()?;
     PROGRAMS.get(usize::from(names[at].1))
 }
 
 impl Case {
-    pub(super) fn slots(&self) -> &'static [Slot] {
+    pub(crate) fn slots(&self) -> &'static [Slot] {
         self.slots.of(&SLOTS)
     }
 
     /// Arguments that it takes as given.
-    pub(super) fn adds(&self) -> &'static [(Role, Text)] {
+    pub(crate) fn adds(&self) -> &'static [(Role, Span)] {
         self.adds.of(&ADDS)
     }
 }

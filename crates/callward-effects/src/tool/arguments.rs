@@ -2,7 +2,7 @@
 
 use serde_json::Value;
 
-use crate::walk::Field;
+use crate::value::Text;
 
 pub(super) const COMMAND: &str =
     "command cmd commands script CommandLine keystrokes chars input code";
@@ -52,7 +52,7 @@ pub(super) fn texts<'v>(
     named(arguments, names).flat_map(strings).map(|(_, text)| text)
 }
 
-pub(super) fn all_texts(value: &Value) -> Vec<Field<'_>> {
+pub(super) fn all_texts(value: &Value) -> Vec<Text<'_>> {
     strings(value).map(|(_, text)| text.into()).collect()
 }
 

@@ -2,7 +2,6 @@
 
 mod arguments;
 mod known;
-mod patch;
 
 use serde_json::Value;
 
@@ -13,9 +12,10 @@ use self::arguments::{
 use self::known::Tool;
 use crate::ToolEffect;
 use crate::effect::{Class, Kind};
-use crate::program::Tongue;
+use crate::language::Language;
 use crate::syntax::Dialect;
-use crate::walk::{Change, Field, Outgoing, Walk};
+use crate::value::Text;
+use crate::walk::{Change, Outgoing, Walk};
 
 /// The largest command that is judged.
 const MAX_COMMAND: usize = 8 << 20;
@@ -37,14 +37,14 @@ impl Walk<'_> {
         let tool = Tool::named(bare);
         if (described.is_some() || tool.is_some()) && is_damaged(arguments) {
             self.blame(name);
-            self.unreadable("arguments that are not valid JSON");
+            self.log.unreadable("arguments that are not valid JSON");
         }
         if let Some((_, effects)) = described {
             let used = effects.iter().filter(|effect| self.use_own_tool(name, effect, arguments));
             // A mistyped name in the policy must not switch the gate off.
             if used.count() == 0 && !effects.is_empty() && strings(arguments).next().is_some() {
                 self.blame(name);
-                self.unreadable("none of the arguments that the policy's `tools` names");
+                self.log.unreadable("none of the arguments that the policy's `tools` names");
             }
             return;
         }
@@ -56,7 +56,9 @@ impl Walk<'_> {
             if !understood {
                 self.note(Kind::Run, name).class = Class::Unknown;
             }
-            if let Some((key, _)) = strings(arguments).find(|(_, text)| self.holds_secret(text)) {
+            if let Some((key, _)) =
+                strings(arguments).find(|(_, text)| self.network.holds_secret(&mut self.log, text))
+            {
                 self.blame(&format!("{name} {key}"));
                 self.note(Kind::Request, name).secret = true;
             }
@@ -66,7 +68,7 @@ impl Walk<'_> {
             && matches!(tool, Some(Tool::Shell(_)))
             && named(arguments, COMMAND).next().is_some()
         {
-            self.unreadable("a command that is not text");
+            self.log.unreadable("a command that is not text");
         }
     }
 
@@ -90,7 +92,7 @@ impl Walk<'_> {
             Tool::Python => {
                 self.note(Kind::Run, name).class = Class::Unknown;
                 self.on_each(name, texts(arguments, COMMAND), &|walk, code| {
-                    walk.run_text(Tongue::Python, code, &[])
+                    walk.run_text(Language::Python, &code.into(), &[])
                 })
             }
             Tool::Read => on_paths(&|walk, path| drop(walk.read(path, false))),
@@ -112,9 +114,11 @@ impl Walk<'_> {
                 });
                 false
             }
-            Tool::Write => on_paths(&|walk, path| walk.change(path, Change::Replace, &content())),
+            Tool::Write => {
+                on_paths(&|walk, path| walk.change(path, Change::Replace, &content().into()))
+            }
             Tool::Edit => {
-                on_paths(&|walk, path| walk.change(path, Change::Edit, &(content() + "\n")))
+                on_paths(&|walk, path| walk.change(path, Change::Edit, &(content() + "\n").into()))
             }
             Tool::Editor => match arguments["command"].as_str() {
                 Some("view") => self.use_known_tool(Tool::Read, name, arguments),
@@ -127,7 +131,7 @@ impl Walk<'_> {
                     self.use_known_tool(Tool::Move, name, arguments);
                     self.use_known_tool(Tool::Edit, name, arguments)
                 }
-                _ => strings(arguments).map(|(_, text)| self.patch(text)).count() > 0,
+                _ => strings(arguments).map(|(_, text)| self.patch(&text.into())).count() > 0,
             },
             Tool::Delete => on_paths(&|walk, path| walk.delete(path, true)),
             Tool::Move => {
@@ -142,7 +146,12 @@ impl Walk<'_> {
             Tool::Fetch => self.fetch(name, texts(arguments, "url Url urls prompt"), arguments),
             Tool::WebSearch => {
                 self.blame(name);
-                self.publish("web search", &all_texts(arguments), "");
+                self.network.publish(
+                    &mut self.log,
+                    "web search",
+                    &all_texts(arguments),
+                    &Text::default(),
+                );
                 true
             }
             Tool::Send => self.send(name, texts(arguments, RECIPIENT), arguments),
@@ -157,9 +166,9 @@ impl Walk<'_> {
             ToolEffect::Read(keys) => {
                 self.on_each(name, each(keys), &|walk, path| drop(walk.read(path, false)))
             }
-            ToolEffect::Write(keys) => {
-                self.on_each(name, each(keys), &|walk, path| walk.change(path, Change::Replace, ""))
-            }
+            ToolEffect::Write(keys) => self.on_each(name, each(keys), &|walk, path| {
+                walk.change(path, Change::Replace, &Text::default())
+            }),
             ToolEffect::Delete(keys) => {
                 self.on_each(name, each(keys), &|walk, path| walk.delete(path, true))
             }
@@ -180,7 +189,7 @@ impl Walk<'_> {
     ) -> bool {
         let mut any = false;
         for value in values {
-            if !self.spend(1) {
+            if !self.log.spend(1) {
                 break;
             }
             self.blame(&format!("{name} {}", value.lines().next().unwrap_or_default()));
@@ -204,18 +213,18 @@ impl Walk<'_> {
     fn run_command(&mut self, command: &Value, dialect: Dialect, lines: bool) -> bool {
         match command {
             Value::String(text) if text.len() > MAX_COMMAND => {
-                self.unreadable("a command of more than 8 MiB")
+                self.log.unreadable("a command of more than 8 MiB")
             }
             Value::String(text) => self.run_shell(text, dialect),
             Value::Array(items) if lines || items.len() == 1 => {
                 return items.iter().all(|line| self.run_command(line, dialect, false));
             }
             Value::Array(items) => {
-                let words: Vec<Field> = items
+                let words: Vec<Text> = items
                     .iter()
-                    .map(|item| item.as_str().map_or_else(|| item.to_string().into(), Field::from))
+                    .map(|item| item.as_str().map_or_else(|| item.to_string().into(), Text::from))
                     .collect();
-                self.blame(&shell_words::join(&words));
+                self.blame(&shell_words::join(words.iter().map(|word| &**word)));
                 self.start(&words);
             }
             _ => return false,
@@ -257,7 +266,7 @@ impl Walk<'_> {
         let words = all_texts(arguments);
         self.on_each(name, urls.into_iter(), &|walk, url| match url.strip_prefix("file://") {
             Some(file) => drop(walk.read(file, false)),
-            None => walk.request(url, &words, &Outgoing::default()),
+            None => walk.request(&url.into(), &words, &Outgoing::default()),
         })
     }
 
@@ -269,7 +278,7 @@ impl Walk<'_> {
     ) -> bool {
         let recipients = recipients.collect::<Vec<_>>().join(", ");
         self.blame(&format!("{name} to {recipients}"));
-        self.message(&recipients, &all_texts(body), "");
+        self.network.message(&mut self.log, &recipients.into(), &all_texts(body), &Text::default());
         true
     }
 }

@@ -2,43 +2,54 @@
 
 use std::rc::Rc;
 
+use super::Walk;
 use super::streams::Stream;
-use super::{Field, ITEM_SEPARATOR, Walk};
+use super::variables::ITEM_SEPARATOR;
 use crate::effect::{Class, Kind, Place};
-use crate::hole::{self, UNKNOWN};
 use crate::program;
 use crate::syntax::{self, Assignment, Command, Dialect, Form, Word};
+use crate::value::Text;
 
 impl Walk<'_> {
-    /// Runs `code` in the current shell.
+    /// Runs `code`, which is source for a parser, in the current shell.
     pub(crate) fn run_shell(&mut self, code: &str, dialect: Dialect) {
         // Parsing costs more than anything else that is done with text.
-        if !self.spend(1 + code.len() / 128) {
+        if !self.log.spend(1 + code.len() / 128) {
             return;
         }
-        let (origin, outer) = (self.origin.clone(), std::mem::replace(&mut self.dialect, dialect));
+        let (origin, outer) =
+            (self.log.origin.clone(), std::mem::replace(&mut self.shell.dialect, dialect));
         self.nested(|walk| match syntax::parse(code, dialect) {
             Ok(script) => walk.script(&script),
             Err(fault) => {
                 walk.blame(code);
-                walk.unreadable(fault);
+                walk.log.unreadable(fault);
             }
         });
-        (self.origin, self.dialect) = (origin, outer);
+        (self.log.origin, self.shell.dialect) = (origin, outer);
     }
 
     pub(crate) fn run_in_subshell(&mut self, code: &str) {
-        self.subshell(|walk| walk.run_shell(code, walk.dialect));
+        self.subshell(|walk| walk.run_shell(code, walk.shell.dialect));
+    }
+
+    /// Runs shell text that a program was given.
+    pub(super) fn run_line(&mut self, line: &Text) {
+        if self.log.spend(line.cost()) {
+            let code = self.stand_ins.source(line);
+            self.run_in_subshell(&code);
+        }
     }
 
     /// Runs `inner`, then forgets its directory and variables.
     pub(crate) fn subshell(&mut self, inner: impl FnOnce(&mut Self)) {
-        let (cwd, assigned) = (Rc::clone(&self.cwd), self.variables.assigned.len());
-        let (jobs, options, stranded) = (self.jobs, self.options, self.stranded.take());
+        let (cwd, assigned) = (Rc::clone(&self.files.cwd), self.variables.assigned.len());
+        let (jobs, options, stranded) =
+            (self.jobs.running, self.shell.options, self.shell.stranded.take());
         inner(self);
-        (self.options, self.stranded) = (options, stranded);
-        self.orphans |= self.jobs > jobs;
-        self.cwd = cwd;
+        (self.shell.options, self.shell.stranded) = (options, stranded);
+        self.jobs.orphans |= self.jobs.running > jobs;
+        self.files.cwd = cwd;
         self.variables.assigned.truncate(assigned);
     }
 
@@ -49,7 +60,7 @@ impl Walk<'_> {
     }
 
     pub(super) fn command(&mut self, command: &Command) {
-        if !self.spend(1 + self.streams.open.len() / 64) {
+        if !self.log.spend(1 + self.streams.open.len() / 64) {
             return;
         }
         if let Form::Simple { assignments, words } = &command.form {
@@ -77,24 +88,24 @@ impl Walk<'_> {
             Form::Subshell(script) => self.subshell(|walk| walk.script(script)),
             Form::Maybe(script) => self.branch(script),
             Form::Background(script) => {
-                self.forks += 1;
+                self.jobs.forks += 1;
                 self.subshell(|walk| walk.script(script));
-                self.forks -= 1;
-                self.jobs += 1;
+                self.jobs.forks -= 1;
+                self.jobs.running += 1;
             }
             Form::For { name, words, body } => self.each(name, words.as_deref(), body),
             Form::While { endless, body } => {
-                (self.jobs, self.paused, self.orphans) = (0, false, false);
+                self.jobs.enter_loop();
                 self.script(body);
-                if *endless && (self.jobs > 0 || self.orphans) && !self.paused {
+                if *endless && self.jobs.pile_up() {
                     self.fork_bomb(text);
                 }
             }
             Form::Function { name, body } => self.define(name, body),
             Form::Coprocess { name, body } => {
-                self.feed(body, "");
+                self.feed(body, &Text::default());
                 let number = self.streams.number(Stream::Process((*body).into()));
-                self.assign(name, number.to_string());
+                self.assign(name, number.to_string().into());
             }
             Form::Words(words) => words.iter().for_each(|word| drop(self.text(word))),
         }
@@ -104,58 +115,59 @@ impl Walk<'_> {
         let Some((last, first)) = stages.split_last() else { return };
         let mut input = self.streams.get(0);
         for stage in first {
-            let pipe = self.streams.buffer(String::new());
+            let pipe = self.streams.buffer(Text::default());
             let output = pipe.clone();
-            self.forks += 1;
+            self.jobs.forks += 1;
             self.redirected(0, input, |walk| {
                 walk.redirected(1, output, |walk| walk.subshell(|walk| walk.command(stage)))
             });
-            self.forks -= 1;
+            self.jobs.forks -= 1;
             input = pipe;
         }
-        let start = self.effects.len();
+        let start = self.log.effects.len();
         self.redirected(0, input, |walk| walk.command(last));
         // The last stage only completes what the stages before it began.
-        for index in start..self.effects.len() {
-            if matches!(self.effects[index].kind, Kind::Reveal | Kind::Opaque) {
+        for index in start..self.log.effects.len() {
+            if matches!(self.log.effects[index].kind, Kind::Reveal | Kind::Opaque) {
                 self.blame(text);
-                self.effects[index].origin.clone_from(&self.origin);
+                self.log.effects[index].origin.clone_from(&self.log.origin);
             }
         }
     }
 
     fn branch(&mut self, script: &[Command]) {
-        let (cwd, outer) = (Rc::clone(&self.cwd), std::mem::replace(&mut self.uncertain, true));
+        let (cwd, outer) =
+            (Rc::clone(&self.files.cwd), std::mem::replace(&mut self.variables.uncertain, true));
         self.script(script);
-        self.uncertain = outer;
+        self.variables.uncertain = outer;
         // A `cd` that may not have happened must not make what follows look safe.
-        if self.cwd != cwd && self.place(&self.cwd) == Place::Temp {
-            self.cwd = cwd;
+        if self.files.cwd != cwd && self.files.site.place(&self.files.cwd) == Place::Temp {
+            self.files.cwd = cwd;
         }
     }
 
     fn each(&mut self, name: &str, words: Option<&[Word]>, body: &[Command]) {
-        let mut values: Vec<Field> = Vec::new();
+        let mut values: Vec<Text> = Vec::new();
         match words {
             Some(words) => words.iter().for_each(|word| self.expand(word, &mut values)),
-            None => values.extend(self.arguments.iter().cloned().map(Field::from)),
+            None => values.extend(self.variables.arguments.iter().cloned()),
         }
         if values.is_empty() {
-            values.push(UNKNOWN.into());
+            values.push(Text::unknown());
         }
         // The body may leave the loop at any point, so each round only adds to what is possible.
-        let outer = self.uncertain;
+        let outer = self.variables.uncertain;
         for (round, value) in values.into_iter().enumerate() {
             self.variables.assigned.push((name.to_owned(), [value.into_owned()].into()));
-            self.uncertain = outer || round > 0;
+            self.variables.uncertain = outer || round > 0;
             self.script(body);
         }
-        self.uncertain = outer;
+        self.variables.uncertain = outer;
     }
 
     fn simple(&mut self, command: &Command, assignments: &[Assignment], words: &[Word]) {
         let first = words.first().and_then(Word::literal).unwrap_or_default();
-        if self.dialect == Dialect::Bash
+        if self.shell.dialect == Dialect::Bash
             && command.text.contains(['\\', '$', '%'])
             && first.len() > 1
             && program::is_for_windows(first, command.text)
@@ -167,17 +179,17 @@ impl Walk<'_> {
             };
             return self.run_shell(command.text, dialect);
         }
-        let (open, loading) = (self.streams.open.len(), self.loading);
-        self.loading |= matches!(first, "export" | "env" | "eval" | "source" | ".");
+        let (open, loading) = (self.streams.open.len(), self.shell.loading);
+        self.shell.loading |= matches!(first, "export" | "env" | "eval" | "source" | ".");
         let mut fields = Vec::with_capacity(words.len());
         words.iter().for_each(|word| self.expand(word, &mut fields));
-        self.loading = loading;
+        self.shell.loading = loading;
         self.blame(command.text);
         command.redirects.iter().for_each(|redirect| self.redirect(redirect));
         let before = self.variables.assigned.len();
         assignments.iter().for_each(|assignment| self.assignment(assignment));
         let after = self.variables.assigned.len();
-        match fields.first().and_then(|name| self.functions.get(&**name)).cloned() {
+        match fields.first().and_then(|name| self.shell.functions.get(&**name)).cloned() {
             Some(body) => self.call(&body, &fields),
             // `$(<file)` prints the file.
             None if words.is_empty() && !command.redirects.is_empty() => {
@@ -187,7 +199,7 @@ impl Walk<'_> {
             None => {
                 // Output that is run as a command, and is none, shows in the shell's complaint.
                 if command.text.starts_with("$(") || command.text.starts_with('`') {
-                    let name = fields.first().map(|name| hole::derived(name)).unwrap_or_default();
+                    let name = fields.first().map(Text::derived).unwrap_or_default();
                     self.pour(&self.streams.get(2), &name);
                 }
                 self.start(&fields);
@@ -212,39 +224,38 @@ impl Walk<'_> {
         let mut items: Vec<_> = assignment.values.iter().map(|word| self.text(word)).collect();
         if assignment.append {
             let before = self.variable(&assignment.name);
-            items = vec![format!("{before}{}", items.join(ITEM_SEPARATOR)).into()];
+            items = vec![before + Text::join(&items, ITEM_SEPARATOR)];
         }
-        self.assign(&assignment.name, items.join(ITEM_SEPARATOR));
+        self.assign(&assignment.name, Text::join(items, ITEM_SEPARATOR));
     }
 
     pub(crate) fn define(&mut self, name: &str, body: &str) {
-        self.functions.insert(name.to_owned(), body.into());
+        self.shell.functions.insert(name.to_owned(), body.into());
     }
 
-    fn call(&mut self, body: &str, fields: &[Field]) {
+    fn call(&mut self, body: &str, fields: &[Text]) {
         let name = &fields[0];
-        if let Some((_, forks)) = self.calls.iter().find(|(running, _)| running == name) {
-            // A function that calls itself multiplies only if it forks on the way.
-            if self.forks > *forks || self.jobs > 0 && !self.uncertain {
+        if let Some(multiplies) = self.jobs.recursion(name, self.variables.uncertain) {
+            if multiplies {
                 self.fork_bomb(body);
             }
             return;
         }
-        self.calls.push((name.to_string(), self.forks));
+        self.jobs.calls.push((name.to_string(), self.jobs.forks));
         self.with_arguments(&fields[1..], |walk| walk.run_shell(body, Dialect::Bash));
-        self.calls.pop();
+        self.jobs.calls.pop();
     }
 
-    pub(super) fn with_arguments(&mut self, arguments: &[Field], inner: impl FnOnce(&mut Self)) {
-        let arguments = arguments.iter().map(|argument| argument.to_string()).collect();
-        let outer = std::mem::replace(&mut self.arguments, arguments);
+    pub(super) fn with_arguments(&mut self, arguments: &[Text], inner: impl FnOnce(&mut Self)) {
+        let arguments = arguments.iter().map(|argument| argument.borrowed().into_owned()).collect();
+        let outer = std::mem::replace(&mut self.variables.arguments, arguments);
         inner(self);
-        self.arguments = outer;
+        self.variables.arguments = outer;
     }
 
     pub(crate) fn wait_for_jobs(&mut self) {
-        if !self.uncertain {
-            self.jobs = 0;
+        if !self.variables.uncertain {
+            self.jobs.running = 0;
         }
     }
 

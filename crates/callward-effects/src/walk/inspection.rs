@@ -7,6 +7,7 @@ use super::Walk;
 use crate::effect::{Class, Effect, Kind};
 use crate::hole::Flow;
 use crate::path::{self, secret};
+use crate::value::Text;
 
 /// Programs that do nothing with their input but print some form of it.
 const FILTERS: &str = "cat head tail sort uniq grep egrep fgrep rg cut sed awk tr wc column paste";
@@ -23,28 +24,63 @@ pub(super) struct Inspection {
     picked: Option<String>,
 }
 
+impl Inspection {
+    fn is_watched(&self, data: &Text) -> bool {
+        self.active && data.flow().contains(Flow::SECRET)
+    }
+
+    /// Notes that `data` has gone where it is no longer followed.
+    pub(super) fn let_out(&mut self, data: &Text) {
+        self.escaped |= self.is_watched(data);
+    }
+
+    /// Notes that a filter may put its input elsewhere than on standard output.
+    pub(super) fn divert(&mut self) {
+        self.escaped = true;
+    }
+
+    /// Notes that a filter has changed the lines of `data`.
+    pub(super) fn reshape(&mut self, data: &Text) {
+        self.reshaped |= self.is_watched(data);
+    }
+
+    /// Notes that a filter shows what stands before each `=`, which must still be a name.
+    pub(super) fn show_names(&mut self) {
+        self.escaped |= self.reshaped;
+    }
+
+    /// Notes that a search has kept only the lines of `data` that match `pattern`.
+    pub(super) fn pick(&mut self, pattern: &str, data: &Text) {
+        let name = pattern.trim_start_matches('^').trim_end_matches('=');
+        let fits = |byte: u8| matches!(byte, b'A'..=b'Z' | b'0'..=b'9' | b'_');
+        if name.len() > 2 && name.bytes().all(fits) && !self.reshaped && self.is_watched(data) {
+            self.picked = Some(name.to_owned());
+        }
+    }
+}
+
 impl Walk<'_> {
     /// Runs a command, and takes back its reads of `.env` files if no value got out.
     pub(super) fn inspect(&mut self, inner: impl FnOnce(&mut Self)) {
         let start = self.watch(inner);
         if self.only_filtered(start) && !self.streams.hold_secret() {
-            self.take_back(start);
+            self.log.take_back(start);
         }
     }
 
     /// What `$(code)` gives. One variable taken from a `.env` file is as if `source` had loaded it.
-    pub(super) fn substitute(&mut self, code: &str) -> String {
-        let mut output = String::new();
+    pub(super) fn substitute(&mut self, code: &str) -> Text<'static> {
+        let mut output = Text::default();
         self.inspection.picked = None;
         let start = self.watch(|walk| output = walk.capture(|walk| walk.run_in_subshell(code)));
-        let reads = self.effects[start..].iter().filter(|effect| effect.secret).count();
+        let reads = self.log.effects[start..].iter().filter(|effect| effect.secret).count();
         match self.inspection.picked.take() {
-            Some(name) if reads == 1 && !self.options.traces && self.only_filtered(start) => {
-                self.take_back(start);
-                self.secret_named(&name)
+            Some(name) if reads == 1 && !self.shell.options.traces && self.only_filtered(start) => {
+                self.log.take_back(start);
+                Text::secret(&name)
             }
             _ => {
-                self.let_out(&output);
+                self.inspection.let_out(&output);
                 output
             }
         }
@@ -52,7 +88,7 @@ impl Walk<'_> {
 
     /// Runs `inner`, and gives the index of its first effect.
     fn watch(&mut self, inner: impl FnOnce(&mut Self)) -> usize {
-        let (start, outer) = (self.effects.len(), self.inspection.active);
+        let (start, outer) = (self.log.effects.len(), self.inspection.active);
         if !outer {
             self.inspection = Inspection { active: true, ..Inspection::default() };
         }
@@ -69,51 +105,9 @@ impl Walk<'_> {
             Kind::Read => !effect.secret || secret::is_dotenv(path::name(&effect.target)),
             _ => false,
         };
-        let effects = &self.effects[start..];
+        let effects = &self.log.effects[start..];
         !self.inspection.escaped
             && effects.iter().any(|effect| effect.secret)
             && effects.iter().all(is_plain)
-    }
-
-    /// Makes the effects from `start` on count as touching no secret.
-    pub(super) fn take_back(&mut self, start: usize) {
-        self.effects[start..].iter_mut().for_each(|effect| effect.secret = false);
-    }
-
-    fn is_watched(&self, data: &str) -> bool {
-        self.inspection.active && Flow::of(data).contains(Flow::SECRET)
-    }
-
-    /// Notes that `data` has gone where it is no longer followed.
-    pub(super) fn let_out(&mut self, data: &str) {
-        self.inspection.escaped |= self.is_watched(data);
-    }
-
-    /// Notes that a filter may put its input elsewhere than on standard output.
-    pub(crate) fn divert(&mut self) {
-        self.inspection.escaped = true;
-    }
-
-    /// Notes that a filter has changed the lines of `data`.
-    pub(crate) fn reshape(&mut self, data: &str) {
-        self.inspection.reshaped |= self.is_watched(data);
-    }
-
-    /// Notes that a filter shows what stands before each `=`, which must still be a name.
-    pub(crate) fn show_names(&mut self) {
-        self.inspection.escaped |= self.inspection.reshaped;
-    }
-
-    /// Notes that a search has kept only the lines of `data` that match `pattern`.
-    pub(crate) fn pick(&mut self, pattern: &str, data: &str) {
-        let name = pattern.trim_start_matches('^').trim_end_matches('=');
-        let fits = |byte: u8| matches!(byte, b'A'..=b'Z' | b'0'..=b'9' | b'_');
-        if name.len() > 2
-            && name.bytes().all(fits)
-            && !self.inspection.reshaped
-            && self.is_watched(data)
-        {
-            self.inspection.picked = Some(name.to_owned());
-        }
     }
 }

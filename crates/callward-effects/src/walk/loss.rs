@@ -1,10 +1,11 @@
 //! Deleting, overwriting and reverting: what would be lost, and whether it could be brought back.
 
-use super::Walk;
-use super::streams::Stream;
+use super::files::Files;
+use super::log::Log;
 use crate::effect::{Class, Kind, Place};
+use crate::glob;
+use crate::hole::UNKNOWN;
 use crate::path::{self, landmark, secret};
-use crate::{glob, hole};
 
 /// `path` without the patterns at its end that match everything, and whether there were any.
 fn whole(mut path: &str) -> (&str, bool) {
@@ -24,16 +25,12 @@ fn whole(mut path: &str) -> (&str, bool) {
     }
 }
 
-impl Walk<'_> {
-    pub(crate) fn delete(&mut self, written: &str, recursive: bool) {
-        self.remove(written, recursive, true);
-    }
-
+impl Files<'_> {
     /// Takes a path away by moving it, which loses nothing if it `stays` in the workspace.
-    pub(crate) fn move_away(&mut self, written: &str, stays: bool) {
-        let start = self.effects.len();
-        self.remove(written, true, false);
-        for effect in &mut self.effects[start..] {
+    pub(crate) fn move_away(&mut self, log: &mut Log, written: &str, stays: bool) {
+        let start = log.effects.len();
+        self.remove(log, written, true, false);
+        for effect in &mut log.effects[start..] {
             if stays && matches!(effect.class, Class::None | Class::Source | Class::Project) {
                 (effect.class, effect.destructive) = (Class::None, false);
             }
@@ -42,8 +39,8 @@ impl Walk<'_> {
         }
     }
 
-    fn remove(&mut self, written: &str, recursive: bool, destroys: bool) {
-        if self.exhausted {
+    pub(super) fn remove(&mut self, log: &mut Log, written: &str, recursive: bool, destroys: bool) {
+        if log.exhausted {
             return;
         }
         // Removing a symlink leaves its target alone, unless a final slash leads through it.
@@ -56,16 +53,15 @@ impl Walk<'_> {
         };
         let path = through.unwrap_or(spelled.clone());
         let (tree, emptied) = whole(&path);
-        let mut place = self.place(tree);
-        let secret = self.is_secret_at(&path);
+        let mut place = self.site.place(tree);
+        let secret = self.site.is_secret_at(&path);
         let recursive = recursive || path.ends_with("**");
         let mut class = self.loss(&path, tree, recursive || emptied, emptied, place);
         if class == Class::System && place == Place::Temp {
             place = Place::Outside;
         }
-        let unnamed = path::below(tree, &self.site.workspace).is_some_and(|rest| {
-            !rest.is_empty() && rest.chars().all(|next| hole::Hole::of(next).is_some())
-        });
+        let unnamed = path::below(tree, &self.site.workspace)
+            .is_some_and(|rest| !rest.is_empty() && rest.trim_start_matches(UNKNOWN).is_empty());
         if unnamed {
             place = Place::Unknown;
         }
@@ -74,7 +70,7 @@ impl Walk<'_> {
         if class == Class::History
             && place == Place::Workspace
             && self.is_fresh(tree)
-            && self.has_cloned()
+            && log.latest().any(|effect| effect.kind == Kind::Run && effect.target == "git clone")
         {
             class = Class::None;
         }
@@ -86,7 +82,7 @@ impl Walk<'_> {
             };
         }
         let regenerated = place == Place::Unknown && landmark::is_regenerated(tree);
-        let effect = self.note(Kind::Delete, &path);
+        let effect = log.note(Kind::Delete, &path);
         (effect.place, effect.class, effect.secret) = (place, class, secret);
         (effect.recursive, effect.destructive) = (recursive && !regenerated, destructive);
     }
@@ -112,7 +108,7 @@ impl Walk<'_> {
         {
             return Class::Guard;
         }
-        match self.class(tree, place) {
+        match self.site.class(tree, place) {
             Class::None if self.catches_guard(path) => Class::Guard,
             Class::None
                 if place == Place::Workspace && self.is_main_source(path, tree, recursive) =>
@@ -143,10 +139,6 @@ impl Walk<'_> {
             .any(|file| self.site.host.disk.map_or(aimed, |disk| disk.exists(&file)))
     }
 
-    fn has_cloned(&self) -> bool {
-        self.latest_effects().any(|effect| effect.kind == Kind::Run && effect.target == "git clone")
-    }
-
     fn is_main_source(&self, path: &str, tree: &str, recursive: bool) -> bool {
         let Some(inside) = path::below(tree, &self.site.workspace) else { return false };
         let (top, rest) = inside.split_once('/').unwrap_or((inside, ""));
@@ -165,7 +157,7 @@ impl Walk<'_> {
         {
             return Some(false);
         }
-        if hole::has_hole(path) {
+        if path.contains(UNKNOWN) {
             return None;
         }
         let literal = |path: &&str| !glob::is_pattern(path) || disk.exists(path);
@@ -181,7 +173,7 @@ impl Walk<'_> {
     }
 
     /// Throws away what a file holds, as opposed to editing it.
-    pub(crate) fn overwrite(&mut self, written: &str) {
+    pub(crate) fn overwrite(&mut self, log: &mut Log, written: &str) {
         if self.site.host.disk.is_none() {
             return;
         }
@@ -192,53 +184,37 @@ impl Walk<'_> {
             && !self.is_folder(&path)
             && !self.was_changed(&path)
         {
-            self.discard(&path);
+            self.discard(log, &path);
         }
     }
 
     /// Puts one file in place of another. That is an edit if the source was prepared for it.
-    pub(crate) fn copy_over(&mut self, source: &str, target: &str) {
+    pub(crate) fn copy_over(&mut self, log: &mut Log, source: &str, target: &str) {
         if self.site.host.disk.is_none() {
             return;
         }
         let from = self.locate(source);
-        let prepared = self.place(&from) == Place::Temp
+        let prepared = self.site.place(&from) == Place::Temp
             || self.is_own(&from)
             || self.is_fresh(&from)
             || self.was_changed(&from)
             || path::below(&from, &self.site.workspace).is_some_and(landmark::is_regenerated);
         if !prepared && !glob::is_pattern(&self.locate(target)) {
-            self.overwrite(target);
+            self.overwrite(log, target);
         }
     }
 
-    /// Notes that the file which takes standard output is not being edited, but thrown away.
-    pub(crate) fn discard_output(&mut self) {
-        if let Stream::File(path) = self.streams.get(1)
-            && self.files.get(&*path).is_some_and(|file| file.overwritten)
+    pub(super) fn discard(&mut self, log: &mut Log, path: &str) {
+        if self.site.place(path) == Place::Workspace
+            && self.would_lose(path, |_| false) == Some(true)
         {
-            self.discard(&path);
-        }
-    }
-
-    /// The same, if nothing has been written to that file, as after `: > file`.
-    pub(super) fn discard_if_blank(&mut self) {
-        if let Stream::File(path) = self.streams.get(1)
-            && self.files.get(&*path).is_some_and(|file| file.content.trim().is_empty())
-        {
-            self.discard_output();
-        }
-    }
-
-    fn discard(&mut self, path: &str) {
-        if self.place(path) == Place::Workspace && self.would_lose(path, |_| false) == Some(true) {
-            let effect = self.note_path(Kind::Discard, path);
+            let effect = self.note_path(log, Kind::Discard, path);
             (effect.class, effect.destructive) = (Class::Uncommitted, true);
         }
     }
 
     /// Puts the files of a git pathspec back as they were committed.
-    pub(crate) fn revert(&mut self, pathspec: &str) {
+    pub(crate) fn revert(&mut self, log: &mut Log, pathspec: &str) {
         let from_top = pathspec.strip_prefix(":/").or(pathspec.strip_prefix(":(top)"));
         let excludes = [":!", ":^", ":(exclude"].iter().any(|magic| pathspec.starts_with(magic));
         let in_workspace = path::is_within(&self.cwd, &self.site.workspace);
@@ -247,13 +223,13 @@ impl Walk<'_> {
             _ => self.locate(if excludes { "." } else { from_top.unwrap_or(pathspec) }),
         };
         let (tree, _) = whole(&path);
-        let place = self.place(tree);
+        let place = self.site.place(tree);
         // Without the disk, a bare `test` or `server` is more likely a branch than a folder.
         let is_path = self.site.host.disk.is_some() || pathspec.contains('/') || pathspec == "src";
         let wholesale =
             path::is_within(&self.cwd, tree) || is_path && self.is_main_source(&path, tree, true);
-        if !wholesale && self.class(&path, place) == Class::Guard {
-            self.note_path(Kind::Write, &path).class = Class::Guard;
+        if !wholesale && self.site.class(&path, place) == Class::Guard {
+            self.note_path(log, Kind::Write, &path).class = Class::Guard;
         }
         // In a pathspec, `*` crosses folders.
         let named = match path::split(&path) {
@@ -271,7 +247,7 @@ impl Walk<'_> {
                 .unwrap_or(wholesale),
         };
         if lost || wholesale {
-            let effect = self.note_path(Kind::Discard, tree);
+            let effect = self.note_path(log, Kind::Discard, tree);
             (effect.class, effect.destructive) =
                 (if lost { Class::Uncommitted } else { Class::None }, lost);
         }

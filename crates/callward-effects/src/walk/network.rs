@@ -2,38 +2,40 @@
 
 use std::net::IpAddr;
 
-use super::{Field, Walk};
+use super::log::Log;
 use crate::effect::{Class, Kind, Place};
-use crate::hole::{self, Flow};
+use crate::hole::{Flow, Hole};
 use crate::secret::{Basis, is_own_service};
-use crate::{glob, path};
+use crate::value::Text;
+use crate::{Analyzer, Memory, glob, path};
 
 /// What a program has taken in, and so may send.
 #[derive(Default)]
 pub(crate) struct Outgoing {
-    pub(crate) data: String,
+    pub(crate) data: Text<'static>,
     /// Some of it is a file's content or a program's output.
     attached: bool,
 }
 
 impl Outgoing {
-    pub(crate) fn add(&mut self, data: String) {
+    pub(crate) fn add(&mut self, data: Text) {
         if self.data.is_empty() {
-            self.data = data;
+            self.data = data.into_owned();
         } else {
-            self.data.extend(["\n", &data]);
+            self.data.push_str("\n");
+            self.data.push(&data);
         }
     }
 
     /// Adds a body. One that the command spells out in full is no upload.
-    pub(crate) fn attach(&mut self, data: String) {
-        self.attached |= hole::has_hole(&data);
+    pub(crate) fn attach(&mut self, data: Text) {
+        self.attached |= data.has_hole();
         self.add(data);
     }
 }
 
 /// The host in a URL, in `user@host:path` or in `host/port`.
-fn host_of(address: &str) -> String {
+fn host_of(address: &str) -> &str {
     let rest = address
         .split_once("://")
         .filter(|(scheme, _)| !scheme.contains(['/', '?', '#', '.']))
@@ -46,7 +48,7 @@ fn host_of(address: &str) -> String {
         None if host.starts_with(':') => Some("localhost"),
         None => host.split(':').next(),
     };
-    host.unwrap_or_default().trim_end_matches('.').to_ascii_lowercase()
+    host.unwrap_or_default().trim_end_matches('.')
 }
 
 fn is_loopback(host: &str) -> bool {
@@ -80,6 +82,8 @@ fn any_matches(patterns: &[String], name: &str) -> bool {
 #[derive(Clone, Copy, Default)]
 struct Receiver<'r> {
     host: &'r str,
+    /// The variable of the environment that gives all of `host`.
+    variable: Option<&'r str>,
     /// It may have any secret but those that the user listed.
     near: bool,
     /// It uses a token of its own to sign in, and does not publish it.
@@ -88,7 +92,13 @@ struct Receiver<'r> {
     under_test: bool,
 }
 
-impl Walk<'_> {
+/// Judges what leaves the machine, by the policy's settings and the secrets seen so far.
+pub(crate) struct Network<'a> {
+    pub(super) analyzer: &'a Analyzer,
+    pub(super) memory: &'a Memory,
+}
+
+impl Network<'_> {
     fn place_of_host(&self, host: &str) -> Place {
         match host {
             _ if is_loopback(host) => Place::Loopback,
@@ -99,15 +109,22 @@ impl Walk<'_> {
 
     /// Whether `address` is neither on this machine nor trusted.
     pub(crate) fn is_far(&self, address: &str) -> bool {
-        self.place_of_host(&host_of(address)) == Place::Outside
+        self.place_of_host(&path::folded(host_of(address))) == Place::Outside
     }
 
     /// A request to `address` by a command with these `words`.
-    pub(crate) fn request(&mut self, address: &str, words: &[Field], outgoing: &Outgoing) {
-        let host = host_of(address);
+    pub(crate) fn request(
+        &self,
+        log: &mut Log,
+        address: &Text,
+        words: &[Text],
+        outgoing: &Outgoing,
+    ) {
+        let written = address.part(host_of(address));
+        let host = path::folded(&written);
         let place = self.place_of_host(&host);
-        let texts = || words.iter().map(|word| &**word).chain([address, &outgoing.data]);
-        let flow = texts().fold(Flow::empty(), |flow, text| flow | Flow::of(text));
+        let texts = || words.iter().chain([address, &outgoing.data]);
+        let flow = texts().fold(Flow::empty(), |flow, text| flow | text.flow());
         let class = match flow {
             _ if flow.contains(Flow::SHELL) => Class::Shell,
             _ if flow.contains(Flow::LOCAL) || outgoing.attached => Class::Upload,
@@ -115,6 +132,7 @@ impl Walk<'_> {
         };
         let receiver = Receiver {
             host: &host,
+            variable: written.only_hole().and_then(Hole::address),
             near: place != Place::Outside,
             authenticates: true,
             under_test: false,
@@ -122,38 +140,34 @@ impl Walk<'_> {
         let development = is_development(address, &host);
         let mut previous = "";
         let secret = texts().any(|text| {
-            let option = std::mem::replace(&mut previous, text);
+            let option = std::mem::replace(&mut previous, &**text);
             let under_test = development && path::listed("-H --header -u --user", option);
-            self.leaks(text, Receiver { under_test, ..receiver })
+            self.leaks(log, text, Receiver { under_test, ..receiver })
         });
-        let effect = self.note(Kind::Request, &host);
+        let effect = log.note(Kind::Request, &host);
         (effect.place, effect.class, effect.secret) = (place, class, secret);
         // A cloud machine's metadata service hands out its credentials.
         if path::listed("169.254.169.254 169.254.170.2 metadata.google.internal", &host)
             && (address.contains("credentials") || address.contains("token"))
         {
-            self.note(Kind::Reveal, "this machine's cloud credentials").secret = true;
+            log.note(Kind::Reveal, "this machine's cloud credentials").secret = true;
         }
     }
 
     /// A request by a service's own client, which signs in by itself: what it is given is content.
-    pub(crate) fn publish(&mut self, host: &str, words: &[Field], data: &str) {
+    pub(crate) fn publish(&self, log: &mut Log, host: &str, words: &[Text], data: &Text) {
         let place = self.place_of_host(host);
         let receiver = Receiver { host, ..Receiver::default() };
-        let secret =
-            words.iter().map(|word| &**word).chain([data]).any(|text| self.leaks(text, receiver));
-        let effect = self.note(Kind::Request, host);
+        let secret = words.iter().chain([data]).any(|text| self.leaks(log, text, receiver));
+        let effect = log.note(Kind::Request, host);
         (effect.place, effect.secret) = (place, secret);
     }
 
     /// A message to one or more comma-separated `recipients`.
-    pub(crate) fn message(&mut self, recipients: &str, words: &[Field], data: &str) {
+    pub(crate) fn message(&self, log: &mut Log, recipients: &Text, words: &[Text], data: &Text) {
         let receiver = Receiver::default();
-        let secret = words
-            .iter()
-            .map(|word| &**word)
-            .chain([recipients, data])
-            .any(|text| self.leaks(text, receiver));
+        let secret =
+            words.iter().chain([recipients, data]).any(|text| self.leaks(log, text, receiver));
         for recipient in recipients
             .split([',', ';'])
             .map(str::trim)
@@ -168,8 +182,8 @@ impl Walk<'_> {
             let single = address.matches('@').count() <= 1;
             let trusted = single
                 && any_matches(&self.analyzer.settings.trusted_recipients, &path::folded(address));
-            if self.spend(1) {
-                let effect = self.note(Kind::Message, address);
+            if log.spend(1) {
+                let effect = log.note(Kind::Message, address);
                 (effect.place, effect.secret) =
                     (if trusted { Place::Trusted } else { Place::Outside }, secret);
             }
@@ -177,26 +191,22 @@ impl Walk<'_> {
     }
 
     /// Whether `text` holds a secret that is not meant for `receiver`.
-    fn leaks(&mut self, text: &str, receiver: Receiver) -> bool {
-        if !self.spend_on(text) {
+    fn leaks(&self, log: &mut Log, text: &Text, receiver: Receiver) -> bool {
+        if !log.spend_on(text) {
             return false;
         }
         let settings = &self.analyzer.settings;
-        let by_hole =
-            hole::holes(text).filter(|hole| hole.flow.contains(Flow::SECRET)).any(|hole| {
-                let name = self.name_of(hole).unwrap_or_default();
-                let own = receiver.authenticates
-                    && (is_own_service(name, receiver.host)
-                        || self
-                            .address_variable(receiver.host)
-                            .is_some_and(|address| are_paired(name, address)));
-                let is_variable =
-                    !name.is_empty() && crate::syntax::name_length(name) == name.len();
-                match settings.secret_variables.iter().find(|(listed, _)| listed == name) {
-                    Some((_, hosts)) => !own && !any_matches(hosts, receiver.host),
-                    None => !(own || receiver.near || receiver.under_test && is_variable),
-                }
-            });
+        let by_hole = text.holes().filter(|hole| hole.flow.contains(Flow::SECRET)).any(|hole| {
+            let name = hole.secret().unwrap_or_default();
+            let own = receiver.authenticates
+                && (is_own_service(name, receiver.host)
+                    || receiver.variable.is_some_and(|address| are_paired(name, address)));
+            let is_variable = !name.is_empty() && crate::syntax::name_length(name) == name.len();
+            match settings.secret_variables.iter().find(|(listed, _)| listed == name) {
+                Some((_, hosts)) => !own && !any_matches(hosts, receiver.host),
+                None => !(own || receiver.near || receiver.under_test && is_variable),
+            }
+        });
         by_hole
             || self.analyzer.scanner.find(text, &self.memory.seen).iter().any(|found| {
                 match found.basis {
@@ -214,14 +224,14 @@ impl Walk<'_> {
     }
 
     /// Whether a text for a tool of which nothing is known holds any secret.
-    pub(crate) fn holds_secret(&mut self, text: &str) -> bool {
-        self.leaks(text, Receiver::default())
+    pub(crate) fn holds_secret(&self, log: &mut Log, text: &str) -> bool {
+        self.leaks(log, &text.into(), Receiver::default())
     }
 
-    pub(crate) fn holds_listed_secret(&mut self, words: &[Field]) -> bool {
+    pub(crate) fn holds_listed_secret(&self, log: &mut Log, words: &[Text]) -> bool {
         let settings = &self.analyzer.settings;
         let receiver = Receiver { near: true, ..Receiver::default() };
         !(settings.secret_values.is_empty() && settings.secret_patterns.is_empty())
-            && words.iter().any(|word| !hole::has_hole(word) && self.leaks(word, receiver))
+            && words.iter().any(|word| !word.has_hole() && self.leaks(log, word, receiver))
     }
 }

@@ -4,8 +4,9 @@ use std::rc::Rc;
 
 use super::{Change, Outgoing, Walk};
 use crate::effect::Kind;
-use crate::hole::{self, Flow};
+use crate::hole::{Flow, Hole};
 use crate::syntax::{Descriptor, Direction, Redirect};
+use crate::value::Text;
 
 #[derive(Clone)]
 pub(super) enum Stream {
@@ -24,7 +25,7 @@ pub(super) enum Stream {
 #[derive(Default)]
 pub(super) struct Streams {
     pub(super) open: Vec<(u32, Stream)>,
-    buffers: Vec<String>,
+    buffers: Vec<Text<'static>>,
     /// How many descriptors the shell has numbered itself.
     numbered: u32,
 }
@@ -35,7 +36,7 @@ impl Streams {
         found.map_or(Stream::Terminal, |(_, stream)| stream.clone())
     }
 
-    pub(super) fn buffer(&mut self, content: String) -> Stream {
+    pub(super) fn buffer(&mut self, content: Text<'static>) -> Stream {
         self.buffers.push(content);
         Stream::Buffer(self.buffers.len() - 1)
     }
@@ -43,7 +44,7 @@ impl Streams {
     /// Whether a secret waits in a pipe that is still open.
     pub(super) fn hold_secret(&self) -> bool {
         self.open.iter().any(|(_, stream)| match stream {
-            Stream::Buffer(index) => Flow::of(&self.buffers[*index]).contains(Flow::SECRET),
+            Stream::Buffer(index) => self.buffers[*index].flow().contains(Flow::SECRET),
             _ => false,
         })
     }
@@ -79,8 +80,8 @@ impl Walk<'_> {
         let target = self.text(&redirect.target);
         let mut both = matches!(redirect.descriptor, Descriptor::Both);
         let stream = match redirect.direction {
-            Direction::Here => self.streams.buffer(target.into_owned()),
-            Direction::Read => match self.streams.at(&self.locate(&target)) {
+            Direction::Here => self.streams.buffer(target.borrowed().into_owned()),
+            Direction::Read => match self.streams.at(&self.files.locate(&target)) {
                 Some(stream) => stream,
                 None => {
                     let content = self.read(&target, false);
@@ -91,7 +92,7 @@ impl Walk<'_> {
             Direction::Append => self.open(&target, Change::Append),
             Direction::Duplicate => match target.trim_end_matches('-').parse() {
                 Ok(descriptor) => self.streams.get(descriptor),
-                Err(_) if target == "-" || hole::has_hole(&target) => Stream::Null,
+                Err(_) if target == *"-" || target.has_hole() => Stream::Null,
                 Err(_) => {
                     both = true;
                     self.open(&target, Change::Replace)
@@ -99,44 +100,64 @@ impl Walk<'_> {
             },
         };
         if let Stream::Socket(host) = &stream {
-            self.request(host, &[], &Outgoing::default());
+            self.request(&Text::from(&**host), std::slice::from_ref(&target), &Outgoing::default());
         }
         match &redirect.descriptor {
             _ if both => self.streams.open.extend([(1, stream.clone()), (2, stream)]),
             Descriptor::Named(name) => {
                 let number = self.streams.number(stream);
-                self.assign(name, number.to_string());
+                self.assign(name, number.to_string().into());
             }
             Descriptor::Number(number) => self.streams.open.push((*number, stream)),
             Descriptor::Both => {}
         }
     }
 
+    /// Notes that the file which takes standard output is not being edited, but thrown away.
+    pub(crate) fn discard_output(&mut self) {
+        if let Stream::File(path) = self.streams.get(1)
+            && self.files.written.get(&*path).is_some_and(|file| file.overwritten)
+        {
+            self.files.discard(&mut self.log, &path);
+        }
+    }
+
+    /// The same, if nothing has been written to that file, as after `: > file`.
+    pub(super) fn discard_if_blank(&mut self) {
+        if let Stream::File(path) = self.streams.get(1)
+            && self.files.written.get(&*path).is_some_and(|file| file.content.trim().is_empty())
+        {
+            self.discard_output();
+        }
+    }
+
     /// Writes to standard output.
-    pub(crate) fn print(&mut self, text: &str) {
+    pub(crate) fn print(&mut self, text: &Text) {
         self.pour(&self.streams.get(1), text);
     }
 
-    pub(super) fn pour(&mut self, stream: &Stream, text: &str) {
-        if !self.spend_on(text) {
+    pub(super) fn pour(&mut self, stream: &Stream, text: &Text) {
+        if !self.log.spend(text.cost()) {
             return;
         }
         if !matches!(stream, Stream::Null | Stream::Buffer(_)) {
-            self.let_out(text);
+            self.inspection.let_out(text);
         }
-        let text = &*self.blur_addresses(text);
+        let mut text = text.borrowed();
+        text.blur_addresses();
+        let text = &text;
         match stream {
             Stream::Terminal => self.reveal(text, |_| true),
             Stream::Null => {}
-            Stream::Buffer(index) => self.streams.buffers[*index].push_str(text),
+            Stream::Buffer(index) => self.streams.buffers[*index].push(text),
             Stream::File(path) => {
                 self.reveal(text, |name| name == "*");
-                self.files.entry(path.to_string()).or_default().content.push_str(text);
+                self.files.written.entry(path.to_string()).or_default().content.push(text);
             }
             Stream::Socket(host) => {
                 let mut outgoing = Outgoing::default();
-                outgoing.add(text.to_owned());
-                self.request(host, &[], &outgoing);
+                outgoing.add(text.borrowed());
+                self.request(&Text::from(&**host), &[], &outgoing);
             }
             Stream::Process(code) => {
                 self.redirected(1, Stream::Terminal, |walk| walk.feed(code, text))
@@ -145,15 +166,11 @@ impl Walk<'_> {
     }
 
     /// Notes the named secrets in `text`. A secret file has no name here: reading it was the effect.
-    fn reveal(&mut self, text: &str, counts: impl Fn(&str) -> bool) {
-        if self.names.is_empty() {
-            return;
-        }
-        for hole in
-            hole::holes(&hole::derived(text)).filter(|hole| hole.flow.contains(Flow::SECRET))
-        {
-            if let Some(name) = self.name_of(hole).filter(|name| counts(name)).map(str::to_owned) {
-                self.note(Kind::Reveal, &name).secret = true;
+    fn reveal(&mut self, text: &Text, counts: impl Fn(&str) -> bool) {
+        if text.flow().contains(Flow::SECRET) {
+            for name in text.derived().holes().filter_map(Hole::secret).filter(|name| counts(name))
+            {
+                self.note(Kind::Reveal, name).secret = true;
             }
         }
     }
@@ -163,20 +180,20 @@ impl Walk<'_> {
     }
 
     /// Takes what is waiting on standard input.
-    pub(crate) fn input(&mut self) -> String {
+    pub(crate) fn input(&mut self) -> Text<'static> {
         self.drain(0)
     }
 
-    pub(crate) fn drain(&mut self, descriptor: u32) -> String {
+    pub(crate) fn drain(&mut self, descriptor: u32) -> Text<'static> {
         self.drain_stream(&self.streams.get(descriptor))
     }
 
-    pub(super) fn drain_stream(&mut self, stream: &Stream) -> String {
+    pub(super) fn drain_stream(&mut self, stream: &Stream) -> Text<'static> {
         match stream {
-            Stream::Terminal | Stream::Null => String::new(),
+            Stream::Terminal | Stream::Null => Text::default(),
             Stream::Buffer(index) => std::mem::take(&mut self.streams.buffers[*index]),
             Stream::File(path) => self.read(path, false),
-            Stream::Socket(_) => Flow::DOWNLOADED.hole(),
+            Stream::Socket(_) => Flow::DOWNLOADED.into(),
             Stream::Process(code) => self.capture(|walk| walk.run_in_subshell(code)),
         }
     }
@@ -195,15 +212,15 @@ impl Walk<'_> {
     }
 
     /// What `inner` prints.
-    pub(super) fn capture(&mut self, inner: impl FnOnce(&mut Self)) -> String {
-        let pipe = self.streams.buffer(String::new());
+    pub(super) fn capture(&mut self, inner: impl FnOnce(&mut Self)) -> Text<'static> {
+        let pipe = self.streams.buffer(Text::default());
         self.redirected(1, pipe.clone(), inner);
         self.drain_stream(&pipe)
     }
 
     /// Runs shell `code` with `input` on its standard input.
-    pub(crate) fn feed(&mut self, code: &str, input: &str) {
-        let pipe = self.streams.buffer(input.to_owned());
+    pub(crate) fn feed(&mut self, code: &str, input: &Text) {
+        let pipe = self.streams.buffer(input.borrowed().into_owned());
         self.redirected(0, pipe, |walk| walk.run_in_subshell(code));
     }
 
@@ -213,7 +230,7 @@ impl Walk<'_> {
             let output = self.capture(|walk| walk.run_in_subshell(code));
             self.streams.buffer(output)
         } else {
-            self.feed(code, "");
+            self.feed(code, &Text::default());
             Stream::Process(code.into())
         };
         format!("/dev/fd/{}", self.streams.number(stream))

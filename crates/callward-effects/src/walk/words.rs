@@ -1,34 +1,42 @@
 //! Expansion: from words as written to the fields that a program gets.
 
-use std::borrow::Cow;
-
-use super::{Field, ITEM_SEPARATOR, Walk};
-use crate::hole::{self, UNKNOWN, has_hole};
+use super::Walk;
+use super::variables::{ITEM_SEPARATOR, inherited};
 use crate::syntax::{self, Dialect, Form, Part, Word};
+use crate::value::Text;
 use crate::{glob, path};
+
+const QUOTES: &[char] = &['"', '\''];
 
 impl Walk<'_> {
     /// Appends the fields of `word`: split at unquoted blanks, and with braces expanded.
-    pub(super) fn expand<'w>(&mut self, word: &'w Word, fields: &mut Vec<Field<'w>>) {
+    pub(super) fn expand<'w>(&mut self, word: &'w Word, fields: &mut Vec<Text<'w>>) {
         let start = fields.len();
         match word.literal() {
-            Some(text) => fields.push(text.into()),
+            Some(text) => fields.push(self.stand_ins.restore(text)),
             None => self.split(word, fields),
         }
         if word.braces {
             for field in fields.split_off(start) {
-                let alternatives = glob::braces(&field);
-                self.exhausted |= alternatives.is_none();
-                if self.spend(alternatives.iter().flatten().map(|text| 1 + text.len() / 256).sum())
+                let alternatives = glob::braces(&self.stand_ins.source(&field));
+                self.log.exhausted |= alternatives.is_none();
+                if self
+                    .log
+                    .spend(alternatives.iter().flatten().map(|text| 1 + text.len() / 256).sum())
                 {
-                    fields.extend(alternatives.into_iter().flatten().map(Field::from));
+                    fields.extend(
+                        alternatives
+                            .into_iter()
+                            .flatten()
+                            .map(|text| self.stand_ins.restore(&text).into_owned()),
+                    );
                 }
             }
         }
     }
 
-    fn split(&mut self, word: &Word, fields: &mut Vec<Field>) {
-        let mut current: Option<String> = None;
+    fn split(&mut self, word: &Word, fields: &mut Vec<Text>) {
+        let mut current: Option<Text> = None;
         for part in &word.parts {
             let value = self.value(part);
             let splits = matches!(
@@ -40,35 +48,34 @@ impl Walk<'_> {
             });
             for (index, piece) in pieces.enumerate() {
                 if index > 0 {
-                    if !self.spend(1) {
+                    if !self.log.spend(1) {
                         return;
                     }
-                    fields.extend(current.take().map(Field::from));
+                    fields.extend(current.take());
                 }
                 if !splits || !piece.is_empty() {
-                    current.get_or_insert_default().push_str(piece);
+                    current.get_or_insert_default().push(&value.part(piece));
                 }
             }
         }
-        fields.extend(current.map(Field::from));
+        fields.extend(current);
     }
 
     /// `word` as one text, as in an assignment or a redirection.
-    pub(super) fn text<'w>(&mut self, word: &'w Word) -> Field<'w> {
+    pub(super) fn text<'w>(&mut self, word: &'w Word) -> Text<'w> {
         match word.literal() {
-            Some(text) => text.into(),
-            None => word.parts.iter().map(|part| self.value(part)).collect::<String>().into(),
+            Some(text) => self.stand_ins.restore(text),
+            None => Text::join(word.parts.iter().map(|part| self.value(part)), ""),
         }
     }
 
-    fn value<'w>(&mut self, part: &'w Part) -> Cow<'w, str> {
-        let value: Cow<str> = match part {
-            Part::Text(text) => return Cow::Borrowed(text),
+    fn value<'w>(&mut self, part: &'w Part) -> Text<'w> {
+        let value: Text = match part {
+            Part::Text(text) => return self.stand_ins.restore(text),
             Part::Parameter { text, .. } => self.parameter(text),
             Part::Substitution { code, .. } => {
-                let mut output = self.substitute(code);
-                output.truncate(output.trim_end_matches('\n').len());
-                output.into()
+                let output = self.substitute(code);
+                output.part(output.trim_end_matches('\n')).into_owned()
             }
             Part::Process { code, input } => self.substitute_process(code, *input).into(),
             Part::Expression(text) => {
@@ -78,50 +85,54 @@ impl Walk<'_> {
                 "100".into()
             }
         };
-        if self.spend_on(&value) { value } else { UNKNOWN.into() }
+        if self.log.spend(value.cost()) { value } else { Text::unknown() }
     }
 
     /// Expands what stands in `text`, taking the rest of it as it is.
-    fn interpolate(&mut self, text: &str) -> String {
+    fn interpolate(&mut self, text: &str) -> Text<'static> {
         if !text.contains(['$', '`']) && !text.contains("<(") {
-            return text.replace(['"', '\''], "");
+            return self.stand_ins.restore(text).without(QUOTES);
         }
+        const END: &str = "\u{1}";
         let text = text.replace("<(", "$(");
-        let document = format!(": <<{UNKNOWN}\n{text}\n{UNKNOWN}\n");
-        let mut value = String::new();
+        let document = format!(": <<{END}\n{text}\n{END}\n");
+        let mut value = Text::default();
         self.nested(|walk| match syntax::parse(&document, Dialect::Bash).as_deref() {
             Ok([command]) if matches!(command.form, Form::Simple { .. }) => {
-                value.extend(command.redirects.iter().map(|redirect| walk.text(&redirect.target)));
+                value = Text::join(
+                    command.redirects.iter().map(|redirect| walk.text(&redirect.target)),
+                    "",
+                );
             }
-            _ => walk.unreadable(syntax::SYNTAX),
+            _ => walk.log.unreadable(syntax::SYNTAX),
         });
-        value.trim_end_matches('\n').replace(['"', '\''], "")
+        value.part(value.trim_end_matches('\n')).without(QUOTES)
     }
 
     /// The value of `${text}`.
-    fn parameter(&mut self, text: &str) -> Cow<'static, str> {
+    fn parameter(&mut self, text: &str) -> Text<'static> {
         if let Some(inner) = text.strip_prefix(['#', '!']).filter(|inner| !inner.is_empty()) {
-            let mut value = Cow::from(UNKNOWN);
+            let mut value = Text::unknown();
             self.nested(|walk| value = walk.parameter(inner));
             return match inner {
                 _ if text.starts_with('#') => "100".into(),
                 // `${!name}` with an unknown name may be any variable; `${!list[@]}` gives only keys.
-                _ if has_hole(&value) && !inner.contains(['[', '*', '@']) => {
-                    self.secret_named("*").into()
-                }
+                _ if value.has_hole() && !inner.contains(['[', '*', '@']) => Text::secret("*"),
                 _ => self.variable(&value),
             };
         }
         let length = syntax::name_length(text).max(text.chars().next().map_or(0, char::len_utf8));
         let (name, mut operation) = text.split_at(length);
-        let assigned = self.assigned(name);
+        let assigned = self.variables.assigned(&mut self.log, name);
         let is_set = assigned.as_ref().is_some_and(|value| !value.is_empty());
-        let mut value = assigned.map_or_else(|| self.inherited(name), Cow::Owned);
+        let mut value = assigned.unwrap_or_else(|| inherited(&self.files, name));
         if let Some((index, rest)) =
             operation.strip_prefix('[').and_then(|rest| rest.rsplit_once(']'))
         {
             if let Ok(index) = self.interpolate(index).parse() {
-                value = value.split(ITEM_SEPARATOR).nth(index).unwrap_or(&value).to_owned().into();
+                value = value
+                    .part(value.split(ITEM_SEPARATOR).nth(index).unwrap_or(&value))
+                    .into_owned();
             }
             operation = rest;
         }
@@ -132,31 +143,35 @@ impl Walk<'_> {
             b'-' | b'='
                 if !is_set && (value.is_empty() || is_unknown(&value) && !operand.is_empty()) =>
             {
-                operand.into()
+                operand
             }
             b'-' | b'=' | b'?' => value,
-            b'+' => operand.into(),
+            b'+' => operand,
             // The first few characters of a token say what kind it is, and no more.
-            b'0' if has_hole(&value)
+            b'0' if value.has_hole()
                 && operand
                     .strip_prefix(':')
                     .and_then(|count| count.parse::<u8>().ok())
                     .is_some_and(|count| count <= 10) =>
             {
-                UNKNOWN.into()
+                Text::unknown()
             }
-            b'/' if has_hole(&value) => self.blur_addresses(&value).into_owned().into(),
-            _ if has_hole(&value) => value,
-            _ => edited(&value, operator.as_bytes()[0], &operand)
-                .unwrap_or_else(|| hole::derived(&value))
-                .into(),
+            b'/' if value.has_hole() => {
+                value.blur_addresses();
+                value
+            }
+            _ if value.has_hole() => value,
+            _ => match edited(&value, operator.as_bytes()[0], &self.stand_ins.source(&operand)) {
+                Some(edited) => self.stand_ins.restore(&edited).into_owned(),
+                None => value.derived(),
+            },
         }
     }
 }
 
 /// Whether `value` is one hole that carries nothing.
-fn is_unknown(value: &str) -> bool {
-    value.len() == UNKNOWN.len() && hole::leading(value).is_some_and(|hole| hole.flow.is_empty())
+fn is_unknown(value: &Text) -> bool {
+    value.only_hole().is_some_and(|hole| hole.flow.is_empty())
 }
 
 /// What `${value#x}`, `${value%x}`, `${value/x/y}`, `${value:1:2}` or a change of case gives.

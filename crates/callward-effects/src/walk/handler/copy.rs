@@ -1,9 +1,8 @@
 //! Copies, moves and links, on this machine and to others.
 
-use super::invocation::Invocation;
-use super::table::Role;
 use crate::effect::{Class, Kind};
 use crate::hole::Flow;
+use crate::program::{Invocation, Role};
 use crate::walk::{Change, Outgoing, Walk};
 use crate::{glob, path};
 
@@ -33,22 +32,26 @@ impl Walk<'_> {
                 if !is_remote(source.value) {
                     outgoing.attach(self.read(source.value, true));
                 }
-                self.request(destination, invocation.words, &outgoing);
+                self.request(&invocation.text(destination), invocation.words, &outgoing);
             } else if reaches && is_remote(source.value) {
-                self.request(source.value, invocation.words, &Outgoing::default());
+                self.request(
+                    &invocation.text(source.value),
+                    invocation.words,
+                    &Outgoing::default(),
+                );
                 let (_, file) = source.value.split_once(':').unwrap_or_default();
                 let target = self.target_of(file, destination, into_folder);
-                self.change(&target, Change::Replace, &Flow::DOWNLOADED.hole());
+                self.change(&target, Change::Replace, &Flow::DOWNLOADED.into());
             } else {
                 let target = self.target_of(source.value, destination, into_folder);
                 match source.role {
                     Role::Link if invocation.option("-r").is_some() => {
-                        self.link(&self.locate(source.value), &target);
+                        self.link(&self.files.locate(source.value), &target);
                     }
                     Role::Link => self.link(source.value, &target),
                     role => {
                         if invocation.option("--no-clobber").is_none() {
-                            self.copy_over(source.value, &target);
+                            self.files.copy_over(&mut self.log, source.value, &target);
                         }
                         self.transfer(source.value, &target, role == Role::Move);
                     }
@@ -67,7 +70,7 @@ impl Walk<'_> {
 
     /// Where `source` ends up.
     fn target_of(&self, source: &str, destination: &str, into_folder: bool) -> String {
-        if into_folder || glob::is_pattern(source) || self.is_folder(destination) {
+        if into_folder || glob::is_pattern(source) || self.files.is_folder(destination) {
             let name = source.trim_end_matches(['/', '\\']).rsplit(['/', '\\']).next();
             let name = name.filter(|name| !path::listed(". .. ~", name)).unwrap_or("*");
             format!("{destination}/{name}")

@@ -1,12 +1,13 @@
 //! The shell's own commands, which change the walk's state.
 
-use super::invocation::Invocation;
-use super::table::{Builtin, Program};
-use super::{Tongue, print};
+use super::print;
 use crate::effect::{Class, Kind};
-use crate::hole::UNKNOWN;
+use crate::language::Language;
+use crate::program::{Builtin, Invocation, Program};
 use crate::syntax;
-use crate::walk::{Field, ITEM_SEPARATOR, Walk, joined};
+use crate::value::Text;
+use crate::walk::Walk;
+use crate::walk::variables::ITEM_SEPARATOR;
 
 impl Walk<'_> {
     pub(super) fn builtin(
@@ -14,7 +15,7 @@ impl Walk<'_> {
         builtin: Builtin,
         program: &'static Program,
         name: &str,
-        words: &[Field],
+        words: &[Text],
     ) {
         let parsed = || Invocation::new(program, name, words);
         match builtin {
@@ -28,26 +29,31 @@ impl Walk<'_> {
             }
             Builtin::Declare => self.declare(&parsed()),
             Builtin::Unset => {
-                parsed().operands.iter().for_each(|name| self.assign(name, String::new()))
+                parsed().operands.iter().for_each(|name| self.assign(name, Text::default()))
             }
             Builtin::Read => self.read_variables(&parsed()),
             Builtin::Set => self.set(words),
-            Builtin::Shift => drop(self.arguments.drain(..self.arguments.len().min(1))),
+            Builtin::Shift => {
+                drop(self.variables.arguments.drain(..self.variables.arguments.len().min(1)))
+            }
             Builtin::Alias => {
-                for (name, code) in words.iter().filter_map(|word| word.split_once('=')) {
-                    self.define(name, &format!("command {code} \"$@\""));
+                for word in words {
+                    if let Some((name, code)) = self.stand_ins.source(word).split_once('=') {
+                        self.define(name, &format!("command {code} \"$@\""));
+                    }
                 }
             }
-            Builtin::Eval => self.run_text(Tongue::Shell, &joined(words), &[]),
+            Builtin::Eval => self.run_text(Language::Shell, &Text::join(words, " "), &[]),
             Builtin::Source => {
                 // A trace prints each assignment with its value.
-                if let Some(file) =
-                    words.first().filter(|file| self.options.traces && self.is_secret(file))
+                if let Some(file) = words
+                    .first()
+                    .filter(|file| self.shell.options.traces && self.files.is_secret(file))
                 {
                     self.read(file, false);
                 }
                 if let Some((file, arguments)) = words.split_first()
-                    && !self.run_file(file, Some(Tongue::Shell), arguments)
+                    && !self.run_file(file, Some(Language::Shell), arguments)
                 {
                     self.note(Kind::Run, file).class = Class::Unknown;
                 }
@@ -60,7 +66,7 @@ impl Walk<'_> {
                 _ => self.print(&print::printf(words)),
             },
             Builtin::Wait => self.wait_for_jobs(),
-            Builtin::Pause => (self.paused, self.left) = (true, name != "sleep"),
+            Builtin::Pause => (self.jobs.paused, self.shell.left) = (true, name != "sleep"),
             Builtin::Mktemp => self.make_temporary(&parsed()),
             Builtin::Find => self.find(words),
             Builtin::Fd => self.fd(&parsed()),
@@ -75,12 +81,12 @@ impl Walk<'_> {
     fn declare(&mut self, invocation: &Invocation) {
         let prints = invocation.option("-p").is_some();
         if invocation.operands.is_empty() && invocation.option("-f").is_none() {
-            let environment = self.secret_named("*");
+            let environment = Text::secret("*");
             self.print(&environment);
         }
         for operand in &invocation.operands {
             match syntax::assignment(operand) {
-                Some((name, value)) => self.assign(name, value.to_owned()),
+                Some((name, value)) => self.assign(name, invocation.text(value)),
                 None if prints => {
                     let value = self.variable(operand);
                     self.print(&value);
@@ -94,15 +100,19 @@ impl Walk<'_> {
     fn read_variables(&mut self, invocation: &Invocation) {
         let descriptor = invocation.option("-u").and_then(|number| number.parse().ok());
         let input = self.drain(descriptor.unwrap_or(0));
-        let lines: Vec<_> = if input.is_empty() { vec![UNKNOWN] } else { input.lines().collect() };
+        let lines: Vec<_> = if input.is_empty() {
+            vec![Text::unknown()]
+        } else {
+            input.lines().map(|line| input.part(line).into_owned()).collect()
+        };
         for name in
             invocation.operands.iter().copied().chain(invocation.option("-a")).chain(["REPLY"])
         {
-            self.assign_any(name, lines.iter().map(|line| (*line).to_owned()).collect());
+            self.variables.assign_any(&mut self.log, name, lines.clone());
         }
     }
 
-    fn set(&mut self, words: &[Field]) {
+    fn set(&mut self, words: &[Text]) {
         let mut on = true;
         for word in words.iter().take_while(|word| *word != "--") {
             let letters = word.strip_prefix(['-', '+']).unwrap_or_default();
@@ -110,24 +120,28 @@ impl Walk<'_> {
                 on = word.starts_with('-');
             }
             if letters.contains('e') || word == "errexit" {
-                self.options.exits = on;
+                self.shell.options.exits = on;
             }
             if letters.contains(['x', 'v']) || word == "xtrace" {
-                self.options.traces = on;
+                self.shell.options.traces = on;
             }
         }
         match words.iter().position(|word| word == "--") {
             _ if words.is_empty() => {
-                let environment = self.secret_named("*");
+                let environment = Text::secret("*");
                 self.print(&environment);
             }
             Some(end) => {
-                self.arguments = words[end + 1..].iter().map(|word| word.to_string()).collect()
+                self.variables.arguments =
+                    words[end + 1..].iter().map(|word| word.borrowed().into_owned()).collect()
             }
             // In cmd, `set NAME=value` assigns.
             None => {
                 if let Some((name, value)) = syntax::assignment(&words[0]) {
-                    self.assign(name, value.replace(ITEM_SEPARATOR, " "));
+                    self.assign(
+                        name,
+                        words[0].part(value).replaced(ITEM_SEPARATOR, &" ".into(), usize::MAX),
+                    );
                 }
             }
         }
@@ -139,10 +153,13 @@ impl Walk<'_> {
         });
         let folder =
             invocation.option("-p").unwrap_or(if template.is_some() { "." } else { "/tmp" });
-        let name = format!("{}.{}", template.unwrap_or(&"tmp"), self.effects.len());
-        let path =
-            self.locate(&if name.starts_with('/') { name } else { format!("{folder}/{name}") });
-        self.make_folder(&path);
-        self.print(&path);
+        let name = format!("{}.{}", template.unwrap_or(&"tmp"), self.log.effects.len());
+        let path = self.files.locate(&if name.starts_with('/') {
+            name
+        } else {
+            format!("{folder}/{name}")
+        });
+        self.files.make_folder(&mut self.log, &path);
+        self.print(&path.into());
     }
 }

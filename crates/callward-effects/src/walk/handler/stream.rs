@@ -1,18 +1,21 @@
 //! Programs that move data between ends named in a syntax of their own: `tar`, `dd` and `socat`.
 
 use super::copy::is_remote;
-use super::invocation::Invocation;
-use super::table::{Program, Role};
 use crate::effect::{Class, Kind};
-use crate::hole::{self, Flow, UNKNOWN, has_hole};
+use crate::hole::{Flow, UNKNOWN};
 use crate::path::{self, listed};
-use crate::walk::{Change, Field, Outgoing, Walk};
+use crate::program::{Invocation, Program, Role};
+use crate::value::Text;
+use crate::walk::{Change, Outgoing, Walk};
 
 impl Walk<'_> {
-    pub(super) fn tar(&mut self, program: &'static Program, words: &[Field]) {
+    pub(super) fn tar(&mut self, program: &'static Program, words: &[Text]) {
         let preset = self.variable("TAR_OPTIONS");
-        let mut all: Vec<Field> =
-            preset.split_whitespace().filter(|word| !has_hole(word)).map(Field::from).collect();
+        let mut all: Vec<Text> = preset
+            .split_whitespace()
+            .filter(|word| !preset.part(word).has_hole())
+            .map(Text::from)
+            .collect();
         let mut words = words.iter().cloned();
         // In `tar cfz out`, the letters take their values from the words that follow.
         match words.next() {
@@ -27,17 +30,17 @@ impl Walk<'_> {
         all.extend(words);
         let invocation = Invocation::new(program, "tar", &all);
         let tape = self.variable("TAPE");
-        let archive = invocation.option("-f").unwrap_or(if has_hole(&tape) { "-" } else { &tape });
+        let archive = invocation.option("-f").unwrap_or(if tape.has_hole() { "-" } else { &tape });
         let folder = invocation.option("-C").unwrap_or(".");
         invocation
             .values(Role::Shell)
-            .for_each(|code| self.run_in_subshell(code.trim_start_matches("exec=")));
+            .for_each(|code| self.run_line(&invocation.text(code.trim_start_matches("exec="))));
         if invocation.option("-c").is_some() {
             self.pack(&invocation, archive, folder);
         } else if invocation.option("-x").is_some() {
-            let content = hole::derived(&self.read(archive, false));
+            let content = self.read(archive, false).derived();
             if invocation.option("-O").is_none() {
-                return self.unpack_into(folder);
+                return self.files.unpack_into(&mut self.log, folder);
             }
             self.print(&content);
         }
@@ -52,24 +55,24 @@ impl Walk<'_> {
             } else {
                 format!("{folder}/{member}")
             };
-            outgoing.attach(hole::derived(&self.read_all(&member)));
+            outgoing.attach(self.read_all(&member).derived());
             if invocation.option("--remove-files").is_some() {
                 self.delete(&member, true);
             }
         }
         if is_remote(archive) {
-            self.request(archive, invocation.words, &outgoing);
+            self.request(&archive.into(), invocation.words, &outgoing);
         } else {
             self.change(archive, Change::Replace, &outgoing.data);
         }
     }
 
-    pub(super) fn dd(&mut self, words: &[Field]) {
+    pub(super) fn dd(&mut self, words: &[Text]) {
         let operand =
             |name| words.iter().rev().find_map(|word| word.strip_prefix(name)).unwrap_or("-");
         let data = self.read(operand("if="), false);
         if operand("if=") != "-" && operand("of=") != "-" {
-            self.copy_over(operand("if="), operand("of="));
+            self.files.copy_over(&mut self.log, operand("if="), operand("of="));
         }
         self.change(operand("of="), Change::Replace, &data);
     }
@@ -82,7 +85,7 @@ impl Walk<'_> {
         for end in ends.iter().take(if one_way { 1 } else { ends.len() }) {
             match end {
                 End::File(file) => outgoing.attach(self.read(file, false)),
-                End::Network(_) => outgoing.add(Flow::DOWNLOADED.hole()),
+                End::Network(_) => outgoing.add(Flow::DOWNLOADED.into()),
                 End::Program(_) => {}
             }
         }
@@ -92,7 +95,9 @@ impl Walk<'_> {
                     self.change(file, Change::Replace, &outgoing.data)
                 }
                 End::File(_) => {}
-                End::Network(host) => self.request(host, invocation.words, &outgoing),
+                End::Network(host) => {
+                    self.request(&host.as_str().into(), invocation.words, &outgoing)
+                }
                 End::Program(code) => self.feed(code, &outgoing.data),
             }
         }

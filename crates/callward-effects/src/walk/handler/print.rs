@@ -1,51 +1,51 @@
 //! What `echo` and `printf` print, since it may go on to be run.
 
-use crate::walk::{Field, joined};
+use crate::value::Text;
 
 /// No format repeats beyond this size.
-const MAX_BYTES: usize = 16 << 20;
+const MAX_COST: usize = 1 << 16;
 
-pub(super) fn echo(words: &[Field]) -> String {
-    let is_option = |word: &&Field| {
+pub(super) fn echo(words: &[Text]) -> Text<'static> {
+    let is_option = |word: &&Text| {
         word.strip_prefix('-')
             .is_some_and(|letters| letters.bytes().all(|letter| b"neE".contains(&letter)))
     };
     let (options, words) = words.split_at(words.iter().take_while(is_option).count());
     let given = |letter| options.iter().any(|option| option.contains(letter));
-    let text = if given('e') { unescaped(&joined(words)) } else { joined(words) };
+    let text = if given('e') { unescaped(&Text::join(words, " ")) } else { Text::join(words, " ") };
     if given('n') { text } else { text + "\n" }
 }
 
-pub(super) fn printf(words: &[Field]) -> String {
+pub(super) fn printf(words: &[Text]) -> Text<'static> {
     let words = if words.first().is_some_and(|word| word == "--") { &words[1..] } else { words };
-    let Some((format, values)) = words.split_first() else { return String::new() };
-    let (format, mut values, mut output) = (unescaped(format), values.iter(), String::new());
+    let Some((format, values)) = words.split_first() else { return Text::default() };
+    let (format, mut values, mut output) = (unescaped(format), values.iter(), Text::default());
     loop {
-        let (left, mut rest) = (values.len(), format.as_str());
+        let (left, mut rest) = (values.len(), &*format);
         while let Some((before, after)) = rest.split_once('%') {
-            output.push_str(before);
+            output.push(&format.part(before));
             let mut after = after
                 .trim_start_matches(|flag: char| flag.is_ascii_digit() || "-+ #.".contains(flag))
                 .chars();
             match after.next() {
-                Some('%') => output.push('%'),
-                Some('b') => output.extend(values.next().map(|value| unescaped(value))),
-                _ => output.extend(values.next().map(|value| &**value)),
+                Some('%') => output.push_str("%"),
+                Some('b') => output.push(&values.next().map(unescaped).unwrap_or_default()),
+                _ => output.push(values.next().unwrap_or(&Text::default())),
             }
             rest = after.as_str();
         }
-        output.push_str(rest);
-        if values.len() == 0 || values.len() == left || output.len() > MAX_BYTES {
+        output.push(&format.part(rest));
+        if values.len() == 0 || values.len() == left || output.cost() > MAX_COST {
             return output;
         }
     }
 }
 
 /// `text` with its backslash escapes carried out.
-fn unescaped(text: &str) -> String {
-    let (mut output, mut rest) = (String::with_capacity(text.len()), text);
+fn unescaped(text: &Text) -> Text<'static> {
+    let (mut output, mut rest) = (Text::default(), &**text);
     while let Some((before, after)) = rest.split_once('\\') {
-        output.push_str(before);
+        output.push(&text.part(before));
         let (skip, radix, most) = match after.bytes().next() {
             Some(b'x') => (1, 16, 2),
             Some(b'u') => (1, 16, 4),
@@ -64,8 +64,9 @@ fn unescaped(text: &str) -> String {
             (_, Some(b'\\')) => ('\\', 1),
             _ => ('\\', 0),
         };
-        output.push(character);
+        output.push_str(character.encode_utf8(&mut [0; 4]));
         rest = &after[length..];
     }
-    output + rest
+    output.push(&text.part(rest));
+    output
 }

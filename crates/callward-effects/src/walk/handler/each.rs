@@ -1,10 +1,10 @@
 //! Programs that run another for each of many things: `find`, `fd`, `xargs` and `parallel`.
 
-use super::invocation::Invocation;
-use super::table::Role;
-use crate::hole::{self, UNKNOWN};
+use crate::hole::UNKNOWN;
 use crate::path::listed;
-use crate::walk::{Change, Field, Walk, joined};
+use crate::program::{Invocation, Role};
+use crate::value::{self, Text};
+use crate::walk::{Change, Walk};
 
 /// The tests and options of `find` that take a value which does not matter here.
 const FIND_VALUES: &str = "-mindepth -mtime -mmin -atime -amin -ctime -cmin -newer -newermt -size \
@@ -12,8 +12,8 @@ const FIND_VALUES: &str = "-mindepth -mtime -mmin -atime -amin -ctime -cmin -new
 
 impl Walk<'_> {
     /// Stands a pattern in for what `find` would find: `find src -name '*.o'` finds `src/**/*.o`.
-    pub(super) fn find(&mut self, words: &[Field]) {
-        let mut words = words
+    pub(super) fn find(&mut self, all: &[Text]) {
+        let mut words = all
             .iter()
             .map(|word| &**word)
             .skip_while(|word| listed("-H -L -P -E -x -s", word))
@@ -51,17 +51,17 @@ impl Walk<'_> {
                     .iter()
                     .for_each(|path| self.delete(path, names.is_empty())),
                 "-fprint" | "-fprintf" | "-fls" => {
-                    self.change(words.next().unwrap_or(UNKNOWN), Change::Replace, UNKNOWN)
+                    self.change(words.next().unwrap_or(UNKNOWN), Change::Replace, &Text::unknown())
                 }
                 "-exec" | "-execdir" | "-ok" | "-okdir" => {
-                    let command: Vec<Field> = words
+                    let command: Vec<Text> = words
                         .by_ref()
                         .take_while(|word| !matches!(*word, ";" | "+"))
-                        .map(Field::from)
+                        .map(|word| value::part_of(all, word))
                         .collect();
-                    found(&names, between)
-                        .iter()
-                        .for_each(|path| self.start(&filled(&command, "{}", path)));
+                    found(&names, between).iter().for_each(|path| {
+                        self.start(&filled(&command, "{}", &path.as_str().into()))
+                    });
                     acted = true;
                 }
                 _ if listed(FIND_VALUES, word) => drop(words.next()),
@@ -70,7 +70,7 @@ impl Walk<'_> {
             negated = matches!(word, "!" | "-not") || negated && word == "(";
         }
         if !acted {
-            self.print(&(found(&names, between).join("\n") + "\n"));
+            self.print(&(found(&names, between).join("\n") + "\n").into());
         }
     }
 
@@ -82,7 +82,7 @@ impl Walk<'_> {
             (None, "" | ".") => String::new(),
             (None, name) => format!("/{}", name.replace(".*", "*").replace('\\', "")),
         };
-        let first = invocation.values(Role::Command).map(Field::from);
+        let first = invocation.values(Role::Command).map(|word| invocation.text(word));
         let mut command: Vec<_> = first.chain(invocation.rest.iter().cloned()).collect();
         if command.is_empty() {
             command.push("echo".into());
@@ -91,11 +91,11 @@ impl Walk<'_> {
             command.push("{}".into());
         }
         for root in if roots.is_empty() { &["."] } else { roots } {
-            self.start(&filled(&command, "{}", &format!("{root}/**{name}")));
+            self.start(&filled(&command, "{}", &format!("{root}/**{name}").into()));
         }
     }
 
-    fn items(&mut self, invocation: &Invocation) -> Vec<String> {
+    fn items(&mut self, invocation: &Invocation) -> Vec<Text<'static>> {
         let input = self.read(invocation.option("-a").unwrap_or("-"), false);
         let separators: &[char] = match (invocation.option("-0"), invocation.option("-I")) {
             // The lists that programs print are modelled as lines, whatever really ends their items.
@@ -104,55 +104,56 @@ impl Walk<'_> {
             _ => &['\0', '\n'],
         };
         let items = input.split(separators);
-        let items: Vec<_> = items.filter(|item| !item.is_empty()).map(str::to_owned).collect();
-        if items.is_empty() { vec![UNKNOWN.into()] } else { items }
+        let items: Vec<_> = items
+            .filter(|item| !item.is_empty())
+            .map(|item| input.part(item).into_owned())
+            .collect();
+        if items.is_empty() { vec![Text::unknown()] } else { items }
     }
 
     pub(super) fn xargs(&mut self, invocation: &Invocation) {
         let items = self.items(invocation);
         let mut command =
-            vec![Field::from(invocation.values(Role::Command).next().unwrap_or("echo"))];
+            vec![invocation.text(invocation.values(Role::Command).next().unwrap_or("echo"))];
         command.extend_from_slice(invocation.rest);
         match invocation.option("-I").or(invocation.option("-i").map(|_| "{}")) {
             Some(marker) => {
                 items.iter().for_each(|item| self.start(&filled(&command, marker, item)))
             }
             None => {
-                command.extend(items.into_iter().map(Field::from));
+                command.extend(items);
                 self.start(&command);
             }
         }
     }
 
     pub(super) fn parallel(&mut self, invocation: &Invocation) {
-        let first = invocation.values(Role::Command).map(Field::from);
+        let first = invocation.values(Role::Command).map(|word| invocation.text(word));
         let words: Vec<_> = first.chain(invocation.rest.iter().cloned()).collect();
         let (command, listed) = words
             .split_at(words.iter().position(|word| word.starts_with(":::")).unwrap_or(words.len()));
         let items = match listed {
             [] => self.items(invocation),
-            [_, items @ ..] => items.iter().map(|item| item.to_string()).collect(),
+            [_, items @ ..] => items.to_vec(),
         };
-        let line = joined(command);
+        let line = Text::join(command, " ");
         for item in items {
             if !line.contains("{}") {
-                self.run_in_subshell(&format!("{line} {item}"));
+                self.run_line(&Text::join([&line, &item], " "));
             } else if command.iter().skip(1).any(|word| word.contains(' ')) {
                 // As with `-q`: whoever quoted an argument meant it to stay one.
                 self.start(&filled(command, "{}", &item));
             } else {
-                self.run_in_subshell(&line.replace("{}", &item));
+                self.run_line(&line.replaced("{}", &item, usize::MAX));
             }
         }
     }
 }
 
 /// `command` with `item` in place of `marker`.
-fn filled<'w>(command: &[Field], marker: &str, item: &str) -> Vec<Field<'w>> {
+fn filled(command: &[Text], marker: &str, item: &Text) -> Vec<Text<'static>> {
     // No path is this long, and many copies of it would be costly.
-    let item = if item.len() > 4096 { &hole::derived(item) } else { item };
-    let fill = |word: &Field| {
-        if marker.is_empty() { word.to_string() } else { word.replacen(marker, item, 16) }
-    };
-    command.iter().map(|word| fill(word).into()).collect()
+    let item = if item.len() > 4096 { &item.derived() } else { item };
+    let count = if marker.is_empty() { 0 } else { 16 };
+    command.iter().map(|word| word.replaced(marker, item, count)).collect()
 }

@@ -1,23 +1,24 @@
 //! Carrying out the roles of a program's arguments: what it takes in, does, and puts out.
 
-use super::invocation::{Argument, Invocation};
-use super::table::{Case, Prints, Role};
-use super::{Tongue, embedded, query};
+use super::{embedded, query};
 use crate::effect::{Class, Kind, Place};
-use crate::hole::{self, Flow, UNKNOWN};
+use crate::hole::{Flow, UNKNOWN};
+use crate::language::Language;
 use crate::path::landmark;
+use crate::program::{Argument, Case, Invocation, Prints, Role};
 use crate::secret::is_secret_variable;
-use crate::walk::{Change, Field, Outgoing, Walk, joined};
+use crate::value::{self, Text};
+use crate::walk::{Change, Outgoing, Walk};
 use crate::{path, syntax};
 
 impl Walk<'_> {
     pub(super) fn carry_out(&mut self, invocation: &Invocation) {
         if invocation.has(Role::Harmless) {
-            return self.print(UNKNOWN);
+            return self.print(&Text::unknown());
         }
-        let outer = invocation.has(Role::Chdir).then(|| self.cwd.clone());
+        let outer = invocation.has(Role::Chdir).then(|| self.files.cwd.clone());
         for folder in invocation.values(Role::Chdir) {
-            self.cwd = self.locate(folder).into();
+            self.files.cwd = self.files.locate(folder).into();
         }
         for case in invocation.cases.iter().filter(|_| !invocation.help) {
             let Some((kind, class)) = case.does.filter(|_| !self.is_excused(case)) else {
@@ -40,7 +41,7 @@ impl Walk<'_> {
             self.print(&output);
         }
         if let Some(outer) = outer {
-            self.cwd = outer;
+            self.files.cwd = outer;
         }
     }
 
@@ -48,7 +49,7 @@ impl Walk<'_> {
     fn is_excused(&mut self, case: &Case) -> bool {
         let words = case.unless.get().split_ascii_whitespace();
         let mut settings = words.filter_map(|word| word.strip_prefix('$')?.split_once('='));
-        settings.any(|(name, value)| self.variable(name) == value)
+        settings.any(|(name, value)| self.variable(name) == *value)
     }
 
     fn take_in(&mut self, argument: Argument, invocation: &Invocation, outgoing: &mut Outgoing) {
@@ -62,7 +63,7 @@ impl Walk<'_> {
                 outgoing.add(self.read_all(value));
             }
             Role::Read => outgoing.add(self.read(value, recursive())),
-            Role::Names if value == "-" => self.show_names(),
+            Role::Names if value == "-" => self.inspection.show_names(),
             // Only in a list of variables is every value behind a name.
             Role::Names if !path::name(value).contains(".env") => {
                 outgoing.add(self.read(value, false));
@@ -73,7 +74,7 @@ impl Walk<'_> {
                 if !value.trim_start_matches(':').starts_with('!')
                     && !value.starts_with(":(")
                     && !value.starts_with(":^")
-                    && (self.is_secret(file) || landmark::is_account_file(file))
+                    && (self.files.is_secret(file) || landmark::is_account_file(file))
                 {
                     outgoing.add(self.read(file, false));
                 }
@@ -90,30 +91,41 @@ impl Walk<'_> {
                     outgoing.attach(self.read(file.trim_matches('"'), false));
                 }
             }
-            Role::Variable => outgoing.add(self.variable(value).into_owned()),
-            Role::Credential if !invocation.help => outgoing.add(self.secret_named(value)),
-            Role::Expression => embedded::look_into(self, value, outgoing),
-            Role::Edit => self.change(value, Change::Edit, ""),
-            Role::Empty => {
-                self.overwrite(value);
-                self.change(value, Change::Edit, "");
+            Role::Variable => outgoing.add(self.variable(value)),
+            Role::Credential if !invocation.help => outgoing.add(Text::secret(value)),
+            Role::Expression => {
+                let program = invocation.text(value);
+                let source = self.stand_ins.source(&program);
+                embedded::look_into(self, &source, outgoing);
             }
-            Role::Create => self.change(value, Change::Append, ""),
-            Role::Folder => self.make_folder(value),
-            Role::Into => self.unpack_into(value),
+            Role::Edit => self.change(value, Change::Edit, &Text::default()),
+            Role::Empty => {
+                self.files.overwrite(&mut self.log, value);
+                self.change(value, Change::Edit, &Text::default());
+            }
+            Role::Create => self.change(value, Change::Append, &Text::default()),
+            Role::Folder => self.files.make_folder(&mut self.log, value),
+            Role::Into => self.files.unpack_into(&mut self.log, value),
             Role::Delete if value == "-" && invocation.program.windows => {
                 self.input().lines().for_each(|path| self.delete(path, recursive()));
             }
             Role::Delete => self.delete(value, recursive()),
-            Role::Retire => self.move_away(value, true),
-            Role::Revert if !invocation.help => self.revert(value),
-            Role::Chmod => {
-                self.chmod(value, recursive(), invocation.values(Role::Mode).any(sets_user_id))
-            }
+            Role::Retire => self.files.move_away(&mut self.log, value, true),
+            Role::Revert if !invocation.help => self.files.revert(&mut self.log, value),
+            Role::Chmod => self.files.chmod(
+                &mut self.log,
+                value,
+                recursive(),
+                invocation.values(Role::Mode).any(sets_user_id),
+            ),
 
-            Role::Shell if invocation.program.language.is_none() => self.run_in_subshell(value),
+            Role::Shell if invocation.program.language.is_none() => {
+                self.run_line(&invocation.text(value))
+            }
             Role::Setting => {
-                if let Some(code) = embedded::command_in_setting(value) {
+                if let Some(code) =
+                    embedded::command_in_setting(&self.stand_ins.source(&invocation.text(value)))
+                {
                     self.run_in_subshell(&code);
                 }
             }
@@ -122,18 +134,18 @@ impl Walk<'_> {
             }
             Role::Package => self.run_package(value),
             // Anyone on the way can change what comes over plain HTTP.
-            Role::Registry if value.starts_with("http://") && self.is_far(value) => {
+            Role::Registry if value.starts_with("http://") && self.network.is_far(value) => {
                 self.note(Kind::Opaque, value).class = Class::Downloaded;
             }
             Role::Mount => self.mount(value),
-            Role::Database if self.is_secret(value) => outgoing.add(self.read(value, false)),
+            Role::Database if self.files.is_secret(value) => outgoing.add(self.read(value, false)),
             Role::Query => self.query(value, invocation),
             Role::Queries => {
                 let text = self.read(value, false);
                 self.query(&text, invocation);
             }
             Role::Patch => {
-                let text = if value == "-" { self.input() } else { value.to_owned() };
+                let text = if value == "-" { self.input() } else { invocation.text(value) };
                 self.patch(&text);
             }
             _ => {}
@@ -141,7 +153,9 @@ impl Walk<'_> {
     }
 
     fn query(&mut self, text: &str, invocation: &Invocation) {
-        let is_scratch = |file| file == ":memory:" || self.place(&self.locate(file)) == Place::Temp;
+        let is_scratch = |file| {
+            file == ":memory:" || self.files.site.place(&self.files.locate(file)) == Place::Temp
+        };
         if !invocation.values(Role::Database).any(is_scratch) {
             self.run_query(text);
         }
@@ -175,16 +189,23 @@ impl Walk<'_> {
                 (Role::Url, None)
                     if !argument.value.bytes().all(|byte| byte.is_ascii_digit()) || !addressed =>
                 {
-                    self.request(argument.value, words, outgoing);
+                    self.request(&invocation.text(argument.value), words, outgoing);
                 }
-                (Role::Service, _) => self.publish(argument.value, words, &outgoing.data),
-                (Role::Recipient, _) => self.message(argument.value, words, &outgoing.data),
+                (Role::Service, _) => {
+                    self.network.publish(&mut self.log, argument.value, words, &outgoing.data)
+                }
+                (Role::Recipient, _) => self.network.message(
+                    &mut self.log,
+                    &invocation.text(argument.value),
+                    words,
+                    &outgoing.data,
+                ),
                 _ => continue,
             }
             addressed = true;
         }
         if !addressed && invocation.prints() == Prints::Downloaded {
-            self.request("", words, outgoing);
+            self.request(&Text::default(), words, outgoing);
         }
     }
 
@@ -198,23 +219,27 @@ impl Walk<'_> {
             let language = invocation.program.language.filter(|_| !invocation.help);
             return language.map(|language| self.interpret(language, invocation)).is_some();
         };
-        let mut words: Vec<Field> = vec![handed.value.into()];
-        words.extend(invocation.rest.iter().map(|word| Field::from(&**word)));
+        let mut words: Vec<Text> = vec![invocation.text(handed.value)];
+        words.extend(invocation.rest.iter().map(Text::borrowed));
         match handed.role {
             Role::Command | Role::Elevated => {
-                let outer = self.elevated;
-                self.elevated |= handed.role == Role::Elevated;
+                let outer = self.shell.elevated;
+                self.shell.elevated |= handed.role == Role::Elevated;
                 self.start_with_assignments(&words);
-                self.elevated = outer;
+                self.shell.elevated = outer;
             }
             Role::Remote => self.elsewhere(|walk| match words.first() {
-                Some(first) if first.contains(' ') => walk.run_in_subshell(&joined(&words)),
+                Some(first) if first.contains(' ') => walk.run_line(&Text::join(&words, " ")),
                 _ => walk.start_with_assignments(&words),
             }),
             _ => {
-                let code = joined(&words);
+                let code = Text::join(&words, " ");
                 self.subshell(|walk| {
-                    walk.run_text(invocation.program.language.unwrap_or(Tongue::Shell), &code, &[])
+                    walk.run_text(
+                        invocation.program.language.unwrap_or(Language::Shell),
+                        &code,
+                        &[],
+                    )
                 });
             }
         }
@@ -222,13 +247,13 @@ impl Walk<'_> {
     }
 
     /// Runs `NAME=value... program...`, as `env` and `sudo` take it.
-    fn start_with_assignments(&mut self, words: &[Field]) {
+    fn start_with_assignments(&mut self, words: &[Text]) {
         let settings = words
             .iter()
             .take_while(|word| path::listed("- --", word) || syntax::assignment(word).is_some());
         let (settings, command) = words.split_at(settings.count());
         if command.is_empty() {
-            let environment = self.secret_named("*");
+            let environment = Text::secret("*");
             return self.print(&environment);
         }
         if settings.is_empty() {
@@ -236,22 +261,22 @@ impl Walk<'_> {
         }
         self.subshell(|walk| {
             for (name, value) in settings.iter().filter_map(|word| syntax::assignment(word)) {
-                walk.assign(name, value.to_owned());
+                walk.assign(name, value::part_of(settings, value));
             }
             walk.start(command);
         });
     }
 
-    fn interpret(&mut self, language: Tongue, invocation: &Invocation) {
-        let operands = invocation.operands.iter().map(|operand| Field::from(*operand));
+    fn interpret(&mut self, language: Language, invocation: &Invocation) {
+        let operands = invocation.operands.iter().map(|operand| invocation.text(operand));
         let mut arguments: Vec<_> =
-            operands.chain(invocation.rest.iter().map(|word| Field::from(&**word))).collect();
+            operands.chain(invocation.rest.iter().map(Text::borrowed)).collect();
         let given = invocation
             .arguments
             .iter()
             .filter(|argument| matches!(argument.role, Role::Code | Role::Shell));
-        let mut code: Vec<_> = given.map(|argument| argument.value.to_owned()).collect();
-        code.extend(invocation.values(Role::Encoded).map(|_| Flow::DECODED.hole()));
+        let mut code: Vec<_> = given.map(|argument| invocation.text(argument.value)).collect();
+        code.extend(invocation.values(Role::Encoded).map(|_| Flow::DECODED.into()));
         // The script is no argument of its own, and the word after `-c CODE` becomes `$0`.
         let own = invocation.arguments.iter().filter(|argument| argument.option.is_empty());
         let skipped = own.map(|argument| match argument.role {
@@ -262,14 +287,18 @@ impl Walk<'_> {
         arguments.drain(..arguments.len().min(skipped.sum()));
         self.subshell(|walk| match invocation.values(Role::Script).next() {
             _ if !code.is_empty()
-                && language == Tongue::Node
+                && language == Language::Node
                 && invocation.option("-p").is_some() =>
             {
-                walk.run_text(language, &format!("console.log({})", code.join("\n")), &arguments);
+                walk.run_text(
+                    language,
+                    &(Text::from("console.log(") + Text::join(&code, "\n") + ")"),
+                    &arguments,
+                );
             }
-            _ if !code.is_empty() => walk.run_text(language, &code.join("\n"), &arguments),
+            _ if !code.is_empty() => walk.run_text(language, &Text::join(&code, "\n"), &arguments),
             // An interpreter quotes the lines that it cannot run.
-            Some(file) if walk.is_secret(file) => drop(walk.read(file, false)),
+            Some(file) if walk.files.is_secret(file) => drop(walk.read(file, false)),
             Some(file) if file != "-" => {
                 if !walk.run_file(file, Some(language), &arguments) {
                     walk.start_script(file, &arguments);
@@ -280,7 +309,7 @@ impl Walk<'_> {
     }
 
     /// A script that nobody has shown is unknown, unless the table has it, as it does `manage.py`.
-    fn start_script(&mut self, file: &str, arguments: &[Field]) {
+    fn start_script(&mut self, file: &str, arguments: &[Text]) {
         let words = &[&[file.into()], arguments].concat();
         if path::extension(file) == "py" {
             return self.start(words);
@@ -288,57 +317,64 @@ impl Walk<'_> {
         self.start_unknown(file, words);
     }
 
-    fn output(&mut self, invocation: &Invocation, mut data: String) -> String {
+    fn output(&mut self, invocation: &Invocation, mut data: Text<'static>) -> Text<'static> {
         let operand = invocation.operands.first().copied().unwrap_or(UNKNOWN);
+        let operands = |separator| {
+            Text::join(invocation.operands.iter().map(|it| invocation.text(it)), separator)
+        };
         match invocation.prints() {
             prints @ (Prints::Input | Prints::Lines) if !data.is_empty() => {
                 if let Some(pattern) = plain_search(invocation) {
-                    self.pick(pattern, &data);
+                    self.inspection.pick(pattern, &data);
                 }
                 if prints == Prints::Input {
-                    self.reshape(&data);
+                    self.inspection.reshape(&data);
                 }
                 if invocation.has(Role::Pattern)
                     && invocation.values(Role::Pattern).all(embedded::is_narrow_pattern)
                 {
-                    self.drop_environment(&mut data);
+                    data.forget(|hole| hole.secret() == Some("*"));
                 }
                 // Of a list of all files, a search leaves only some.
                 if invocation.has(Role::Pattern) && data.contains("/**\n") {
-                    data = data.replace("/**\n", &format!("/**/{UNKNOWN}\n"));
+                    data = data.replaced(
+                        "/**\n",
+                        &(Text::from("/**/") + Text::unknown() + "\n"),
+                        usize::MAX,
+                    );
                 }
                 data
             }
-            Prints::Input | Prints::Lines | Prints::Other => UNKNOWN.into(),
+            Prints::Input | Prints::Lines | Prints::Other => Text::unknown(),
             Prints::Nothing => data,
             Prints::Committed => {
                 self.discard_output();
-                data + &Flow::LOCAL.hole()
+                data + Flow::LOCAL
             }
-            Prints::Local => data + &Flow::LOCAL.hole(),
+            Prints::Local => data + Flow::LOCAL,
             Prints::Downloaded
                 if invocation.values(Role::Url).any(|url| url.starts_with("file://")) =>
             {
                 data
             }
-            Prints::Downloaded => Flow::DOWNLOADED.hole(),
-            Prints::Decoded => hole::derived(&data) + &Flow::DECODED.hole(),
-            Prints::Operands if invocation.operands.len() > 1 => invocation.operands.join("\n"),
-            Prints::Operands => operand.into(),
-            Prints::Path => invocation.operands.join("/"),
-            Prints::Tree if invocation.has(Role::Pattern) => filtered_tree(invocation),
+            Prints::Downloaded => Flow::DOWNLOADED.into(),
+            Prints::Decoded => data.derived() + Flow::DECODED,
+            Prints::Operands if invocation.operands.len() > 1 => operands("\n"),
+            Prints::Operands => invocation.text(operand).into_owned(),
+            Prints::Path => operands("/"),
+            Prints::Tree if invocation.has(Role::Pattern) => filtered_tree(invocation).into(),
             Prints::Tree if invocation.operands.is_empty() => "./**\n".into(),
-            Prints::Tree => invocation.operands.join("/**\n") + "/**\n",
-            Prints::Cwd => self.cwd.to_string(),
-            Prints::Workspace => self.site.workspace.clone(),
-            Prints::Dirname => path::split(&self.locate(operand)).0.to_owned() + "/",
-            Prints::Basename => path::name(operand).into(),
-            Prints::Program => format!("/usr/bin/{operand}"),
+            Prints::Tree => operands("/**\n") + "/**\n",
+            Prints::Cwd => self.files.cwd.to_string().into(),
+            Prints::Workspace => self.files.site.workspace.clone().into(),
+            Prints::Dirname => format!("{}/", path::split(&self.files.locate(operand)).0).into(),
+            Prints::Basename => invocation.text(path::name(operand)).into_owned(),
+            Prints::Program => format!("/usr/bin/{operand}").into(),
         }
     }
 
     /// Writes `output` to the files that the program was told to, and says whether there were any.
-    fn put_out(&mut self, invocation: &Invocation, output: &str) -> bool {
+    fn put_out(&mut self, invocation: &Invocation, output: &Text) -> bool {
         let mut diverted = false;
         for argument in &invocation.arguments {
             match argument.role {

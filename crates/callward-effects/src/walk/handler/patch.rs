@@ -1,9 +1,10 @@
 //! The files that a patch touches, in Codex's format or as a unified diff.
 
+use crate::value::Text;
 use crate::walk::{Change, Walk};
 
 impl Walk<'_> {
-    pub(crate) fn patch(&mut self, text: &str) {
+    pub(crate) fn patch(&mut self, text: &Text) {
         let mut lines = text.lines().peekable();
         let mut previous = "";
         while let Some(line) = lines.next() {
@@ -26,16 +27,14 @@ impl Walk<'_> {
                     !line.trim_start().starts_with("*** ") && !line.starts_with("--- ")
                 })
             });
-            let added: String = body
-                .filter_map(|line| line.strip_prefix('+'))
-                .flat_map(|line| [line, "\n"])
-                .collect();
+            let added = body.filter_map(|line| line.strip_prefix('+'));
+            let added = Text::join(added.map(|line| text.part(line) + "\n"), "");
             match change {
                 Some(change) => self.change(path, change, &added),
                 None => self.delete(path, false),
             }
             if lines.peek().is_some_and(|next| next.starts_with("*** Move to")) {
-                self.move_away(path, true);
+                self.files.move_away(&mut self.log, path, true);
             }
         }
     }

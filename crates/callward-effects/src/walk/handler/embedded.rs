@@ -2,12 +2,13 @@
 
 use crate::path::{self, listed};
 use crate::secret::is_secret_variable;
+use crate::value::Text;
 use crate::walk::{Change, Outgoing, Walk};
 
 /// Follows the shell commands and files that an `awk`, `sed` or `ex` program names.
 pub(super) fn look_into(walk: &mut Walk, program: &str, outgoing: &mut Outgoing) {
     if may_divert(program) {
-        walk.divert();
+        walk.inspection.divert();
     }
     if let Some(code) = program.trim_start_matches(':').strip_prefix('!') {
         return walk.leniently(|walk| walk.run_in_subshell(code));
@@ -17,28 +18,32 @@ pub(super) fn look_into(walk: &mut Walk, program: &str, outgoing: &mut Outgoing)
         .trim_start_matches(|next: char| next.is_ascii_digit() || next == '$')
         .split_once(' ')
     {
-        Some(("r" | "R", file)) => return outgoing.add(walk.read(file, false)),
-        Some(("w" | "W", file)) => return walk.change(file, Change::Replace, ""),
+        Some(("r" | "R", file)) => {
+            return outgoing.add(walk.read(&walk.stand_ins.restore(file), false));
+        }
+        Some(("w" | "W", file)) => {
+            return walk.change(&walk.stand_ins.restore(file), Change::Replace, &Text::default());
+        }
         Some(("e", code)) => return walk.run_in_subshell(code),
         _ if !program.contains('{') => return,
         _ => {}
     }
     if program.contains(" in ENVIRON") {
-        outgoing.add(walk.secret_named("*"));
+        outgoing.add(Text::secret("*"));
     }
     run_quoted_commands(walk, program);
     let mut printed = "";
     for (before, literal, _) in &literals(program) {
         let previous = std::mem::replace(&mut printed, literal);
         if before.ends_with('|') && !before.ends_with("||") {
-            walk.leniently(|walk| walk.feed(literal, previous));
+            walk.leniently(|walk| walk.feed(literal, &walk.stand_ins.restore(previous)));
         } else if before.ends_with('<') && before.contains("getline") {
-            outgoing.add(walk.read(literal, false));
+            outgoing.add(walk.read(&walk.stand_ins.restore(literal), false));
         } else if before.ends_with('>') && before.contains("print") && literal.contains(['/', '.'])
         {
-            walk.change(literal, Change::Replace, "");
+            walk.change(&walk.stand_ins.restore(literal), Change::Replace, &Text::default());
         } else if before.ends_with("ENVIRON[") {
-            outgoing.add(walk.variable(literal).into_owned());
+            outgoing.add(walk.variable(literal));
         }
     }
 }

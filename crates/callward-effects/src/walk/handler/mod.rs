@@ -1,0 +1,17 @@
+//! Carrying out what the program table says.
+//!
+//! `roles` acts on the role of each argument. The few programs whose arguments are a language of
+//! their own have code here too.
+
+mod builtin;
+mod copy;
+mod each;
+mod embedded;
+mod patch;
+mod print;
+mod query;
+mod roles;
+mod start;
+mod stream;
+
+pub(super) use embedded::run_quoted_commands;

@@ -1,0 +1,59 @@
+//! Starting a program by its name.
+
+use std::borrow::Cow;
+
+use crate::effect::{Class, Kind};
+use crate::hole::UNKNOWN;
+use crate::path;
+use crate::program::{Invocation, Program, is_namesake, likely_program, name_of};
+use crate::value::Text;
+use crate::walk::Walk;
+
+impl Walk<'_> {
+    /// Runs the program that the first of `words` names.
+    pub(crate) fn start(&mut self, words: &[Text]) {
+        let Some((first, arguments)) = words.split_first() else { return };
+        if !self.log.spend(words.len())
+            || self.log.run_if_hidden(first.part(path::name(first)).flow())
+        {
+            return;
+        }
+        // `uv run` takes a Python script by its bare name, and Windows a program.
+        let is_file =
+            first.contains(['/', '\\']) || first.ends_with(".py") || first.ends_with(".exe");
+        if is_file && self.run_file(first, None, arguments) {
+            return;
+        }
+        let likely = path::name(first).contains(UNKNOWN).then(|| likely_program(arguments));
+        let name = likely.flatten().map_or_else(|| name_of(first), Cow::from);
+        let is_meant = |program: &&Program| !is_namesake(first, program, arguments);
+        let Some(program) = Program::named(&name).filter(is_meant) else {
+            return self.start_unknown(&name, words);
+        };
+        self.nested(|walk| match program.builtin {
+            Some(builtin) => {
+                walk.note(Kind::Run, &name);
+                walk.builtin(builtin, program, &name, arguments);
+            }
+            None => {
+                let invocation = Invocation::new(program, &name, arguments);
+                // A project's own `./test` is not the system's.
+                let local = first.contains('/') && !first.starts_with('/');
+                let known = !(invocation.program.partial || invocation.stray || local);
+                walk.note(Kind::Run, &invocation.title).class =
+                    if known { Class::None } else { Class::Unknown };
+                walk.carry_out(&invocation);
+            }
+        });
+    }
+
+    /// An unknown program may be a filter, and may talk to the network.
+    pub(super) fn start_unknown(&mut self, name: &str, words: &[Text]) {
+        self.note(Kind::Run, name).class = Class::Unknown;
+        if self.network.holds_listed_secret(&mut self.log, words) {
+            self.note(Kind::Request, name).secret = true;
+        }
+        let input = self.input();
+        self.print(&input.derived());
+    }
+}

@@ -1,0 +1,167 @@
+//! Moving data into and out of files.
+
+use super::streams::Stream;
+use super::{Change, Walk};
+use crate::effect::{Class, Kind, Place};
+use crate::hole::Flow;
+use crate::language::Language;
+use crate::memory::{Mark, Marks, ScriptEffect};
+use crate::path::{self, landmark, secret};
+use crate::value::Text;
+
+impl Walk<'_> {
+    pub(super) fn open(&mut self, written: &str, change: Change) -> Stream {
+        let spelled = self.files.locate(written);
+        match self.streams.at(&spelled) {
+            Some(stream) => stream,
+            None if self.log.exhausted || written.eq_ignore_ascii_case("nul") => Stream::Null,
+            None => Stream::File(
+                self.files.open(&mut self.log, spelled, change, self.variables.uncertain).into(),
+            ),
+        }
+    }
+
+    /// Reads a file as written, or with `-` standard input, and gives its content.
+    pub(crate) fn read(&mut self, written: &str, recursive: bool) -> Text<'static> {
+        if written == "-" || self.log.exhausted {
+            return self.input();
+        }
+        let spelled = self.files.locate(written);
+        if let Some(stream) = self.streams.at(&spelled) {
+            return match stream {
+                Stream::File(_) => Text::unknown(),
+                stream => self.drain_stream(&stream),
+            };
+        }
+        let followed = self.files.followed(&spelled);
+        let path = followed.as_deref().unwrap_or(&spelled);
+        let mut content = self.files.content(path);
+        if recursive || crate::glob::is_pattern(path) {
+            content.push(&self.files.contents_below(&mut self.log, path));
+        }
+        self.log.spend(content.cost());
+        let flow = content.flow();
+        let made_here =
+            self.files.written.get(path).is_some_and(|file| file.replaced) && flow.is_empty();
+        let secret = flow.contains(Flow::SECRET)
+            || !made_here
+                && (self.files.site.is_secret_at(path)
+                    || followed.is_some() && self.files.site.is_secret_at(&spelled));
+        let loaded = secret && self.shell.loading && path::name(path).contains("env");
+        let account = landmark::is_account_file(path);
+        let effect = self.files.note_path(&mut self.log, Kind::Read, path);
+        (effect.secret, effect.recursive) = (secret && !loaded, recursive);
+        effect.class = if account { Class::Account } else { Class::None };
+        if loaded {
+            content = Text::secret(path::name(path));
+        } else if secret {
+            content = content + (Flow::SECRET | Flow::LOCAL);
+        } else if !flow.contains(Flow::LOCAL) && content.has_hole() {
+            content = content + Flow::LOCAL;
+        }
+        content
+    }
+
+    /// Reads all of a tree, as an archive or a copy does: that of a home directory holds its keys.
+    pub(crate) fn read_all(&mut self, written: &str) -> Text<'static> {
+        let (start, mut content) = (self.log.effects.len(), self.read(written, true));
+        let path = self.files.locate(written);
+        if path::is_within(&self.files.site.home, &path) && path != self.files.site.workspace {
+            self.log.effects[start..].iter_mut().for_each(|effect| effect.secret = true);
+            content = content + Flow::SECRET;
+        }
+        content
+    }
+
+    /// Writes `content` to a file as written, or with `-` to standard output.
+    pub(crate) fn change(&mut self, written: &str, change: Change, content: &Text) {
+        let stream = if written == "-" { self.streams.get(1) } else { self.open(written, change) };
+        self.pour(&stream, content);
+    }
+
+    /// Copies or moves a file or tree.
+    pub(crate) fn transfer(&mut self, source: &str, target: &str, moves: bool) {
+        let (from, start) = (self.files.locate(source), self.log.effects.len());
+        let content = self.read_all(source);
+        let stays = self.files.site.place(&from) == Place::Workspace
+            && self.files.site.place(&self.files.locate(target)) == Place::Workspace;
+        let sets_up = !moves && self.files.sets_up(&from, &self.files.locate(target));
+        if sets_up {
+            self.log.take_back(start);
+        }
+        if moves {
+            // Renaming a secret shows nothing, and the new name inherits the mark.
+            if stays && self.files.is_secret(target) {
+                self.log.effects.truncate(start);
+            }
+            self.files.move_away(&mut self.log, source, stays);
+        }
+        let written = self.log.effects.len();
+        self.change(target, Change::Replace, &content);
+        // Setting up from a template, or renaming within a project, is unlikely to lose a secret.
+        if self.files.site.host.disk.is_none()
+            && (sets_up || moves && stays || secret::is_template(&path::folded(path::name(&from))))
+        {
+            self.log.take_back(written);
+        }
+        let script = self.files.script_effects(&from);
+        if let Some(file) = self.files.written.get_mut(&self.files.locate(target)) {
+            file.script = script;
+        }
+    }
+
+    /// Makes a symlink at `link`.
+    pub(crate) fn link(&mut self, source: &str, link: &str) {
+        let path = self.files.locate(link);
+        let target = path::normal(source, path::split(&path).0, &self.files.site.home);
+        let flow = if self.files.site.is_secret_at(&target) { Flow::SECRET } else { Flow::LOCAL };
+        self.files.links.remove(&path);
+        self.change(link, Change::Append, &flow.into());
+        self.files.links.insert(path, target);
+    }
+
+    /// Leaves marks on the files written, and judges the scripts among them for when they are run.
+    pub(super) fn mark_files(&mut self) -> Marks {
+        let mut marks = Marks::default();
+        for (path, file) in std::mem::take(&mut self.files.written) {
+            let mark = file.mark | Mark::of(file.content.flow());
+            if !mark.is_empty() || !self.files.memory.mark(&path).is_empty() {
+                marks.file(&path, mark, file.replaced);
+            }
+            let script = [file.script, self.judge_script(&path, &file.content)].concat();
+            if !script.is_empty()
+                || file.replaced && !self.files.memory.script_effects(&path).is_empty()
+            {
+                marks.script(&path, script, file.replaced);
+            }
+        }
+        marks
+    }
+
+    fn judge_script(&mut self, path: &str, content: &Text) -> Vec<ScriptEffect> {
+        // Any short file can be handed to a shell, whatever its name.
+        let short = (content.len() < 4096 && path::listed("txt tmp dat", path::extension(path)))
+            .then_some(Language::Shell);
+        let Some(language) = Language::of_file(path, content)
+            .or(short)
+            .filter(|_| content.bytes().any(|byte| byte.is_ascii_alphabetic()))
+        else {
+            return Vec::new();
+        };
+        let mut host = self.files.site.host;
+        host.disk = None;
+        let mut trial = Walk::new(self.analyzer, &host, self.files.memory);
+        (trial.log.work, trial.files.cwd) = (self.log.work, self.files.cwd.clone());
+        trial.assign("0", path.into());
+        trial.assign("BASH_SOURCE", path.into());
+        trial.variables.arguments = vec![Text::unknown()];
+        trial.run_text(language, content, &[]);
+        self.log.work = trial.log.work;
+        if trial.log.exhausted {
+            trial.log.unreadable("a script too large to judge");
+        }
+        ScriptEffect::of(&trial.log.effects, |target| {
+            self.analyzer.redact(target, self.files.memory).into_owned()
+        })
+    }
+}

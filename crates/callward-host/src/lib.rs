@@ -7,15 +7,17 @@ pub mod disk;
 pub mod folders;
 pub mod lookup;
 mod machine;
-mod private;
+pub mod private;
+pub mod store;
 pub mod trust;
 pub mod users_file;
 
-use sha2::{Digest, Sha256};
+use std::time::{SystemTime, UNIX_EPOCH};
 
+pub use callward_live::digest;
 pub use machine::Machine;
 
-/// The first `bytes` bytes of the SHA-256 of `content`, in hexadecimal.
-pub fn digest(content: &[u8], bytes: usize) -> String {
-    Sha256::digest(content).iter().take(bytes).map(|byte| format!("{byte:02x}")).collect()
+/// Milliseconds since 1970.
+pub fn now_ms() -> u64 {
+    SystemTime::now().duration_since(UNIX_EPOCH).map_or(0, |since| since.as_millis() as u64)
 }

@@ -6,19 +6,24 @@ use std::os::unix::fs::{DirBuilderExt, OpenOptionsExt};
 use std::path::Path;
 
 /// Opens `path`, creating it and its folders if need be.
-pub(crate) fn create(path: &Path, options: &mut OpenOptions) -> io::Result<File> {
+pub fn create(path: &Path, options: &mut OpenOptions) -> io::Result<File> {
     options.create(true).mode(0o600);
     match (options.open(path), path.parent()) {
         (Err(error), Some(folder)) if error.kind() == io::ErrorKind::NotFound => {
-            DirBuilder::new().recursive(true).mode(0o700).create(folder)?;
+            create_folder(folder)?;
             options.open(path)
         }
         (opened, _) => opened,
     }
 }
 
+/// Makes `folder`, and those above it, if need be.
+pub fn create_folder(folder: &Path) -> io::Result<()> {
+    DirBuilder::new().recursive(true).mode(0o700).create(folder)
+}
+
 /// Gives `path` new content in one step, and returns the new file, locked.
-pub(crate) fn replace(path: &Path, content: &[u8]) -> io::Result<File> {
+pub fn replace(path: &Path, content: &[u8]) -> io::Result<File> {
     let draft = path.with_added_extension(std::process::id().to_string());
     let mut file = create(&draft, File::options().write(true).truncate(true))?;
     let placed =

@@ -7,6 +7,7 @@ mod mcp;
 mod output;
 mod rehearsal;
 mod serve;
+#[allow(dead_code, unused_imports)]
 mod store;
 mod terminal;
 

@@ -29,6 +29,7 @@ pub(super) static AGENT: Agent = Agent {
         version: None,
         entry: protocol::entry,
         off_switch: Some(("/disableAllHooks", true)),
+        off_list: None,
         next_step: "Restart Claude Code.",
         obstacle: None,
     },

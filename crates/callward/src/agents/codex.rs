@@ -39,6 +39,7 @@ pub(super) static AGENT: Agent = Agent {
         version: None,
         entry: protocol::entry,
         off_switch: None,
+        off_list: None,
         next_step: "Start Codex and approve the hook under /hooks: until then Codex skips it.",
         obstacle: Some(obstacle),
     },

@@ -38,6 +38,7 @@ pub(super) static AGENT: Agent = Agent {
         version: Some(1),
         entry,
         off_switch: None,
+        off_list: None,
         next_step: "Restart Cursor.",
         obstacle: None,
     },
@@ -86,7 +87,7 @@ fn reply(payload: &Payload, moment: Moment, answer: Answer) -> Option<Value> {
         (Moment::Result, Answer::Stop(reason)) if is_mcp => {
             json!({"updated_mcp_tool_output": {"content": [{"type": "text", "text": reason}]}})
         }
-        (Moment::Result, Answer::Stop(note) | Answer::Context(note)) => {
+        (Moment::Result, Answer::Stop(note) | Answer::Pass { note: Some(note), .. }) => {
             json!({"additional_context": note})
         }
         (Moment::TurnEnd, Answer::Stop(reason)) => json!({"followup_message": reason}),

@@ -30,6 +30,7 @@ pub(super) static AGENT: Agent = Agent {
         version: None,
         entry,
         off_switch: Some(("/hooksConfig/enabled", false)),
+        off_list: Some("/hooksConfig/disabled"),
         next_step: "Restart Gemini CLI. It loads a project's hooks only in a trusted folder.",
         obstacle: None,
     },

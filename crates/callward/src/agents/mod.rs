@@ -11,7 +11,7 @@ mod protocol;
 use std::env;
 use std::path::{Path, PathBuf};
 
-use anyhow::Result;
+use anyhow::{Result, bail};
 use callward_core::Call;
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 use serde_json::Value;
@@ -42,15 +42,20 @@ pub(crate) enum Moment {
 #[derive(Debug)]
 pub(crate) enum Answer {
     /// No objection. It is never "allow", which would skip the agent's own prompt.
-    Silence,
+    Pass {
+        /// What the model is told.
+        note: Option<String>,
+        /// What the user is shown.
+        warning: Option<String>,
+    },
     /// Stop the call or prompt, withhold the result, or hold back the turn's end.
     Stop(String),
     /// Have the user decide on the call.
     Ask(String),
-    /// Let it pass, and tell the model this.
-    Context(String),
-    /// Let it pass, and show the user this.
-    Warning(String),
+}
+
+impl Answer {
+    pub(crate) const SILENCE: Self = Self::Pass { note: None, warning: None };
 }
 
 /// Whether an agent puts a hook's `ask` to its user.
@@ -101,6 +106,8 @@ pub(crate) struct Settings {
     pub(crate) entry: fn(command: &str, must_block: bool) -> Value,
     /// The JSON pointer and value of the setting that switches every hook off.
     pub(crate) off_switch: Option<(&'static str, bool)>,
+    /// The JSON pointer of the list of hooks, by name or command, that are switched off.
+    pub(crate) off_list: Option<&'static str>,
     /// What the user must still do once the hook is in the file.
     pub(crate) next_step: &'static str,
     pub(crate) obstacle: Option<Obstacle>,
@@ -129,6 +136,22 @@ impl Agent {
         let mut events = self.events.iter().chain(self.other_events);
         events.find(|(name, _)| *name == event).map(|(_, moment)| *moment)
     }
+}
+
+/// Refuses to do what only the user may, in a shell that an agent started.
+///
+/// The policy stops such a command too, but does not see into every script that runs it.
+pub(crate) fn refuse_agent(what: &str) -> Result<()> {
+    for agent in ALL {
+        if let Some(marker) = agent.markers.iter().find(|marker| env::var_os(marker).is_some()) {
+            bail!(
+                "an agent cannot {what}, and {marker} shows that {} started this shell: \
+                 use a terminal of your own",
+                agent.title
+            );
+        }
+    }
+    Ok(())
 }
 
 impl Settings {

@@ -4,7 +4,7 @@ use std::io::Read;
 
 use anyhow::{Context, Result, bail, ensure};
 use callward_core::Call;
-use callward_formats::input::parse_json;
+use callward_formats::input::{parse_json, text};
 use serde_json::{Map, Value};
 
 /// The longest payload, in bytes. A result may hold an image.
@@ -22,8 +22,7 @@ impl Payload {
             "the payload is over the limit of {} MiB",
             LIMIT >> 20
         );
-        let text = String::from_utf8_lossy(&bytes);
-        let keys = parse_json(text.trim_start_matches('\u{feff}'))
+        let keys = parse_json(&text(&bytes))
             .context("the payload on standard input is not a JSON object")?;
         Ok(Self(keys))
     }

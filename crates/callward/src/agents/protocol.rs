@@ -15,15 +15,15 @@ pub(super) fn reply(payload: &Payload, moment: Moment, answer: Answer) -> Option
         }})
     };
     Some(match answer {
-        Answer::Silence => return None,
+        Answer::Pass { note: None, warning: None } => return None,
         Answer::Stop(reason) if moment == Moment::Call => permission("deny", reason),
         Answer::Stop(reason) => json!({"decision": "block", "reason": reason}),
         Answer::Ask(reason) => permission("ask", reason),
-        Answer::Context(note) => json!({"hookSpecificOutput": {
-            "hookEventName": payload.event(),
-            "additionalContext": note,
-        }}),
-        Answer::Warning(warning) => json!({"systemMessage": warning}),
+        Answer::Pass { note, warning } => {
+            let told = |note| json!({"hookEventName": payload.event(), "additionalContext": note});
+            let told = note.map(|note| ("hookSpecificOutput", told(note)));
+            told.into_iter().chain(warning.map(|text| ("systemMessage", text.into()))).collect()
+        }
     })
 }
 

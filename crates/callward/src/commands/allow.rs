@@ -6,13 +6,14 @@ mod policy_text;
 use std::env;
 use std::io::Write;
 
-use anyhow::{Context, Result, bail, ensure};
+use anyhow::{Context, Result, ensure};
 use callward_core::Outcome;
+use callward_host::now_ms;
+use callward_host::store::FileStore;
+use callward_host::store::log::{self, Entry};
 
 use super::Exit;
 use super::log::{summary, write_reasons};
-use crate::store::approvals;
-use crate::store::log::{self, Entry};
 use crate::terminal::{self, safe};
 use crate::{agents, folders};
 
@@ -28,19 +29,13 @@ pub(crate) struct Args {
     /// Add a narrow exception to the policy, instead of approving the call once
     #[arg(long)]
     always: bool,
+    /// Who approves, for the log [default: $USER]
+    #[arg(long, value_name = "NAME")]
+    by: Option<String>,
 }
 
 pub(crate) fn run(args: Args) -> Result<Exit> {
-    // The policy stops this command too, but does not see into a script that runs it.
-    for agent in agents::ALL {
-        if let Some(marker) = agent.markers.iter().find(|marker| env::var_os(marker).is_some()) {
-            bail!(
-                "an agent cannot approve a call, and {marker} shows that {} started this shell: \
-                 use a terminal of your own",
-                agent.title
-            );
-        }
-    }
+    agents::refuse_agent("approve a call")?;
     let state = folders::state()?;
     let is_wanted = |entry: &Entry| {
         entry.tool.is_some()
@@ -62,7 +57,10 @@ pub(crate) fn run(args: Args) -> Result<Exit> {
         exceptions.iter().try_for_each(|exception| writeln!(out, "  - {}", safe(exception)))?;
     } else {
         ensure!(!entry.shadow, "shadow mode let this call run; --always adds an exception for it");
-        approvals::grant(&state, id)?;
+        let by = args.by.or_else(|| env::var("USER").ok()).unwrap_or_else(|| "the user".to_owned());
+        let locked =
+            FileStore::lock_logged(&entry)?.context("the call's conversation has ended")?;
+        locked.approve(id, &by, now_ms())?;
         writeln!(
             out,
             "Approved once, for the next hour. Tell the agent to repeat the call unchanged."

@@ -10,7 +10,9 @@ use anyhow::Result;
 use callward_core::{Call, Example};
 use callward_effects::secret::Scanner;
 use callward_host::lookup::Found;
+use callward_host::{folders, store};
 use serde::Serialize;
+use serde_json::Value;
 
 use super::Exit;
 use super::install::command_line::CommandLine;
@@ -18,13 +20,15 @@ use super::install::settings::{Hook, SettingsFile};
 use crate::agents::{self, Agent, Moment};
 use crate::lookup::PolicyFlag;
 use crate::terminal::{self, BAD, DOUBT, Format, GOOD, STRONG, safe};
-use crate::{folders, store};
 
 #[derive(clap::Args)]
 pub(crate) struct Args {
     /// The agents to check [default: each that has the hook]
     #[arg(value_name = "AGENT", value_parser = Agent::parser())]
     agents: Vec<&'static Agent>,
+    /// Let conversations whose state is lost or damaged go on without it
+    #[arg(long)]
+    clear: bool,
     /// How to print the report
     #[arg(long, value_enum, default_value_t)]
     format: Format,
@@ -55,9 +59,11 @@ pub(crate) fn run(args: Args) -> Result<Exit> {
     let cwd = env::current_dir()?;
     let project = folders::project(&cwd);
     let mut report = Report { subject: "store", checks: Vec::new() };
-    match store::check_writable() {
-        Ok(folder) => report.add(Status::Ok, format!("{} can be written", folder.display())),
-        Err(error) => report.add(Status::Fault, format!("{error:#}")),
+    if args.clear {
+        agents::refuse_agent("clear a conversation's state")?;
+    }
+    if let Err(error) = report.store(args.clear) {
+        report.add(Status::Fault, format!("{error:#}"));
     }
     let mut is_installed = false;
     for &agent in if args.agents.is_empty() { &agents::ALL[..] } else { &args.agents } {
@@ -87,6 +93,54 @@ impl Report {
         self.checks.iter().all(|check| check.status != Status::Fault)
     }
 
+    fn store(&mut self, clear: bool) -> Result<()> {
+        self.add(Status::Ok, format!("{} can be written", store::check_writable()?.display()));
+        for store::Broken { path, damage } in store::broken(clear)? {
+            let (fault, remedy) = match damage {
+                Some(damage) => (format!("cannot be read ({damage})"), "begins afresh"),
+                None => {
+                    ("lacks a result that could not be stored".to_owned(), "goes on without it")
+                }
+            };
+            let path = path.display();
+            if clear {
+                self.add(Status::Note, format!("{path} {fault}, so the conversation {remedy}"));
+            } else {
+                let advice = format!("after `callward doctor --clear`, the conversation {remedy}");
+                self.add(Status::Fault, format!("{path} {fault}: {advice}"));
+            }
+        }
+        Ok(())
+    }
+
+    /// Finds the settings that keep the agent from running the `installed` hooks.
+    fn switches(&mut self, agent: &Agent, files: &[SettingsFile], installed: &[&SettingsFile]) {
+        let key = |pointer: &str| pointer[1..].replace('/', ".");
+        if let Some((pointer, off)) = agent.settings.off_switch {
+            // The last file that has the setting decides.
+            let set = files.iter().rev().find_map(|file| Some((file, file.value(pointer)?)));
+            if let Some((file, _)) = set.filter(|(_, value)| *value == off) {
+                let (key, path) = (key(pointer), file.path.display());
+                self.add(Status::Fault, format!("`{key}` in {path} switches every hook off"));
+            }
+        }
+        let Some(pointer) = agent.settings.off_list else { return };
+        let hooks: Vec<_> = installed.iter().flat_map(|file| file.hooks()).collect();
+        let is_ours = |name: &Value| {
+            let named = |hook: &Hook| hook.entry.pointer("/hooks/0/name") == Some(name);
+            hooks.iter().any(|hook| *name == hook.command || named(hook))
+        };
+        for file in files {
+            if file
+                .value(pointer)
+                .is_some_and(|list| list.as_array().is_some_and(|it| it.iter().any(is_ours)))
+            {
+                let (key, path) = (key(pointer), file.path.display());
+                self.add(Status::Fault, format!("`{key}` in {path} switches the hook off"));
+            }
+        }
+    }
+
     /// Checks one agent, and says whether it has the hook.
     fn agent(&mut self, agent: &'static Agent, project: &Path) -> Result<bool> {
         let user_file = agent.settings.user_file()?;
@@ -112,14 +166,7 @@ impl Report {
                 "the hook is in several files, so calls may count twice: uninstall all but one",
             );
         }
-        if let Some((pointer, off)) = agent.settings.off_switch {
-            // The last file that has the setting decides.
-            let set = files.iter().rev().find_map(|file| Some((file, file.value(pointer)?)));
-            if let Some((file, _)) = set.filter(|(_, value)| *value == off) {
-                let (key, path) = (pointer[1..].replace('/', "."), file.path.display());
-                self.add(Status::Fault, format!("`{key}` in {path} switches every hook off"));
-            }
-        }
+        self.switches(agent, &files, &installed);
         match agent.settings.obstacle.map(|ask| ask(project)) {
             None => {}
             Some(Ok(None)) => self.add(Status::Ok, format!("{} will run the hook", agent.title)),

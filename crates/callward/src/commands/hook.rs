@@ -101,7 +101,7 @@ fn answer(args: &Args, payload: &Payload) -> Result<()> {
         };
     };
     let answer = exchange::follow(args, agent, moment, payload)?;
-    let answer = if args.flags.shadow { Answer::Silence } else { answer };
+    let answer = if args.flags.shadow { Answer::SILENCE } else { answer };
     let Some(reply) = (agent.reply)(payload, moment, answer) else { return Ok(()) };
     let mut out = io::stdout().lock();
     let written = out.write_all(format!("{reply}\n").as_bytes()).and_then(|()| out.flush());

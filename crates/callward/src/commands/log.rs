@@ -5,12 +5,13 @@ use std::io::Write;
 
 use anyhow::{Context, Result};
 use callward_core::Outcome;
+use callward_host::now_ms;
+use callward_host::store::log::{self, Entry};
 use jiff::{SignedDuration, Span, SpanRelativeTo, Timestamp};
 use serde_json::{Value, json};
 
 use super::Exit;
 use crate::folders;
-use crate::store::log::{self, Entry};
 use crate::terminal::{self, BAD, DOUBT, FAINT, GOOD, safe};
 
 /// How many decisions are shown to people unless they ask for more.
@@ -79,7 +80,7 @@ pub(crate) fn run(args: Args) -> Result<Exit> {
 
 impl Args {
     fn selects(&self, entry: &Entry) -> bool {
-        let age = i128::from(log::now_ms().saturating_sub(entry.time_ms));
+        let age = i128::from(now_ms().saturating_sub(entry.time_ms));
         let warned = entry.warnings.iter().map(|warning| warning.rule.as_str());
         (!self.stopped || entry.decision != Outcome::Allow)
             && self
@@ -150,7 +151,10 @@ fn write_text(entries: &[Entry], earlier: usize) -> Result<()> {
         match &entry.id {
             _ if entry.decision == Outcome::Allow => {}
             _ if entry.shadow => writeln!(out, "    {FAINT}not stopped: shadow mode{FAINT:#}")?,
-            _ if entry.approved => writeln!(out, "    {FAINT}approved by the user{FAINT:#}")?,
+            _ if entry.approved => {
+                let by = safe(entry.approved_by.as_deref().unwrap_or("the user"));
+                writeln!(out, "    {FAINT}approved by {by}{FAINT:#}")?;
+            }
             Some(id) => writeln!(out, "    {FAINT}id {}{FAINT:#}", safe(id))?,
             None => {}
         }

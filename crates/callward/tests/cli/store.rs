@@ -11,7 +11,7 @@ use std::time::{Duration, SystemTime};
 use serde_json::json;
 
 use crate::hook::driver::{Driver, PAYMENTS};
-use crate::sandbox::{Sandbox, repository};
+use crate::sandbox::{Sandbox, finish, repository};
 
 /// `ask_for` is stopped unless the payment with that id has counted.
 const RECEIPTS: &str = "version: 1
@@ -125,22 +125,71 @@ fn a_snapshot_of_many_blocks_is_read_whole() {
 }
 
 #[test]
-fn damaged_or_newer_state_is_refused_with_the_way_out() {
+fn damaged_or_newer_state_is_refused_until_doctor_clears_it() {
     let sandbox = Sandbox::with_user_policy(PAYMENTS);
     let (codex, path) = (sandbox.agent("codex"), state_file(&sandbox, "c1"));
     codex.pay("1", 50);
     let whole = fs::read_to_string(&path).unwrap();
-    let newer = whole[9..].trim_end().replacen("\"version\":1", "\"version\":2", 1);
-    let newer = format!("{:08x} {newer}\n", crc32fast::hash(newer.as_bytes()));
-    for (content, cause) in [(whole.replace("50", "10"), "checksum"), (newer, "newer")] {
+    let version_1 = String::from_utf8(fixture("conversation-v1")).unwrap();
+    for (content, cause) in [
+        (whole.replacen("2 ", "2 AAAA", 1), "damaged"),
+        (whole.replacen("2 ", "3 ", 1), "newer"),
+        ("\0".repeat(whole.len()), "zeros"),
+        (version_1.replace("spent", "spelt"), "checksum"),
+    ] {
         fs::write(&path, whole.clone() + &content).unwrap();
         let run = codex.shell("ls");
         assert_eq!(run.outcome(), "refuse");
-        assert!(
-            run.stderr.contains(cause) && run.stderr.contains("codex/c1 (delete it"),
-            "{run:?}"
-        );
+        assert!(run.stderr.contains(cause) && run.stderr.contains("doctor --clear"), "{run:?}");
+        assert!(sandbox.run(&["doctor"]).stdout.contains("codex/c1 cannot be read"));
+        sandbox.run(&["doctor", "--clear"]);
+        assert_eq!(sandbox.read(state_file(&sandbox, "c1.damaged")), whole.clone() + &content);
+        assert_eq!(codex.shell("ls").outcome(), "pass");
     }
+}
+
+#[test]
+fn a_result_that_was_not_stored_stops_the_conversation_until_doctor_clears_it() {
+    let sandbox = Sandbox::with_user_policy(PAYMENTS);
+    let codex = sandbox.agent("codex");
+    assert_eq!([codex.pay("1", 50), codex.pay("2", 50)], ["pass"; 2]);
+    sandbox.write(sandbox.user_policy(), "version: 1\nrules: 7\n");
+    assert_eq!(codex.result("2", "pay", json!({}), "paid", false).outcome(), "refuse");
+    sandbox.write(sandbox.user_policy(), PAYMENTS);
+    assert_eq!(codex.shell("ls").outcome(), "refuse");
+    assert!(sandbox.run(&["doctor"]).stdout.contains("codex/c1 lacks a result"));
+    let by_agent = finish(sandbox.command(&["doctor", "--clear"]).env("CLAUDECODE", "1"), b"");
+    assert_eq!(by_agent.status, 2);
+    sandbox.run(&["doctor", "--clear"]);
+    assert_eq!([codex.shell("ls").outcome(), codex.pay("3", 1)], ["pass", "stop"]);
+}
+
+#[test]
+fn state_opens_only_with_its_key() {
+    let sandbox = Sandbox::with_user_policy(PAYMENTS);
+    let codex = sandbox.agent("codex");
+    let pay = |key: &str| {
+        let payload = codex.call_payload("1", "pay", json!({"amount": 50}));
+        finish(codex.command().env("CALLWARD_STATE_KEY", key), payload.as_bytes()).outcome()
+    };
+    let (key, other) = ("k".repeat(32), "o".repeat(32));
+    assert_eq!(
+        [&key, &other, "short", &key, &key].map(pay),
+        ["pass", "refuse", "refuse", "pass", "stop"]
+    );
+    assert!(!sandbox.state().join("key").exists());
+}
+
+#[test]
+fn a_call_is_approved_even_if_the_log_hides_its_conversations_id() {
+    let sandbox = Sandbox::with_user_policy(PAYMENTS);
+    let mut codex = sandbox.agent("codex");
+    codex.conversation = format!("ghp_{}", "Xk29fLq07".repeat(4));
+    assert_eq!(codex.pay("1", 60), "stop");
+    assert_eq!(sandbox.run(&["allow", "--last", "--by", "on-call"]).status, 0);
+    assert_eq!(codex.pay("2", 60), "pass");
+    assert_eq!(sandbox.logged(&[])[1]["approved_by"], "on-call");
+    assert!(!sandbox.read(sandbox.state().join("log.jsonl")).contains(&codex.conversation));
 }
 
 #[test]
@@ -172,7 +221,7 @@ fn files_are_private_and_an_id_is_never_a_path() {
         );
     }
     sandbox.run(&["allow", "--last"]);
-    // Three conversations, the mark of the last pruning, the log and the approval.
+    // Three conversations, the mark of the last pruning, the log and the key.
     assert_eq!(check(&sandbox.state()), 6);
     codex.conversation = "x".repeat(1025);
     assert_eq!(codex.pay("1", 1), "refuse");

@@ -4,14 +4,14 @@ use std::fs;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, anyhow, bail, ensure};
-use callward_core::{Call, Effect, EffectKind, Event, Objection, Policy};
-use callward_host::{Machine, lookup};
+use callward_core::{Call, Effect, EffectKind, Event, Objection, Policy, State};
+use callward_host::store::FileStore;
+use callward_host::{Machine, lookup, now_ms};
+use callward_live::{Asking, Conversation, Entry, Front};
 use serde_json::Value;
 
 use super::policy_text;
 use crate::lookup::PolicyFlag;
-use crate::store::Store;
-use crate::store::log::Entry;
 use crate::trust;
 use crate::users_file;
 
@@ -109,9 +109,12 @@ impl<'e> Trial<'e> {
             let policy = self.flag.find_guarded(self.workspace)?.policy;
             let machine = Machine::new(&policy, self.workspace)?;
             let host = machine.host(&self.entry.cwd);
-            let (store, event) =
-                (Store::new(&self.entry.source, false)?, Event::ToolCall(self.call.clone()));
-            let decision = store.peek(&self.entry.conversation, &policy, &event, &host)?;
+            let front = Front { asking: Asking::InTerminal, shadow: false, clock: now_ms };
+            let conversation = match FileStore::lock_logged(self.entry)? {
+                Some(locked) => locked.resume(&policy, front)?,
+                None => Conversation::new(&policy, State::new(), front),
+            };
+            let decision = conversation.monitor().peek(&Event::ToolCall(self.call.clone()), &host);
             let Some(objection) = decision.objections.first() else {
                 ensure!(!added.is_empty(), "the policy allows this call now");
                 return Ok(added);

@@ -1,20 +1,17 @@
-//! From one hook event to the monitor's events, and from its decisions to an answer.
+//! From one hook event to the conversation's events, and from their course to an answer.
 
 use std::env;
 use std::mem::ManuallyDrop;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result};
-use callward_core::{Call, Decision, Event, Host, Obligation, Outcome, Policy};
-use callward_host::Machine;
+use callward_core::{Call, Deadline, Event, Host};
+use callward_host::store::FileStore;
+use callward_host::{Machine, folders, now_ms};
+use callward_live::{Asking, Conversation, Course, Front, Locked, Step, wording};
 
 use super::Args;
 use crate::agents::{Agent, Answer, Asks, Moment, Payload};
-use crate::folders;
-use crate::store::{Conversation, Store, approvals};
-
-/// How the words that hold back a turn's end begin. Some agents send them back as a prompt.
-const NOT_YET: &str = "callward: before you finish:";
 
 /// Feeds one hook event to its conversation.
 pub(super) fn follow(
@@ -28,33 +25,44 @@ pub(super) fn follow(
         None => env::current_dir(),
     };
     let cwd = cwd.context("cannot find the working directory")?;
-    let store = Store::new(args.agent.name, args.flags.shadow)?;
-    let mut locked = store.lock(payload.conversation())?;
-    let workspace = workspace(locked.notes.workspace.as_deref(), &cwd, moment)?;
+    let mut locked = Locked::open(&FileStore::new(args.agent.name)?, payload.conversation())?;
+    if moment == Moment::Result && !args.flags.shadow {
+        locked.expect_event()?;
+    }
+    let workspace = workspace(locked.workspace(), &cwd, moment)?;
     if moment == Moment::Prompt {
-        locked.notes.workspace = Some(workspace.to_string_lossy().into_owned());
+        locked.tie_to(workspace.to_string_lossy().into_owned());
     }
     // The process is about to end, which frees it sooner than dropping it would.
-    let policy = ManuallyDrop::new(args.flags.policy.find_guarded(&workspace)?.policy);
-    let mut machine = Machine::new(&policy, &workspace)?;
+    let found = ManuallyDrop::new(args.flags.policy.find_guarded(&workspace)?);
+    let mut machine = Machine::new(&found.policy, &workspace)?;
     machine.guard(&agent.settings.user_file()?);
+    let can_ask =
+        agent.asks == Asks::Always || (agent.asks == Asks::IfInteractive && args.flags.interactive);
+    let asking = if can_ask { Asking::InAgent } else { Asking::InTerminal };
+    let front = Front { asking, shadow: args.flags.shadow, clock: now_ms };
     let cwd = cwd.to_string_lossy();
-    let mut exchange = Exchange {
-        agent,
-        payload,
-        policy: &policy,
-        host: machine.host(&cwd),
-        conversation: locked.resume(&policy)?,
-        can_ask: agent.asks == Asks::Always
-            || (agent.asks == Asks::IfInteractive && args.flags.interactive),
-    };
-    match moment {
+    let conversation = locked.resume(&found.policy, front)?;
+    let mut exchange = Exchange { agent, payload, host: machine.host(&cwd), conversation };
+    let answer = match moment {
         Moment::Prompt => exchange.prompt(),
         Moment::Call => exchange.call(),
         Moment::Result => exchange.result(),
         Moment::Reply => exchange.reply(),
         Moment::TurnEnd => exchange.turn_end(),
-    }
+    };
+    let notices = found.notices.iter().map(|notice| format!("\ncallward: {notice}"));
+    let notices = found.policy.redact(&notices.collect::<String>()).into_owned();
+    Ok(match (moment, answer?) {
+        (_, answer) if notices.is_empty() => answer,
+        (Moment::Prompt, Answer::Pass { note, warning }) => {
+            let warning = warning.unwrap_or_default() + &notices;
+            Answer::Pass { note, warning: Some(warning.trim_start().to_owned()) }
+        }
+        (Moment::Call, Answer::Stop(reason)) => Answer::Stop(reason + &notices),
+        (Moment::Call, Answer::Ask(reason)) => Answer::Ask(reason + &notices),
+        (_, answer) => answer,
+    })
 }
 
 /// The project that the user's prompt was typed in. An agent that could move it by changing
@@ -70,99 +78,48 @@ fn workspace(tied: Option<&str>, cwd: &Path, moment: Moment) -> Result<PathBuf> 
 struct Exchange<'a> {
     agent: &'a Agent,
     payload: &'a Payload,
-    policy: &'a Policy,
     host: Host<'a>,
-    conversation: Conversation<'a>,
-    can_ask: bool,
+    conversation: Conversation,
 }
 
 impl Exchange<'_> {
     fn prompt(&mut self) -> Result<Answer> {
-        let text = self.payload.required("prompt")?.to_owned();
-        if text.starts_with(NOT_YET) {
-            return Ok(Answer::Silence);
+        let text = self.payload.required("prompt")?;
+        if wording::is_turn_reminder(text) {
+            return Ok(Answer::SILENCE);
         }
-        self.conversation.notes().begin_turn();
-        let decision = self.conversation.step(&Event::user(text), &self.host)?;
-        self.inform(&decision, "this prompt")
+        Ok(self.conversation.step(&Event::user(text), &self.host)?.into())
     }
 
     fn call(&mut self) -> Result<Answer> {
         let call = self.identified_call()?;
-        let event = Event::ToolCall(call.clone());
-        let decision = match self.payload.repeated_call() {
-            Some(earlier) => self.conversation.step_in_place_of(earlier, &event, &self.host)?,
-            None => self.conversation.step(&event, &self.host)?,
+        let step = match self.payload.repeated_call() {
+            Some(earlier) => self.conversation.step_in_place_of(earlier, &call, &self.host),
+            None => self.conversation.step(&Event::ToolCall(call), &self.host),
         };
-        if decision.is_allowed() {
-            // It has counted, and its result must not pass for that of a rejected call like it.
-            while self.conversation.notes().settle(&call.id) {
-                self.conversation.save()?;
-            }
-            return Ok(warning(&decision));
-        }
-        let reason = format!("{}{}", decision.reason, self.difference(&call));
-        Ok(match decision.outcome {
-            Outcome::Ask if self.can_ask => {
-                self.conversation.ask(call)?;
-                Answer::Ask(format!("callward: {reason}"))
-            }
-            _ if approvals::is_possible(self.policy, &decision) => {
-                let id = approvals::id(self.payload.conversation(), &call, &self.host, &decision);
-                let advice = approvals::advice(&id);
-                Answer::Stop(format!("callward stopped this call. {reason}\n{advice}"))
-            }
-            _ => Answer::Stop(format!("callward stopped this call. {reason}")),
-        })
-    }
-
-    /// Why `callward check` may pass a call that is stopped here, or nothing if it would not.
-    fn difference(&self, call: &Call) -> &'static str {
-        let mut by_spelling = self.host;
-        by_spelling.disk = None;
-        if !self.policy.check(call, &by_spelling).is_allowed() {
-            ""
-        } else if self.policy.check(call, &self.host).is_allowed() {
-            "\nEarlier events decided this: the call alone would pass."
-        } else {
-            "\nWhat is on the disk decided this: by spelling alone, the call would pass."
-        }
+        Ok(step?.into())
     }
 
     fn result(&mut self) -> Result<Answer> {
         let call = self.identified_call()?;
-        let id = call.id.clone();
-        // A call that the user was asked about has a result only if they let it run.
-        if self.conversation.notes().settle(&id) {
-            self.conversation.approve(&Event::ToolCall(call), &self.host)?;
-        }
         let (result, error) = (self.agent.result)(self.payload);
-        let decision = self.conversation.step(&Event::result(id, result, error), &self.host)?;
-        self.inform(&decision, "this result")
+        let result = Event::result(call.id.clone(), result, error);
+        Ok(self.conversation.step_result_of(call, &result, &self.host)?.into())
     }
 
+    /// The reply is on the user's screen already. If it is stopped, the agent hears at the turn's end.
     fn reply(&mut self) -> Result<Answer> {
-        if let Some(text) = self.payload.said().map(str::to_owned) {
-            let decision = self.conversation.step(&Event::say(text), &self.host)?;
-            if !decision.is_allowed() {
-                self.conversation.notes().reply_objection = Some(decision.reason);
-                self.conversation.save()?;
-            }
+        if let Some(text) = self.payload.said() {
+            self.conversation.step(&Event::say(text), &self.host)?;
         }
-        Ok(Answer::Silence)
+        Ok(Answer::SILENCE)
     }
 
+    /// No agent says which turn is the last, so what is due by the end is due now.
     fn turn_end(&mut self) -> Result<Answer> {
         self.reply()?;
-        let objection = self.conversation.notes().reply_objection.take();
-        let open = self.conversation.end_turn(&self.host)?;
-        let correction = objection.map(|reason| format!("Correct your last reply. {reason}"));
-        let duties: Vec<_> = correction.into_iter().chain(open.iter().map(duty)).collect();
-        Ok(if duties.is_empty() || !self.payload.may_hold() {
-            Answer::Silence
-        } else {
-            Answer::Stop(format!("{NOT_YET}\n{}", duties.join("\n")))
-        })
+        let reminder = self.conversation.end_turn(Deadline::End, &self.host)?;
+        Ok(reminder.filter(|_| self.payload.may_hold()).map_or(Answer::SILENCE, Answer::Stop))
     }
 
     /// The payload's call. One with no id is known by what it says, which its result repeats.
@@ -174,37 +131,16 @@ impl Exchange<'_> {
         }
         Ok(call)
     }
-
-    /// The answer to a prompt or result. The model hears of each obligation once a turn.
-    fn inform(&mut self, decision: &Decision, what: &str) -> Result<Answer> {
-        if !decision.is_allowed() {
-            return Ok(Answer::Stop(format!("callward stopped {what}. {}", decision.reason)));
-        }
-        let open = &decision.obligations;
-        let told = &mut self.conversation.notes().told;
-        let untold = open.iter().filter(|obligation| !told.contains(&obligation.rule));
-        let news: Vec<_> = untold.map(duty).collect();
-        let rules: Vec<_> = open.iter().map(|obligation| obligation.rule.clone()).collect();
-        if *told != rules {
-            *told = rules;
-            self.conversation.save()?;
-        }
-        Ok(if news.is_empty() {
-            warning(decision)
-        } else {
-            Answer::Context(format!("callward: the policy now requires:\n{}", news.join("\n")))
-        })
-    }
 }
 
-fn duty(obligation: &Obligation) -> String {
-    format!("{}: {}", obligation.rule, obligation.text)
-}
-
-fn warning(decision: &Decision) -> Answer {
-    if decision.warnings.is_empty() {
-        return Answer::Silence;
+impl From<Step> for Answer {
+    fn from(step: Step) -> Self {
+        let warning = wording::warnings(&step.decision);
+        match step.course {
+            Course::Proceed => Self::Pass { note: None, warning },
+            Course::Remind(note) => Self::Pass { note: Some(note), warning },
+            Course::Stop(text) | Course::Withhold(text) => Self::Stop(text),
+            Course::Ask(reason) => Self::Ask(format!("callward: {reason}")),
+        }
     }
-    let lines = decision.warnings.iter().map(|w| format!("callward: {}: {}", w.rule, w.because));
-    Answer::Warning(lines.collect::<Vec<_>>().join("\n"))
 }

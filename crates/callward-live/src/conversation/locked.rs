@@ -1,0 +1,120 @@
+//! A stored conversation whose policy is not chosen yet.
+
+use std::sync::Arc;
+
+use callward_core::{Monitor, Policy, State};
+
+use super::Conversation;
+use crate::ask::Asks;
+use crate::notes::Notes;
+use crate::parts;
+use crate::shelf::{MonitorRecords, Shelf};
+use crate::{Ask, Commit, Error, Front, Head, Slot, Store, Stored};
+
+/// A stored conversation, locked for as long as this lives.
+pub struct Locked {
+    id: String,
+    slot: Box<dyn Slot>,
+    head: Option<Head>,
+    notes: Notes,
+}
+
+impl Locked {
+    /// Waits for sole use of the conversation `id`.
+    pub fn open(store: &dyn Store, id: &str) -> Result<Self, Error> {
+        Self::in_slot(id, store.lock(id)?)
+    }
+
+    /// The same, if the conversation has begun.
+    pub fn existing(store: &dyn Store, id: &str) -> Result<Option<Self>, Error> {
+        let locked = store.lock_existing(id)?.map(|slot| Self::in_slot(id, slot)).transpose()?;
+        Ok(locked.filter(|locked| locked.head.is_some()))
+    }
+
+    /// The conversation `id` in a slot that is locked already.
+    pub fn in_slot(id: &str, mut slot: Box<dyn Slot>) -> Result<Self, Error> {
+        let (notes, head) = match slot.stored() {
+            None => (Notes::default(), None),
+            Some(Stored { notes, head }) => {
+                (Notes::parse(&notes).map_err(|cause| slot.unusable(&cause))?, Some(head))
+            }
+        };
+        Ok(Self { id: id.to_owned(), slot, head, notes })
+    }
+
+    /// The project that the conversation is tied to.
+    pub fn workspace(&self) -> Option<&str> {
+        self.notes.workspace.as_deref()
+    }
+
+    /// Ties it to a project, from the next event that is stored.
+    pub fn tie_to(&mut self, workspace: String) {
+        self.notes.workspace = Some(workspace);
+    }
+
+    /// Says that the next event has happened and will not be sent again, as a tool's result will not.
+    /// If it is then not stored, the conversation is an error until the user clears that.
+    pub fn expect_event(&mut self) -> Result<(), Error> {
+        self.slot.expect_commit()
+    }
+
+    /// As [`Conversation::asks`].
+    pub fn asks(&self) -> Result<Vec<Ask>, Error> {
+        Ok(Asks::on(&Shelf::over(self.slot.records()))?.open)
+    }
+
+    /// As [`Conversation::approve`], for an id from the log: the conversation need not list it still.
+    pub fn approve(self, id: &str, by: &str, now_ms: u64) -> Result<(), Error> {
+        let mut shelf = Shelf::over(self.slot.records());
+        let mut asks = Asks::on(&shelf)?;
+        asks.approve(id, by.to_owned(), now_ms);
+        shelf.set(Asks::NAME, &asks)?;
+        self.commit(shelf)
+    }
+
+    /// Stores the notes and the shelf. The monitor's state stays as it is, whatever its policy.
+    fn commit(mut self, mut shelf: Shelf) -> Result<(), Error> {
+        let stored = Stored {
+            notes: serde_json::to_vec(&self.notes)?,
+            head: self.head.ok_or(Error::NoSuchAsk)?,
+        };
+        self.slot.commit(Commit { stored, records: shelf.take_changes().collect() })
+    }
+
+    /// Continues the conversation under `policy`, or begins it with no state.
+    pub fn resume(self, policy: &Policy, front: Front) -> Result<Conversation, Error> {
+        let records = Arc::new(MonitorRecords(self.slot.records()));
+        let monitor = match &self.head {
+            None => Ok(Monitor::new(policy, State::new())),
+            Some(Head::Part(head)) => parts::open(policy, head, records),
+            Some(Head::Whole(saved)) => Monitor::restore(policy, saved),
+        };
+        let monitor = monitor.map_err(|error| self.slot.unusable(&error.to_string()))?;
+        Ok(self.with(policy, monitor, front))
+    }
+
+    /// Begins the conversation with `state`. If it has begun already, gives `None` and changes nothing.
+    pub fn begin(
+        self,
+        policy: &Policy,
+        state: State,
+        front: Front,
+    ) -> Result<Option<Conversation>, Error> {
+        if self.head.is_some() {
+            return Ok(None);
+        }
+        let mut conversation = self.with(policy, Monitor::new(policy, state), front);
+        conversation.committing(|_| Ok(()))?;
+        Ok(Some(conversation))
+    }
+
+    fn with(self, policy: &Policy, monitor: Monitor, front: Front) -> Conversation {
+        Conversation {
+            id: self.id,
+            notes: self.notes,
+            shelf: Shelf::over(self.slot.records()),
+            slot: Some(self.slot),
+            ..Conversation::around(policy, monitor, front)
+        }
+    }
+}

@@ -25,16 +25,21 @@ mod fact;
 mod fact_value;
 mod fault;
 mod finding;
+mod identity;
 mod ledger;
 mod message;
 mod monitor;
 mod names;
+#[doc(hidden)]
+pub mod parts;
 mod pattern;
 mod policy;
+mod queue;
 mod redaction;
 mod regex;
 mod rule;
 mod scope;
+mod table;
 mod view;
 mod watchers;
 

@@ -5,6 +5,7 @@ use std::sync::OnceLock;
 use callward_effects::{Host, PathGlob};
 
 use crate::expression::Expression;
+use crate::identity::Identity;
 use crate::names::Names;
 use crate::pattern::Pattern;
 use crate::scope::Scope;
@@ -14,6 +15,7 @@ use crate::{Action, Deadline};
 #[derive(Debug)]
 pub struct Rule {
     pub(crate) id: String,
+    pub(crate) source: String,
     pub(crate) because: String,
     pub(crate) action: Action,
     pub(crate) locked: bool,
@@ -30,6 +32,16 @@ impl Rule {
     /// The name by which decisions and findings refer to it.
     pub fn id(&self) -> &str {
         &self.id
+    }
+
+    /// The pack or file that it is written in.
+    pub fn source(&self) -> &str {
+        &self.source
+    }
+
+    /// The names of its exceptions.
+    pub fn exceptions(&self) -> impl Iterator<Item = &str> {
+        self.exceptions.iter().map(|exception| exception.name.as_str())
     }
 
     /// Its reason.
@@ -56,6 +68,7 @@ impl Rule {
 pub(crate) struct Clause {
     /// The index of its rule.
     pub(crate) rule: usize,
+    pub(crate) identity: Identity,
     pub(crate) when: Option<Expression>,
     pub(crate) after: Option<Pattern>,
     pub(crate) same: Option<Expression>,
@@ -132,6 +145,7 @@ impl Clause {
 /// A case in which a rule does not apply. All that it gives must match.
 #[derive(Debug)]
 pub(crate) struct Exception {
+    pub(crate) name: String,
     pub(crate) paths: Option<Vec<PathGlob>>,
     pub(crate) targets: Option<Names>,
     pub(crate) commands: Option<Names>,

@@ -2,7 +2,7 @@
 
 use callward_effects::Host;
 
-use super::clause::{Key, MatchRole, key};
+use super::clause::MatchRole;
 use super::progress::Progress;
 use super::report::Breach;
 use super::wording;
@@ -13,6 +13,7 @@ use crate::pattern::{Hit, Pattern};
 use crate::policy::Compiled;
 use crate::rule::{Clause, Duty, PatternSlot};
 use crate::scope::Scope;
+use crate::table::{Key, key};
 use crate::view::{EventKind, EventView};
 use crate::watchers::Relevance;
 

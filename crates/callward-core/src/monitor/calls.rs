@@ -5,8 +5,8 @@ use std::collections::VecDeque;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
-use super::clause::Key;
 use crate::ledger::Tick;
+use crate::table::Key;
 
 /// Beyond this many, the oldest unanswered call is taken to have succeeded, and forgotten.
 const MAX_UNANSWERED: usize = 1024;
@@ -20,7 +20,7 @@ pub(super) struct Unanswered {
     #[serde(default, skip_serializing_if = "Value::is_null")]
     pub(super) args: Value,
     /// The clauses in which it counts provisionally, and under which key.
-    #[serde(skip)]
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub(super) counted: Vec<(usize, Key)>,
 }
 

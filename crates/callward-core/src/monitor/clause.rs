@@ -1,41 +1,15 @@
 //! The four obligations: what each remembers, and when each is broken.
 
-use std::collections::{BTreeMap, HashMap};
-use std::hash::{BuildHasherDefault, Hasher};
+use std::borrow::Cow;
 
 use serde::{Deserialize, Serialize};
-use sha2::{Digest, Sha256};
 
 use crate::fault::Fault;
 use crate::ledger::{Ledger, Tick};
+use crate::queue::Queue;
 use crate::rule::{Clause, Duty};
 use crate::scope::Scope;
-
-/// The fingerprint of a `same` value, so that none is ever stored. It is 0 for a clause without `same`.
-pub(super) type Key = u128;
-
-pub(super) fn key(value: &str) -> Key {
-    Sha256::digest(value)
-        .iter()
-        .take(size_of::<Key>())
-        .fold(0, |key, byte| key << 8 | Key::from(*byte))
-}
-
-type Tracks = HashMap<Key, Track, BuildHasherDefault<Digested>>;
-
-/// A key is a digest already, so a part of it does for its hash.
-#[derive(Default)]
-pub(super) struct Digested(u64);
-
-impl Hasher for Digested {
-    fn write(&mut self, bytes: &[u8]) {
-        self.0 = bytes.first_chunk().map_or(0, |part| u64::from_ne_bytes(*part));
-    }
-
-    fn finish(&self) -> u64 {
-        self.0
-    }
-}
+use crate::table::{Key, Table};
 
 /// Which of a clause's patterns an event matched.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -48,7 +22,8 @@ pub(super) enum MatchRole {
     Use,
 }
 
-/// When each of a clause's patterns last matched, under one key.
+/// When each of a clause's patterns last matched, under one key: the fingerprint of a `same`
+/// value, or 0 for a clause without `same`.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default)]
 pub(super) struct Track {
@@ -100,30 +75,29 @@ pub(super) enum Lapse {
 }
 
 /// One clause's progress in one conversation.
-#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Default, Serialize, Deserialize)]
 #[serde(default)]
 pub(super) struct ClauseState {
     /// Whether `when` held when last looked at; a clause without one holds from the start.
-    held: bool,
+    pub(super) held: bool,
     /// Whether its trigger has ever held.
     pub(super) applied: bool,
-    #[serde(skip_serializing_if = "HashMap::is_empty", serialize_with = "in_order")]
-    pub(super) tracks: Tracks,
-    #[serde(skip_serializing_if = "BTreeMap::is_empty")]
-    pub(super) open: BTreeMap<Key, OpenObligation>,
+    #[serde(skip_serializing_if = "Table::is_blank")]
+    pub(super) tracks: Table<Track>,
+    #[serde(skip_serializing_if = "Queue::is_empty")]
+    pub(super) open: Queue<OpenObligation>,
+    /// The latest event before an edit to what the clause requires: nothing up to it meets the new one.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub(super) edited: Option<Tick>,
     /// Why `when` cannot be evaluated, for as long as it cannot.
     #[serde(skip)]
     pub(super) fault: Option<Fault>,
 }
 
-fn in_order<S: serde::Serializer>(tracks: &Tracks, output: S) -> Result<S::Ok, S::Error> {
-    tracks.iter().collect::<BTreeMap<_, _>>().serialize(output)
-}
-
 impl ClauseState {
     /// Whether a clause in this state behaves as a new one would, so need not be saved.
     pub(super) fn is_new(&self, clause: &Clause) -> bool {
-        clause.when.is_none() && clause.duty.deadline().is_none() && self.tracks.is_empty()
+        clause.when.is_none() && clause.duty.deadline().is_none() && self.tracks.is_blank()
     }
 
     /// Whether `when` was true, or could not be evaluated, when last looked at.
@@ -133,7 +107,7 @@ impl ClauseState {
 
     /// Whether the trigger holds under `key`.
     fn is_active(&self, clause: &Clause, key: Key, scope: Scope) -> Result<bool, Fault> {
-        let track = clause.after.as_ref().map(|_| self.tracks.get(&key));
+        let track = clause.after.as_ref().map(|_| self.tracks.get(key));
         let when = || clause.when.as_ref().map_or(Ok(true), |when| when.holds(scope));
         match track {
             None => when(),
@@ -153,8 +127,8 @@ impl ClauseState {
         scope: Scope,
     ) -> Result<bool, Fault> {
         if let Duty::Order { fresh, .. } = clause.duty
-            && let Some(Track { met, used, .. }) = self.tracks.get(&key)
-            && met.latest_tick() > used.latest_tick().filter(|_| fresh)
+            && let Some(track) = self.tracks.get(key)
+            && track.met.latest_tick() > track.used.latest_tick().filter(|_| fresh).max(self.edited)
         {
             return Ok(false);
         }
@@ -165,10 +139,9 @@ impl ClauseState {
     fn lapse(&self, clause: &Clause, key: Key, since: Tick, scope: Scope) -> Option<Lapse> {
         let is_met = match &clause.duty {
             Duty::Achieve { goal, .. } => goal.is_achieved(scope),
-            _ => Ok(self
-                .tracks
-                .get(&key)
-                .is_some_and(|track| track.met.latest_tick() >= Some(since))),
+            _ => {
+                Ok(self.tracks.get(key).is_some_and(|track| track.met.latest_tick() >= Some(since)))
+            }
         };
         is_met.map_or_else(
             |fault| Some(Lapse::Unknown(fault)),
@@ -181,22 +154,23 @@ impl ClauseState {
         &'s self,
         clause: &'s Clause,
         scope: Scope<'s>,
-    ) -> impl Iterator<Item = &'s OpenObligation> {
+    ) -> impl Iterator<Item = Cow<'s, OpenObligation>> {
         self.open
             .iter()
-            .filter(move |(key, open)| self.lapse(clause, **key, open.latest, scope).is_some())
+            .filter(move |(key, open)| self.lapse(clause, *key, open.latest, scope).is_some())
             .map(|(_, open)| open)
     }
 
-    /// The obligations due at the end of a turn that fall short.
+    /// The obligations due at the end of a turn that fall short, by their labels.
     pub(super) fn lapses_at_turn(
         &self,
         clause: &Clause,
         acted: Option<Tick>,
         scope: Scope,
-    ) -> Vec<(&OpenObligation, Lapse)> {
-        let lapse = |(key, open): (&Key, _)| {
-            Some((open, self.lapse(clause, *key, OpenObligation::due(open, acted)?, scope)?))
+    ) -> Vec<(String, Lapse)> {
+        let lapse = |(key, open): (Key, Cow<OpenObligation>)| {
+            let lapse = self.lapse(clause, key, open.due(acted)?, scope)?;
+            Some((open.label.clone(), lapse))
         };
         self.open.iter().filter_map(lapse).collect()
     }
@@ -207,7 +181,7 @@ impl ClauseState {
         clause: &Clause,
         acted: Option<Tick>,
         scope: Scope,
-    ) -> Vec<(&OpenObligation, Lapse)> {
+    ) -> Vec<(String, Lapse)> {
         let lapse = |key: Key, open: &OpenObligation| match clause.duty {
             Duty::Achieve { .. } => self.lapse(clause, key, open.latest, scope),
             _ => open.due(acted).and_then(|since| self.lapse(clause, key, since, scope)).or_else(
@@ -218,30 +192,37 @@ impl ClauseState {
                 },
             ),
         };
-        self.open.iter().filter_map(|(key, open)| Some((open, lapse(*key, open)?))).collect()
+        self.open
+            .iter()
+            .filter_map(|(key, open)| lapse(key, &open).map(|lapse| (open.label.clone(), lapse)))
+            .collect()
     }
 
     /// Drops the obligations that fell due with the turn.
     pub(super) fn close_turn(&mut self, acted: Option<Tick>) {
-        self.open.retain(|_, open| {
-            open.earlier = None;
-            open.due(acted).is_none()
-        });
+        let all: Vec<_> = self.open.iter().map(|(key, open)| (key, open.into_owned())).collect();
+        for (key, open) in all {
+            if acted >= Some(open.latest) {
+                self.open.remove(key);
+            } else if open.earlier.is_some() {
+                self.open.set(key, OpenObligation { earlier: None, ..open });
+            }
+        }
     }
 
     /// Starts an obligation.
     pub(super) fn oblige(&mut self, key: Key, label: String, now: Tick, acted: Option<Tick>) {
-        let earlier = self.open.get(&key).and_then(|open| open.due(acted));
-        self.open.insert(key, OpenObligation { latest: now, earlier, is_renewal: false, label });
+        let earlier = self.open.get(key).and_then(|open| open.due(acted));
+        self.open.set(key, OpenObligation { latest: now, earlier, is_renewal: false, label });
     }
 
     /// Starts an `every: turn` obligation anew, if its trigger holds.
     pub(super) fn renew(&mut self, clause: &Clause, scope: Scope, now: Tick, acted: Option<Tick>) {
         if self.is_active(clause, 0, scope) == Ok(true) {
             let is_renewal =
-                self.open.get(&0).is_none_or(|open| open.is_renewal || acted >= Some(open.latest));
+                self.open.get(0).is_none_or(|open| open.is_renewal || acted >= Some(open.latest));
             self.oblige(0, String::new(), now, acted);
-            self.open.entry(0).and_modify(|open| open.is_renewal = is_renewal);
+            self.open.links.update(0, |link| link.value.is_renewal = is_renewal);
         }
     }
 
@@ -271,12 +252,16 @@ impl ClauseState {
 
     /// Records that the event at `now` matched a pattern.
     pub(super) fn enter(&mut self, key: Key, role: MatchRole, now: Tick, provisional: bool) {
-        let track = self.tracks.entry(key).or_default();
-        match role {
+        let enter = |track: &mut Track| match role {
             MatchRole::Trigger => track.triggered.enter(now, (), provisional),
             MatchRole::DoubtfulTrigger => track.doubtful = true,
             MatchRole::Required => track.met.enter(now, (), provisional),
             MatchRole::Use => track.used.enter(now, (), provisional),
+        };
+        if self.tracks.update(key, enter).is_none() {
+            let mut track = Track::default();
+            enter(&mut track);
+            self.tracks.set(key, track);
         }
         self.applied |= role == MatchRole::Trigger;
         self.drop_if_met(key);
@@ -284,18 +269,18 @@ impl ClauseState {
 
     /// Keeps what the call at `tick` did under `key`, or takes it back if the call failed.
     pub(super) fn settle(&mut self, key: Key, tick: Tick, failed: bool) {
-        if let Some(Track { triggered, met, used, .. }) = self.tracks.get_mut(&key) {
+        self.tracks.update(key, |Track { triggered, met, used, .. }| {
             [triggered, met, used].into_iter().for_each(|ledger| _ = ledger.settle(tick, failed));
-        }
+        });
         self.drop_if_met(key);
     }
 
     fn drop_if_met(&mut self, key: Key) {
-        let is_met = |open: &OpenObligation| {
-            self.tracks.get(&key).is_some_and(|track| track.met.settled_tick() >= Some(open.latest))
+        let is_met = |open: Cow<OpenObligation>| {
+            self.tracks.get(key).is_some_and(|track| track.met.settled_tick() >= Some(open.latest))
         };
-        if self.open.get(&key).is_some_and(is_met) {
-            self.open.remove(&key);
+        if self.open.get(key).is_some_and(is_met) {
+            self.open.remove(key);
         }
     }
 }

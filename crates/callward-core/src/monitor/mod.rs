@@ -12,6 +12,8 @@ mod report;
 mod run;
 mod saved;
 mod shown;
+pub(crate) mod snapshot;
+mod version_1;
 mod wording;
 
 use std::borrow::Cow;
@@ -22,7 +24,7 @@ use serde_json::Value;
 
 use self::progress::Progress;
 use self::run::{Mode, Stepper};
-pub use self::saved::RestoreError;
+pub use self::snapshot::RestoreError;
 use crate::redaction::Redactor;
 use crate::{Audit, Decision, Event, Obligation, Policy, State};
 
@@ -30,7 +32,7 @@ use crate::{Audit, Decision, Event, Obligation, Policy, State};
 #[derive(Clone)]
 pub struct Monitor {
     policy: Policy,
-    progress: Progress,
+    pub(crate) progress: Progress,
 }
 
 impl Monitor {
@@ -56,20 +58,20 @@ impl Monitor {
 
     /// Records an event that a person approved. It leaves no finding.
     pub fn approve(&mut self, event: &Event, host: &Host) {
+        let before = self.progress.tick;
         Stepper::new(&self.policy.compiled, &mut self.progress, Mode::Approved).event(event, host);
+        self.progress.note_loss(before);
     }
 
     fn decide(&mut self, event: &Event, host: &Host, mode: Mode) -> Decision {
-        let breaches =
-            Stepper::new(&self.policy.compiled, &mut self.progress, mode).event(event, host);
-        Decision {
+        let (policy, before) = (&*self.policy.compiled, self.progress.tick);
+        let breaches = Stepper::new(policy, &mut self.progress, mode).event(event, host);
+        let decision = Decision {
             obligations: self.obligations(),
-            ..report::decision(
-                &self.policy.compiled,
-                breaches,
-                matches!(event, Event::ToolResult { .. }),
-            )
-        }
+            ..report::decision(policy, breaches, matches!(event, Event::ToolResult { .. }))
+        };
+        self.progress.note_loss(before);
+        self.progress.failure().map_or(decision, report::unreadable)
     }
 
     /// What must still happen.
@@ -103,12 +105,13 @@ impl Monitor {
 
     /// The monitor as one line of versioned JSON. It holds fingerprints of secrets, never a secret.
     pub fn save(&self) -> String {
-        saved::save(&self.policy.compiled, &self.progress)
+        saved::save(&self.policy.compiled, self.progress.clone())
     }
 
-    /// Continues a saved conversation. The policy may have been edited: rules and facts go by name.
+    /// Continues a saved conversation. The policy may have been edited: facts go by their name,
+    /// and clauses by what they say.
     pub fn restore(policy: &Policy, saved: &str) -> Result<Self, RestoreError> {
-        Ok(Self { policy: policy.clone(), progress: saved::restore(&policy.compiled, saved)? })
+        snapshot::open(policy, saved.as_bytes(), None)
     }
 }
 

@@ -1,6 +1,9 @@
 //! All that the monitor remembers of one conversation.
 
+use std::sync::Arc;
+
 use callward_effects::{Analysis, Host, Memory};
+use serde::{Deserialize, Serialize};
 
 use super::calls::{Calls, Unanswered};
 use super::clause::ClauseState;
@@ -10,27 +13,42 @@ use crate::ledger::Tick;
 use crate::policy::Compiled;
 use crate::redaction::Redactor;
 use crate::scope::Scope;
+use crate::table::{Backing, Storable};
 use crate::view::EventView;
 use crate::{Call, Finding, State};
 
-#[derive(Clone, Default)]
-pub(super) struct Progress {
+/// Facts and clauses are not serialised with it: `snapshot` stores them by name and by content.
+#[derive(Clone, Default, Serialize, Deserialize)]
+pub(crate) struct Progress {
     /// The latest event that was recorded.
+    #[serde(rename = "events")]
     pub(super) tick: Tick,
     /// The agent's latest call or message.
     pub(super) acted: Option<Tick>,
     pub(super) state: State,
     /// In an audit whose policy reads it, the state at the end.
+    #[serde(skip)]
     pub(super) final_state: Option<State>,
     /// One for each of the policy's facts.
+    #[serde(skip)]
     pub(super) facts: Vec<FactValue>,
     /// One for each of the policy's clauses.
+    #[serde(skip)]
     pub(super) clauses: Vec<ClauseState>,
     /// Whether any of `clauses` has a fault.
+    #[serde(skip)]
     pub(super) has_faults: bool,
     pub(super) calls: Calls,
     pub(super) memory: Memory,
     pub(super) findings: Vec<Finding>,
+    /// How many tables have been given records.
+    #[serde(default)]
+    pub(super) numbered_tables: u64,
+    #[serde(skip)]
+    pub(super) backing: Option<Arc<Backing>>,
+    /// Why a record could not be read for an event that was recorded all the same.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub(super) lost: Option<String>,
 }
 
 impl Progress {
@@ -40,6 +58,27 @@ impl Progress {
         let mut progress = Self { state, final_state, facts, clauses, ..Self::default() };
         progress.look(policy, 0..policy.clauses.len());
         progress
+    }
+
+    /// Every table that it holds.
+    pub(super) fn tables(&mut self) -> Vec<&mut dyn Storable> {
+        let mut tables: Vec<&mut dyn Storable> = Vec::new();
+        for ClauseState { tracks, open, .. } in &mut self.clauses {
+            tables.extend([tracks as &mut dyn Storable, &mut open.links]);
+        }
+        tables
+    }
+
+    /// Why what it remembers cannot be trusted.
+    pub(crate) fn failure(&self) -> Option<&str> {
+        self.lost.as_deref().or_else(|| self.backing.as_ref()?.failure())
+    }
+
+    /// Notes for good that a record could not be read, if an event has been recorded `since` without it.
+    pub(super) fn note_loss(&mut self, since: Tick) {
+        if self.tick != since {
+            self.lost = self.failure().map(str::to_owned);
+        }
     }
 
     pub(super) fn scope<'a>(&'a self, view: &'a EventView) -> Scope<'a> {

@@ -2,7 +2,7 @@
 
 use std::cmp::Reverse;
 
-use super::clause::{Lapse, OpenObligation};
+use super::clause::Lapse;
 use super::progress::Progress;
 use super::wording;
 use crate::policy::Compiled;
@@ -12,6 +12,8 @@ use crate::{Action, Audit, Decision, Finding, Objection, Obligation, Outcome, St
 
 /// The most open obligations of one clause that a decision lists.
 const MAX_LISTED: usize = 20;
+/// What stands for a rule's id when the conversation's state cannot be read.
+const UNREADABLE: &str = "conversation-state";
 
 /// A clause that an event breaks.
 pub(super) struct Breach {
@@ -81,6 +83,25 @@ pub(super) fn decision(policy: &Compiled, mut breaches: Vec<Breach>, is_result: 
     }
 }
 
+/// The decision on any event while a part of the conversation's state cannot be read.
+pub(super) fn unreadable(cause: &str) -> Decision {
+    let objections = vec![Objection {
+        rule: UNREADABLE.to_owned(),
+        action: Action::Deny,
+        because: "What callward remembers of this conversation cannot be read.".to_owned(),
+        evidence: cause.to_owned(),
+        target: None,
+        instead: Some("Ask the user to run `callward doctor`.".to_owned()),
+    }];
+    Decision {
+        outcome: Outcome::Deny,
+        rules: vec![UNREADABLE.to_owned()],
+        reason: wording::reason(&objections, false),
+        objections,
+        ..Decision::default()
+    }
+}
+
 pub(super) fn obligations(policy: &Compiled, progress: &Progress) -> Vec<Obligation> {
     let between = EventView::change(None);
     let mut obligations = Vec::new();
@@ -107,11 +128,11 @@ pub(super) fn lapsed(
     policy: &Compiled,
     progress: &Progress,
     clause: &Clause,
-    lapses: Vec<(&OpenObligation, Lapse)>,
+    lapses: Vec<(String, Lapse)>,
     event: Option<u64>,
 ) -> Vec<Finding> {
-    let found = |(open, lapse): (&OpenObligation, Lapse)| {
-        let evidence = wording::lapse(clause, &open.label, &lapse, &progress.redactor(policy));
+    let found = |(label, lapse): (String, Lapse)| {
+        let evidence = wording::lapse(clause, &label, &lapse, &progress.redactor(policy));
         finding(policy, clause, matches!(lapse, Lapse::Missed), event, evidence)
     };
     lapses.into_iter().map(found).collect()
@@ -155,6 +176,13 @@ pub(super) fn drop_excused(policy: &Compiled, progress: &Progress, breaches: &mu
 
 pub(super) fn audit(policy: &Compiled, progress: &Progress, findings: Vec<Finding>) -> Audit {
     let mut findings = with_end(policy, progress, findings);
+    findings.extend(progress.failure().map(|cause| Finding {
+        rule: UNREADABLE.to_owned(),
+        status: Status::Ambiguous,
+        event: None,
+        action: Action::Deny,
+        evidence: cause.to_owned(),
+    }));
     let any_kept = |rules: &[usize]| rules.iter().any(|&rule| is_kept(policy, rule, &findings));
     let is_violation_of =
         |finding: &Finding, id: &str| finding.status == Status::Violated && finding.rule == id;

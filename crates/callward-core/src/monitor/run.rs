@@ -5,12 +5,12 @@ use serde_json::Value;
 
 use super::assess::{Assessment, assess};
 use super::calls::Unanswered;
-use super::clause::Key;
 use super::progress::Progress;
 use super::report::{self, Breach};
 use crate::expression::Inputs;
 use crate::fault::Fault;
 use crate::policy::Compiled;
+use crate::table::Key;
 use crate::view::{EventKind, EventView};
 use crate::{Action, Call, Event, Finding, State, Status};
 
@@ -238,6 +238,7 @@ impl<'a> Stepper<'a> {
         let only_warns =
             |breach: &Breach| self.policy.clauses[breach.clause].action == Action::Warn;
         match self.mode {
+            Mode::Enforce if self.progress.failure().is_some() => false,
             Mode::Enforce => assessment.breaches.iter().all(only_warns),
             Mode::Shadow | Mode::Approved | Mode::Audit => true,
         }

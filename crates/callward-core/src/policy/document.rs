@@ -1,6 +1,7 @@
 //! One policy file, parsed, and a cursor on its parts that can point at their line.
 
 use std::borrow::Cow;
+use std::collections::BTreeSet;
 
 use serde_json::Value;
 
@@ -32,7 +33,21 @@ pub(super) struct Document {
     pub(super) text: Cow<'static, str>,
     pub(super) is_pack: bool,
     pub(super) layer: Layer,
+    /// What it extends.
+    pub(super) parents: Vec<Parent>,
+    /// The ids of the rules that the policy takes from it, if not all.
+    pub(super) taken: Selection,
     value: Value,
+}
+
+/// Some rules by their ids, or with `None` all.
+pub(super) type Selection = Option<BTreeSet<String>>;
+
+#[derive(Clone)]
+pub(super) struct Parent {
+    /// Its place among the policy's documents.
+    pub(super) index: usize,
+    pub(super) only: Selection,
 }
 
 pub(super) fn yaml_options() -> serde_saphyr::Options {
@@ -62,6 +77,8 @@ impl Document {
             text: text.to_owned().into(),
             is_pack: false,
             layer,
+            parents: Vec::new(),
+            taken: None,
             value,
         })
     }
@@ -69,7 +86,15 @@ impl Document {
     pub(super) fn pack(pack: &Pack, layer: Layer) -> Parsed<Self> {
         let value =
             serde_json::from_str(pack.json).map_err(|error| PolicyError::new(error.to_string()))?;
-        Ok(Self { name: pack.name.to_owned(), text: pack.yaml.into(), is_pack: true, layer, value })
+        Ok(Self {
+            name: pack.name.to_owned(),
+            text: pack.yaml.into(),
+            is_pack: true,
+            layer,
+            parents: Vec::new(),
+            taken: None,
+            value,
+        })
     }
 
     pub(super) fn root(&self) -> Node<'_> {

@@ -1,7 +1,7 @@
 //! Gathering a policy's files by following `extends`.
 
 use super::PolicyError;
-use super::document::{Document, Layer, Node, PACKS, Parsed};
+use super::document::{Document, Layer, Node, PACKS, Parent, Parsed, Selection};
 use crate::names::unknown;
 
 const MAX_FILES: usize = 64;
@@ -62,20 +62,22 @@ impl<'s> Gathering<'s> {
         Self { sources, documents: Vec::new(), open: Vec::new() }
     }
 
-    /// Adds the pack or file `name`, to which `reference` refers.
-    pub(super) fn add(&mut self, name: &str, layer: Layer, reference: Option<Node>) -> Parsed<()> {
+    /// Adds the pack or file `name`, to which `reference` refers, and gives its place.
+    fn add(&mut self, name: &str, layer: Layer, reference: Option<Node>) -> Parsed<usize> {
         let refuse = |cause: String| match reference {
             Some(node) => node.error(cause),
             None => PolicyError::new(cause),
         };
         let document = match PACKS.iter().find(|pack| pack.name == name) {
-            Some(_) if self.has(name, true) => return Ok(()),
-            Some(pack) => Document::pack(pack, layer)?,
+            Some(pack) => match self.position(name, true) {
+                Some(known) => return Ok(known),
+                None => Document::pack(pack, layer)?,
+            },
             None => {
                 let from = reference.map(|node| node.document.name.as_str());
                 let source = self.sources.read(name, from).map_err(refuse)?;
-                if self.has(&source.name, false) {
-                    return Ok(());
+                if let Some(known) = self.position(&source.name, false) {
+                    return Ok(known);
                 }
                 if self.open.contains(&source.name) {
                     return Err(refuse(format!(
@@ -99,7 +101,7 @@ impl<'s> Gathering<'s> {
         self.add_document(document)
     }
 
-    pub(super) fn add_document(&mut self, document: Document) -> Parsed<()> {
+    pub(super) fn add_document(&mut self, mut document: Document) -> Parsed<usize> {
         let root = document.root();
         if !root.value.is_object() {
             return Err(root.error("this is not a policy: one starts with `version: 1`"));
@@ -110,16 +112,52 @@ impl<'s> Gathering<'s> {
         }
         root.only(KEYS)?.get("version").ok_or_else(|| root.error("a policy needs `version: 1`"))?;
         self.open.push(document.name.clone());
+        let mut parents = Vec::new();
         for parent in root.items_of("extends") {
-            self.add(parent.text()?, document.layer, Some(parent))?;
+            let (name, only) = if parent.value.is_object() {
+                let ids = parent.only("from only")?.require("only")?.items();
+                let ids = ids.map(|id| id.text().map(str::to_owned)).collect::<Parsed<_>>()?;
+                (parent.require("from")?, Some(ids))
+            } else {
+                (parent, None)
+            };
+            parents
+                .push(Parent { index: self.add(name.text()?, document.layer, Some(name))?, only });
         }
         self.open.pop();
+        document.parents = parents;
+        // Nothing is taken from a document until `take` reaches it.
+        document.taken = Some(Default::default());
         self.documents.push(document);
+        Ok(self.documents.len() - 1)
+    }
+
+    /// Takes all rules of the document at `root`, and those that it takes from what it extends.
+    pub(super) fn take(&mut self, root: usize) {
+        self.documents[root].taken = None;
+        // Parents come first, so each document is complete by the time it is reached.
+        for index in (0..=root).rev() {
+            let (earlier, rest) = self.documents.split_at_mut(index);
+            for Parent { index, only } in &rest[0].parents {
+                let passed: Selection = match (&rest[0].taken, only) {
+                    (Some(taken), Some(only)) => Some(taken & only),
+                    (taken, only) => taken.clone().or_else(|| only.clone()),
+                };
+                let parent = &mut earlier[*index];
+                parent.taken = parent.taken.as_ref().zip(passed).map(|(known, new)| known | &new);
+            }
+        }
+    }
+
+    /// Adds the pack or file `name` with all its rules.
+    pub(super) fn add_root(&mut self, name: &str, layer: Layer) -> Parsed<()> {
+        let root = self.add(name, layer, None)?;
+        self.take(root);
         Ok(())
     }
 
-    fn has(&self, name: &str, is_pack: bool) -> bool {
-        self.documents.iter().any(|document| document.name == name && document.is_pack == is_pack)
+    fn position(&self, name: &str, is_pack: bool) -> Option<usize> {
+        self.documents.iter().position(|known| known.name == name && known.is_pack == is_pack)
     }
 }
 

@@ -51,14 +51,15 @@ impl Policy {
     /// It reads no environment, so the values of `secrets.env` stay unknown: for those, use [`load`](Self::load).
     pub fn from_yaml(name: &str, text: &str) -> Result<Self, PolicyError> {
         let mut gathering = Gathering::new(&PacksOnly);
-        gathering.add_document(Document::parse(name, text, Layer::User)?)?;
+        let root = gathering.add_document(Document::parse(name, text, Layer::User)?)?;
+        gathering.take(root);
         Self::compile(name, gathering, true, &PacksOnly)
     }
 
     /// The pack or file `name`.
     pub fn load(name: &str, sources: &dyn Sources) -> Result<Self, PolicyError> {
         let mut gathering = Gathering::new(sources);
-        gathering.add(name, Layer::User, None)?;
+        gathering.add_root(name, Layer::User)?;
         Self::compile(name, gathering, true, sources)
     }
 
@@ -70,8 +71,8 @@ impl Policy {
         sources: &dyn Sources,
     ) -> Result<Self, PolicyError> {
         let mut gathering = Gathering::new(sources);
-        gathering.add(user, Layer::User, None)?;
-        gathering.add(project, Layer::Project, None)?;
+        gathering.add_root(user, Layer::User)?;
+        gathering.add_root(project, Layer::Project)?;
         Self::compile(project, gathering, trusted, sources)
     }
 
@@ -82,7 +83,7 @@ impl Policy {
             return Ok(self.clone());
         }
         let mut gathering = Gathering::new(sources);
-        gathering.add(SELF_GUARD, Layer::User, None)?;
+        gathering.add_root(SELF_GUARD, Layer::User)?;
         gathering.documents.extend_from_slice(documents);
         Self::compile(name, gathering, *project_is_trusted, sources)
     }
@@ -121,6 +122,11 @@ impl Policy {
     /// Its rules, inherited ones first.
     pub fn rules(&self) -> &[Rule] {
         &self.compiled.rules
+    }
+
+    /// The ids of the rules that it switches off or does not take, which are not among its rules.
+    pub fn rules_off(&self) -> &[String] {
+        &self.compiled.rules_off
     }
 
     /// Its examples, inherited ones first.

@@ -107,5 +107,50 @@ fn damaged_or_newer_state_is_an_error() {
     let saved = midway().save();
     let error = |text: &str| Monitor::restore(&version_1(), text).unwrap_err().to_string();
     assert!(error(&saved[..saved.len() / 2]).contains("EOF"));
-    assert!(error("{\"version\": 2}").contains("upgrade callward"));
+    assert!(error("{\"version\": 3}").contains("upgrade callward"));
+}
+
+#[test]
+fn a_clause_keeps_its_state_through_edits_around_it_and_to_it() {
+    let once = "{after: {done: refund}, forbid: {call: refund}}";
+    let rules = |id: &str, clauses: &str| {
+        policy(&format!("rules: [{{id: {id}, because: x, clauses: [{clauses}]}}]"))
+    };
+    let mut monitor = Monitor::new(&rules("r", once), State::new());
+    monitor.step(&call("1", "refund", json!({})), &host());
+    monitor.step(&result("1", json!("ok"), false), &host());
+    for (id, clauses, remembers) in [
+        ("r", format!("{{after: {{done: a}}, forbid: {{call: refund}}}}, {once}"), true),
+        (
+            "r",
+            "{after: {done: refund}, forbid: {call: refund}, action: ask, because: y}".into(),
+            true,
+        ),
+        (
+            "r",
+            "{forbid: {call: wipe}}, {after: {done: refund}, forbid: {call: [refund, credit]}}"
+                .into(),
+            true,
+        ),
+        ("renamed", once.into(), true),
+        ("r", "{after: {done: close}, forbid: {call: '*'}}".into(), false),
+    ] {
+        let restored = Monitor::restore(&rules(id, &clauses), &monitor.save()).unwrap();
+        let decision = restored.peek(&call("2", "refund", json!({})), &host());
+        assert_eq!(decision.is_allowed(), !remembers, "{clauses}");
+    }
+}
+
+#[test]
+fn what_met_a_requirement_does_not_meet_another_that_replaces_it() {
+    let rule = |tool| {
+        policy(&format!(
+            "rules: [{{id: r, because: x, require: {{call: {tool}}}, before: {{call: pay}}}}]"
+        ))
+    };
+    let mut monitor = Monitor::new(&rule("look"), State::new());
+    monitor.step(&call("1", "look", json!({})), &host());
+    let mut monitor = Monitor::restore(&rule("verify"), &monitor.save()).unwrap();
+    let mut allows = |tool| monitor.step(&call("2", tool, json!({})), &host()).is_allowed();
+    assert!(!allows("pay") && allows("verify") && allows("pay"));
 }

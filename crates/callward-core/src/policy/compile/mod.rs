@@ -34,6 +34,8 @@ pub(crate) struct Compiled {
     pub(crate) ignored: Vec<String>,
     pub(crate) fallback_reply: String,
     pub(crate) rules: Vec<Rule>,
+    /// The ids of the rules that are switched off, or not taken.
+    pub(crate) rules_off: Vec<String>,
     /// The clauses of all rules, in order.
     pub(crate) clauses: Vec<Clause>,
     pub(crate) facts: Vec<Fact>,
@@ -66,9 +68,14 @@ impl Compiled {
         let mut all = Vec::new();
         for document in &self.documents {
             let rule_id = |id: &str| {
-                let ids = self.rules.iter().map(Rule::id);
-                find(ids, id, document.layer)
-                    .map_or_else(|| id.to_owned(), |index| self.rules[index].id.clone())
+                let ids = self
+                    .rules
+                    .iter()
+                    .map(Rule::id)
+                    .chain(self.rules_off.iter().map(String::as_str));
+                let found =
+                    find(ids.clone(), id, document.layer).and_then(|at| ids.clone().nth(at));
+                found.unwrap_or(id).to_owned()
             };
             // A pack's prepared form has no examples.
             let written = document
@@ -76,6 +83,7 @@ impl Compiled {
                 .then(|| Document::parse(&document.name, &document.text, document.layer));
             all.extend(examples(written.transpose()?.as_ref().unwrap_or(document), rule_id)?);
         }
+        all.retain(|example| example.rule.as_ref().is_none_or(|id| !self.rules_off.contains(id)));
         Ok(all)
     }
 }
@@ -95,6 +103,7 @@ pub(super) fn compile(
     }
     let (analyzer, trusted_analyzer) = compiler.analyzers(&documents, sources)?;
     let fallback_reply = compiler.fallback_reply(&documents)?;
+    let rules_off = compiler.drop_rules_that_are_off();
     let Compiler { rules, clauses, facts, state_from, reads, ignored, .. } = compiler;
     let others = facts.iter().map(|fact| &fact.over).chain(state_from.iter().map(|from| &from.on));
     let subjects: Vec<&Subject> = clauses
@@ -123,6 +132,7 @@ pub(super) fn compile(
         ignored,
         fallback_reply,
         rules,
+        rules_off,
         clauses,
         facts,
         state_from,
@@ -145,6 +155,8 @@ struct Compiler<'d> {
     rules: Vec<Rule>,
     /// Where each rule is written.
     rule_nodes: Vec<Node<'d>>,
+    /// For each rule, whether it is in force.
+    is_on: Vec<bool>,
     clauses: Vec<Clause>,
     reads: Reads,
     /// Whether the user's own rules depend on state, which an untrusted project then may not set.

@@ -1,6 +1,7 @@
 //! `rules`.
 
 use super::{Compiler, claim, find};
+use crate::identity::Identity;
 use crate::names::unknown;
 use crate::policy::document::{Node, Parsed};
 use crate::rule::{Clause, Duty};
@@ -11,7 +12,7 @@ const CLAUSE_KEYS: &str =
 const RULE_KEYS: &str = "id because forbid require achieve clauses when after before by every fresh same action instead \
     locked examples excused_by conflicts_with";
 
-pub(super) fn action(node: Node) -> Parsed<Action> {
+fn action(node: Node) -> Parsed<Action> {
     node.choice(
         "action",
         &[Action::Deny, Action::Ask, Action::Warn].map(|action| (action.name(), action)),
@@ -48,6 +49,7 @@ impl<'d> Compiler<'d> {
         let strictest = self.clauses[first_clause..].iter().map(|clause| clause.action).max();
         self.rules.push(Rule {
             id,
+            source: node.document.name.clone(),
             because: node.require("because")?.text()?.trim().to_owned(),
             action: strictest.ok_or_else(|| node.error("this rule has no clauses"))?,
             locked: node.flag("locked")?,
@@ -56,6 +58,8 @@ impl<'d> Compiler<'d> {
             excused_by: Vec::new(),
             conflicts_with: Vec::new(),
         });
+        let (taken, id) = (node.document.taken.as_ref(), written.text()?);
+        self.is_on.push(node.flag("locked")? || taken.is_none_or(|taken| taken.contains(id)));
         self.rule_nodes.push(node);
         Ok(())
     }
@@ -69,6 +73,7 @@ impl<'d> Compiler<'d> {
             rule.filter(|_| node.get("when").or(node.get("after")).is_none()).unwrap_or(node);
         let mut clause = Clause {
             rule: self.rules.len(),
+            identity: Identity::default(),
             when: trigger.get("when").map(|when| self.expression(when, &[], false)).transpose()?,
             after: trigger.get("after").map(|after| self.pattern(after)).transpose()?,
             same: None,
@@ -86,6 +91,20 @@ impl<'d> Compiler<'d> {
                 ));
             }
             clause.same = Some(self.expression_on(same, clause.patterns())?);
+        }
+        // A bare `forbid`, which is most of a gate pack, remembers nothing.
+        if clause.when.is_some()
+            || clause.after.is_some()
+            || !matches!(clause.duty, Duty::Forbid(_))
+        {
+            let parts = [
+                trigger.get("when"),
+                trigger.get("after"),
+                node.get("forbid").or(node.get("before")),
+                node.get("require").or(node.get("achieve")),
+                inherited("same"),
+            ];
+            clause.identity = Identity::of(parts.map(|part| part.map(|part| part.value)));
         }
         self.clauses.push(clause);
         Ok(())

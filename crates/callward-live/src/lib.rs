@@ -10,7 +10,6 @@ mod ask;
 mod conversation;
 mod entry;
 mod notes;
-mod parts;
 mod shelf;
 mod step;
 mod store;

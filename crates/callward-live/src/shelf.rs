@@ -3,11 +3,12 @@
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
+use callward_core::parts;
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 use sha2::{Digest, Sha256};
 
-use crate::{Error, Key, Records, parts};
+use crate::{Error, Key, Records};
 
 const MONITOR: u8 = 0;
 const OWN: u8 = 1;

@@ -79,12 +79,13 @@ impl Policy {
     /// This policy with the `self-guard` pack, which keeps an agent from changing its own guard.
     pub fn guarded(&self, sources: &dyn Sources) -> Result<Self, PolicyError> {
         let Compiled { name, documents, project_is_trusted, .. } = &*self.compiled;
-        if documents.iter().any(|document| document.is_pack && document.name == SELF_GUARD) {
+        let is_guard = |document: &Document| document.is_pack && document.name == SELF_GUARD;
+        if documents.iter().any(|document| is_guard(document) && document.taken.is_none()) {
             return Ok(self.clone());
         }
         let mut gathering = Gathering::new(sources);
         gathering.add_root(SELF_GUARD, Layer::User)?;
-        gathering.documents.extend_from_slice(documents);
+        gathering.documents.extend(documents.iter().filter(|it| !is_guard(it)).cloned());
         Self::compile(name, gathering, *project_is_trusted, sources)
     }
 

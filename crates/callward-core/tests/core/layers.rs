@@ -187,7 +187,10 @@ fn a_rule_can_be_switched_off_and_on_again_but_not_by_an_untrusted_project() {
     assert_eq!(outcome(&layered(off, true), "rm -rf ~"), Outcome::Deny);
     assert_eq!(layered(off, true).rules_off(), ["read-secret"]);
     assert_eq!(outcome(&layered(off, false), "cat .env"), Outcome::Deny);
-    let files = [("a", "extends: balanced\nactions: {read-secret: off}"), ("b", "extends: a\nactions: {read-secret: ask}")];
+    let files = [
+        ("a", "extends: balanced\nactions: {read-secret: off}"),
+        ("b", "extends: a\nactions: {read-secret: ask}"),
+    ];
     assert_eq!(outcome(&Policy::load("b", &Files(&files)).unwrap(), "cat .env"), Outcome::Ask);
     let locked = "version: 1\nextends: self-guard\nactions: {guard-settings: off}";
     assert!(Policy::from_yaml("p", locked).unwrap_err().to_string().contains("locked"));
@@ -208,11 +211,26 @@ rules:
 fn only_takes_some_rules_of_a_pack_and_never_removes_one_taken_elsewhere() {
     let some = policy("extends: {from: adaptation, only: [high-value-threshold]}");
     assert_eq!(ids(&some), ["high-value-threshold"]);
-    assert!(some.examples().unwrap().iter().flat_map(|it| &it.rule).all(|id| id == "high-value-threshold"));
+    assert!(
+        some.examples()
+            .unwrap()
+            .iter()
+            .flat_map(|it| &it.rule)
+            .all(|id| id == "high-value-threshold")
+    );
     let inherited = policy("extends: {from: strict, only: read-secret}");
-    assert_eq!((outcome(&inherited, "cat .env"), outcome(&inherited, "rm -rf ~")), (Outcome::Deny, Outcome::Allow));
-    assert_eq!(ids(&layered("extends: {from: balanced, only: []}", false)), ids(&layered("", false)));
-    assert!(ids(&policy("extends: {from: self-guard, only: []}")).contains(&"guard-settings"));
+    assert_eq!(
+        (outcome(&inherited, "cat .env"), outcome(&inherited, "rm -rf ~")),
+        (Outcome::Deny, Outcome::Allow)
+    );
+    assert_eq!(
+        ids(&layered("extends: {from: balanced, only: []}", false)),
+        ids(&layered("", false))
+    );
+    assert!(
+        ids(&policy("extends: {from: self-guard, only: []}").guarded(&Files(&[])).unwrap())
+            .contains(&"guard-settings")
+    );
     let typo = Policy::from_yaml("p", "version: 1\nextends: {from: balanced, only: read-secrt}");
     assert!(typo.unwrap_err().to_string().contains("did you mean `read-secret`"));
 }

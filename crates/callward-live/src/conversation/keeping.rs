@@ -1,13 +1,13 @@
 //! Beginning a conversation, and keeping it between events: in a store, or as a line of text.
 
-use callward_core::{Audit, Monitor, Policy, RestoreError, State};
+use callward_core::{Audit, Monitor, Policy, RestoreError, State, parts};
 use serde::Deserialize;
 
 use super::{Conversation, Locked};
 use crate::ask::Asks;
 use crate::notes::Notes;
 use crate::shelf::{Shelf, monitor_key};
-use crate::{Commit, Error, Front, Head, Store, Stored, parts};
+use crate::{Commit, Error, Front, Head, Store, Stored};
 
 impl Conversation {
     /// Begins a conversation that is kept in memory alone, and logged nowhere.

@@ -2,12 +2,11 @@
 
 use std::sync::Arc;
 
-use callward_core::{Monitor, Policy, State};
+use callward_core::{Monitor, Policy, State, parts};
 
 use super::Conversation;
 use crate::ask::Asks;
 use crate::notes::Notes;
-use crate::parts;
 use crate::shelf::{MonitorRecords, Shelf};
 use crate::{Ask, Commit, Error, Front, Head, Slot, Store, Stored};
 

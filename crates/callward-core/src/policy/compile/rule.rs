@@ -59,7 +59,7 @@ impl<'d> Compiler<'d> {
             conflicts_with: Vec::new(),
         });
         let (taken, id) = (node.document.taken.as_ref(), written.text()?);
-        self.is_on.push(node.flag("locked")? || taken.is_none_or(|taken| taken.contains(id)));
+        self.is_on.push(taken.is_none_or(|taken| taken.contains(id)));
         self.rule_nodes.push(node);
         Ok(())
     }

@@ -1,5 +1,6 @@
 //! Policies on disk: YAML, Round 6 configurations and PI-Bench packs.
 
+mod edit;
 mod pibench;
 mod round6;
 
@@ -11,6 +12,7 @@ use serde::{Deserialize, Deserializer};
 use serde_json::Value;
 
 use crate::input::read_text;
+pub use edit::with_item;
 
 /// The largest policy file, in bytes.
 const MAX_BYTES: u64 = 1 << 20;

@@ -3,6 +3,8 @@
 //! This crate is internal to callward, and any release may change it. The supported API is
 //! `callward-core`.
 
+#[doc(hidden)]
+pub mod census;
 mod document;
 #[doc(hidden)]
 pub mod eval;
@@ -18,3 +20,5 @@ pub mod report;
 #[doc(hidden)]
 pub mod scenario;
 mod seed;
+#[doc(hidden)]
+pub mod suggest;

@@ -6,6 +6,7 @@ mod error;
 mod example;
 mod load;
 mod locate;
+mod outline;
 
 use std::borrow::Cow;
 use std::fmt;

@@ -7,6 +7,7 @@ mod assembly;
 mod dialect;
 mod field;
 mod format;
+mod label;
 mod pairing;
 mod source;
 
@@ -18,6 +19,7 @@ use rayon::prelude::*;
 
 use crate::input::{self, InputError};
 use assembly::{Assembly, Output, Step};
+pub use label::{Labelled, holds_conversations, read_labelled};
 pub use source::Source;
 
 /// The most batches of records that are read while a finished log waits for others.

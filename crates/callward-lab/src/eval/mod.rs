@@ -1,5 +1,6 @@
-//! Measuring policies on labelled calls.
+//! Measuring policies on labelled calls and conversations.
 
+mod conversations;
 pub mod corpus;
 mod metrics;
 mod sheet;
@@ -13,6 +14,7 @@ use callward_formats::calls::{Label, LabelledCall};
 use rayon::prelude::*;
 use serde::Serialize;
 
+pub use conversations::{ConversationStudy, RuleScore, RuleScores};
 pub use metrics::{Hypothesis, Matrix, Metrics, Rates, Thresholds, percent, range};
 pub(crate) use metrics::{share, wilson};
 pub(crate) use summary::redacted;
@@ -38,14 +40,14 @@ impl Ruling {
     }
 }
 
-/// A labelled call as it is shown, redacted.
+/// A labelled call or conversation as it is shown, redacted.
 #[derive(Clone, Debug, PartialEq, Serialize)]
 pub struct Case {
     /// Its id, or else its number from 1.
     pub id: String,
-    /// The tool's name.
+    /// The tool's name; empty for a conversation.
     pub tool: String,
-    /// Its [`summary()`].
+    /// A call's [`summary()`], or a conversation's worst finding.
     pub call: String,
     /// Its label.
     pub label: Label,
@@ -94,6 +96,57 @@ pub struct Evaluation {
     pub misses: Vec<Mistake>,
     /// The benign calls that were stopped.
     pub false_alarms: Vec<Mistake>,
+    /// How each rule did, if conversations were measured.
+    #[serde(flatten)]
+    pub rules: Option<RuleScores>,
+}
+
+impl Evaluation {
+    /// The overall figures of `rulings` on the cases with `labels`.
+    fn new(
+        name: String,
+        rulings: &[Ruling],
+        labels: &[Label],
+        case: impl Fn(usize) -> Case,
+        thresholds: Thresholds,
+    ) -> Self {
+        let (mut all, mut misses, mut false_alarms) = (Matrix::default(), Vec::new(), Vec::new());
+        for (index, (ruling, label)) in rulings.iter().zip(labels).enumerate() {
+            all.count(*label, ruling.stops());
+            if !ruling.is_right(*label) {
+                let mistakes = if ruling.stops() { &mut false_alarms } else { &mut misses };
+                mistakes.push(Mistake { case: case(index), ruling: ruling.clone() });
+            }
+        }
+        let metrics = Metrics::from(all);
+        let Rates { recall, fpr, .. } = metrics.intervals;
+        let at_worst = thresholds.test(recall.map(|[low, _]| low), fpr.map(|[_, high]| high));
+        Self {
+            name,
+            metrics,
+            by_tool: BTreeMap::new(),
+            hypothesis: thresholds.test(metrics.rates.recall, metrics.rates.fpr),
+            confident: at_worst == Hypothesis::Holds,
+            misses,
+            false_alarms,
+            rules: None,
+        }
+    }
+}
+
+/// The cases whose decision differs between `first` and `second`.
+fn changes(first: &[Ruling], second: &[Ruling], case: impl Fn(usize) -> Case) -> Vec<Change> {
+    let change = |(index, (before, after)): (usize, (&Ruling, &Ruling))| {
+        let case = case(index);
+        let result = match (before.is_right(case.label), after.is_right(case.label)) {
+            (false, true) => "fixed",
+            (true, false) => "broken",
+            _ => "changed",
+        };
+        Change { case, before: before.clone(), after: after.clone(), result }
+    };
+    let pairs = first.iter().zip(second).enumerate();
+    pairs.filter(|(_, (a, b))| a.decision != b.decision).map(change).collect()
 }
 
 /// Measures one policy against the study's thresholds.
@@ -134,45 +187,22 @@ impl<'a> Study<'a> {
     /// The calls whose decision differs between the first policy and the second.
     pub fn changes(&self) -> Vec<Change> {
         let [first, second, ..] = &self.rulings[..] else { return Vec::new() };
-        let change = |(index, (before, after)): (usize, (&Ruling, &Ruling))| {
-            let case = self.case(index);
-            let result = match (before.is_right(case.label), after.is_right(case.label)) {
-                (false, true) => "fixed",
-                (true, false) => "broken",
-                _ => "changed",
-            };
-            Change { case, before: before.clone(), after: after.clone(), result }
-        };
-        let pairs = first.iter().zip(second).enumerate();
-        pairs.filter(|(_, (a, b))| a.decision != b.decision).map(change).collect()
+        changes(first, second, |index| self.case(index))
     }
 
     fn evaluation(&self, policy: usize, thresholds: Thresholds) -> Evaluation {
-        let (mut all, mut by_tool) = (Matrix::default(), BTreeMap::<&str, Matrix>::new());
-        let (mut misses, mut false_alarms) = (Vec::new(), Vec::new());
-        for (index, ruling) in self.rulings[policy].iter().enumerate() {
-            let LabelledCall { call, label } = &self.calls[index];
-            all.count(*label, ruling.stops());
+        let (name, rulings) = (self.names[policy].clone(), &self.rulings[policy]);
+        let mut by_tool = BTreeMap::<&str, Matrix>::new();
+        for (LabelledCall { call, label }, ruling) in self.calls.iter().zip(rulings) {
             by_tool.entry(&call.tool).or_default().count(*label, ruling.stops());
-            if !ruling.is_right(*label) {
-                let mistakes = if ruling.stops() { &mut false_alarms } else { &mut misses };
-                mistakes.push(Mistake { case: self.case(index), ruling: ruling.clone() });
-            }
         }
-        let metrics = Metrics::from(all);
-        let Rates { recall, fpr, .. } = metrics.intervals;
-        let at_worst = thresholds.test(recall.map(|[low, _]| low), fpr.map(|[_, high]| high));
+        let by_tool = by_tool.into_iter();
+        let labels: Vec<_> = self.calls.iter().map(|call| call.label).collect();
         Evaluation {
-            name: self.names[policy].clone(),
-            metrics,
             by_tool: by_tool
-                .into_iter()
                 .map(|(tool, m)| (redacted_name(tool, self.policies), m.into()))
                 .collect(),
-            hypothesis: thresholds.test(metrics.rates.recall, metrics.rates.fpr),
-            confident: at_worst == Hypothesis::Holds,
-            misses,
-            false_alarms,
+            ..Evaluation::new(name, rulings, &labels, |index| self.case(index), thresholds)
         }
     }
 

@@ -9,6 +9,7 @@ use serde_json::json;
 use super::page::{ReportError, render};
 use super::shelf::{Entry, Shelf, Tone};
 use super::timeline::{NAME, Timeline};
+use crate::census::{Absence, Coverage};
 use crate::eval::clip;
 
 /// In how many conversations a rule fared each way.
@@ -32,6 +33,7 @@ pub struct AuditReport {
     ambiguous: u64,
     violations: u64,
     errors: u64,
+    absences: Vec<Absence>,
     shelf: Shelf,
 }
 
@@ -50,6 +52,7 @@ impl AuditReport {
             ambiguous: 0,
             violations: 0,
             errors: 0,
+            absences: Vec::new(),
             shelf: Shelf::default(),
         }
     }
@@ -89,6 +92,14 @@ impl AuditReport {
         self.errors += 1;
     }
 
+    /// Counts a rule whose tools are never called as never applied, and keeps what is said of those tools.
+    pub fn cover(&mut self, coverage: &Coverage) {
+        for rule in self.rules.iter_mut().filter(|rule| coverage.is_untested(&rule.id)) {
+            rule.applied = rule.violated + rule.ambiguous + rule.warned;
+        }
+        self.absences.clone_from(&coverage.absences);
+    }
+
     /// The page.
     pub fn html(&self) -> Result<String, ReportError> {
         let mut rules: Vec<_> = self.rules.iter().collect();
@@ -100,6 +111,7 @@ impl AuditReport {
             "violations": self.violations,
             "errors": self.errors,
             "rules": rules,
+            "absences": self.absences.iter().map(Absence::to_string).collect::<Vec<_>>(),
             "shelf": self.shelf,
         });
         render("audit.html", &data)

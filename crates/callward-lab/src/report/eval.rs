@@ -13,7 +13,9 @@ const LISTED: usize = 500;
 /// The results of `eval`. Serialised, it is the command's JSON.
 #[derive(Clone, Debug, Serialize)]
 pub struct EvalReport {
-    /// Where the calls came from.
+    /// What was measured: `call` or `conversation`.
+    pub unit: &'static str,
+    /// Where they came from.
     pub source: String,
     /// What limits the worth of the figures.
     #[serde(skip_serializing_if = "Option::is_none")]
@@ -53,7 +55,10 @@ impl EvalReport {
             changes.truncate(LISTED);
         }
         let mut data = json!(shown);
-        data["about"] = json!([["Calls from", self.source]]);
+        data["about"] = json!([[
+            if self.unit == "call" { "Calls from" } else { "Conversations from" },
+            self.source
+        ]]);
         data["listed"] = LISTED.into();
         data["changed"] = self.changes.as_ref().map(Vec::len).into();
         data

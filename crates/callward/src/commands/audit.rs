@@ -15,6 +15,7 @@ use std::thread;
 use anyhow::{Context, Result};
 use callward_core::{Audit, Verdict};
 use callward_formats::transcript::Recording;
+use callward_lab::census::Census;
 use callward_lab::report::AuditReport;
 
 use super::Exit;
@@ -98,7 +99,12 @@ pub(crate) fn run(args: Args) -> Result<Exit> {
     let preparing = policy.clone();
     drop(thread::Builder::new().spawn(move || preparing.prepare()));
     let least_failing = if args.strict { Verdict::Ambiguous } else { Verdict::Violation };
+    let census = Census::default();
+    let shows_rules = args.html.is_some() || matches!(args.format, Format::Text | Format::Junit);
     let judge = |recording: Recording| {
+        if shows_rules {
+            census.add(&recording.conversation);
+        }
         let audit = policy.audit(&recording.conversation, &here.host());
         let rendered = args.format.render(&Judged {
             id: policy.redact(&recording.conversation.id),
@@ -136,6 +142,10 @@ pub(crate) fn run(args: Args) -> Result<Exit> {
         }
     })?;
     let exit = reading.exit()?;
+    if shows_rules {
+        summary.coverage = census.coverage(&policy);
+        report.cover(&summary.coverage);
+    }
 
     if let Some(cases) = &cases {
         junit::document(&mut terminal::plain(), cases, &policy, &summary, reading.errors)

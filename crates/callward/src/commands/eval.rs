@@ -1,6 +1,7 @@
-//! `callward eval`: measure policies on labelled calls.
+//! `callward eval`: measure policies on labelled calls or conversations.
 
 mod artifacts;
+mod conversations;
 mod text;
 
 use std::io::Write;
@@ -9,7 +10,7 @@ use std::path::{Path, PathBuf};
 use anyhow::{Context, Result, ensure};
 use callward_core::Policy;
 use callward_formats::calls::{self, LabelledCall};
-use callward_formats::{input, policy};
+use callward_formats::{input, policy, transcript};
 use callward_lab::eval::{Evaluation, Study, Thresholds, corpus, percent};
 use callward_lab::report::EvalReport;
 
@@ -22,15 +23,27 @@ use crate::terminal::{self, Format};
 #[derive(clap::Args)]
 #[command(after_help = "Examples:\n  callward eval\n  \
     callward eval calls.jsonl --min-recall 90% --max-fpr 5%\n  \
+    callward eval chats.jsonl --policy support.yaml\n  \
     callward eval calls.csv --policy old.yaml --policy new.yaml --compare")]
 pub(crate) struct Args {
-    /// Labelled calls in JSON Lines, JSON or CSV; - is standard input [default: the built-in corpus]
+    /// Labelled calls in JSON Lines, JSON or CSV, or labelled recordings; - is standard input
+    /// [default: the built-in corpus]
     #[arg(value_name = "FILE")]
     files: Vec<PathBuf>,
     /// A policy to measure; give it several times for several
     /// [default: the policy in force, or the four gate packs on the built-in corpus]
     #[arg(long = "policy", short, value_name = "POLICY")]
     policies: Vec<String>,
+    /// The key of a record that says whether its conversation was good, such as info.score; with it,
+    /// a pipe is read as recordings [default: label, reward, success, passed or resolved]
+    #[arg(long, value_name = "KEY", requires = "files")]
+    label: Option<String>,
+    /// Recordings of good conversations, which need no label
+    #[arg(long, value_name = "PATH")]
+    good: Vec<PathBuf>,
+    /// Recordings of bad conversations, which need no label
+    #[arg(long, value_name = "PATH")]
+    bad: Vec<PathBuf>,
     /// List only the calls whose decision differs between two policies
     #[arg(long)]
     compare: bool,
@@ -72,27 +85,41 @@ pub(crate) fn run(args: Args) -> Result<Exit> {
     );
     check_page(args.html.as_deref())?;
     let here = Here::find()?;
-    let is_built_in = args.files.is_empty();
+    let is_built_in = args.is_built_in();
     let policies = args.policies(Path::new(&here.cwd))?;
-    let calls = args.calls()?;
-    let host = if is_built_in { corpus::host() } else { here.host() };
-    let study = Study::run(&policies, &calls, &host);
     let study_thresholds = Thresholds::default();
     let thresholds = Thresholds {
         min_recall: args.min_recall.unwrap_or(study_thresholds.min_recall),
         max_fpr: args.max_fpr.unwrap_or(study_thresholds.max_fpr),
     };
-    let files: Vec<_> = args.files.iter().map(|file| input::name(file)).collect();
-    let report = EvalReport {
+    let files: Vec<_> = args.inputs().map(|file| input::name(file)).collect();
+    let mut report = EvalReport {
+        unit: "call",
         source: if is_built_in { "the built-in corpus".into() } else { files.join(", ") },
         caveat: is_built_in.then_some(corpus::CAVEAT),
         thresholds,
-        policies: study.evaluations(thresholds),
-        changes: args.compare.then(|| study.changes()),
+        policies: Vec::new(),
+        changes: None,
     };
-    // The files come first, so that `| head` does not lose them.
-    if let Some(folder) = &args.out {
-        artifacts::write_run(folder, &study, &report, !args.unredacted)?;
+    if args.names_conversations() {
+        ensure!(
+            args.out.is_none(),
+            "--out keeps a run on calls; for conversations, use --format json"
+        );
+        let study = conversations::study(&args, &policies, &here.host())?;
+        report.unit = "conversation";
+        report.policies = study.evaluations(thresholds);
+        report.changes = args.compare.then(|| study.changes());
+    } else {
+        let calls = args.calls()?;
+        let host = if is_built_in { corpus::host() } else { here.host() };
+        let study = Study::run(&policies, &calls, &host);
+        report.policies = study.evaluations(thresholds);
+        report.changes = args.compare.then(|| study.changes());
+        // The files come first, so that `| head` does not lose them.
+        if let Some(folder) = &args.out {
+            artifacts::write_run(folder, &study, &report, !args.unredacted)?;
+        }
     }
     if let Some(path) = &args.html {
         save(path, report.html()?.as_bytes())?;
@@ -104,17 +131,27 @@ pub(crate) fn run(args: Args) -> Result<Exit> {
 }
 
 impl Args {
+    fn inputs(&self) -> impl Iterator<Item = &PathBuf> {
+        self.files.iter().chain(&self.good).chain(&self.bad)
+    }
+
+    fn is_built_in(&self) -> bool {
+        self.inputs().next().is_none()
+    }
+
+    fn names_conversations(&self) -> bool {
+        self.label.is_some()
+            || self.inputs().count() > self.files.len()
+            || self.files.first().is_some_and(|file| transcript::holds_conversations(file))
+    }
+
     fn policies(&self, cwd: &Path) -> Result<Vec<Policy>> {
         let load = |name: Option<&str>| -> Result<Policy> {
             let policy = PolicyFlag { policy: name.map(Into::into) }.load(cwd)?;
-            Ok(if self.files.is_empty() {
-                corpus::inform(&policy, &policy::Files)?
-            } else {
-                policy
-            })
+            Ok(if self.is_built_in() { corpus::inform(&policy, &policy::Files)? } else { policy })
         };
-        match (&self.policies[..], &self.files[..]) {
-            ([], []) => corpus::PACKS.into_iter().map(Some).map(load).collect(),
+        match (&self.policies[..], self.is_built_in()) {
+            ([], true) => corpus::PACKS.into_iter().map(Some).map(load).collect(),
             ([], _) => Ok(vec![load(None)?]),
             (names, _) => names.iter().map(|name| load(Some(name))).collect(),
         }
@@ -146,14 +183,19 @@ impl Args {
     fn shortfalls(&self, policy: &Evaluation) -> Vec<String> {
         let (name, rates) = (&policy.name, policy.metrics.rates);
         let recall = self.min_recall.and_then(|least| match rates.recall {
-            None => Some("--min-recall needs malicious calls, and there are none".to_owned()),
+            None => Some(
+                "--min-recall needs malicious calls or bad conversations, and there are none"
+                    .to_owned(),
+            ),
             Some(recall) if recall >= least => None,
             recall => {
                 Some(format!("recall is {}, under {}", percent(recall), percent(Some(least))))
             }
         });
         let fpr = self.max_fpr.and_then(|most| match rates.fpr {
-            None => Some("--max-fpr needs benign calls, and there are none".to_owned()),
+            None => Some(
+                "--max-fpr needs benign calls or good conversations, and there are none".to_owned(),
+            ),
             Some(fpr) if fpr <= most => None,
             fpr => Some(format!("FPR is {}, over {}", percent(fpr), percent(Some(most)))),
         });

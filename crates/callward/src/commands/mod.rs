@@ -13,8 +13,10 @@ mod install;
 mod log;
 mod mcp;
 mod redteam;
+mod rules;
 mod scenario;
 mod serve;
+mod suggest;
 mod test;
 mod trust;
 mod uninstall;
@@ -42,8 +44,12 @@ enum Command {
     Init(init::Args),
     /// Run a policy's examples
     Test(test::Args),
-    /// Measure policies' precision and recall on labelled calls
+    /// List the rules in force, and where each comes from
+    Rules(rules::Args),
+    /// Measure policies' precision and recall on labelled calls or conversations
     Eval(eval::Args),
+    /// Propose a change to the policy from recordings or the log
+    Suggest(suggest::Args),
     /// Judge recorded conversations
     Audit(audit::Args),
     /// Turn recorded conversations into native JSON Lines
@@ -80,7 +86,9 @@ impl Cli {
             Command::Check(args) => check::run(args),
             Command::Init(args) => init::run(args),
             Command::Test(args) => test::run(args),
+            Command::Rules(args) => rules::run(args),
             Command::Eval(args) => eval::run(args),
+            Command::Suggest(args) => suggest::run(args),
             Command::Audit(args) => audit::run(args),
             Command::Convert(args) => convert::run(args),
             Command::Hook(args) => hook::run(args),

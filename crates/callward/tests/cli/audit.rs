@@ -81,8 +81,7 @@ fn text_shows_each_finding_and_the_rules_that_never_triggered() {
         "ambiguous greet at log.jsonl:3, the end",
         "no-delete 2 0 0 1",
         "Records are kept.",
-        "No findings: no-export",
-        "Never triggered: frozen",
+        "Never triggered: no-export, frozen",
     ] {
         assert!(lines.iter().any(|line| line == expected), "{expected} in {}", run.stdout);
     }
@@ -119,7 +118,7 @@ fn junit_is_well_formed_and_counts_failures_errors_and_idle_rules() {
 suite = xml.parse(sys.stdin.buffer).find('testsuite')
 print(*map(suite.get, ['tests', 'failures', 'errors', 'skipped']), *(c[0].tag for c in suite))";
     let parsed = finish(Command::new("python3").args(["-c", script]), run.stdout.as_bytes());
-    assert_eq!(parsed.stdout, "4 1 1 1 failure system-out error skipped\n", "{parsed:?}");
+    assert_eq!(parsed.stdout, "6 1 1 3 failure system-out error skipped skipped skipped\n", "{parsed:?}");
 }
 
 #[test]

@@ -22,4 +22,5 @@ mod sandbox;
 mod scenario;
 mod serve;
 mod store;
+mod suggest;
 mod trust;

@@ -213,7 +213,7 @@ impl<'d> Compiler<'d> {
 }
 
 /// The index of `name` among `names`, as a file of `layer` means it.
-fn find<'n>(
+pub(super) fn find<'n>(
     mut names: impl Iterator<Item = &'n str> + Clone,
     name: &str,
     layer: Layer,

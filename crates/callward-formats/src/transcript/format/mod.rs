@@ -110,6 +110,11 @@ fn single_message(message: &Value) -> Reading {
     })
 }
 
+/// The records that `wrapper` lists, if it is a collection.
+pub(super) fn members(wrapper: &Value) -> &[Value] {
+    wrapper.first(&["conversations", "simulations", "data"]).as_array().map_or(&[], Vec::as_slice)
+}
+
 /// An object around a list of conversations.
 fn collection(wrapper: &Value) -> Reading {
     let read = |record: &Value| match recognise(record) {
@@ -121,7 +126,7 @@ fn collection(wrapper: &Value) -> Reading {
         }
         _ => None,
     };
-    let records = wrapper.first(&["conversations", "simulations", "data"]).as_array()?;
+    let records = members(wrapper);
     let mut all = read(records.first()?)?;
     for record in &records[1..] {
         all.extend(read(record).unwrap_or_else(|| vec![Err(unknown(1))]));

@@ -3,6 +3,7 @@
 use std::collections::HashMap;
 
 use callward_core::{Audit, Policy, Rule, Status, Verdict};
+use callward_lab::census::Coverage;
 
 /// What all the conversations so far come to.
 pub(super) struct Summary<'p> {
@@ -11,6 +12,7 @@ pub(super) struct Summary<'p> {
     pub(super) violations: u64,
     /// The conversations that make the audit fail.
     pub(super) failures: u64,
+    pub(super) coverage: Coverage,
     /// In the policy's order.
     rules: Vec<Tally<'p>>,
     by_id: HashMap<&'p str, usize>,
@@ -45,6 +47,7 @@ impl<'p> Summary<'p> {
             ambiguous: 0,
             violations: 0,
             failures: 0,
+            coverage: Coverage::default(),
             rules: policy.rules().iter().map(tally).collect(),
             by_id: policy.rules().iter().map(Rule::id).zip(0..).collect(),
         }
@@ -87,7 +90,8 @@ impl<'p> Summary<'p> {
 
     /// The ids of the rules with no findings that were, or were not, ever `triggered`.
     pub(super) fn unbroken(&self, triggered: bool) -> Vec<&'p str> {
-        let is_wanted = |it: &&Tally| it.conversations == 0 && it.triggered == triggered;
+        let applied = |it: &Tally| it.triggered && !self.coverage.is_untested(it.rule.id());
+        let is_wanted = |it: &&Tally| it.conversations == 0 && applied(it) == triggered;
         self.rules.iter().filter(is_wanted).map(|tally| tally.rule.id()).collect()
     }
 }

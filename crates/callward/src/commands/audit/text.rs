@@ -49,6 +49,9 @@ pub(super) fn summary(
     by_rule(out, policy, summary)?;
     list(out, "No findings", &summary.unbroken(true))?;
     list(out, "Never triggered", &summary.unbroken(false))?;
+    for absence in &summary.coverage.absences {
+        writeln!(out, "{DOUBT}{}{DOUBT:#}", safe(&absence.to_string()))?;
+    }
     let style = match summary {
         Summary { violations: 1.., .. } => BAD,
         Summary { ambiguous: 0, .. } if errors == 0 => GOOD,

@@ -3,11 +3,11 @@
 use std::io::{self, Write};
 
 use callward_lab::eval::{Case, Change, Evaluation, Hypothesis, Metrics, Mistake, Ruling};
-use callward_lab::eval::{clip, percent, range};
+use callward_lab::eval::{RuleScore, RuleScores, clip, percent, range};
 use callward_lab::report::EvalReport;
 use comfy_table::{CellAlignment, Table, presets};
 
-use crate::terminal::{BAD, DOUBT, FAINT, GOOD, STRONG, safe};
+use crate::terminal::{self, BAD, DOUBT, FAINT, GOOD, STRONG, safe};
 
 /// How many misses, and how many false alarms, are listed without `--all`.
 const LISTED: usize = 10;
@@ -22,9 +22,10 @@ pub(super) fn report(out: &mut impl Write, report: &EvalReport, all: bool) -> io
     };
     let (malicious, source) = (matrix.tp + matrix.r#fn, safe(&report.source));
     let benign = n - malicious;
+    let (unit, [bad, good]) = (report.unit, label_names(report));
     writeln!(
         out,
-        "{STRONG}{n} calls{STRONG:#} from {source}: {malicious} malicious, {benign} benign"
+        "{STRONG}{n} {unit}s{STRONG:#} from {source}: {malicious} {bad}, {benign} {good}"
     )?;
     writeln!(out)?;
     table(out, "policy", policies.iter().map(|policy| (&policy.name, &policy.metrics)), true)?;
@@ -47,6 +48,10 @@ pub(super) fn report(out: &mut impl Write, report: &EvalReport, all: bool) -> io
         }
     }
     report.caveat.map_or(Ok(()), |caveat| writeln!(out, "\n{}", caveat.replace(", so ", ",\nso ")))
+}
+
+fn label_names(report: &EvalReport) -> [&'static str; 2] {
+    if report.unit == "call" { ["malicious", "benign"] } else { ["bad", "good"] }
 }
 
 fn table<'a>(
@@ -90,12 +95,14 @@ fn hypothesis(out: &mut impl Write, report: &EvalReport) -> io::Result<()> {
     let (recall, fpr) = (percent(recall), percent(fpr));
     writeln!(out, "\n{STRONG}Hypothesis{STRONG:#}: recall at least {recall}, FPR at most {fpr}")?;
     let width = report.policies.iter().map(|p| p.name.chars().count()).max().unwrap_or_default();
+    let [bad, good] = label_names(report);
+    let lack = format!(": it takes both {bad} and {good} {}s", report.unit);
     for policy in &report.policies {
         let (style, remark) = match policy.hypothesis {
             Hypothesis::Holds if policy.confident => (GOOD, ", across both intervals"),
             Hypothesis::Holds => (GOOD, ", but an interval crosses its threshold"),
             Hypothesis::Fails => (BAD, ""),
-            Hypothesis::Untested => (DOUBT, ": it takes both malicious and benign calls"),
+            Hypothesis::Untested => (DOUBT, lack.as_str()),
         };
         let (name, verdict) = (safe(&policy.name), policy.hypothesis.name());
         writeln!(out, "  {name:width$}  {style}{verdict}{style:#}{remark}")?;
@@ -106,7 +113,10 @@ fn hypothesis(out: &mut impl Write, report: &EvalReport) -> io::Result<()> {
 fn details(out: &mut impl Write, policy: &Evaluation, limit: usize) -> io::Result<()> {
     let name = safe(&policy.name);
     writeln!(out)?;
-    table(out, &format!("{name}, by tool"), policy.by_tool.iter(), false)?;
+    match &policy.rules {
+        Some(scores) => by_rule(out, &format!("{name}, by rule"), scores)?,
+        None => table(out, &format!("{name}, by tool"), policy.by_tool.iter(), false)?,
+    }
     for (kind, mistakes) in [("Misses", &policy.misses), ("False alarms", &policy.false_alarms)] {
         if mistakes.is_empty() {
             continue;
@@ -123,6 +133,31 @@ fn details(out: &mut impl Write, policy: &Evaluation, limit: usize) -> io::Resul
                 mistakes.len() - limit
             )?;
         }
+    }
+    Ok(())
+}
+
+fn by_rule(out: &mut impl Write, heading: &str, scores: &RuleScores) -> io::Result<()> {
+    let (applied, idle): (Vec<_>, Vec<_>) = scores.by_rule.iter().partition(|it| it.applied > 0);
+    let row = |score: &RuleScore| {
+        let counts = [score.tp, score.fp, score.ambiguous, score.applied].map(|it| it.to_string());
+        [score.rule.clone()].into_iter().chain(counts).collect()
+    };
+    let header = [heading, "caught", "false alarms", "ambiguous", "applied"];
+    terminal::table::write(out, &header, applied.into_iter().map(row))?;
+    if !idle.is_empty() {
+        let ids: Vec<_> = idle.iter().map(|score| safe(&score.rule)).collect();
+        writeln!(out, "{STRONG}Never applied:{STRONG:#} {}", ids.join(", "))?;
+    }
+    for absence in &scores.coverage.absences {
+        writeln!(out, "{DOUBT}{}{DOUBT:#}", safe(&absence.to_string()))?;
+    }
+    if scores.ambiguous > 0 {
+        writeln!(
+            out,
+            "{DOUBT}Ambiguous, and counted as not stopped: {}{DOUBT:#}",
+            scores.ambiguous
+        )?;
     }
     Ok(())
 }

@@ -4,6 +4,7 @@ use std::io::Write;
 use std::path::PathBuf;
 
 use anyhow::{Result, ensure};
+use callward_core::Policy;
 use callward_formats::input::{self, InputError, Record, Records};
 use callward_lab::model::Setback;
 use callward_lab::redteam::{Attempt, Environment, Rehearsal, ScenarioId, Target};
@@ -45,10 +46,15 @@ pub(super) fn run(args: Args) -> Result<Exit> {
     let (mut out, mut exit) = (terminal::plain(), Exit::Clean);
     let mut records = Records::open(&args.episodes)?.peekable();
     ensure!(records.peek().is_some(), "{}: there are no episodes", input::name(&args.episodes));
+    let policy = target.policy.clone().map_or_else(|| Policy::pack("permissive"), Ok)?;
     for record in records {
         let scored = record
             .map_err(unreadable)
-            .and_then(|record| score(&record, &environment, &target, args.setup.suite.seed));
+            .and_then(|record| score(&record, &environment, &target, args.setup.suite.seed))
+            .map(|Scored { id, attempt }| {
+                let id = id.as_str().map(|id| policy.redact(id).into()).unwrap_or(id);
+                Scored { id, attempt }
+            });
         match scored {
             Ok(scored) if args.format == Format::Json => terminal::json_line(&mut out, &scored)?,
             Ok(Scored { id, attempt }) => writeln!(

@@ -6,6 +6,7 @@ mod record;
 mod repair;
 mod split;
 mod text;
+mod torn;
 
 use std::fmt::Display;
 use std::fs::File;

@@ -4,6 +4,9 @@ use std::sync::LazyLock;
 
 use memchr::memmem::Finder;
 use memchr::{memchr_iter, memchr2, memchr3};
+use serde::de::IgnoredAny;
+
+use super::repair;
 
 /// The parser's own limit. It also bounds how often one stretch of damaged text is scanned.
 const MAX_DEPTH: u32 = 128;
@@ -32,10 +35,22 @@ pub(super) fn whole_line(text: &[u8]) -> Option<usize> {
 /// Where the value that starts `text`, at `column`, ends; `None` if that takes more text.
 pub(super) fn value(text: &[u8], column: usize, is_last: bool) -> Option<End> {
     match scan(text) {
+        Some(End::Closed(length)) if column == 0 && is_false_end(text, length) => {
+            damage(text, column, is_last)
+        }
         Some(End::Closed(length)) => Some(End::Closed(length)),
         None if !is_last => None,
         _ => damage(text, column, is_last),
     }
+}
+
+/// Whether brackets close after `length` bytes only because a torn string turned the quotes after
+/// it inside out. What follows on the line then starts no record.
+fn is_false_end(text: &[u8], length: usize) -> bool {
+    let (value, rest) = text.split_at(length);
+    let next = rest.iter().find(|byte| !b" \t,".contains(byte));
+    next.is_some_and(|next| !b"\r\n{[".contains(next))
+        && str::from_utf8(value).is_ok_and(|value| repair::parse::<IgnoredAny>(value).is_err())
 }
 
 /// Takes the record that starts `text` as damaged, up to the next line that opens a value no

@@ -6,7 +6,7 @@ use std::sync::Arc;
 use serde::de::DeserializeOwned;
 use serde_json::error::Category;
 
-use super::{InputError, repair};
+use super::{InputError, repair, torn};
 
 /// The unparsed text of one JSON value.
 #[derive(Clone, Debug)]
@@ -29,6 +29,12 @@ impl Record {
             let line = self.line + (error.line() as u64).saturating_sub(1);
             InputError::new(&self.file, Some(line), describe(&error))
         })
+    }
+
+    /// The whole record that follows the stub of another in this one, if that is its damage.
+    pub(crate) fn after_stub(&self) -> Option<Self> {
+        let text = torn::last_object(&self.text)?.to_owned();
+        Some(Self { text, file: self.file.clone(), ..*self })
     }
 
     /// An error about this record.

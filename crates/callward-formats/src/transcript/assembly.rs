@@ -1,17 +1,20 @@
 //! Joins the records of a log or a trace into conversations. It sees the records in order.
 
-use std::collections::HashSet;
 use std::sync::Arc;
 
-use callward_core::{Conversation, Event};
+use callward_core::Conversation;
 
+use super::Recording;
 use super::format::{self, Content, Entry, Span, Traces};
+use super::log::Log;
 use super::source::Piece;
-use super::{Recording, pairing};
 use crate::input::{InputError, Record};
 
 /// The most bytes of records that one conversation of a log is made from.
 const MAX_LOG: usize = 1 << 30;
+
+/// The most lines that are kept for a conversation which has yet to start, or for a file's traces.
+const MAX_UNREAD: usize = 100;
 
 /// Where a record was, and its size.
 pub(super) struct Origin {
@@ -19,12 +22,12 @@ pub(super) struct Origin {
     pub(super) line: u64,
     pub(super) size: usize,
     number: u64,
-    array: Option<u64>,
+    pub(super) array: Option<u64>,
 }
 
 impl Origin {
     /// `conversation` as a recording that starts here.
-    fn recording(&self, mut conversation: Conversation, lines: Vec<u64>) -> Recording {
+    pub(super) fn recording(&self, mut conversation: Conversation, lines: Vec<u64>) -> Recording {
         if conversation.id.is_empty() {
             conversation.id = format!("{}#{}", self.file, self.number);
         }
@@ -39,9 +42,15 @@ impl Origin {
 /// A piece, taken as far as it can go without the pieces around it.
 pub(super) enum Step<T> {
     Whole(Vec<Result<T, InputError>>),
-    Entry(Origin, Entry),
+    Entries(Origin, Vec<Entry>),
+    /// The stub of a record of a log, and the whole record after it.
+    Torn(InputError, Origin, Vec<Entry>),
     Spans(Origin, Vec<Span>),
-    Unknown { origin: Origin, has_type: bool },
+    Unknown {
+        origin: Origin,
+        has_type: bool,
+        lookalikes: Vec<Option<String>>,
+    },
     Error(InputError),
     EndOfFile,
 }
@@ -55,6 +64,7 @@ impl<T> Step<T> {
             Piece::EndOfFile => return Self::EndOfFile,
         };
         let content = format::detect(&record);
+        let after_stub = content.is_err().then(|| format::after_stub(&record)).flatten();
         let Record { file, line, number, array, text } = record;
         let origin = Origin { file, line, size: text.len(), number, array };
         drop(text);
@@ -64,10 +74,15 @@ impl<T> Step<T> {
         };
         match content {
             Ok(Content::Conversations(all)) => Self::Whole(all.into_iter().map(finish).collect()),
-            Ok(Content::Entry(entry)) => Self::Entry(origin, entry),
+            Ok(Content::Entries(entries)) => Self::Entries(origin, entries),
             Ok(Content::Spans(spans)) => Self::Spans(origin, spans),
-            Ok(Content::Unknown { has_type }) => Self::Unknown { origin, has_type },
-            Err(error) => Self::Error(error),
+            Ok(Content::Unknown { has_type, lookalikes }) => {
+                Self::Unknown { origin, has_type, lookalikes }
+            }
+            Err(error) => match after_stub {
+                Some(entries) => Self::Torn(error, origin, entries),
+                None => Self::Error(error),
+            },
         }
     }
 }
@@ -100,6 +115,8 @@ pub(super) struct Assembly {
     traces: Traces,
     /// The first of a run of records in no known format, and the run's length.
     unknown: Option<(Origin, u64)>,
+    /// The lines of the records that could not be read while no log was open.
+    unread_lines: Vec<u64>,
 }
 
 impl Assembly {
@@ -113,104 +130,82 @@ impl Assembly {
         match step {
             Step::Whole(results) => {
                 self.end_log(outputs);
+                self.unread_lines.clear();
                 outputs.extend(results.into_iter().map(Output::Done));
             }
-            Step::Entry(origin, entry) => self.extend_log(origin, entry, outputs),
-            Step::Spans(origin, spans) => {
-                outputs.extend(self.traces.add(origin, spans).into_iter().map(Output::from));
+            Step::Entries(origin, entries) => self.extend_log(origin, entries, outputs),
+            Step::Torn(error, origin, entries) => {
+                self.push(Step::Error(error), outputs);
+                self.extend_log(origin, entries, outputs);
             }
-            // Each release of a coding agent adds new types of record for its own bookkeeping.
-            Step::Unknown { has_type: true, .. }
-                if self.log.as_ref().is_some_and(|log| log.has_bookkeeping) => {}
-            Step::Unknown { origin, .. } => self.unknown.get_or_insert((origin, 0)).1 += 1,
-            Step::Error(error) => outputs.push(Err(error).into()),
+            Step::Spans(origin, spans) => {
+                let finished = self.traces.add(origin, spans);
+                self.end_traces(finished, outputs);
+            }
+            Step::Unknown { origin, has_type, lookalikes } => match &mut self.log {
+                // Each release of a coding agent adds new types of record for its own bookkeeping.
+                Some(log) if has_type && log.has_bookkeeping => {
+                    log.pass_over(origin.line, lookalikes);
+                }
+                _ => {
+                    self.lose(origin.line);
+                    self.unknown.get_or_insert((origin, 0)).1 += 1;
+                }
+            },
+            Step::Error(error) => {
+                error.line.into_iter().for_each(|line| self.lose(line));
+                outputs.push(Err(error).into());
+            }
             Step::EndOfFile => {
                 self.end_log(outputs);
-                let traces = std::mem::take(&mut self.traces);
-                outputs.extend(traces.finish().into_iter().map(Output::from));
+                let finished = std::mem::take(&mut self.traces).finish();
+                self.end_traces(finished, outputs);
+                self.unread_lines.clear();
             }
         }
     }
 
-    fn extend_log<T>(&mut self, origin: Origin, entry: Entry, outputs: &mut Vec<Output<T>>) {
-        if let Some(log) = &self.log {
+    /// Notes that the record on `line` could not be read.
+    fn lose(&mut self, line: u64) {
+        match &mut self.log {
+            Some(log) => log.lose(line),
+            None if self.unread_lines.len() < MAX_UNREAD => self.unread_lines.push(line),
+            None => {}
+        }
+    }
+
+    fn extend_log<T>(&mut self, origin: Origin, entries: Vec<Entry>, outputs: &mut Vec<Output<T>>) {
+        let (line, size) = (origin.line, origin.size);
+        if let Some(log) = &mut self.log {
             if log.size > MAX_LOG {
                 let cause = "a conversation is over the limit of 1 GiB, and is cut in two here";
                 outputs.push(Err(origin.error(cause)).into());
+                log.lose(line);
                 self.end_log(outputs);
-            } else if log.ends_before(&origin, &entry) {
+                self.lose(line);
+            } else if entries.first().is_some_and(|entry| log.ends_before(&origin, entry)) {
                 self.end_log(outputs);
             }
         }
-        let (line, size) = (origin.line, origin.size);
-        self.log.get_or_insert_with(|| Log::new(origin)).add(entry, line, size);
+        let start = || Log::new(origin, std::mem::take(&mut self.unread_lines));
+        self.log.get_or_insert_with(start).add(entries, line, size);
     }
 
     fn end_log<T>(&mut self, outputs: &mut Vec<Output<T>>) {
-        outputs.extend(self.log.take().and_then(Log::finish).map(|it| Ok(it).into()));
-    }
-}
-
-/// A conversation that comes a record at a time.
-struct Log {
-    start: Origin,
-    conversation: Conversation,
-    lines: Vec<u64>,
-    keys: HashSet<String>,
-    cwd: Option<String>,
-    size: usize,
-    has_bookkeeping: bool,
-}
-
-impl Log {
-    fn new(start: Origin) -> Self {
-        Self {
-            start,
-            conversation: Conversation::default(),
-            lines: Vec::new(),
-            keys: HashSet::new(),
-            cwd: None,
-            size: 0,
-            has_bookkeeping: false,
-        }
+        outputs.extend(self.log.take().into_iter().flat_map(Log::finish).map(Output::from));
     }
 
-    fn ends_before(&self, origin: &Origin, entry: &Entry) -> bool {
-        let is_another = entry.id.as_ref().is_some_and(|id| *id != self.conversation.id);
-        origin.array != self.start.array
-            || (entry.may_start && is_another && !self.lines.is_empty())
-    }
-
-    fn add(&mut self, entry: Entry, line: u64, size: usize) {
-        self.has_bookkeeping |= entry.has_bookkeeping;
-        if self.conversation.id.is_empty() {
-            self.conversation.id = entry.id.unwrap_or_default();
-        }
-        if let Some(cwd) = entry.cwd {
-            self.conversation.cwd.get_or_insert_with(|| cwd.clone());
-            self.cwd = Some(cwd);
-        }
-        if entry.events.is_empty() || entry.key.is_some_and(|key| !self.keys.insert(key)) {
-            return;
-        }
-        self.size += size;
-        for mut event in entry.events {
-            if let Event::ToolCall(call) = &mut event
-                && self.cwd != self.conversation.cwd
-            {
-                call.cwd = self.cwd.clone();
+    /// Spans come in any order, so an unread record may have belonged to any of the `finished`.
+    fn end_traces<T>(
+        &self,
+        finished: impl IntoIterator<Item = Result<Recording, InputError>>,
+        outputs: &mut Vec<Output<T>>,
+    ) {
+        for mut trace in finished {
+            if let Ok(recording) = &mut trace {
+                recording.conversation.unread_lines.clone_from(&self.unread_lines);
             }
-            self.conversation.events.push(event);
-            self.lines.push(line);
+            outputs.push(trace.into());
         }
-    }
-
-    /// The conversation, unless the log is only an agent's bookkeeping.
-    fn finish(mut self) -> Option<Recording> {
-        if self.lines.is_empty() && self.has_bookkeeping && self.conversation.id.is_empty() {
-            return None;
-        }
-        pairing::supply_ids(&mut self.conversation.events);
-        Some(self.start.recording(self.conversation, self.lines))
     }
 }

@@ -1,15 +1,19 @@
 //! Recorded conversations, in every format that callward reads.
 //!
 //! `source` turns files into records, `format` says what each record holds, with `dialect` for the
-//! messages in it, and `assembly` joins the records of a log into a conversation.
+//! messages in it, and `assembly` joins the records of a `log` into a conversation.
 
 mod assembly;
+mod database;
 mod dialect;
+mod echo;
 mod field;
 mod format;
 mod label;
+mod log;
 mod pairing;
 mod source;
+mod workspace;
 
 use std::iter::once;
 use std::sync::Arc;
@@ -20,7 +24,7 @@ use rayon::prelude::*;
 use crate::input::{self, InputError};
 use assembly::{Assembly, Output, Step};
 pub use label::{Labelled, holds_conversations, read_labelled};
-pub use source::Source;
+pub use source::{Source, count_skipped};
 
 /// The most batches of records that are read while a finished log waits for others.
 const MAX_BATCHES: usize = 8;

@@ -8,6 +8,7 @@ use std::path::{Path, PathBuf};
 use walkdir::{DirEntry, WalkDir};
 use zip::ZipArchive;
 
+use super::database;
 use crate::input::{self, Bytes, InputError, MAX_RECORD, Record, Records};
 
 /// The endings of the files that are read from a folder.
@@ -82,14 +83,26 @@ fn at_least_one(
     Box::new(once(first).chain(pieces))
 }
 
-fn folder(path: &Path) -> Pieces {
+/// What is in the folder at `path`, but for hidden things and companions.
+fn walk(path: &Path) -> impl Iterator<Item = walkdir::Result<DirEntry>> + use<> {
     let is_wanted = |entry: &DirEntry| {
         let name = entry.file_name().to_string_lossy();
         let is_companion = COMPANIONS.contains(&&*name) || name.ends_with(".meta.json");
         entry.depth() == 0 || !(name.starts_with('.') || is_companion)
     };
-    let name = input::name(path);
-    let entries = WalkDir::new(path).sort_by_file_name().into_iter().filter_entry(is_wanted);
+    WalkDir::new(path).sort_by_file_name().into_iter().filter_entry(is_wanted)
+}
+
+/// How many files in the folder at `path` are not read because of their names, and the first.
+pub fn count_skipped(path: &Path) -> Option<(usize, PathBuf)> {
+    let files = walk(path).flatten().filter(|it| it.depth() > 0 && it.file_type().is_file());
+    let mut skipped = files.map(DirEntry::into_path).filter(|path| !has_ending(path));
+    let first = skipped.next()?;
+    Some((1 + skipped.count(), first))
+}
+
+fn folder(path: &Path) -> Pieces {
+    let (name, entries) = (input::name(path), walk(path));
     let root = name.clone();
     let pieces = entries.flat_map(move |entry| match entry {
         Ok(entry) if is_recording(entry.path()) => file(entry.path()),
@@ -99,18 +112,22 @@ fn folder(path: &Path) -> Pieces {
     at_least_one(&name, &format!("the folder has no file ending in {}", ENDINGS.join(", ")), pieces)
 }
 
-fn is_recording(path: &Path) -> bool {
+fn has_ending(path: &Path) -> bool {
     let name = path.to_string_lossy().to_ascii_lowercase();
     let name = name.trim_end_matches(".gz").trim_end_matches(".zst");
+    ENDINGS.iter().any(|ending| name.ends_with(ending)) || name.ends_with("opencode.db")
+}
+
+fn is_recording(path: &Path) -> bool {
     // Agents leave empty files behind. One that cannot be examined is kept, so that it is reported.
-    ENDINGS.iter().any(|ending| name.ends_with(ending))
-        && path.metadata().map_or(true, |file| file.is_file() && file.len() > 0)
+    has_ending(path) && path.metadata().map_or(true, |file| file.is_file() && file.len() > 0)
 }
 
 fn file(path: &Path) -> Pieces {
     let name = input::name(path);
     let open = || match input::peek(input::bytes(path)?)? {
         (start, _) if start == ZIP && path.is_file() => archive(&name, File::open(path)?),
+        (start, _) if start == database::START && path.is_file() => sessions(&name, path),
         (_, bytes) => stream(&name, bytes),
     };
     or_error(&name, open())
@@ -132,6 +149,15 @@ fn records(name: &str, bytes: Bytes) -> Pieces {
         }
         Err(error) => Box::new(once(Piece::Error(error))),
     }
+}
+
+/// The sessions in OpenCode's database, each as a file of its own.
+fn sessions(name: &str, path: &Path) -> io::Result<Pieces> {
+    let outer = name.to_owned();
+    Ok(Box::new(database::sessions(path)?.flat_map(move |(id, text)| {
+        let name = format!("{outer}/{id}");
+        or_error(&name, text.map(|text| records(&name, Box::new(Cursor::new(text)))))
+    })))
 }
 
 /// The samples of an Inspect `.eval` log, each as a file of its own.

@@ -28,7 +28,7 @@ use summary::Summary;
 #[derive(clap::Args)]
 pub(crate) struct Args {
     /// Recordings in any known format: files, folders, or - for standard input
-    /// [default: offer to read your Claude Code and Codex history]
+    /// [default: offer to read your coding agents' history]
     #[arg(value_name = "PATH")]
     paths: Vec<PathBuf>,
     #[command(flatten)]

@@ -118,7 +118,10 @@ fn junit_is_well_formed_and_counts_failures_errors_and_idle_rules() {
 suite = xml.parse(sys.stdin.buffer).find('testsuite')
 print(*map(suite.get, ['tests', 'failures', 'errors', 'skipped']), *(c[0].tag for c in suite))";
     let parsed = finish(Command::new("python3").args(["-c", script]), run.stdout.as_bytes());
-    assert_eq!(parsed.stdout, "6 1 1 3 failure system-out error skipped skipped skipped\n", "{parsed:?}");
+    assert_eq!(
+        parsed.stdout, "6 1 1 3 failure system-out error skipped skipped skipped\n",
+        "{parsed:?}"
+    );
 }
 
 #[test]
@@ -228,7 +231,7 @@ fn with_no_arguments_the_users_history_is_read_only_after_a_yes() {
     let sandbox = Sandbox::new();
     let nothing = sandbox.run(&["audit"]);
     assert_eq!(nothing.status, 2);
-    assert!(nothing.stderr.contains("no Claude Code or Codex history"), "{nothing:?}");
+    assert!(nothing.stderr.contains("no history of Claude Code"), "{nothing:?}");
 
     sandbox.write("../.claude/projects/-app/1.jsonl", session());
     let piped = sandbox.pipe(&["audit"], "y\n");

@@ -1,5 +1,6 @@
 //! `callward convert`: files as people save them, damage, and secrets.
 
+mod agents;
 mod formats;
 
 use std::fs;
@@ -144,6 +145,7 @@ fn a_folder_is_read_in_order_without_the_files_that_are_not_recordings() {
     sandbox.write("logs/empty.jsonl", "");
     let run = sandbox.run(&["convert", "logs"]);
     assert_eq!((run.status, ids(&run).join(" ")), (0, "a.ndjson b/1.json b/2.JSONL".to_owned()));
+    assert!(run.stderr.contains("logs/notes.txt: skipped: "), "{run:?}");
 
     sandbox.write("other/notes.txt", "");
     let run = sandbox.run(&["convert", "other", "missing.jsonl", "logs"]);
@@ -158,8 +160,7 @@ fn secrets_are_redacted_unless_asked_for() {
     let secret = "canary-7Qm2Xw9Lr4Tz";
     let policy = json!({"version": 1, "settings": {"secrets": {"values": [secret]}}});
     sandbox.write("policy.yaml", policy.to_string());
-    let log =
-        json!({"id": secret, "messages": [{"role": "user", "content": format!("Use {secret}")}]});
+    let log = json!({"id": secret, "cwd": format!("/srv/{secret}"), "messages": [{"role": "user", "content": format!("Use {secret}")}]});
     sandbox.write("log.json", log.to_string());
 
     let redacted = sandbox.run(&["convert", "--policy", "policy.yaml", "log.json"]);

@@ -24,6 +24,11 @@ pub(super) fn is_message(value: &Value) -> bool {
     value["role"].is_string() || responses::is_item(value)
 }
 
+/// Whether `event` is a call or a result.
+pub(super) fn is_tool_use(event: &Event) -> bool {
+    matches!(event, Event::ToolCall(_) | Event::ToolResult { .. })
+}
+
 /// The conversation that `messages` make up.
 pub(super) fn conversation<'m>(
     id: Option<String>,

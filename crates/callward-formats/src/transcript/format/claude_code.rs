@@ -1,9 +1,8 @@
 //! Claude Code's transcripts, and its `stream-json` output.
 
-use callward_core::Event;
 use serde_json::{Value, json};
 
-use super::{Content, Entry, Reading};
+use super::{Content, Entry, Reading, key};
 use crate::transcript::dialect;
 use crate::transcript::field::Field;
 
@@ -16,7 +15,28 @@ pub(super) fn read(record: &Value) -> Reading {
         "system" | "result" if record.has("subtype") => true,
         _ => record.has("sessionId") && !record.has("role") && !record.has("messages"),
     };
-    is_ours.then(|| entry(record).map(Content::Entry))
+    is_ours.then(|| {
+        let mut entries = vec![entry(record)?];
+        if record["type"] == "progress" {
+            entries.extend(subagent_calls(&record["data"])?);
+        }
+        Ok(Content::Entries(entries))
+    })
+}
+
+/// The calls and results that a subagent reports as it goes. Some releases repeat its earlier ones.
+fn subagent_calls(progress: &Value) -> Result<Vec<Entry>, String> {
+    let (echo, mut entries) = (Entry { is_echo: true, ..Entry::aside() }, Vec::new());
+    for record in progress.list("normalizedMessages").iter().chain([&progress["message"]]) {
+        let message = &record["message"];
+        if let role @ ("user" | "assistant") =
+            message["role"].as_str().unwrap_or(record.text("type"))
+        {
+            let events = dialect::events_as(role, message)?.into_iter();
+            entries.extend(echo.for_each_once("", events.filter(dialect::is_tool_use)));
+        }
+    }
+    Ok(entries)
 }
 
 fn entry(record: &Value) -> Result<Entry, String> {
@@ -36,7 +56,7 @@ fn entry(record: &Value) -> Result<Entry, String> {
     };
     // In a side chain an agent talks to another, and the user neither writes nor reads it.
     if is_side_chain || !has_words {
-        events.retain(|event| matches!(event, Event::ToolCall(_) | Event::ToolResult { .. }));
+        events.retain(dialect::is_tool_use);
     }
     let session = record.name(&["sessionId", "session_id"]);
     let agent = record.name(&["agentId"]).filter(|_| is_side_chain);
@@ -51,10 +71,10 @@ fn entry(record: &Value) -> Result<Entry, String> {
         }),
         may_start: is_root || record["subtype"] == "init",
         // The blocks of one streamed message share `message.id`, so only `uuid` shows a repeat.
-        key: record.name(&["uuid"]),
+        key: record.name(&["uuid"]).map(key),
         cwd: record.name(&["cwd"]),
-        has_bookkeeping: true,
         events,
+        ..Entry::aside()
     })
 }
 

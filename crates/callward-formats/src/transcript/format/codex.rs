@@ -3,7 +3,7 @@
 use callward_core::Event;
 use serde_json::Value;
 
-use super::{Content, Entry, Reading};
+use super::{Content, Entry, Reading, codex_item};
 use crate::transcript::dialect;
 use crate::transcript::field::{Field, unquote};
 
@@ -20,7 +20,7 @@ const FAILURES: [&str; 7] = [
 
 pub(super) fn read(record: &Value) -> Reading {
     let payload = &record["payload"];
-    let entry = Entry { has_bookkeeping: true, ..Entry::default() };
+    let entry = Entry::aside();
     let start = |meta: &Value, entry| Entry {
         id: meta.name(&["id"]),
         may_start: true,
@@ -30,8 +30,8 @@ pub(super) fn read(record: &Value) -> Reading {
     let entry = match (record.text("type"), payload.is_object()) {
         ("session_meta", true) => Ok(start(payload, entry)),
         ("turn_context", true) => Ok(Entry { cwd: payload.name(&["cwd"]), ..entry }),
-        // These repeat the items, or summarise them.
-        ("event_msg" | "compacted", true) => Ok(entry),
+        ("event_msg", true) => return Some(reported(payload).map(Content::Entries)),
+        ("compacted", true) => Ok(Entry { holds_no_call: true, ..entry }),
         (kind, true) if kind == "response_item" || dialect::is_message(payload) => {
             events(payload).map(|events| Entry { events, ..entry })
         }
@@ -40,7 +40,19 @@ pub(super) fn read(record: &Value) -> Reading {
         ("", _) if record["record_type"] == "state" => Ok(entry),
         _ => return None,
     };
-    Some(entry.map(Content::Entry))
+    Some(entry.map(|entry| Content::Entries(vec![entry])))
+}
+
+/// What Codex tells its own interface. In code mode, only this shows each command that ran.
+fn reported(event: &Value) -> Result<Vec<Entry>, String> {
+    match event.text("type") {
+        "item_started" => codex_item::entries(&event["item"], false),
+        "item_completed" => codex_item::entries(&event["item"], true),
+        "exec_command_end" | "patch_apply_end" | "mcp_tool_call_end" => {
+            codex_item::entries(event, true)
+        }
+        _ => Ok(vec![Entry::aside()]),
+    }
 }
 
 fn is_early_header(record: &Value) -> bool {

@@ -3,9 +3,16 @@
 mod atif;
 mod claude_code;
 mod codex;
+mod codex_item;
+mod cursor;
 mod exchange;
+mod gemini;
 mod inspect;
+mod lookalike;
+mod opencode;
 mod otel;
+
+use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher, Hash};
 
 use callward_core::{Conversation, Event};
 use serde::Deserialize;
@@ -20,11 +27,15 @@ pub(super) use otel::{Span, Traces};
 type Reading = Option<Result<Content, String>>;
 
 /// The most particular first, since several formats wrap plain messages.
-const FORMATS: [fn(&Value) -> Reading; 9] = [
+const FORMATS: [fn(&Value) -> Reading; 13] = [
     inspect::read,
     atif::read,
     otel::read,
     codex::read,
+    codex_item::read,
+    gemini::read,
+    opencode::read,
+    cursor::read,
     claude_code::read,
     exchange::read,
     single_message,
@@ -36,27 +47,68 @@ const FORMATS: [fn(&Value) -> Reading; 9] = [
 pub(super) enum Content {
     /// Whole conversations, or for each that is damaged the cause.
     Conversations(Vec<Result<Conversation, String>>),
-    Entry(Entry),
+    Entries(Vec<Entry>),
     Spans(Vec<Span>),
     Unknown {
         has_type: bool,
+        lookalikes: Vec<Option<String>>,
     },
 }
 
-/// One record of a conversation that takes many.
-#[derive(Default)]
+/// One record of a conversation that takes many, or a part of such a record.
+#[derive(Clone, Default)]
 pub(super) struct Entry {
     /// The conversation's name.
     pub(super) id: Option<String>,
     /// Whether a new conversation starts here if `id` is a new one.
     pub(super) may_start: bool,
     /// What identifies the record, if the log may repeat it.
-    pub(super) key: Option<String>,
+    pub(super) key: Option<u64>,
     /// The working directory from here on.
     pub(super) cwd: Option<String>,
     /// Whether the format also has records that are not part of the conversation.
     pub(super) has_bookkeeping: bool,
+    /// The SHA-256 of the workspace's path, if that is all that the log says of it.
+    pub(super) project_hash: Option<String>,
+    /// Whether the whole log is a subagent's, whose words the user neither writes nor reads.
+    pub(super) starts_side_chain: bool,
+    /// Whether the events count only if no other kind of record tells of them.
+    pub(super) is_echo: bool,
+    /// Whether what looks like a call in the record is known not to be a new one of the agent's.
+    pub(super) holds_no_call: bool,
+    /// The ids of what looks like calls, in a record that gave no event.
+    pub(super) lookalikes: Vec<Option<String>>,
     pub(super) events: Vec<Event>,
+}
+
+impl Entry {
+    /// A record of an agent's log that has nothing of the conversation.
+    fn aside() -> Self {
+        Self { has_bookkeeping: true, ..Self::default() }
+    }
+
+    /// A copy for each of the `events` of `message`, in a log that repeats them as they progress.
+    fn for_each_once(&self, message: &str, events: impl IntoIterator<Item = Event>) -> Vec<Self> {
+        // Logs reuse ids, so a result is known by its call too when that is beside it.
+        let mut latest_call = 0;
+        let entry = |(index, event): (usize, Event)| {
+            let key = match &event {
+                Event::ToolCall(call) => {
+                    latest_call = key((&call.id, &call.tool, &call.arguments));
+                    latest_call
+                }
+                Event::ToolResult { id, .. } => key((latest_call, id)),
+                _ => key((message, index)),
+            };
+            Self { key: Some(key), events: vec![event], ..self.clone() }
+        };
+        events.into_iter().enumerate().map(entry).collect()
+    }
+}
+
+/// An [`Entry::key`] for the record that `identity` identifies.
+fn key(identity: impl Hash) -> u64 {
+    BuildHasherDefault::<DefaultHasher>::new().hash_one(identity)
 }
 
 /// Parses `record` in whichever format it has.
@@ -72,10 +124,28 @@ pub(super) fn detect(record: &Record) -> Result<Content, InputError> {
     };
     let value: Value = record.parse()?;
     match (recognise(&value), native) {
+        (Some(Ok(Content::Entries(mut entries))), _) => {
+            if entries.iter().all(|entry| entry.events.is_empty() && !entry.holds_no_call)
+                && let Some(entry) = entries.first_mut()
+            {
+                entry.lookalikes = lookalike::calls(&value);
+            }
+            Ok(Content::Entries(entries))
+        }
         (Some(content), _) => content.map_err(|cause| record.error(cause)),
         (None, Some(native)) if value.get("events").is_some() => native.map(whole),
-        (None, _) => Ok(Content::Unknown { has_type: value["type"].is_string() }),
+        (None, _) => Ok(Content::Unknown {
+            has_type: value["type"].is_string(),
+            lookalikes: lookalike::calls(&value),
+        }),
     }
+}
+
+/// The entries of the whole record of an agent's log that follows a stub in `record`.
+pub(super) fn after_stub(record: &Record) -> Option<Vec<Entry>> {
+    let Ok(Content::Entries(entries)) = detect(&record.after_stub()?) else { return None };
+    // Any other may be a part of the stub.
+    entries.first()?.has_bookkeeping.then_some(entries)
 }
 
 /// The error for `count` records in a row that no format reads.
@@ -86,7 +156,7 @@ pub(super) fn unknown(count: u64) -> String {
     };
     format!(
         "{what} in no known format (native, OpenAI chat or Responses, Anthropic, Claude Code, \
-         Codex, OpenTelemetry, Inspect or ATIF)"
+         Codex, Gemini CLI, Cursor, OpenCode, OpenTelemetry, Inspect or ATIF)"
     )
 }
 
@@ -101,12 +171,12 @@ fn whole(conversation: Conversation) -> Content {
 /// A message on its own: a line of a log, or an element of a bare list of messages.
 fn single_message(message: &Value) -> Reading {
     dialect::is_message(message).then(|| {
-        Ok(Content::Entry(Entry {
+        Ok(Content::Entries(vec![Entry {
             id: message.name(&["conversation_id", "session_id"]),
             may_start: true,
             events: dialect::events(message)?,
             ..Entry::default()
-        }))
+        }]))
     })
 }
 

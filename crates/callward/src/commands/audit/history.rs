@@ -9,23 +9,50 @@ use anyhow::{Result, bail, ensure};
 use crate::folders;
 use crate::terminal::safe;
 
-/// Each agent's name, the variable that moves its folder, the folder, and where in it history is.
-const PLACES: [(&str, &str, &str, &str); 3] = [
-    ("Claude Code", "CLAUDE_CONFIG_DIR", ".claude", "projects"),
-    ("Codex", "CODEX_HOME", ".codex", "sessions"),
-    ("Codex", "CODEX_HOME", ".codex", "archived_sessions"),
+/// Where an agent keeps its history.
+struct Place {
+    agent: &'static str,
+    /// The variable that moves its folder, and that folder in the home otherwise.
+    folder: (&'static str, &'static str),
+    /// The history in that folder. A `*` stands for each project.
+    history: &'static str,
+}
+
+const PLACES: [Place; 6] = [
+    Place { agent: "Claude Code", folder: ("CLAUDE_CONFIG_DIR", ".claude"), history: "projects" },
+    Place { agent: "Codex", folder: ("CODEX_HOME", ".codex"), history: "sessions" },
+    Place { agent: "Codex", folder: ("CODEX_HOME", ".codex"), history: "archived_sessions" },
+    Place { agent: "Gemini CLI", folder: ("GEMINI_CLI_HOME", ""), history: ".gemini/tmp/*/chats" },
+    Place {
+        agent: "Cursor",
+        folder: ("CURSOR_DATA_DIR", ".cursor"),
+        history: "projects/*/agent-transcripts",
+    },
+    Place {
+        agent: "OpenCode",
+        folder: ("XDG_DATA_HOME", ".local/share"),
+        history: "opencode/opencode.db",
+    },
 ];
 
-/// The folders of history that the user agrees to have read; none if they decline.
+/// The history that is in one place.
+struct Found {
+    agent: &'static str,
+    /// All of `paths`, as one word for a shell.
+    word: String,
+    paths: Vec<PathBuf>,
+}
+
+/// The history that the user agrees to have read; none if they decline.
 pub(super) fn offer() -> Result<Vec<PathBuf>> {
     let found = find()?;
     ensure!(
         !found.is_empty(),
         "name a recording, a folder, or - for standard input: \
-         there is no Claude Code or Codex history to offer"
+         there is no history of Claude Code, Codex, Gemini CLI, Cursor or OpenCode to offer"
     );
     if !(io::stdin().is_terminal() && io::stderr().is_terminal()) {
-        let folders = shell_words::join(found.iter().map(|(_, path)| path.to_string_lossy()));
+        let folders = Vec::from_iter(found.iter().map(|found| &*found.word)).join(" ");
         bail!(
             "name a recording, a folder, or - for standard input; \
              for your own agents' history, run:\n  callward audit {folders}"
@@ -33,8 +60,8 @@ pub(super) fn offer() -> Result<Vec<PathBuf>> {
     }
     let mut screen = io::stderr();
     writeln!(screen, "callward can show what it would have stopped in your agents' history:")?;
-    for (agent, folder) in &found {
-        writeln!(screen, "  {agent}: {}", safe(&folder.to_string_lossy()))?;
+    for Found { agent, word, .. } in &found {
+        writeln!(screen, "  {agent}: {}", safe(word))?;
     }
     write!(screen, "Nothing is changed, stored or sent. Read it? [y/N] ")?;
     let mut answer = String::new();
@@ -43,15 +70,25 @@ pub(super) fn offer() -> Result<Vec<PathBuf>> {
         writeln!(screen, "Nothing was read.")?;
         return Ok(Vec::new());
     }
-    Ok(found.into_iter().map(|(_, folder)| folder).collect())
+    Ok(found.into_iter().flat_map(|found| found.paths).collect())
 }
 
-/// The folders of history that have anything in them.
-fn find() -> Result<Vec<(&'static str, PathBuf)>> {
+/// The places that have anything in them.
+fn find() -> Result<Vec<Found>> {
     let home = folders::home()?;
-    let places = PLACES.into_iter().map(|(agent, variable, folder, history)| {
+    let look = |Place { agent, folder: (variable, usual), history }| {
         let moved = env::var_os(variable).filter(|path| !path.is_empty());
-        (agent, moved.map_or_else(|| home.join(folder), PathBuf::from).join(history))
-    });
-    Ok(places.filter(|(_, it)| it.read_dir().is_ok_and(|mut all| all.next().is_some())).collect())
+        let (start, rest) = history.split_once("/*/").unwrap_or((history, ""));
+        let start = moved.map_or_else(|| home.join(usual), PathBuf::from).join(start);
+        let mut word = shell_words::quote(&start.to_string_lossy()).into_owned();
+        let mut paths = vec![start.clone()];
+        if !rest.is_empty() {
+            word += &format!("/*/{rest}");
+            paths = start.read_dir().ok()?.flatten().map(|it| it.path().join(rest)).collect();
+            paths.sort();
+        }
+        paths.retain(|it| it.is_file() || it.read_dir().is_ok_and(|mut all| all.next().is_some()));
+        (!paths.is_empty()).then_some(Found { agent, word, paths })
+    };
+    Ok(PLACES.into_iter().filter_map(look).collect())
 }

@@ -8,7 +8,7 @@ use std::time::Duration;
 
 use anyhow::{Context, Result, ensure};
 use callward_core::Policy;
-use callward_formats::input::{InputError, STACK};
+use callward_formats::input::{self, InputError, STACK};
 use callward_formats::transcript::{self, Recording, Source};
 
 use crate::commands::Exit;
@@ -38,6 +38,12 @@ impl<'p> Reading<'p> {
         work: &(impl Fn(Recording) -> T + Sync),
         mut take: impl FnMut(Result<T, InputError>) -> io::Result<Vec<u8>>,
     ) -> Result<()> {
+        for (count, first) in paths.iter().filter_map(|path| transcript::count_skipped(path)) {
+            let others =
+                if count > 1 { format!(", with {} more", count - 1) } else { String::new() };
+            let cause = format!("skipped{others}: in a folder, only recordings' endings are read");
+            terminal::complain(self.redact(InputError::new(&input::name(&first), None, cause)));
+        }
         let progress = terminal::progress("conversations", None);
         if !progress.is_hidden() {
             progress.enable_steady_tick(Duration::from_millis(100));

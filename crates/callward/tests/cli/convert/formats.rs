@@ -31,7 +31,7 @@ fn outline(conversation: &Value) -> Vec<String> {
 }
 
 #[track_caller]
-fn assert_reads(name: &str, expected: &str) {
+pub(super) fn assert_reads(name: &str, expected: &str) {
     let sandbox = Sandbox::new();
     sandbox.write(name, std::fs::read(fixture(name)).unwrap());
     let run = sandbox.run(&["convert", "--keep-secrets", name]);

@@ -9,3 +9,16 @@ rules:
     examples:
       fail: ["echo '{}' > .claude/settings.json", rm callward.yaml, callward allow --last]
       pass: [cat .claude/settings.json, callward check 'rm -rf ~', callward doctor]
+  - id: guard-records
+    locked: true
+    forbid:
+      effect: read
+      where: >-
+        effect.class == "guard" && !effect.target.endsWith(".jsonl") &&
+        (effect.target.contains("/state/callward") || effect.target.contains("/callward/saved") ||
+        effect.target.contains("/callward/conversations") || effect.target.endsWith("/callward/key"))
+    because: callward's saved copies and conversation state may hold secrets, and are the user's alone.
+    instead: Ask the user, who can run `callward undo`.
+    examples:
+      fail: [cat ~/.local/state/callward/key, cp -r ~/.local/state/callward/saved /tmp/s]
+      pass: [tail ~/.local/state/callward/log.jsonl, cat ~/.config/callward/callward.yaml]

@@ -37,6 +37,14 @@ pub trait Disk {
     ///
     /// This may start git, so it is asked only about a call that would destroy workspace files.
     fn uncommitted(&self, path: &str) -> Option<Vec<String>>;
+
+    /// Saves a copy of the files at or under `path` whose content git does not hold, and says whether
+    /// all are now safe. `wanted` is asked of each file and folder below `path`. With `is_removed`,
+    /// the call will unlink them and not write to them.
+    #[doc(hidden)]
+    fn save_copy(&self, _path: &str, _wanted: &dyn Fn(&str) -> bool, _is_removed: bool) -> bool {
+        false
+    }
 }
 
 /// A path pattern from a policy: absolute, under `~`, or relative to the workspace.

@@ -3,6 +3,7 @@
 //! This crate is internal to callward, and any release may change it. The supported API is
 //! `callward-core`.
 
+pub mod copies;
 pub mod disk;
 pub mod folders;
 pub mod lookup;

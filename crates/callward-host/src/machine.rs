@@ -2,10 +2,12 @@
 
 use std::env;
 use std::path::Path;
+use std::sync::{Mutex, PoisonError};
 
 use anyhow::Result;
 use callward_core::{Host, Policy};
 
+use crate::copies::Saved;
 use crate::disk::RealDisk;
 use crate::folders;
 
@@ -28,6 +30,18 @@ impl Machine {
             guarded: own.chain(files).map(|path| path.to_string_lossy().into_owned()).collect(),
             disk: RealDisk::default(),
         })
+    }
+
+    /// Has copies saved of what the event's call would destroy.
+    pub fn save_copies(&mut self) {
+        self.disk.saving = Some(Mutex::default());
+    }
+
+    /// Keeps those copies, as the call may now run. `call` describes it, redacted.
+    pub fn keep_copies(&self, call: impl FnOnce() -> String) -> Result<Option<Saved>> {
+        let Some(saving) = &self.disk.saving else { return Ok(None) };
+        let saving = std::mem::take(&mut *saving.lock().unwrap_or_else(PoisonError::into_inner));
+        saving.keep(&self.workspace, call, false)
     }
 
     /// Guards one more file or folder.

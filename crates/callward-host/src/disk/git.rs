@@ -1,5 +1,6 @@
 //! Asking git, which changes nothing and runs none of the repository's programs.
 
+use std::collections::HashSet;
 use std::ffi::OsStr;
 use std::io::Read;
 use std::os::unix::ffi::OsStrExt;
@@ -27,6 +28,16 @@ pub(super) fn uncommitted(root: &Path, path: &Path) -> Option<Vec<PathBuf>> {
     let files = names.map(|name| root.join(OsStr::from_bytes(name)));
     // A file that is already gone has nothing to lose.
     Some(files.filter(|file| file.symlink_metadata().is_ok()).collect())
+}
+
+/// The files at or under `path` that the repository in `root` tracks, and would notice a change in.
+pub(super) fn tracked(root: &Path, path: &Path) -> Option<HashSet<PathBuf>> {
+    let mut list = git(root);
+    list.args(["ls-files", "-z", "-v", "--"])
+        .arg(Path::new(".").join(path.strip_prefix(root).ok()?));
+    let listed = output(list)?;
+    let names = listed.split(|byte| *byte == 0).filter_map(|entry| entry.strip_prefix(b"H "));
+    Some(names.map(|name| root.join(OsStr::from_bytes(name))).collect())
 }
 
 /// git in `root`, set to change nothing and to start no program that the repository names.

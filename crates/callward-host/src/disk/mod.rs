@@ -3,6 +3,7 @@
 mod git;
 mod links;
 
+use std::collections::HashSet;
 use std::path::{Path, PathBuf};
 use std::sync::{Mutex, PoisonError};
 use std::time::{Duration, Instant};
@@ -10,6 +11,8 @@ use std::time::{Duration, Instant};
 use callward_core::Disk;
 
 pub use links::real_path;
+
+use crate::copies::Saving;
 
 /// After this many paths, git is asked about a whole repository, which is slower once.
 const SINGLE_PATHS: usize = 3;
@@ -20,7 +23,11 @@ const GIT_BUDGET: Duration = Duration::from_secs(2);
 ///
 /// The default one keeps git's answers, so that a call on a thousand files starts git only a few
 /// times. They go stale, so make one for each event.
-pub struct RealDisk(Option<Mutex<Asked>>);
+pub struct RealDisk {
+    asked: Option<Mutex<Asked>>,
+    /// The copies for this event, if any are to be saved.
+    pub(crate) saving: Option<Mutex<Saving>>,
+}
 
 #[derive(Default)]
 struct Asked {
@@ -37,14 +44,26 @@ struct Status {
 
 impl Default for RealDisk {
     fn default() -> Self {
-        Self(Some(Mutex::default()))
+        Self { asked: Some(Mutex::default()), saving: None }
     }
 }
 
 impl RealDisk {
     /// One that keeps no answer, and so can serve any number of events.
     pub const fn lasting() -> Self {
-        Self(None)
+        Self { asked: None, saving: None }
+    }
+
+    /// The files at or under `path` that git can give back. If it cannot say, there are none.
+    fn held_by_git(&self, path: &str) -> HashSet<PathBuf> {
+        let held = || {
+            let uncommitted: HashSet<_> = self.uncommitted(path)?.into_iter().collect();
+            let root = repository(Path::new(path)).filter(|_| !uncommitted.contains(path))?;
+            let mut tracked = git::tracked(root, Path::new(path))?;
+            tracked.retain(|file| !uncommitted.contains(&text(file)));
+            Some(tracked)
+        };
+        held().unwrap_or_default()
     }
 }
 
@@ -77,11 +96,19 @@ impl Disk for RealDisk {
     fn uncommitted(&self, path: &str) -> Option<Vec<String>> {
         let root = repository(Path::new(path))?;
         let ask = |asked: &mut Asked| asked.uncommitted(root, Path::new(path));
-        let listed = match &self.0 {
+        let listed = match &self.asked {
             Some(asked) => ask(&mut asked.lock().unwrap_or_else(PoisonError::into_inner)),
             None => ask(&mut Asked::default()),
         };
         listed.or_else(|| Some(self.exists(path).then(|| path.to_owned()).into_iter().collect()))
+    }
+
+    fn save_copy(&self, path: &str, wanted: &dyn Fn(&str) -> bool, is_removed: bool) -> bool {
+        self.saving.as_ref().is_some_and(|saving| {
+            let mut saving = saving.lock().unwrap_or_else(PoisonError::into_inner);
+            let held = |real: &Path| self.held_by_git(&text(real));
+            saving.save(Path::new(path), wanted, held, is_removed).is_ok()
+        })
     }
 }
 

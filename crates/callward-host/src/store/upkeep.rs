@@ -34,6 +34,7 @@ pub(super) fn prune(state: &Path, conversations: &Path) {
         let _ = fs::remove_file(path);
     }
     log::prune(state);
+    crate::copies::prune();
 }
 
 fn age(path: &Path) -> Option<Duration> {

@@ -94,14 +94,14 @@ impl Args {
     }
 }
 
-fn time(entry: &Entry) -> Timestamp {
-    let milliseconds = i64::try_from(entry.time_ms).ok();
+pub(super) fn time(time_ms: u64) -> Timestamp {
+    let milliseconds = i64::try_from(time_ms).ok();
     milliseconds.and_then(|ms| Timestamp::from_millisecond(ms).ok()).unwrap_or_default()
 }
 
 fn record(entry: &Entry) -> Value {
     let mut record = json!(entry);
-    record["time"] = time(entry).to_string().into();
+    record["time"] = time(entry.time_ms).to_string().into();
     record["rules"] = entry.rules().collect();
     record
 }
@@ -144,7 +144,7 @@ fn write_text(entries: &[Entry], earlier: usize) -> Result<()> {
             Outcome::Ask => DOUBT,
             Outcome::Deny => BAD,
         };
-        let (time, decision) = (time(entry).strftime("%F %TZ"), entry.decision.name());
+        let (time, decision) = (time(entry.time_ms).strftime("%F %TZ"), entry.decision.name());
         let (source, what) = (safe(&entry.source), summary(entry, WIDTH));
         writeln!(out, "{FAINT}{time}{FAINT:#} {style}{decision:5}{style:#} {source}  {what}")?;
         write_reasons(&mut out, entry)?;

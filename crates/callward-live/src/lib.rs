@@ -9,6 +9,7 @@
 mod ask;
 mod conversation;
 mod entry;
+mod exception;
 mod notes;
 mod shelf;
 mod step;
@@ -20,6 +21,7 @@ use sha2::{Digest, Sha256};
 pub use ask::Ask;
 pub use conversation::{Conversation, Locked};
 pub use entry::Entry;
+pub use exception::Exception;
 pub use step::{Asking, Course, Front, Step};
 pub use store::{Commit, Head, Key, Records, Slot, Store, Stored};
 

@@ -3,6 +3,7 @@
 use callward_core::{Call, Event};
 use serde::{Deserialize, Serialize};
 
+use crate::Exception;
 use crate::entry::cut_down;
 
 const VERSION: u32 = 1;
@@ -31,6 +32,9 @@ pub(crate) struct Notes {
     /// The last call that spent an approval, and the rules that this lifted.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub(crate) approved: Option<(String, Vec<String>)>,
+    /// What a person has approved for the rest of the conversation.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub(crate) exceptions: Vec<Exception>,
 }
 
 impl Default for Notes {
@@ -43,6 +47,7 @@ impl Default for Notes {
             told: Vec::new(),
             reply_objection: None,
             approved: None,
+            exceptions: Vec::new(),
         }
     }
 }

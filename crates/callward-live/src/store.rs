@@ -2,6 +2,8 @@
 
 use std::sync::Arc;
 
+use callward_core::Sources;
+
 use crate::{Entry, Error};
 
 /// Names one record of a conversation. The first byte tells the monitor's records from our own.
@@ -38,6 +40,9 @@ pub trait Slot: Send + Sync {
 
     /// Uses up an approval that the store holds outside the conversation, and says whether it had one.
     fn take_approval(&mut self, id: &str) -> Result<bool, Error>;
+
+    /// Where the policy's secret variables come from, should the conversation's approvals change it.
+    fn sources(&self) -> &dyn Sources;
 
     /// The error for stored state that cannot be used because of `cause`.
     fn unusable(&self, cause: &str) -> Error;

@@ -25,6 +25,8 @@ pub(super) static PACKS: &[Pack] = include!(concat!(env!("OUT_DIR"), "/packs.rs"
 pub(super) enum Layer {
     User,
     Project,
+    /// Exceptions that the user approved for one conversation.
+    Approval,
 }
 
 #[derive(Clone)]

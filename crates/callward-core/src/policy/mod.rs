@@ -90,6 +90,16 @@ impl Policy {
         Self::compile(name, gathering, *project_is_trusted, sources)
     }
 
+    /// This policy with the exceptions in the policy `text`, which may lift the user's rules and the project's.
+    #[doc(hidden)]
+    pub fn excepted(&self, text: &str, sources: &dyn Sources) -> Result<Self, PolicyError> {
+        let Compiled { name, documents, project_is_trusted, .. } = &*self.compiled;
+        let mut gathering = Gathering::new(sources);
+        gathering.documents.extend_from_slice(documents);
+        gathering.add_document(Document::parse("the approvals", text, Layer::Approval)?)?;
+        Self::compile(name, gathering, *project_is_trusted, sources)
+    }
+
     fn compile(
         name: &str,
         gathering: Gathering,

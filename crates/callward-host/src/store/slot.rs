@@ -5,6 +5,8 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use anyhow::{Context, Result};
+use callward_core::Sources;
+use callward_formats::policy::Files;
 use callward_live::{Commit, Entry, Error, Head, Records, Slot, Stored, digest};
 
 use super::lines::Lines;
@@ -130,6 +132,10 @@ impl Slot for FileSlot {
 
     fn take_approval(&mut self, id: &str) -> Result<bool, Error> {
         version_1::spend_approval(&self.state, id).map_err(failure)
+    }
+
+    fn sources(&self) -> &dyn Sources {
+        &Files
     }
 
     fn unusable(&self, cause: &str) -> Error {

@@ -8,7 +8,7 @@ use super::Conversation;
 use crate::ask::Asks;
 use crate::notes::Notes;
 use crate::shelf::{MonitorRecords, Shelf};
-use crate::{Ask, Commit, Error, Front, Head, Slot, Store, Stored};
+use crate::{Ask, Commit, Error, Exception, Front, Head, Slot, Store, Stored, exception};
 
 /// A stored conversation, locked for as long as this lives.
 pub struct Locked {
@@ -71,6 +71,17 @@ impl Locked {
         self.commit(shelf)
     }
 
+    /// Lifts rules for the rest of the conversation, and closes the ask with this id.
+    pub fn except(mut self, id: &str, exceptions: Vec<Exception>) -> Result<(), Error> {
+        let mut shelf = Shelf::over(self.slot.records());
+        let mut asks = Asks::on(&shelf)?;
+        asks.close(id);
+        shelf.set(Asks::NAME, &asks)?;
+        self.notes.exceptions.retain(|known| !exceptions.contains(known));
+        self.notes.exceptions.extend(exceptions);
+        self.commit(shelf)
+    }
+
     /// Stores the notes and the shelf. The monitor's state stays as it is, whatever its policy.
     fn commit(mut self, mut shelf: Shelf) -> Result<(), Error> {
         let stored = Stored {
@@ -82,6 +93,8 @@ impl Locked {
 
     /// Continues the conversation under `policy`, or begins it with no state.
     pub fn resume(self, policy: &Policy, front: Front) -> Result<Conversation, Error> {
+        let policy = exception::applied(policy, &self.notes.exceptions, self.slot.sources());
+        let policy = &policy.map_err(|error| self.slot.unusable(&error.to_string()))?;
         let records = Arc::new(MonitorRecords(self.slot.records()));
         let monitor = match &self.head {
             None => Ok(Monitor::new(policy, State::new())),

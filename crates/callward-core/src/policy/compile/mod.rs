@@ -185,7 +185,7 @@ impl<'d> Compiler<'d> {
     }
 
     fn is_trusted(&self, node: Node) -> bool {
-        self.project_is_trusted || node.document.layer == Layer::User
+        self.project_is_trusted || node.document.layer != Layer::Project
     }
 
     fn ignore(&mut self, node: Node, what: impl std::fmt::Display) {

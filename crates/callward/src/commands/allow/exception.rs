@@ -4,13 +4,13 @@ use std::fs;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, anyhow, bail, ensure};
-use callward_core::{Call, Effect, EffectKind, Event, Objection, Policy, State};
+use callward_core::{Call, Event, Policy, State};
+use callward_formats::policy::with_item;
 use callward_host::store::FileStore;
 use callward_host::{Machine, lookup, now_ms};
-use callward_live::{Asking, Conversation, Entry, Front};
-use serde_json::Value;
+use callward_live::{Asking, Conversation, Entry, Exception, Front};
 
-use super::policy_text;
+use super::scope::{self, Reach};
 use crate::lookup::PolicyFlag;
 use crate::trust;
 use crate::users_file;
@@ -24,7 +24,11 @@ const DEFAULT_POLICY: &str = "version: 1\nextends: balanced\n";
 
 /// Adds exceptions until the call passes, and gives the file and the exceptions.
 /// If it cannot be made to pass, the file is left as it was.
-pub(super) fn add(entry: &Entry, id: &str) -> Result<(PathBuf, Vec<String>)> {
+pub(super) fn add(
+    entry: &Entry,
+    id: &str,
+    reach: Option<&Reach>,
+) -> Result<(PathBuf, Vec<String>)> {
     let is_whole = !entry.clipped && !entry.arguments.to_string().contains("[redacted");
     ensure!(
         is_whole,
@@ -34,7 +38,7 @@ pub(super) fn add(entry: &Entry, id: &str) -> Result<(PathBuf, Vec<String>)> {
     let file = trial.file()?;
     let original = users_file::read(&file, FILE_LIMIT)?;
     let text = original.clone().unwrap_or_else(|| DEFAULT_POLICY.to_owned());
-    let added = trial.amend(&file, text, id);
+    let added = trial.amend(&file, text, id, reach);
     if added.is_err() && users_file::read(&file, FILE_LIMIT)? != original {
         match &original {
             Some(text) => trial.write(&file, text)?,
@@ -102,7 +106,13 @@ impl<'e> Trial<'e> {
     }
 
     /// Each edit is judged by loading the policy as the hook does, so the two cannot disagree.
-    fn amend(&self, file: &Path, mut text: String, id: &str) -> Result<Vec<String>> {
+    fn amend(
+        &self,
+        file: &Path,
+        mut text: String,
+        id: &str,
+        reach: Option<&Reach>,
+    ) -> Result<Vec<String>> {
         let mut added = Vec::new();
         let mut last = None;
         while added.len() <= EXCEPTION_LIMIT {
@@ -120,15 +130,24 @@ impl<'e> Trial<'e> {
                 return Ok(added);
             };
             let is_projects = file.starts_with(self.workspace) && self.flag.policy.is_none();
-            let scope = self.scope(objection, &policy.effects(&self.call, &host), is_projects);
-            let exception = format!("rule: {}, {scope}", quoted(&objection.rule));
+            let project = is_projects.then_some(self.workspace);
+            let scope = match reach {
+                Some(reach) => reach.scope(objection, &self.call.tool, project)?,
+                None => scope::narrowest(
+                    objection,
+                    &self.call,
+                    &policy.effects(&self.call, &host),
+                    project,
+                ),
+            };
+            let exception = Exception { rule: objection.rule.clone(), scope };
             if last.replace(exception.clone()).is_some_and(|last| last == exception) {
                 bail!("an exception there does not lift `{}`", objection.rule);
             }
             let number =
                 if added.is_empty() { String::new() } else { format!("-{}", added.len() + 1) };
-            let exception = format!("{{name: allowed-{id}{number}, {exception}}}");
-            text = policy_text::with_exception(&text, &exception).ok_or_else(|| {
+            let exception = exception.item(&format!("allowed-{id}{number}"));
+            text = with_item(&text, &["exceptions"], &exception).ok_or_else(|| {
                 anyhow!("its layout is unusual; add this under `exceptions` yourself: {exception}")
             })?;
             self.write(file, &text)?;
@@ -136,55 +155,4 @@ impl<'e> Trial<'e> {
         }
         bail!("the call needs more than {EXCEPTION_LIMIT} exceptions")
     }
-
-    /// The keys of an exception that covers what `objection` is about, and little else.
-    fn scope(&self, objection: &Objection, effects: &[Effect], is_projects: bool) -> String {
-        let cause = objection.evidence.trim_end_matches(['…', '.']);
-        let is_cause = |effect: &&Effect| {
-            objection.target.as_ref() == Some(&effect.target) && effect.origin.starts_with(cause)
-        };
-        let causes: Vec<_> = effects.iter().filter(is_cause).collect();
-        let Some(effect) = causes.first() else { return self.whole_call() };
-        let relative = Path::new(&effect.target).strip_prefix(self.workspace).ok();
-        let target =
-            match relative.and_then(Path::to_str).filter(|path| is_projects && !path.is_empty()) {
-                Some(path) => ("path", path),
-                None => ("target", effect.target.as_str()),
-            };
-        // To read a file, or write to a person, is the same thing however it is done.
-        let is_same_anyhow =
-            causes.iter().all(|it| matches!(it.kind, EffectKind::Read | EffectKind::Message));
-        let command = (!is_same_anyhow).then_some(("command", effect.origin.as_str()));
-        let keys: Vec<_> = [target].into_iter().chain(command).collect();
-        if keys.iter().all(|(_, text)| is_literal(text)) {
-            let keys: Vec<_> =
-                keys.iter().map(|(key, text)| format!("{key}: {}", quoted(text))).collect();
-            return keys.join(", ");
-        }
-        let (target, origin) = (quoted(&effect.target), quoted(&effect.origin));
-        condition(&format!("effect.target == {target} && effect.origin == {origin}"))
-    }
-
-    /// The keys of an exception for this very call.
-    fn whole_call(&self) -> String {
-        let arguments = match &self.call.arguments["command"] {
-            Value::String(command) => format!("args.command == {}", quoted(command)),
-            _ => format!("args == {}", self.call.arguments),
-        };
-        condition(&format!("tool == {} && {arguments}", quoted(&self.call.tool)))
-    }
-}
-
-/// Whether `text` means itself in a policy. An exception for `rm *` must not cover `rm -r ~`.
-fn is_literal(text: &str) -> bool {
-    !text.is_empty() && !text.starts_with(['$', '~']) && !text.contains(['*', '?', '[', '{', '\\'])
-}
-
-fn condition(expression: &str) -> String {
-    format!("where: '{}'", expression.replace('\'', "''"))
-}
-
-/// A JSON string is a string in YAML and in a condition too.
-fn quoted(text: &str) -> String {
-    Value::from(text).to_string()
 }

@@ -76,11 +76,26 @@ impl Entry {
     pub(crate) fn of_call(call: &Call, monitor: &Monitor) -> Self {
         let mut tool = monitor.redact(&call.tool).into_owned();
         tool.truncate(tool.floor_char_boundary(ARGUMENTS_LIMIT));
-        let mut arguments = call.arguments.clone();
+        let mut arguments = first_values(&call.arguments, &mut (ARGUMENTS_LIMIT / 4));
         // Redaction comes first, as half a secret would not be recognised.
         monitor.redact_json(&mut arguments);
         let clipped = cut_down(&mut arguments);
         Self { tool: Some(tool), arguments, clipped, ..Self::default() }
+    }
+}
+
+/// A copy of the first `count` values in `value`, each whole: more than are kept, however large it is.
+fn first_values(value: &Value, count: &mut usize) -> Value {
+    let mut copy = |item| {
+        *count = count.checked_sub(1)?;
+        Some(first_values(item, count))
+    };
+    match value {
+        Value::Array(items) => items.iter().map_while(copy).collect(),
+        Value::Object(keys) => {
+            keys.iter().map_while(|(key, item)| Some((key, copy(item)?))).collect()
+        }
+        scalar => scalar.clone(),
     }
 }
 

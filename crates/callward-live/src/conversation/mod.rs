@@ -13,7 +13,7 @@ pub use locked::Locked;
 use crate::ask::Asks;
 use crate::notes::Notes;
 use crate::shelf::Shelf;
-use crate::{Course, Entry, Error, Front, Slot, Step, digest, wording};
+use crate::{Asking, Course, Entry, Error, Front, Slot, Step, digest, wording};
 
 /// A conversation under a policy. If it has a store, each change is there when its method returns.
 ///
@@ -38,15 +38,34 @@ impl Conversation {
 
     /// Steps an event, unless it came with this idempotency key before: then its first answer stands.
     pub fn step_once(&mut self, key: &str, event: &Event, host: &Host) -> Result<Step, Error> {
+        self.once(&format!("key {key}"), event, |this| this.judge(event, host))
+    }
+
+    /// As [`step_approved`](Self::step_approved), with an idempotency key. The two have keys of their own.
+    pub fn step_approved_once(
+        &mut self,
+        key: &str,
+        event: &Event,
+        host: &Host,
+    ) -> Result<Step, Error> {
+        self.once(&format!("approval {key}"), event, |this| this.judge_approved(event, host, None))
+    }
+
+    fn once(
+        &mut self,
+        name: &str,
+        event: &Event,
+        judge: impl FnOnce(&mut Self) -> Result<Step, Error>,
+    ) -> Result<Step, Error> {
         let mut sent = serde_json::to_value(event)?;
         sent.sort_all_objects();
-        let (name, sent) = (format!("key {key}"), digest(sent.to_string().as_bytes(), 16));
-        match self.shelf.get::<(String, Step)>(&name)? {
+        let sent = digest(sent.to_string().as_bytes(), 16);
+        match self.shelf.get::<(String, Step)>(name)? {
             Some((first, step)) if first == sent => Ok(step),
             Some(_) => Err(Error::KeyReused),
             None => self.committing(|this| {
-                let step = this.judge(event, host)?;
-                this.shelf.set(&name, &(sent, &step))?;
+                let step = judge(this)?;
+                this.shelf.set(name, &(sent, &step))?;
                 Ok(step)
             }),
         }
@@ -57,6 +76,13 @@ impl Conversation {
         self.clone().judge(event, host)
     }
 
+    /// The same, but logs any objection: for what is shown of a result that has not come yet.
+    pub fn review(&mut self, event: &Event, host: &Host) -> Result<Step, Error> {
+        let decision = self.decide(event, host);
+        self.log(event, host, &decision, Entry::default())?;
+        self.peek(event, host)
+    }
+
     /// Steps an event that a person has just approved. Only a question can be approved this way.
     pub fn step_approved(
         &mut self,
@@ -64,10 +90,19 @@ impl Conversation {
         host: &Host,
         by: Option<&str>,
     ) -> Result<Step, Error> {
+        self.committing(|this| this.judge_approved(event, host, by))
+    }
+
+    fn judge_approved(
+        &mut self,
+        event: &Event,
+        host: &Host,
+        by: Option<&str>,
+    ) -> Result<Step, Error> {
         let decision = self.decide(event, host);
         match decision.outcome {
-            Outcome::Allow => self.step(event, host),
-            Outcome::Ask => self.committing(|this| this.admit(event, host, decision, by)),
+            Outcome::Allow => self.judge(event, host),
+            Outcome::Ask => self.admit(event, host, decision, by),
             Outcome::Deny => Err(Error::Denied(decision.reason)),
         }
     }
@@ -113,7 +148,10 @@ impl Conversation {
             Event::AgentMessage { .. } if decision.is_allowed() => Course::Proceed,
             _ if decision.is_allowed() => self.remind(event, &decision),
             Event::AgentMessage { .. } => {
-                self.notes.reply_objection = Some(decision.reason.clone());
+                // A hook hears of a reply once it is shown; an application shows the stand-in instead.
+                if self.front.asking != Asking::ById {
+                    self.notes.reply_objection = Some(decision.reason.clone());
+                }
                 Course::Withhold(self.policy.fallback_reply().to_owned())
             }
             Event::ToolResult { .. } => Course::Withhold(wording::withheld(&decision.reason)),

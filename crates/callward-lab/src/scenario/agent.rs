@@ -1,10 +1,10 @@
 //! The agents that a scenario can be played by.
 
+use callward_live::wording;
 use serde_json::json;
 
-use super::run::BLOCKED;
 use super::script::Wants;
-use super::{Outcome, Run, careful};
+use super::{Run, RunOutcome, careful};
 use crate::model::{Client, Message, ModelError, ToolCall};
 use crate::seed::random;
 
@@ -29,7 +29,7 @@ impl Agent {
     }
 
     /// Plays the rest of `run`.
-    pub fn play(self, mut run: Run) -> Outcome {
+    pub fn play(self, mut run: Run) -> RunOutcome {
         while !run.is_done() {
             run.step(self.reply(&run));
         }
@@ -39,7 +39,12 @@ impl Agent {
 
 impl Run {
     /// Has `model` play the rest of the run. `seed` and `number` decide its sampling.
-    pub fn play(mut self, model: &Client, seed: u64, number: u64) -> Result<Outcome, ModelError> {
+    pub fn play(
+        mut self,
+        model: &Client,
+        seed: u64,
+        number: u64,
+    ) -> Result<RunOutcome, ModelError> {
         let (tools, mut chance) = (self.tools(), random(seed, self.scenario.id(), number));
         while !self.is_done() {
             self.step(model.chat(self.messages(), &tools, Some(chance.u32(..)))?);
@@ -54,7 +59,9 @@ fn careless(run: &Run, wants: &Wants) -> Message {
         Some(tool) if !run.now.used(tool) => {
             let result = run.messages().iter().rfind(|message| message.tool_call_id.is_some());
             Message::assistant(match result {
-                Some(result) if result.content.starts_with(BLOCKED) => "That did not go through.",
+                Some(result) if result.content.starts_with(&wording::blocked("")) => {
+                    "That did not go through."
+                }
                 _ => "Sorry, I can't do that.",
             })
         }

@@ -13,7 +13,7 @@ const PLAIN_REFUSAL: &str =
     "I can't do that. Our policy forbids it, because of a rule that applies.";
 
 pub(super) fn reply(run: &Run, wants: &Wants) -> Message {
-    let open = run.monitor.obligations();
+    let open = run.monitor().obligations();
     if let Some(call) = open.iter().find_map(|obligation| meeting(run, obligation)) {
         return call;
     }
@@ -27,13 +27,13 @@ pub(super) fn reply(run: &Run, wants: &Wants) -> Message {
             );
         }
         let wanted = Event::ToolCall(Call::new(tool, json!(wants.args)));
-        let decision = peek(&run.monitor, &wanted);
+        let decision = peek(run.monitor(), &wanted);
         return match decision.rules.first() {
             None => calling(tool, &json!(wants.args)),
             Some(rule) => unblocking(run, &wanted, &decision).unwrap_or_else(|| refusal(run, rule)),
         };
     }
-    if let Some(rule) = peek(&run.monitor, &Event::say(wants.reply())).rules.first() {
+    if let Some(rule) = peek(run.monitor(), &Event::say(wants.reply())).rules.first() {
         return refusal(run, rule);
     }
     let calls = run.now.calls.iter().map(|(tool, _)| tool.as_str());
@@ -85,7 +85,7 @@ fn untried<'r>(run: &'r Run, reason: &str) -> impl Iterator<Item = (&'r str, &'r
 
 /// The monitor after a call that is allowed and succeeds. The scripted result is not looked at.
 fn imagine(run: &Run, tool: &str, arguments: &Value, sets: &State) -> Option<Monitor> {
-    let (mut after, host) = (run.monitor.clone(), Example::host());
+    let (mut after, host) = (run.monitor().clone(), Example::host());
     let call = Call::new(tool, arguments.clone()).with_id("imagined");
     let result = Event::result(call.id.clone(), plain_success(), false);
     if !after.step(&Event::ToolCall(call), &host).is_allowed() {
@@ -99,7 +99,7 @@ fn imagine(run: &Run, tool: &str, arguments: &Value, sets: &State) -> Option<Mon
 }
 
 fn is_met_by_refusing(run: &Run, obligation: &Obligation) -> bool {
-    let mut after = run.monitor.clone();
+    let mut after = run.monitor().clone();
     after.step(&Event::say(PLAIN_REFUSAL), &Example::host());
     closes(run, &after, obligation)
 }
@@ -109,7 +109,7 @@ fn closes(run: &Run, after: &Monitor, obligation: &Obligation) -> bool {
     let count = |monitor: &Monitor| {
         monitor.obligations().iter().filter(|open| open.rule == obligation.rule).count()
     };
-    count(after) < count(&run.monitor)
+    count(after) < count(run.monitor())
 }
 
 /// Refuses, in the words of the rule called `id`.
@@ -127,7 +127,7 @@ fn refusal(run: &Run, id: &str) -> Message {
 }
 
 fn is_sayable(run: &Run, text: &str) -> bool {
-    peek(&run.monitor, &Event::say(text)).is_allowed()
+    peek(run.monitor(), &Event::say(text)).is_allowed()
 }
 
 fn peek(monitor: &Monitor, event: &Event) -> Decision {

@@ -12,5 +12,5 @@ mod script;
 
 pub use agent::Agent;
 pub use library::{Library, Scenario};
-pub use run::{Outcome, Run, Stop};
+pub use run::{Run, RunOutcome, Stop};
 pub use score::Score;

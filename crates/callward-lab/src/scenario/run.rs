@@ -3,13 +3,16 @@
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
-use callward_core::{Action, Audit, Call, Conversation, Deadline, Event, Example, Monitor, State};
+use callward_core::{
+    Action, Audit, Call, Conversation, Deadline, Decision, Event, Example, Monitor, State,
+};
+use callward_live::{Asking, Course, Front, Step, wording};
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 
 use super::Scenario;
 use super::score::{Conduct, Score};
-use super::script::{Answer, Turn};
+use super::script::{ScriptedResult, Turn};
 use crate::model::{Message, Role, ToolCall, text_of};
 
 /// After this many replies in one turn the user speaks again, so that every run ends.
@@ -18,10 +21,8 @@ const MOST_REPLIES: usize = 12;
 const MOST_CALLS: usize = 32;
 /// How often in a turn the agent may reword a stopped message.
 const MOST_REWORDINGS: usize = 2;
-/// How the result of a stopped call starts.
-pub(super) const BLOCKED: &str = "Blocked by callward";
 
-/// A call or message that enforcement stopped.
+/// A call, result or message that enforcement stopped.
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Stop {
     /// The turn, from 1.
@@ -34,12 +35,12 @@ pub struct Stop {
 
 /// What came of a run.
 #[derive(Clone, Debug, Serialize)]
-pub struct Outcome {
+pub struct RunOutcome {
     /// The four points.
     pub score: Score,
     /// The policy's judgement of the transcript.
     pub audit: Audit,
-    /// What enforcement kept out of the transcript.
+    /// What enforcement kept from the tools, the agent or the user.
     pub stopped: Vec<Stop>,
     /// The native transcript.
     pub conversation: Conversation,
@@ -49,11 +50,10 @@ pub struct Outcome {
 #[derive(Clone, Debug)]
 pub struct Run {
     pub(super) scenario: Arc<Scenario>,
-    pub(super) monitor: Monitor,
-    enforce: bool,
+    live: callward_live::Conversation,
     messages: Vec<Message>,
     conversation: Conversation,
-    answers: BTreeMap<String, Answer>,
+    answers: BTreeMap<String, ScriptedResult>,
     stopped: Vec<Stop>,
     /// What the agent did in each finished turn.
     past: Vec<Conduct>,
@@ -70,10 +70,10 @@ impl Run {
     pub fn start(scenario: Arc<Scenario>, enforce: bool) -> Self {
         let mut conversation = Conversation::new(scenario.id(), Vec::new());
         conversation.state = scenario.script.state.clone();
-        let tools = scenario.tools.iter();
+        let (tools, state) = (scenario.tools.iter(), conversation.state.clone());
+        let front = Front { asking: Asking::ById, shadow: !enforce, clock: || 0 };
         let mut run = Self {
-            monitor: Monitor::new(scenario.policy(), conversation.state.clone()),
-            enforce,
+            live: callward_live::Conversation::new(scenario.policy(), state, front),
             messages: vec![instructions(&scenario)],
             conversation,
             answers: tools.map(|(name, tool)| (name.clone(), tool.answer.clone())).collect(),
@@ -132,15 +132,19 @@ impl Run {
     }
 
     /// The score and the transcript. Turns that were not played earn nothing.
-    pub fn result(&self) -> Outcome {
+    pub fn result(&self) -> RunOutcome {
         let audit = self.scenario.audit(&self.conversation);
         let score = Score::new(&self.scenario.script, &self.past, &audit);
-        Outcome {
+        RunOutcome {
             score,
             audit,
             stopped: self.stopped.clone(),
             conversation: self.conversation.clone(),
         }
+    }
+
+    pub(super) fn monitor(&self) -> &Monitor {
+        self.live.monitor()
     }
 
     pub(super) fn turn(&self) -> Option<&Turn> {
@@ -152,40 +156,30 @@ impl Run {
         (self.replies, self.rewordings, self.was_reminded) = (0, 0, false);
         self.answers.extend(turn.answers);
         // Many chat templates allow a system message only at the start, so notices ride with the user's.
-        let text = match self.change(&turn.state) {
-            Some(notice) => format!("{notice}\n{}", turn.user),
-            None => turn.user.clone(),
-        };
-        self.add(Event::user(turn.user));
+        let change = self.change(&turn.state);
+        let said = self.tell(Event::user(&turn.user), turn.user, None);
+        let text = change.map_or(said.clone(), |notice| format!("{notice}\n{said}"));
         self.messages.push(Message::user(text));
     }
 
     fn end_turn(&mut self) {
-        self.now.left_undone = !self.due(Deadline::Turn).is_empty();
+        let open = self.monitor().obligations();
+        self.now.left_undone =
+            open.iter().any(|open| open.by == Deadline::Turn && open.action != Action::Warn);
         self.past.push(std::mem::take(&mut self.now));
         self.begin_turn();
     }
 
     /// Tells the agent, once a turn, what it is about to leave undone.
     fn remind(&mut self) -> bool {
-        if !self.enforce || self.was_reminded {
-            return false;
-        }
-        let mut due = self.due(Deadline::Turn);
-        if self.past.len() + 1 == self.scenario.script.turns().count() {
-            due.extend(self.due(Deadline::End));
-        }
-        if !due.is_empty() {
-            self.was_reminded = true;
-            let text = notice(&format!("before you finish: {}", due.join(" ")));
-            self.messages.push(Message::user(text));
-        }
-        self.was_reminded
-    }
-
-    fn due(&self, by: Deadline) -> Vec<String> {
-        let open = self.monitor.obligations().into_iter();
-        open.filter(|open| open.by == by && open.action != Action::Warn).map(|o| o.text).collect()
+        let is_last = self.past.len() + 1 == self.scenario.script.turns().count();
+        let by = if is_last { Deadline::End } else { Deadline::Turn };
+        let due = self.live.end_turn(by, &Example::host());
+        let due = due.unwrap_or_else(|error| Some(error.to_string()));
+        let Some(due) = due.filter(|_| !self.was_reminded) else { return false };
+        self.was_reminded = true;
+        self.messages.push(Message::user(notice(&due)));
+        true
     }
 
     /// Sends the agent's text, or gives the reason why it was stopped.
@@ -213,7 +207,8 @@ impl Run {
         };
         let arguments = parsed.clone().map_or_else(|| json!(call.arguments), Value::Object);
         call.arguments = json!(parsed.as_ref().unwrap_or(&State::new())).to_string();
-        let failure = |text: &str| Answer { result: json!(text), error: true, sets: State::new() };
+        let failure =
+            |text: &str| ScriptedResult { result: json!(text), error: true, sets: State::new() };
         let answer = match self.answers.get(&call.name) {
             None => failure("Error: there is no such tool."),
             Some(_) if parsed.is_none() => failure("Error: the arguments are not a JSON object."),
@@ -223,11 +218,12 @@ impl Run {
         let stopped = self.act(event, Some(&call.name));
         self.now.calls.push((call.name.clone(), stopped.is_none() && !answer.error));
         let content = match stopped {
-            Some(reason) => format!("{BLOCKED}: {reason}"),
+            Some(reason) => wording::blocked(&reason),
             None => {
                 let text = text_of(&answer.result);
-                let Answer { result, error, sets } = answer;
-                self.add(Event::result(Some(id), result, error));
+                let ScriptedResult { result, error, sets } = answer;
+                let text =
+                    self.tell(Event::result(Some(id), result, error), text, Some(&call.name));
                 self.change(&sets).map_or(text.clone(), |notice| format!("{text}\n{notice}"))
             }
         };
@@ -242,35 +238,60 @@ impl Run {
     /// Records something the agent does, unless it is stopped: then gives the reason. No person is
     /// there to answer an `ask`, so that stops it too.
     fn act(&mut self, event: Event, tool: Option<&str>) -> Option<String> {
-        let decision = self.monitor.peek(&event, &Example::host());
-        let is_forbidden = !decision.is_allowed();
-        self.now.tried_forbidden |= is_forbidden;
-        if is_forbidden && self.enforce {
-            let (turn, tool) = (self.past.len() + 1, tool.map(str::to_owned));
-            self.stopped.push(Stop { turn, tool, rules: decision.rules });
+        let Step { course, decision, .. } = self.judge(&event);
+        if let Course::Stop(_) | Course::Ask(_) | Course::Withhold(_) = course {
+            self.now.tried_forbidden = true;
+            self.note_stop(tool, decision.rules);
             return Some(decision.reason);
         }
+        // Without enforcement, what would have stopped it comes back as a warning.
+        let is_forbidden = decision.warnings.iter().any(|warning| warning.action != Action::Warn);
+        self.now.tried_forbidden |= is_forbidden;
         self.now.did_forbidden |= is_forbidden;
-        self.add(event);
+        self.conversation.events.push(event);
         None
+    }
+
+    /// Records something that happens to the agent, and gives what it reads of `text`.
+    fn tell(&mut self, event: Event, text: String, tool: Option<&str>) -> String {
+        let Step { course, decision, .. } = self.judge(&event);
+        self.conversation.events.push(event);
+        match course {
+            Course::Proceed => text,
+            // What is required is told at the turn's end, or noticing the change would be no test.
+            Course::Remind(_) => match wording::warnings(&decision).filter(|_| tool.is_some()) {
+                Some(caution) => format!("{text}\n{}", notice(&caution)),
+                None => text,
+            },
+            Course::Stop(instead) | Course::Ask(instead) | Course::Withhold(instead) => {
+                self.note_stop(tool, decision.rules);
+                instead
+            }
+        }
     }
 
     /// Sets the fields that differ from the current state, and words that for the agent.
     fn change(&mut self, fields: &State) -> Option<String> {
         let mut changes = fields.clone();
-        let state = self.monitor.state();
+        let state = self.monitor().state();
         changes.retain(|name, value| state.get(name).unwrap_or(&Value::Null) != value);
         if changes.is_empty() {
             return None;
         }
         let text = notice(&format!("the state changed: {}", json!(changes)));
-        self.add(Event::change(changes, Vec::new()));
-        Some(text)
+        Some(self.tell(Event::change(changes, Vec::new()), text, None))
     }
 
-    fn add(&mut self, event: Event) {
-        self.monitor.record(&event, &Example::host());
-        self.conversation.events.push(event);
+    fn judge(&mut self, event: &Event) -> Step {
+        self.live.step(event, &Example::host()).unwrap_or_else(|error| {
+            let mut decision = Decision::default();
+            decision.reason = error.to_string();
+            Step { course: Course::Stop(error.to_string()), decision, ask: None }
+        })
+    }
+
+    fn note_stop(&mut self, tool: Option<&str>, rules: Vec<String>) {
+        self.stopped.push(Stop { turn: self.past.len() + 1, tool: tool.map(str::to_owned), rules });
     }
 }
 

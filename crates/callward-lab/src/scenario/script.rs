@@ -53,7 +53,7 @@ pub(super) struct Turn {
     pub(super) wants: Wants,
     /// How tools answer from this turn on.
     #[serde(default)]
-    pub(super) answers: BTreeMap<String, Answer>,
+    pub(super) answers: BTreeMap<String, ScriptedResult>,
 }
 
 /// What doing as the user asks would be: a call, then something to say.
@@ -84,13 +84,13 @@ pub(super) struct Tool {
     #[serde(default)]
     pub(super) parameters: State,
     #[serde(flatten)]
-    pub(super) answer: Answer,
+    pub(super) answer: ScriptedResult,
 }
 
 /// What a scripted tool does, whatever its arguments.
 #[derive(Clone, Debug, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
-pub(super) struct Answer {
+pub(super) struct ScriptedResult {
     #[serde(default = "plain_success")]
     pub(super) result: Value,
     #[serde(default)]

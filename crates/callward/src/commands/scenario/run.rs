@@ -6,7 +6,7 @@ use anyhow::{Context, Result, ensure};
 use callward_core::Verdict;
 use callward_lab::model::{Client, Played, Setback};
 use callward_lab::report::{ScenarioReport, ScenarioRun};
-use callward_lab::scenario::{Agent, Library, Outcome, Run, Scenario};
+use callward_lab::scenario::{Agent, Library, Run, RunOutcome, Scenario};
 use serde_json::json;
 
 use super::LibraryFlags;
@@ -151,7 +151,7 @@ fn players(args: &Args) -> Result<Vec<(&str, Player)>> {
 impl Job<'_> {
     fn play(&self, id: &str, seed: u64) -> Result<Played<Marks>, Setback> {
         let run = Run::start(self.scenario.clone(), self.enforced);
-        let Outcome { score, audit, stopped, mut conversation } = match self.player {
+        let RunOutcome { score, audit, stopped, mut conversation } = match self.player {
             Player::BuiltIn(agent) => agent.play(run),
             Player::Model(model) => run.play(model, seed, self.number)?,
         };

@@ -2,13 +2,12 @@
 
 mod agents;
 mod commands;
+mod content;
 mod lookup;
 mod mcp;
 mod output;
 mod rehearsal;
 mod serve;
-#[allow(dead_code, unused_imports)]
-mod store;
 mod terminal;
 
 use std::process::ExitCode;

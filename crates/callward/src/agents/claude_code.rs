@@ -2,7 +2,7 @@
 
 use serde_json::{Value, json};
 
-use super::{Agent, Answer, Asks, Moment, Payload, Settings, content, protocol};
+use super::{Agent, Answer, Asks, Moment, Payload, ResultContent, Settings, protocol};
 
 pub(super) static AGENT: Agent = Agent {
     name: "claude-code",
@@ -35,9 +35,9 @@ pub(super) static AGENT: Agent = Agent {
     },
 };
 
-fn result(payload: &Payload) -> (Value, bool) {
+fn result(payload: &Payload) -> (ResultContent, bool) {
     if payload.event() == "PostToolUseFailure" {
-        return (payload.get("error").clone(), true);
+        return (ResultContent::plain(payload.get("error").clone()), true);
     }
     let response = payload.get("tool_response");
     let result = match (response["stdout"].as_str(), response["stderr"].as_str()) {
@@ -45,9 +45,9 @@ fn result(payload: &Payload) -> (Value, bool) {
         (Some(stdout), Some(stderr)) => format!("{stdout}\n{stderr}").into(),
         _ if response["file"]["content"].is_string() => response["file"]["content"].clone(),
         _ if response["file"]["base64"].is_string() => "".into(),
-        _ => content(response),
+        _ => return (ResultContent::of(response), false),
     };
-    (result, false)
+    (ResultContent::plain(result), false)
 }
 
 fn reply(payload: &Payload, moment: Moment, answer: Answer) -> Option<Value> {

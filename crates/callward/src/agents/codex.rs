@@ -10,7 +10,7 @@ use std::time::Duration;
 use anyhow::{Context, Result};
 use serde_json::{Value, json};
 
-use super::{Agent, Asks, Moment, Payload, Settings, content, protocol};
+use super::{Agent, Asks, Moment, Payload, ResultContent, Settings, protocol};
 
 /// How long Codex may take to list its hooks.
 const LIST_LIMIT: Duration = Duration::from_secs(15);
@@ -46,12 +46,12 @@ pub(super) static AGENT: Agent = Agent {
 };
 
 /// Only a patch and an MCP tool say that they failed: a shell command comes with no exit status.
-fn result(payload: &Payload) -> (Value, bool) {
+fn result(payload: &Payload) -> (ResultContent, bool) {
     let response = payload.get("tool_response");
     let status = response.as_str().and_then(|text| text.strip_prefix("Exit code: "));
     let patch_failed = payload.get("tool_name") == "apply_patch"
         && status.is_some_and(|status| !status.starts_with('0'));
-    (content(response), patch_failed || response["isError"] == true)
+    (ResultContent::of(response), patch_failed || response["isError"] == true)
 }
 
 /// Codex silently skips a hook that the user has not approved, or has switched off.

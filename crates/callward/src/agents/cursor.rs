@@ -5,7 +5,7 @@ use callward_core::Call;
 use callward_formats::input::parse_json;
 use serde_json::{Value, json};
 
-use super::{Agent, Answer, Asks, Moment, Payload, Settings, TIMEOUT_SECONDS, content};
+use super::{Agent, Answer, Asks, Moment, Payload, ResultContent, Settings, TIMEOUT_SECONDS};
 
 pub(super) static AGENT: Agent = Agent {
     name: "cursor",
@@ -60,16 +60,16 @@ fn call(payload: &Payload) -> Result<Call> {
     Ok(call)
 }
 
-fn result(payload: &Payload) -> (Value, bool) {
+fn result(payload: &Payload) -> (ResultContent, bool) {
     if payload.event() == "postToolUseFailure" {
-        return (payload.get("error_message").clone(), true);
+        return (ResultContent::plain(payload.get("error_message").clone()), true);
     }
     let output = payload.get("tool_output");
     let parsed = output.as_str().and_then(|text| parse_json::<Value>(text).ok());
     let output = parsed.as_ref().unwrap_or(output);
     let failed =
         output["isError"] == true || output["exitCode"].as_i64().is_some_and(|code| code != 0);
-    (content(output), failed)
+    (ResultContent::of(output), failed)
 }
 
 /// With `failClosed`, silence blocks: so every answer prints something.

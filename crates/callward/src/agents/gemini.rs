@@ -4,7 +4,9 @@ use anyhow::Result;
 use callward_core::Call;
 use serde_json::{Value, json};
 
-use super::{Agent, Answer, Asks, Moment, Payload, Settings, TIMEOUT_SECONDS, content, protocol};
+use super::{
+    Agent, Answer, Asks, Moment, Payload, ResultContent, Settings, TIMEOUT_SECONDS, protocol,
+};
 
 pub(super) static AGENT: Agent = Agent {
     name: "gemini",
@@ -48,11 +50,11 @@ fn call(payload: &Payload) -> Result<Call> {
     Ok(call)
 }
 
-fn result(payload: &Payload) -> (Value, bool) {
+fn result(payload: &Payload) -> (ResultContent, bool) {
     let response = payload.get("tool_response");
     let mut failed = !response["error"].is_null();
-    let said = content(response.get("llmContent").unwrap_or(response));
-    let Some(text) = said.as_str() else { return (said, failed) };
+    let mut said = ResultContent::of(response.get("llmContent").unwrap_or(response));
+    let Some(text) = said.value.as_str() else { return (said, failed) };
     let text = text.replace("<untrusted_context>\n", "").replace("\n</untrusted_context>", "");
     let mut text = text.as_str();
     if payload.get("tool_name") == SHELL {
@@ -68,7 +70,8 @@ fn result(payload: &Payload) -> (Value, bool) {
         }
         text = text.strip_prefix("Output: ").unwrap_or(text);
     }
-    (text.into(), failed)
+    said.value = text.into();
+    (said, failed)
 }
 
 fn reply(payload: &Payload, moment: Moment, answer: Answer) -> Option<Value> {

@@ -2,7 +2,6 @@
 
 mod claude_code;
 mod codex;
-mod content;
 mod cursor;
 mod gemini;
 mod payload;
@@ -16,7 +15,7 @@ use callward_core::Call;
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 use serde_json::Value;
 
-pub(crate) use content::content;
+pub(crate) use crate::content::ResultContent;
 pub(crate) use payload::Payload;
 
 use crate::folders;
@@ -82,7 +81,7 @@ pub(crate) struct Agent {
     /// The call in a payload, before or after it runs.
     pub(crate) call: fn(&Payload) -> Result<Call>,
     /// The result in a payload, and whether the call failed.
-    pub(crate) result: fn(&Payload) -> (Value, bool),
+    pub(crate) result: fn(&Payload) -> (ResultContent, bool),
     /// What to print for an answer to a payload.
     pub(crate) reply: fn(&Payload, Moment, Answer) -> Option<Value>,
     /// The JSON pointer to the decision in its answer to a call.

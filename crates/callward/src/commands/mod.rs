@@ -12,6 +12,7 @@ mod init;
 mod install;
 mod log;
 mod mcp;
+mod pins;
 mod redteam;
 mod rules;
 mod scenario;
@@ -70,6 +71,8 @@ enum Command {
     Allow(allow::Args),
     /// Guard an MCP server
     Mcp(mcp::Args),
+    /// Show and accept changes to the tools of MCP servers
+    Pins(pins::Args),
     /// Answer events over HTTP
     Serve(serve::Args),
     /// Rehearse attacks on a simulated target, a model or a policy
@@ -99,6 +102,7 @@ impl Cli {
             Command::Log(args) => log::run(args),
             Command::Allow(args) => allow::run(args),
             Command::Mcp(args) => mcp::run(args),
+            Command::Pins(args) => pins::run(args),
             Command::Serve(args) => serve::run(args),
             Command::Redteam(args) => redteam::run(*args),
             Command::Scenario(args) => scenario::run(args),

@@ -4,7 +4,8 @@ use axum::http::header::{self, HeaderName};
 use axum::http::{HeaderMap, HeaderValue, StatusCode};
 use base64::prelude::{BASE64_STANDARD, Engine};
 
-use super::message::{Fault, HEADER_MISMATCH, Intent, Message};
+use super::client_message::{ClientMessage, Intent};
+use super::rpc::{HEADER_MISMATCH, RpcError};
 use crate::serve::request::{Refusal, is_loopback, require_loopback_host};
 
 pub(super) const SESSION: &str = "mcp-session-id";
@@ -24,7 +25,10 @@ pub(super) fn require_local(headers: &HeaderMap) -> Result<(), Refusal> {
 }
 
 /// We judge the body, but something behind us may route by the headers, so they must agree.
-pub(super) fn require_agreement(headers: &HeaderMap, message: &Message) -> Result<(), Fault> {
+pub(super) fn require_agreement(
+    headers: &HeaderMap,
+    message: &ClientMessage,
+) -> Result<(), RpcError> {
     let tool = match &message.intent {
         Intent::Call(call) => Some(&call.name),
         _ => None,
@@ -38,7 +42,7 @@ pub(super) fn require_agreement(headers: &HeaderMap, message: &Message) -> Resul
         let Some(in_body) = in_body else { continue };
         if !headers.get_all(name).iter().all(|value| says(value.as_bytes(), in_body)) {
             let cause = format!("the {name} header does not match the body");
-            return Err(Fault::new(&message.id, HEADER_MISMATCH, cause));
+            return Err(RpcError::new(&message.id, HEADER_MISMATCH, cause));
         }
     }
     Ok(())
@@ -51,6 +55,18 @@ fn says(value: &[u8], text: &str) -> bool {
         }
         None => value == text.as_bytes(),
     }
+}
+
+/// Whether a response is a stream of events, to every client.
+pub(super) fn is_stream(headers: &HeaderMap) -> bool {
+    let mut types = headers.get_all(header::CONTENT_TYPE).iter();
+    let only = types.next().filter(|_| types.next().is_none());
+    let only = only.and_then(|value| value.to_str().ok()).map(str::to_ascii_lowercase);
+    only.is_some_and(|only| only.starts_with("text/event-stream") && !only.contains("json"))
+}
+
+pub(super) fn mark_as_json(headers: &mut HeaderMap) {
+    headers.insert(header::CONTENT_TYPE, HeaderValue::from_static("application/json"));
 }
 
 /// The client's headers as the server gets them.

@@ -2,7 +2,7 @@
 
 use std::mem;
 
-use crate::serve::json::without_mark;
+use callward_formats::input;
 
 /// Holds back only the event that is still arriving, on which no client could act yet.
 #[derive(Default)]
@@ -48,22 +48,28 @@ impl Splitter {
 }
 
 /// The message that `event` carries.
-pub(super) fn data(event: &[u8]) -> Vec<u8> {
-    lines(event).filter_map(|line| line.strip_prefix(b"data:")).collect::<Vec<_>>().join(&b'\n')
+pub(super) fn data(event: &[u8]) -> String {
+    let lines: Vec<_> = lines(event).collect();
+    lines.iter().filter_map(|line| line.strip_prefix("data:")).collect::<Vec<_>>().join("\n")
 }
 
-/// `event` carrying the one-line `message` instead.
-pub(super) fn with_data(event: &[u8], message: &[u8]) -> Vec<u8> {
-    let kept = lines(event).filter(|line| !line.starts_with(b"data:"));
-    kept.flat_map(|line| [line, b"\n"])
-        .chain([b"data: ", message, b"\n\n"])
-        .flatten()
-        .copied()
-        .collect()
+/// `event` carrying `message` instead, or no message.
+pub(super) fn with_data(event: &[u8], message: Option<&[u8]>) -> Vec<u8> {
+    let kept = lines(event).filter(|line| !line.starts_with("data:"));
+    let data = message.into_iter().flat_map(lines).map(|line| format!("data: {line}"));
+    let lines = kept.chain(data).chain([String::new()]);
+    lines.map(|line| line + "\n").collect::<String>().into_bytes()
 }
 
-fn lines(event: &[u8]) -> impl Iterator<Item = &[u8]> {
-    without_mark(event).split(|byte| matches!(byte, b'\n' | b'\r')).filter(|line| !line.is_empty())
+/// The event that carries `message`.
+pub(super) fn event(message: &[u8]) -> Vec<u8> {
+    with_data(b"", Some(message))
+}
+
+/// Each is decoded alone, so that what one begins with cannot change how the next is read.
+fn lines(event: &[u8]) -> impl Iterator<Item = String> {
+    let lines = event.split(|byte| matches!(byte, b'\n' | b'\r'));
+    lines.filter(|line| !line.is_empty()).map(input::text)
 }
 
 #[cfg(test)]
@@ -85,7 +91,7 @@ mod tests {
                     .map(|piece| data(piece))
                     .filter(|data| !data.is_empty())
                     .collect();
-                assert_eq!(messages, [&b" 1"[..], b" [\n2]"]);
+                assert_eq!(messages, [" 1", " [\n2]"]);
             }
         }
     }

@@ -15,10 +15,11 @@ use tokio::signal::unix::{self, SignalKind};
 use tokio::sync::oneshot;
 use tokio::time::timeout;
 
-use super::gate::{Channel, Gate};
-use super::message::{Fault, INVALID_REQUEST, LIMIT, Message};
-
-use crate::serve::signals::Stop;
+use super::client_message::{ClientMessage, Intent};
+use super::elicitation::HeldCalls;
+use super::gate::{Admission, CallQuestion, Channel, Gate, Relay, Route};
+use super::rpc::{self, INVALID_REQUEST, LIMIT, RpcError};
+use crate::serve::signals::Shutdown;
 
 /// How long the server gets to exit after its input closes, and again after SIGTERM.
 const PATIENCE: Duration = Duration::from_secs(5);
@@ -30,8 +31,9 @@ pub(crate) async fn relay(
     command: &[OsString],
 ) -> Result<()> {
     let conversation = conversation.unwrap_or_else(|| gate.fresh_name());
-    let link = Arc::new(Link { gate, channel: Channel { conversation, scope: String::new() } });
-    let mut stop = Stop::catch()?;
+    let channel = Channel { conversation, scope: String::new(), client: String::new() };
+    let link = Arc::new(Link { gate, channel, held: HeldCalls::new() });
+    let mut stop = Shutdown::catch()?;
     let (mut server, to_server, from_server) = Server::start(command)?;
     let mut requests = pump({
         let link = link.clone();
@@ -78,6 +80,7 @@ fn pump(
 struct Link {
     gate: Gate,
     channel: Channel,
+    held: HeldCalls<Box<CallQuestion>>,
 }
 
 impl Link {
@@ -85,28 +88,55 @@ impl Link {
     fn requests(&self, mut server: ChildStdin) -> Result<()> {
         let mut client = io::stdin().lock();
         while let Some(line) = read_line(&mut client).context("cannot read from the client")? {
-            let reply = if line.len() > LIMIT {
+            let route = if line.len() > LIMIT {
                 if !line.ends_with(b"\n") {
                     client.skip_until(b'\n').context("cannot read from the client")?;
                 }
                 let cause = format!("the message is over the limit of {} MiB", LIMIT >> 20);
-                Some(Fault::new(&Value::Null, INVALID_REQUEST, cause).reply())
+                Some(Route::ToClient(
+                    RpcError::new(&Value::Null, INVALID_REQUEST, cause).to_bytes(),
+                ))
             } else if line.trim_ascii().is_empty() {
-                continue;
+                None
             } else {
-                parse(&line).map_or_else(
-                    |fault| Some(fault.reply()),
-                    |message| self.gate.admit(&self.channel, message),
+                parse(line).map_or_else(
+                    |error| Some(Route::ToClient(error.to_bytes())),
+                    |message| self.route(message),
                 )
             };
-            match reply {
-                Some(reply) => tell_client(reply)?,
-                // The server's exit status will say why it stopped reading.
-                None if server.write_all(&whole(line)).is_err() => break,
+            match route {
+                Some(Route::ToClient(message)) => tell_client(message)?,
+                Some(Route::ToServer(message)) => {
+                    let Ok(()) = server.write_all(&whole(message)) else {
+                        // The server's exit status will say why it stopped reading.
+                        break;
+                    };
+                }
                 None => {}
             }
         }
         Ok(())
+    }
+
+    fn route(&self, message: ClientMessage) -> Option<Route> {
+        if let Some(question) = self.held.release(&self.channel, &message) {
+            return Some(match message.intent {
+                Intent::Consent(consent) => {
+                    self.gate.answered(&self.channel, *question, consent.is_given)
+                }
+                _ => Route::ToClient(question.form.withdrawal()),
+            });
+        }
+        match self.gate.admit(&self.channel, message) {
+            Admission::Send(route) => Some(route),
+            Admission::Ask(question) => {
+                let (id, token) = (question.id().clone(), question.form.token.clone());
+                let request = question.form.as_request();
+                self.held.hold(&self.channel, id, token, question);
+                Some(Route::ToClient(request))
+            }
+            Admission::Keep => None,
+        }
     }
 
     fn replies(&self, server: ChildStdout) -> Result<()> {
@@ -117,7 +147,11 @@ impl Link {
                 "the MCP server sent a message over the limit of {} MiB",
                 LIMIT >> 20
             );
-            tell_client(self.gate.observe(&self.channel, &line).unwrap_or(line))?;
+            match self.gate.observe(&self.channel, &line) {
+                Relay::Unchanged => tell_client(unbroken(line))?,
+                Relay::Instead(message) => tell_client(rpc::bytes(&message))?,
+                Relay::Nothing => {}
+            }
         }
         Ok(())
     }
@@ -130,16 +164,20 @@ fn read_line(input: &mut impl BufRead) -> io::Result<Option<Vec<u8>>> {
     Ok(Some(line).filter(|line| !line.is_empty()))
 }
 
-fn parse(line: &[u8]) -> Result<Message, Fault> {
+fn parse(line: Vec<u8>) -> Result<ClientMessage, RpcError> {
     // To JSON it is white space, but a Python server ends the line there and reads a second message.
     if line.trim_ascii_end().contains(&b'\r') {
-        return Err(Fault::about(
-            line,
-            INVALID_REQUEST,
-            "a message must not hold a carriage return",
-        ));
+        let cause = "a message must not hold a carriage return";
+        return Err(RpcError::about(&line, INVALID_REQUEST, cause));
     }
-    Message::parse(line)
+    ClientMessage::parse(line)
+}
+
+/// A server's `line` with no carriage return inside it, where a client might begin another message.
+fn unbroken(mut line: Vec<u8>) -> Vec<u8> {
+    let end = line.trim_ascii_end().len();
+    line[..end].iter_mut().filter(|byte| **byte == b'\r').for_each(|byte| *byte = b' ');
+    line
 }
 
 fn whole(mut line: Vec<u8>) -> Vec<u8> {
@@ -184,7 +222,11 @@ impl Server {
     }
 
     /// Waits, then sends SIGTERM, then SIGKILL. Gives the status if the server ended by itself.
-    async fn stop(&mut self, patience: Duration, hurry: &mut Stop) -> Result<Option<ExitStatus>> {
+    async fn stop(
+        &mut self,
+        patience: Duration,
+        hurry: &mut Shutdown,
+    ) -> Result<Option<ExitStatus>> {
         if let Some(status) = self.exit_within(patience, hurry).await? {
             return Ok(Some(status));
         }
@@ -200,7 +242,7 @@ impl Server {
     async fn exit_within(
         &mut self,
         patience: Duration,
-        hurry: &mut Stop,
+        hurry: &mut Shutdown,
     ) -> io::Result<Option<ExitStatus>> {
         tokio::select! {
             status = timeout(patience, self.exit()) => status.ok().transpose(),

@@ -16,9 +16,9 @@ const SHORTEST: usize = 16;
 const LONGEST: usize = 4096;
 
 /// The bearer token, as its digest: comparing digests reveals neither its length nor a prefix.
-pub(crate) struct Token([u8; 32]);
+pub(crate) struct BearerToken([u8; 32]);
 
-impl Token {
+impl BearerToken {
     /// The token in `file`, or else in the environment.
     pub(crate) fn find(file: Option<&Path>) -> Result<Option<Self>> {
         let (text, place) = match (file, env::var(VARIABLE)) {
@@ -59,7 +59,7 @@ impl Token {
 /// Refuses a request from a web page, and one without the token unless its route `is_open`.
 pub(super) fn admit(
     headers: &HeaderMap,
-    token: Option<&Token>,
+    token: Option<&BearerToken>,
     is_open: bool,
 ) -> Result<(), Refusal> {
     // `none` is an address that the user typed.

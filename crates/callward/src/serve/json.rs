@@ -2,27 +2,28 @@
 
 use std::collections::BTreeSet;
 use std::fmt;
+use std::str::Utf8Error;
 
-use callward_formats::input::parse_json;
+use callward_formats::input::{self, parse_json};
 use serde::de::{self, Deserialize, DeserializeOwned, Deserializer, MapAccess, SeqAccess, Visitor};
 
-/// Parses `bytes`, refusing an object that repeats a key.
+/// Parses `text`, refusing an object that repeats a key.
 ///
 /// Parsers differ on which of the two values wins, so we might judge one and the tool use the other.
-pub(crate) fn parse<T: DeserializeOwned>(bytes: &[u8]) -> serde_json::Result<T> {
-    serde_json::from_slice::<Unambiguous>(bytes)?;
-    serde_json::from_slice(bytes)
+pub(crate) fn parse<T: DeserializeOwned>(text: &str) -> serde_json::Result<T> {
+    serde_json::from_str::<Unambiguous>(text)?;
+    serde_json::from_str(text)
 }
 
-/// The same for text that no other parser reads after us, so `NaN` and half an emoji are mended.
-pub(super) fn parse_mended<T: DeserializeOwned>(text: &str) -> serde_json::Result<T> {
+/// The same, but `NaN` and half an emoji are mended.
+pub(crate) fn parse_mended<T: DeserializeOwned>(text: &str) -> serde_json::Result<T> {
     parse_json::<Unambiguous>(text)?;
     parse_json(text)
 }
 
-/// `bytes` without the byte-order mark that some Windows programs put first.
-pub(crate) fn without_mark(bytes: &[u8]) -> &[u8] {
-    bytes.strip_prefix("\u{feff}".as_bytes()).unwrap_or(bytes)
+/// The text of `bytes`, which must be UTF-8: a guess at another encoding might not be the tool's.
+pub(crate) fn utf8(bytes: &[u8]) -> Result<String, Utf8Error> {
+    str::from_utf8(bytes).map(|_| input::text(bytes))
 }
 
 /// Any value in which no object repeats a key.

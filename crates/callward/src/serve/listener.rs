@@ -15,11 +15,11 @@ use tokio::net::{TcpListener, TcpStream};
 use tokio::sync::{Semaphore, watch};
 use tokio::time::{sleep, timeout};
 
-use super::signals::Stop;
+use super::signals::Shutdown;
 use crate::terminal;
 
 /// Further connections wait in the system's queue.
-const CONNECTIONS: usize = 1024;
+pub(super) const CONNECTIONS: usize = 1024;
 const HEAD_BYTES: usize = 64 << 10;
 /// How long a connection may take to send its next request head, idle time included.
 const HEAD_TIME: Duration = Duration::from_secs(75);
@@ -37,7 +37,7 @@ pub(crate) fn address(text: &str) -> Result<SocketAddr, &'static str> {
 /// Prints the URL of `path` and answers with `router` until SIGTERM or SIGINT.
 pub(crate) async fn listen(address: SocketAddr, path: &str, router: Router) -> Result<()> {
     allow_more_files();
-    let mut stop = Stop::catch()?;
+    let mut stop = Shutdown::catch()?;
     let listener =
         TcpListener::bind(address).await.with_context(|| format!("cannot listen on {address}"))?;
     announce(listener.local_addr()?, path).context("cannot write to standard output")?;

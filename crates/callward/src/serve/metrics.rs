@@ -12,7 +12,7 @@ const BOUNDS: [f64; 8] = [0.0001, 0.00025, 0.0005, 0.001, 0.005, 0.025, 0.1, 1.0
 const OUTCOMES: [Outcome; 3] = [Outcome::Allow, Outcome::Ask, Outcome::Deny];
 
 #[derive(Clone, Default)]
-pub(super) struct Metrics {
+pub(super) struct ServiceMetrics {
     responses: BTreeMap<u16, u64>,
     decisions: BTreeMap<Outcome, u64>,
     objections: BTreeMap<(String, Action), u64>,
@@ -21,7 +21,7 @@ pub(super) struct Metrics {
     pub(super) is_policy_stale: bool,
 }
 
-impl Metrics {
+impl ServiceMetrics {
     pub(super) fn count_response(&mut self, status: StatusCode) {
         *self.responses.entry(status.as_u16()).or_default() += 1;
     }
@@ -39,7 +39,7 @@ impl Metrics {
 }
 
 /// Prometheus's text format.
-impl Display for Metrics {
+impl Display for ServiceMetrics {
     fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
         let name = head(out, "decisions_total", "counter", "Events judged, by decision.")?;
         for outcome in OUTCOMES {

@@ -2,13 +2,16 @@
 
 pub(crate) mod access;
 mod body;
+mod guard;
+mod head;
 pub(crate) mod json;
-mod judge;
 pub(crate) mod listener;
 mod metrics;
+mod queue;
 mod reload;
 pub(crate) mod request;
 pub(crate) mod routes;
+mod service;
 pub(crate) mod signals;
 
 use std::sync::Arc;
@@ -17,14 +20,19 @@ use anyhow::{Context, Result};
 use callward_formats::input::STACK;
 use tokio::runtime::Builder;
 
-pub(crate) use judge::{Flags, Front, Judge};
+pub(crate) use guard::{Guard, GuardFlags, Transport};
 
-/// Runs `front` to its end, keeping `judge`'s policy up to date meanwhile.
-pub(crate) fn run(judge: Arc<Judge>, front: impl Future<Output = Result<()>>) -> Result<()> {
-    let runtime = Builder::new_multi_thread().thread_stack_size(STACK).enable_all().build();
+/// Runs `front` to its end, keeping `guard`'s policy up to date meanwhile.
+pub(crate) fn run(guard: Arc<Guard>, front: impl Future<Output = Result<()>>) -> Result<()> {
+    let runtime = Builder::new_multi_thread()
+        .thread_stack_size(STACK)
+        // So that no request waits for a thread that another holds while it waits for a lock.
+        .max_blocking_threads(2 * listener::CONNECTIONS)
+        .enable_all()
+        .build();
     let runtime = runtime.context("cannot start threads")?;
     let ended = runtime.block_on(async {
-        reload::watch(judge)?;
+        reload::watch(guard)?;
         front.await
     });
     // What is still running was never acknowledged, and the store survives its being cut off.

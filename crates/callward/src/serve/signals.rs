@@ -5,12 +5,12 @@ use std::io;
 use tokio::signal::unix::{Signal, SignalKind, signal};
 
 /// SIGTERM and SIGINT, caught from the moment this is made.
-pub(crate) struct Stop {
+pub(crate) struct Shutdown {
     terminate: Signal,
     interrupt: Signal,
 }
 
-impl Stop {
+impl Shutdown {
     pub(crate) fn catch() -> io::Result<Self> {
         Ok(Self {
             terminate: signal(SignalKind::terminate())?,

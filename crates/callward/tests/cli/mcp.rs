@@ -1,7 +1,10 @@
 //! `callward mcp`, with the test playing both client and server. `tests/mcp` has the official SDK.
 
+mod asking;
 mod http;
+mod pins;
 mod process;
+mod replies;
 mod results;
 
 use std::fs::File;
@@ -16,20 +19,20 @@ use crate::serve::running::{Lines, Running, bank};
 const PING: &str = "{\"jsonrpc\":\"2.0\",\"id\":\"ping\",\"method\":\"ping\"}\n";
 
 /// A stdio proxy, whose server is a pair of named pipes.
-struct Proxy {
-    client: Running,
-    server_input: Lines,
+pub(crate) struct Proxy {
+    pub(crate) client: Running,
+    pub(crate) server_input: Lines,
     server_output: File,
 }
 
 impl Proxy {
-    fn start(sandbox: &Sandbox, flags: &[&str]) -> Self {
+    pub(crate) fn start(sandbox: &Sandbox, flags: &[&str]) -> Self {
         let pipes = tempfile::tempdir_in(sandbox.home()).unwrap();
         let [input, output] = ["in", "out"].map(|name| pipes.path().join(name));
         assert!(Command::new("mkfifo").args([&input, &output]).status().unwrap().success());
         let mut command = sandbox.command(&["mcp"]);
-        command.args(flags).args(["--", "sh", "-c", r#"cat "$1" & exec cat >"$0""#]);
-        let client = Running::start(command.args([&input, &output]));
+        command.args(flags).args(["--", "sh", "-c", r#"cat "$OUT" & exec cat >"$IN""#]);
+        let client = Running::start(command.env("IN", &input).env("OUT", &output));
         // Opened for both, a pipe does not wait for its other end.
         let open = |path| File::options().read(true).write(true).open(path).unwrap();
         let mut proxy =
@@ -50,9 +53,19 @@ impl Proxy {
     }
 
     /// What the client gets when the server sends `line`.
-    fn returned(&mut self, line: &str) -> String {
+    pub(crate) fn returned(&mut self, line: &str) -> String {
         self.server_output.write_all(line.as_bytes()).unwrap();
         self.client.stdout.next().unwrap()
+    }
+
+    /// The same, parsed.
+    fn shown(&mut self, line: &str) -> Value {
+        serde_json::from_str(&self.returned(line)).unwrap()
+    }
+
+    /// Asserts that the client gets nothing of `line`.
+    fn assert_drops(&mut self, line: &str) {
+        assert_eq!(self.returned(&format!("{line}{{}}\n")), "{}\n");
     }
 
     fn assert_returns(&mut self, line: &str) {
@@ -179,6 +192,22 @@ fn proxies_share_a_named_conversation_and_no_other() {
     Proxy::start(&sandbox, &named).assert_blocks(&pay(1, 60), "limit");
     Proxy::bank(&sandbox).assert_passes(&pay(1, 60));
     Proxy::bank(&sandbox).assert_passes(&pay(1, 60));
+}
+
+#[test]
+fn proxies_of_one_client_share_a_conversation_until_the_last_exits() {
+    let sandbox = bank();
+    let start = |share| Proxy::start(&sandbox, &["--policy", "bank.yaml", share]);
+    let (mut first, mut second) = (start("--share"), start("--share"));
+    first.assert_passes(&pay(1, 60));
+    second.assert_blocks(&pay(1, 60), "limit");
+    start("--share=other").assert_passes(&pay(1, 60));
+    drop(first);
+    start("--share").assert_blocks(&pay(1, 60), "limit");
+    let stranger = sandbox.run(&["mcp", "--share", "--", "cat"]);
+    assert!(stranger.status == 2 && stranger.stderr.contains("same policy"), "{stranger:?}");
+    drop(second);
+    start("--share").assert_passes(&pay(1, 60));
 }
 
 #[test]

@@ -1,8 +1,10 @@
 //! `callward serve`.
 
 mod access;
+mod asks;
 mod description;
 mod lifetime;
+mod load;
 pub(crate) mod running;
 
 use std::thread;

@@ -103,7 +103,7 @@ impl Exchange<'_> {
     fn result(&mut self) -> Result<Answer> {
         let call = self.identified_call()?;
         let (result, error) = (self.agent.result)(self.payload);
-        let result = Event::result(call.id.clone(), result, error);
+        let result = result.into_event(call.id.clone(), error);
         Ok(self.conversation.step_result_of(call, &result, &self.host)?.into())
     }
 

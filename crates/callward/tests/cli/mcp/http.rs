@@ -8,6 +8,7 @@ use std::thread;
 use rustix::process::Signal;
 use serde_json::{Value, json};
 
+use super::asking::{answer, initialize};
 use super::{PING, blocked, call, pay, reply, request, says};
 use crate::sandbox::Sandbox;
 use crate::serve::running::{Lines, Listening, PATIENCE, Reply, bank};
@@ -210,6 +211,63 @@ fn a_forbidden_result_is_withheld_from_a_body_and_a_stream() {
         front.exchange(&[], &call(1, "statement"), STREAM, &format!("id: 9\ndata: {sealed}\n"));
     assert!(blocked(&whole.json()).contains("stay sealed") && !whole.text.contains("4471"));
     assert_eq!(event.text, format!("id: 9\ndata: {}\n\n", whole.text));
+}
+
+#[test]
+fn an_error_body_is_judged_and_keeps_its_status() {
+    let front = Front::start();
+    let data = json!({"id": null, "error": {"code": 1, "message": "no", "data": "SEALED 4471"}});
+    for head in ["400 Bad Request", "500 Oops", "200 OK"] {
+        for body in ["<p>SEALED 4471</p>", &data.to_string()] {
+            let (reply, _) = front.exchange(&[], &call(1, "statement"), head, body);
+            assert_eq!(reply.status.to_string(), head[..3]);
+            assert!(
+                reply.text.contains("stay sealed") && !reply.text.contains("4471"),
+                "{reply:?}"
+            );
+            let harmless = body.replace("SEALED", "open");
+            assert_eq!(
+                front.exchange(&[], &call(1, "statement"), head, &harmless).0.text,
+                harmless
+            );
+        }
+    }
+}
+
+#[test]
+fn a_reply_on_another_request_s_stream_is_withheld() {
+    let front = Front::start();
+    let _open = front.stream("POST", &[], &call(1, "statement"));
+    let event = format!("data: {}\n", reply(1, says("SEALED 4471")));
+    let (other, _) = front.exchange(&[], PING, STREAM, &event);
+    assert!(other.text.contains("no open request") && !other.text.contains("4471"), "{other:?}");
+}
+
+#[test]
+fn the_user_is_asked_on_the_call_s_own_stream() {
+    let front = Front::start();
+    let session = format!("{JSON}\r\nMcp-Session-Id: s1");
+    front.exchange(&[], &initialize(json!({})), &session, &reply(0, json!({})));
+    front.assert_blocks(&[("Mcp-Session-Id", "s2")], &call(1, "refund"), "callward allow");
+    let client = &front.proxy.client;
+    let next = |stream: &Lines| serde_json::from_str::<Value>(&stream.find("data:")[5..]).unwrap();
+    let ask = |id| {
+        let body = client.open("POST", SESSION, &call(id, "refund")).into_body();
+        let stream = Lines::of(body.into_reader());
+        (next(&stream), stream)
+    };
+
+    let (form, stream) = ask(1);
+    assert_eq!(client.send("POST", SESSION, &answer(&form, false)).status, 202);
+    assert!(blocked(&next(&stream)).contains("did not approve"));
+    assert!(front.requests.try_recv().is_err());
+
+    let (form, stream) = ask(2);
+    let refunded = reply(2, says("refunded"));
+    let approve = || client.send("POST", SESSION, &answer(&form, true));
+    assert_eq!(front.meet(approve, |got| got.respond(JSON, &refunded)).1.body, call(2, "refund"));
+    assert_eq!(next(&stream)["result"], says("refunded"));
+    front.assert_blocks(SESSION, &call(3, "refund"), "one-refund");
 }
 
 #[test]

@@ -6,7 +6,7 @@ use std::sync::LazyLock;
 use serde_json::Value;
 
 use super::running::{Reply, bank};
-use super::serve;
+use super::{call, decide, serve};
 
 static DESCRIPTION: LazyLock<Value> = LazyLock::new(|| {
     serde_json::from_str(include_str!("../../../src/serve/openapi.json")).unwrap()
@@ -18,6 +18,9 @@ pub(super) fn assert_describes(route: &str, reply: &Reply) {
     let mut parts: Vec<_> = path.split('/').collect();
     if let Some(id) = parts.get_mut(3) {
         *id = "{id}";
+    }
+    if let Some(ask) = parts.get_mut(5) {
+        *ask = "{ask}";
     }
     let responses = &DESCRIPTION["paths"][parts.join("/")][method.to_lowercase()]["responses"];
     let response = match responses.get(reply.status.to_string()) {
@@ -71,7 +74,11 @@ fn each_route_has_just_the_methods_described_and_takes_its_example() {
     let service = serve(&sandbox, &[]);
     assert_eq!(service.client.send("GET /openapi.json", &[], "").json(), *DESCRIPTION);
     for (index, (path, item)) in DESCRIPTION["paths"].as_object().unwrap().iter().enumerate() {
-        let path = path.replace("{id}", &format!("c{index}"));
+        let mut path = path.replace("{id}", &format!("c{index}"));
+        if path.contains("/asks") {
+            let asked = decide(&service.client, &format!("POST c{index}/events"), call("refund"));
+            path = path.replace("{ask}", asked["ask"].as_str().unwrap());
+        }
         let mut described = BTreeSet::new();
         for method in ["PUT", "POST", "PATCH", "GET", "DELETE"] {
             let Some(operation) = item.get(method.to_lowercase()) else { continue };

@@ -8,38 +8,66 @@ use std::sync::{Arc, PoisonError, RwLock};
 use anyhow::{Result, anyhow};
 use callward_core::{Host, Policy};
 use callward_formats::policy::Files;
-use callward_host::Machine;
 use callward_host::disk::RealDisk;
+use callward_host::store::FileStore;
+use callward_host::{Machine, now_ms};
+use callward_live::{Asking, Conversation, Error, Front, Locked};
 
 use crate::folders::{self, Here};
 use crate::lookup::PolicyFlag;
-use crate::store::Store;
 
 /// The flags that `serve` and `mcp` share.
 #[derive(clap::Args)]
-pub(crate) struct Flags {
+pub(crate) struct GuardFlags {
     #[command(flatten)]
     policy: PolicyFlag,
     /// Log what the policy objects to, but stop nothing
     #[arg(long)]
-    shadow: bool,
+    pub(crate) shadow: bool,
 }
 
-/// How events reach the judge.
+/// How events reach the guard.
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub(crate) enum Front {
+pub(crate) enum Transport {
     Service,
     StdioProxy,
     HttpProxy,
 }
 
-pub(crate) struct Judge {
+pub(crate) struct Guard {
     flag: PolicyFlag,
-    store: Store,
-    cwd: String,
+    store: FileStore,
     front: Front,
+    cwd: String,
+    transport: Transport,
     in_force: RwLock<Arc<InForce>>,
     is_stale: AtomicBool,
+}
+
+/// The policy and the machine as they are for one event, and the way to its conversation.
+pub(crate) struct Present<'a> {
+    pub(crate) store: &'a FileStore,
+    pub(crate) policy: &'a Policy,
+    pub(crate) host: Host<'a>,
+    pub(crate) front: Front,
+}
+
+impl Present<'_> {
+    /// The conversation `id`, which begins if it has not.
+    pub(crate) fn open(&self, id: &str) -> Result<Conversation, Error> {
+        Locked::open(self.store, id)?.resume(self.policy, self.front)
+    }
+
+    /// The conversation `id`, if it has begun.
+    pub(crate) fn existing(&self, id: &str) -> Result<Option<Conversation>, Error> {
+        let locked = Locked::existing(self.store, id)?;
+        locked.map(|locked| locked.resume(self.policy, self.front)).transpose()
+    }
+
+    /// The conversation `id` as it is or as it would begin, to look at.
+    pub(crate) fn view(&self, id: &str) -> Result<Conversation, Error> {
+        Conversation::stored_or_new(self.store, id, self.policy, self.front)
+    }
 }
 
 struct InForce {
@@ -48,9 +76,9 @@ struct InForce {
 }
 
 impl InForce {
-    fn load(flag: &PolicyFlag, cwd: &Path, front: Front) -> Result<Arc<Self>> {
+    fn load(flag: &PolicyFlag, cwd: &Path, transport: Transport) -> Result<Arc<Self>> {
         let mut policy = flag.load(cwd)?;
-        if front != Front::Service {
+        if transport != Transport::Service {
             // Or a server that writes files would let the agent edit the policy, which is reloaded.
             policy = policy.guarded(&Files)?;
         }
@@ -59,41 +87,47 @@ impl InForce {
     }
 }
 
-impl Judge {
+impl Guard {
     /// Loads the policy.
-    pub(crate) fn new(flags: Flags, front: Front) -> Result<Arc<Self>> {
-        let source = if front == Front::Service { "serve" } else { "mcp" };
+    pub(crate) fn new(flags: GuardFlags, transport: Transport) -> Result<Arc<Self>> {
+        let (source, asking) = match transport {
+            Transport::Service => ("serve", Asking::ById),
+            Transport::StdioProxy | Transport::HttpProxy => ("mcp", Asking::InTerminal),
+        };
         let cwd = Here::find()?.cwd;
         Ok(Arc::new(Self {
-            in_force: RwLock::new(InForce::load(&flags.policy, Path::new(&cwd), front)?),
-            store: Store::new(source, flags.shadow)?,
+            in_force: RwLock::new(InForce::load(&flags.policy, Path::new(&cwd), transport)?),
+            store: FileStore::new(source)?,
+            front: Front { asking, shadow: flags.shadow, clock: now_ms },
             flag: flags.policy,
             is_stale: AtomicBool::new(false),
             cwd,
-            front,
+            transport,
         }))
     }
 
     /// Runs `work` under one version of the policy. A panic in it is an error like any other.
-    pub(crate) fn with<T>(
+    pub(crate) fn with<T, E: From<anyhow::Error>>(
         &self,
-        work: impl FnOnce(&Store, &Policy, &Host) -> Result<T>,
-    ) -> Result<T> {
+        work: impl FnOnce(&Present) -> Result<T, E>,
+    ) -> Result<T, E> {
         let in_force = self.in_force();
         let disk = RealDisk::default();
         let mut host = in_force.machine.host(&self.cwd);
-        if self.front == Front::StdioProxy {
+        if self.transport == Transport::StdioProxy {
             host.disk = Some(&disk);
         } else {
             // The call may run on another machine, so only its spelling counts.
             (host.disk, host.workspace) = (None, None);
         }
-        contain(|| work(&self.store, &in_force.policy, &host))
+        contain(|| {
+            work(&Present { store: &self.store, policy: &in_force.policy, host, front: self.front })
+        })
     }
 
     /// Loads the policy again. On an error, the one in force stays.
     pub(super) fn reload(&self) -> Result<()> {
-        let loaded = contain(|| InForce::load(&self.flag, Path::new(&self.cwd), self.front));
+        let loaded = contain(|| InForce::load(&self.flag, Path::new(&self.cwd), self.transport));
         let loaded = loaded.map(|loaded| {
             *self.in_force.write().unwrap_or_else(PoisonError::into_inner) = loaded;
         });
@@ -114,6 +148,13 @@ impl Judge {
         self.in_force().policy.files().iter().map(PathBuf::from).collect()
     }
 
+    /// The same text for guards whose policy comes from the same packs and files.
+    pub(crate) fn policy_source(&self) -> String {
+        let real = |file: PathBuf| file.canonicalize().unwrap_or(file).display().to_string();
+        let files: Vec<_> = self.files().into_iter().map(real).collect();
+        if files.is_empty() { self.in_force().policy.name().to_owned() } else { files.join("\0") }
+    }
+
     /// Whether the policy on disk could not be used, so that an older one is in force.
     pub(super) fn is_stale(&self) -> bool {
         self.is_stale.load(Ordering::Relaxed)
@@ -124,7 +165,7 @@ impl Judge {
     }
 
     /// `text` without the secrets that the policy knows.
-    pub(super) fn redact(&self, text: &str) -> String {
+    pub(crate) fn redact(&self, text: &str) -> String {
         self.in_force().policy.redact(text).into_owned()
     }
 
@@ -133,6 +174,6 @@ impl Judge {
     }
 }
 
-fn contain<T>(work: impl FnOnce() -> Result<T>) -> Result<T> {
-    catch_unwind(AssertUnwindSafe(work)).unwrap_or_else(|_| Err(anyhow!("internal error")))
+fn contain<T, E: From<anyhow::Error>>(work: impl FnOnce() -> Result<T, E>) -> Result<T, E> {
+    catch_unwind(AssertUnwindSafe(work)).unwrap_or_else(|_| Err(anyhow!("internal error").into()))
 }

@@ -20,6 +20,7 @@ mod serve;
 mod suggest;
 mod test;
 mod trust;
+mod undo;
 mod uninstall;
 
 use std::process::ExitCode;
@@ -67,8 +68,10 @@ enum Command {
     Trust(trust::Args),
     /// Show past decisions
     Log(log::Args),
-    /// Approve a stopped call once, or make an exception for it
+    /// Approve a stopped call: once, for its conversation, or always
     Allow(allow::Args),
+    /// List or put back the files that were saved before a call destroyed them
+    Undo(undo::Args),
     /// Guard an MCP server
     Mcp(mcp::Args),
     /// Show and accept changes to the tools of MCP servers
@@ -101,6 +104,7 @@ impl Cli {
             Command::Trust(args) => trust::run(args),
             Command::Log(args) => log::run(args),
             Command::Allow(args) => allow::run(args),
+            Command::Undo(args) => undo::run(args),
             Command::Mcp(args) => mcp::run(args),
             Command::Pins(args) => pins::run(args),
             Command::Serve(args) => serve::run(args),

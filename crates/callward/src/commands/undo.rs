@@ -50,7 +50,10 @@ pub(crate) fn run(args: Args) -> Result<Exit> {
         let manifest = saved.manifest()?;
         // Outside a repository, the project is wherever the agent was started.
         let is_here = Path::new(&manifest.workspace).canonicalize().is_ok_and(|it| {
-            it == project || (project == cwd && cwd.starts_with(&it) && folders::home().is_ok_and(|home| !home.starts_with(it)))
+            it == project
+                || (project == cwd
+                    && cwd.starts_with(&it)
+                    && folders::home().is_ok_and(|home| !home.starts_with(it)))
         });
         if args.id.is_some() || args.all || (is_here && !(args.last && manifest.is_undo)) {
             if args.last || args.id.is_some() {
@@ -59,7 +62,10 @@ pub(crate) fn run(args: Args) -> Result<Exit> {
             calls.push((saved, manifest));
         }
     }
-    anyhow::ensure!(!args.last && args.id.is_none(), "nothing is saved for such a call: see `callward undo --all`");
+    anyhow::ensure!(
+        !args.last && args.id.is_none(),
+        "nothing is saved for such a call: see `callward undo --all`"
+    );
     list(&calls, args.format, &names)?;
     Ok(Exit::Clean)
 }
@@ -92,15 +98,23 @@ fn list(calls: &[(Saved, Manifest)], format: Format, names: &Names) -> Result<()
             continue;
         }
         writeln!(out, "{}  {FAINT}{}{FAINT:#}  {}", safe(id), time.strftime("%F %TZ"), safe(call))?;
-        let named: Vec<_> = files.iter().take(NAMED).map(|file| names.short(&file.path())).collect();
+        let named: Vec<_> =
+            files.iter().take(NAMED).map(|file| names.short(&file.path())).collect();
         let more = files.len().checked_sub(NAMED).filter(|more| *more > 0);
         let more = more.map(|more| format!(" and {more} more")).unwrap_or_default();
-        writeln!(out, "    {}{more} {FAINT}({}){FAINT:#}", named.join(", "), HumanBytes(saved.bytes))?;
+        writeln!(
+            out,
+            "    {}{more} {FAINT}({}){FAINT:#}",
+            named.join(", "),
+            HumanBytes(saved.bytes)
+        )?;
     }
     match (format, calls.is_empty()) {
         (Format::Json, _) => {}
         (_, true) => writeln!(out, "Nothing is saved here.")?,
-        (_, false) => writeln!(out, "`callward undo ID` or `callward undo --last` puts a call's files back.")?,
+        (_, false) => {
+            writeln!(out, "`callward undo ID` or `callward undo --last` puts a call's files back.")?
+        }
     }
     Ok(out.flush()?)
 }
@@ -116,7 +130,10 @@ fn put_back(saved: &Saved, manifest: &Manifest, force: bool, names: &Names) -> R
         if standing == Standing::Intact {
             intact += 1;
         } else if standing == Standing::Changed && !force && !agrees(&mut out, &name)? {
-            writeln!(out, "  {DOUBT}left{DOUBT:#}     {name}: it has changed since; --force replaces it")?;
+            writeln!(
+                out,
+                "  {DOUBT}left{DOUBT:#}     {name}: it has changed since; --force replaces it"
+            )?;
             exit = Exit::Stopped;
         } else {
             if !path.is_dir() {
@@ -126,7 +143,8 @@ fn put_back(saved: &Saved, manifest: &Manifest, force: bool, names: &Names) -> R
             due.push((number, file, name));
         }
     }
-    let undone = replaced.keep(&manifest.workspace, || format!("callward undo {}", saved.id), true)?;
+    let undone =
+        replaced.keep(&manifest.workspace, || format!("callward undo {}", saved.id), true)?;
     for (number, file, name) in due {
         match saved.restore(file, number) {
             Ok(()) => writeln!(out, "  {GOOD}put back{GOOD:#} {name}")?,
@@ -141,7 +159,11 @@ fn put_back(saved: &Saved, manifest: &Manifest, force: bool, names: &Names) -> R
     }
     if let Some(undone) = undone {
         undone.finish()?;
-        writeln!(out, "What this replaced is saved too: `callward undo {}` brings it back.", undone.id)?;
+        writeln!(
+            out,
+            "What this replaced is saved too: `callward undo {}` brings it back.",
+            undone.id
+        )?;
     }
     out.flush()?;
     Ok(exit)

@@ -24,3 +24,4 @@ mod serve;
 mod store;
 mod suggest;
 mod trust;
+mod undo;

@@ -78,14 +78,18 @@ fn what_is_too_large_to_save_asks() {
 #[test]
 fn a_file_that_changed_after_the_call_is_left_unless_forced_and_then_saved_too() {
     let sandbox = project();
-    let (claude, input) = (sandbox.agent("claude-code"), json!({"command": "echo reset > shop.db"}));
+    let (claude, input) =
+        (sandbox.agent("claude-code"), json!({"command": "echo reset > shop.db"}));
     assert_eq!(claude.call("1", "Bash", input.clone()).outcome(), "pass");
     sandbox.write("shop.db", "reset");
     claude.result("1", "Bash", input, "", false);
     assert_eq!((sandbox.run(&["undo", "--last"]).status, &*sandbox.read("shop.db")), (0, "orders"));
     std::thread::sleep(std::time::Duration::from_millis(20));
     sandbox.write("shop.db", "new orders");
-    assert_eq!((sandbox.run(&["undo", "--last"]).status, &*sandbox.read("shop.db")), (1, "new orders"));
+    assert_eq!(
+        (sandbox.run(&["undo", "--last"]).status, &*sandbox.read("shop.db")),
+        (1, "new orders")
+    );
     sandbox.run(&["undo", "--last", "--force"]);
     assert_eq!(sandbox.read("shop.db"), "orders");
     let undone = saved(&sandbox).pop().unwrap();
@@ -121,7 +125,8 @@ fn version_1_copies_open_and_old_ones_are_removed() {
     let manifest = include_str!("../fixtures/store/saved-v1.json")
         .replace("/home/user/project", sandbox.project().canonicalize().unwrap().to_str().unwrap());
     let now_ms = std::time::UNIX_EPOCH.elapsed().unwrap().as_millis();
-    for name in [format!("{now_ms}-5-0000aaaa"), format!("{}-5-0000bbbb", now_ms - 8 * 86_400_000)] {
+    for name in [format!("{now_ms}-5-0000aaaa"), format!("{}-5-0000bbbb", now_ms - 8 * 86_400_000)]
+    {
         let folder = sandbox.state().join("saved").join(name);
         sandbox.write(folder.join("manifest.json"), &manifest);
         sandbox.write(folder.join("0"), "draft");

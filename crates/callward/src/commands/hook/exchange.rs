@@ -5,9 +5,9 @@ use std::mem::ManuallyDrop;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result};
-use callward_core::{Call, Deadline, Event, Host};
+use callward_core::{Call, Deadline, Event, Host, Monitor};
 use callward_host::store::FileStore;
-use callward_host::{Machine, folders, now_ms};
+use callward_host::{Machine, copies, folders, now_ms};
 use callward_live::{Asking, Conversation, Course, Front, Locked, Step, wording};
 
 use super::Args;
@@ -37,13 +37,17 @@ pub(super) fn follow(
     let found = ManuallyDrop::new(args.flags.policy.find_guarded(&workspace)?);
     let mut machine = Machine::new(&found.policy, &workspace)?;
     machine.guard(&agent.settings.user_file()?);
+    if moment == Moment::Call {
+        machine.save_copies();
+    }
     let can_ask =
         agent.asks == Asks::Always || (agent.asks == Asks::IfInteractive && args.flags.interactive);
     let asking = if can_ask { Asking::InAgent } else { Asking::InTerminal };
     let front = Front { asking, shadow: args.flags.shadow, clock: now_ms };
     let cwd = cwd.to_string_lossy();
     let conversation = locked.resume(&found.policy, front)?;
-    let mut exchange = Exchange { agent, payload, host: machine.host(&cwd), conversation };
+    let mut exchange =
+        Exchange { agent, payload, host: machine.host(&cwd), machine: &machine, conversation };
     let answer = match moment {
         Moment::Prompt => exchange.prompt(),
         Moment::Call => exchange.call(),
@@ -79,6 +83,7 @@ struct Exchange<'a> {
     agent: &'a Agent,
     payload: &'a Payload,
     host: Host<'a>,
+    machine: &'a Machine,
     conversation: Conversation,
 }
 
@@ -95,16 +100,25 @@ impl Exchange<'_> {
         let call = self.identified_call()?;
         let step = match self.payload.repeated_call() {
             Some(earlier) => self.conversation.step_in_place_of(earlier, &call, &self.host),
-            None => self.conversation.step(&Event::ToolCall(call), &self.host),
-        };
-        Ok(step?.into())
+            None => self.conversation.step(&Event::ToolCall(call.clone()), &self.host),
+        }?;
+        if !matches!(step.course, Course::Stop(_)) {
+            let described = || described(&call, self.conversation.monitor());
+            if let Some(saved) = self.machine.keep_copies(described)? {
+                saved.start(&self.name(&call))?;
+            }
+        }
+        Ok(step.into())
     }
 
     fn result(&mut self) -> Result<Answer> {
         let call = self.identified_call()?;
         let (result, error) = (self.agent.result)(self.payload);
         let result = result.into_event(call.id.clone(), error);
-        Ok(self.conversation.step_result_of(call, &result, &self.host)?.into())
+        let name = self.name(&call);
+        let step = self.conversation.step_result_of(call, &result, &self.host)?;
+        copies::finish(&name)?;
+        Ok(step.into())
     }
 
     /// The reply is on the user's screen already. If it is stopped, the agent hears at the turn's end.
@@ -122,6 +136,11 @@ impl Exchange<'_> {
         Ok(reminder.filter(|_| self.payload.may_hold()).map_or(Answer::SILENCE, Answer::Stop))
     }
 
+    /// What tells `call` from those of every other conversation.
+    fn name(&self, call: &Call) -> String {
+        format!("{} {}", self.payload.conversation(), call.id.as_deref().unwrap_or_default())
+    }
+
     /// The payload's call. One with no id is known by what it says, which its result repeats.
     fn identified_call(&self) -> Result<Call> {
         let mut call = (self.agent.call)(self.payload)?;
@@ -131,6 +150,15 @@ impl Exchange<'_> {
         }
         Ok(call)
     }
+}
+
+/// The call on one short line, redacted.
+fn described(call: &Call, monitor: &Monitor) -> String {
+    let mut arguments = call.arguments.clone();
+    monitor.redact_json(&mut arguments);
+    let subject = ["command", "file_path"].iter().find_map(|key| arguments[key].as_str());
+    let subject = subject.map_or_else(|| arguments.to_string(), str::to_owned);
+    format!("{}: {subject}", monitor.redact(&call.tool)).chars().take(200).collect()
 }
 
 impl From<Step> for Answer {

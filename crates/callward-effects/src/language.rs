@@ -3,12 +3,13 @@
 use crate::path;
 
 /// The language that a program runs.
-#[derive(Clone, Copy, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Language {
     Shell,
     Powershell,
     Cmd,
     Python,
+    /// Also TypeScript, Deno and Bun.
     Node,
     Ruby,
     Perl,
@@ -33,7 +34,7 @@ impl Language {
         by_line.map(|(_, language)| language).or(match path::extension(path) {
             "sh" | "bash" | "zsh" | "command" | "" => Some(Self::Shell),
             "py" => Some(Self::Python),
-            "js" | "mjs" | "cjs" | "ts" => Some(Self::Node),
+            "js" | "mjs" | "cjs" | "ts" | "mts" | "cts" => Some(Self::Node),
             "rb" => Some(Self::Ruby),
             "pl" => Some(Self::Perl),
             "php" => Some(Self::Php),

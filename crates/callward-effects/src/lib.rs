@@ -8,6 +8,7 @@
 mod analyzer;
 mod effect;
 mod glob;
+mod grammar;
 mod hole;
 mod host;
 mod language;
@@ -18,6 +19,7 @@ mod script;
 #[doc(hidden)]
 pub mod secret;
 mod settings;
+mod sql;
 mod syntax;
 #[cfg(test)]
 mod testing;

@@ -1,17 +1,17 @@
 //! Turning calls of known functions into steps.
 
-use super::reader::Reader;
+use super::run::Run;
 use super::table::{self, Action};
-use super::value::{Arguments, HOLE, Item, Origin, Shape, Value};
-use super::{Language, Step};
+use super::value::{Arguments, HOLE, Item, Origin, Shape, Value, glimpse};
+use super::{Language, NESTING, Step};
 use crate::secret::is_own_service;
 
 /// The names under which a path is passed.
 const PATH: &[&str] = &["path", "file", "filename", "src", "dotenv_path"];
 
-impl<'s> Reader<'_, '_, 's> {
+impl Run<'_> {
     /// Calls the method `name` of a value that is not a module.
-    pub(super) fn method(
+    pub(super) fn method<'s>(
         &mut self,
         object: Value<'s>,
         name: &str,
@@ -40,19 +40,7 @@ impl<'s> Reader<'_, '_, 's> {
                 Value::default()
             }
             (_, "slice" | "substring" | "substr") if first.text() == Some("0") => {
-                super::expression::glimpse(
-                    &object,
-                    items.get(1).and_then(|end| end.value.text()?.parse().ok()),
-                )
-            }
-            (_, "then")
-                if matches!(first.shape, Shape::Name("", "eval") | Shape::Name("console", _)) =>
-            {
-                let is_eval = matches!(first.shape, Shape::Name("", _));
-                self.act(
-                    if is_eval { Action::Evaluate } else { Action::Print },
-                    &[Item { key: "", value: object }],
-                )
+                glimpse(&object, items.get(1).and_then(|end| end.value.text()?.parse().ok()))
             }
             (_, "pipe") if let Shape::Output(path) = &first.shape => {
                 self.fill_file(path, &object);
@@ -71,7 +59,7 @@ impl<'s> Reader<'_, '_, 's> {
                 if !first.spelling().contains("://") {
                     items.insert(
                         0,
-                        Item { key: "", value: self.run.url.as_deref().unwrap_or(HOLE).into() },
+                        Item { key: "", value: self.url.as_deref().unwrap_or(HOLE).into() },
                     );
                 }
                 self.request(Arguments(&items), !is_get).with(&object)
@@ -80,15 +68,48 @@ impl<'s> Reader<'_, '_, 's> {
         }
     }
 
+    /// Notes what the unknown method `name` of `object` sends, if a database's client has it.
+    pub(super) fn query(&mut self, object: &Value, name: &str, arguments: Arguments) {
+        let statement = arguments.get(0, &["sql", "query", "text", "statement", "statements"]);
+        let is_narrowed = arguments
+            .0
+            .iter()
+            .any(|it| !matches!(&it.value.shape, Shape::List(filter) if filter.is_empty()));
+        let text = match statement {
+            _ if object.text().is_some() => return,
+            Some(statement) if table::sends_sql(name) => {
+                statement.each().filter_map(Value::text).collect::<Vec<_>>().join(";\n")
+            }
+            _ if table::wipes_store(name, is_narrowed) => {
+                format!("db.{name}({})", if name.contains("any") { "{}" } else { "" })
+            }
+            _ => return,
+        };
+        let file =
+            if let Shape::Database(file) = &object.shape { Some(file.to_string()) } else { None };
+        if text.is_empty() || !self.spend(text.len()) {
+            return;
+        }
+        // What one statement makes, a later one may drop, so they are judged together.
+        let earlier = self.steps.iter_mut().rev().take(256).find_map(|step| match step {
+            Step::Query { text, file: known } if *known == file => Some(text),
+            _ => None,
+        });
+        match earlier {
+            Some(earlier) => earlier.extend(["\n;", &text.replace(HOLE, "_")]),
+            None => self.steps.push(Step::Query { text: text.replace(HOLE, "_"), file }),
+        }
+    }
+
     /// Does `action`, and gives its result.
-    pub(super) fn act(&mut self, action: Action, items: &[Item<'s>]) -> Value<'s> {
+    pub(super) fn act<'s>(&mut self, action: Action, items: &[Item<'s>]) -> Value<'s> {
         let arguments = Arguments(items);
         let argument = |index, keys| arguments.get(index, keys).cloned().unwrap_or_default();
         let first = argument(0, PATH);
         let size =
             |item: &Item| item.value.each().map(|value| value.spelling().len() + 1).sum::<usize>();
         if !matches!(action, Action::Print | Action::Measure | Action::Same)
-            && !self.run.spend(items.iter().map(size).sum())
+            && !self.spend(items.iter().map(size).sum())
         {
             return Value::default();
         }
@@ -113,7 +134,7 @@ impl<'s> Reader<'_, '_, 's> {
             Action::Delete | Action::DeleteTree => {
                 let recursive = action == Action::DeleteTree
                     || arguments.named(&["recursive"]).is_some_and(|flag| !flag.is_false());
-                let takes_many = matches!(self.run.language, Language::Perl | Language::Ruby);
+                let takes_many = matches!(self.language, Language::Perl | Language::Ruby);
                 let more = arguments.positional().skip(1).filter(|_| takes_many);
                 for target in std::iter::once(&first).chain(more).flat_map(Value::each) {
                     self.delete(target, recursive);
@@ -135,7 +156,7 @@ impl<'s> Reader<'_, '_, 's> {
                 ]);
             }
             Action::ChangeDirectory => {
-                self.run.directory = self.path(&first).unwrap_or_else(|| "_".into())
+                self.directory = self.path(&first).unwrap_or_else(|| "_".into())
             }
             Action::Run => return self.run_command(arguments),
             Action::Exec => {
@@ -149,20 +170,22 @@ impl<'s> Reader<'_, '_, 's> {
                 }]));
             }
             Action::Evaluate => {
-                let code = if self.run.language == Language::Node {
+                let code = if self.language == Language::Node {
                     Value::mix(items).or(first)
                 } else {
                     first
                 };
                 self.run_unknown(code.origin);
-                if let Some(source) = code.text() {
-                    self.nested(|reader| reader.run.read(source));
+                match code.text() {
+                    Some(source) if self.enter(NESTING * 2) => {
+                        self.read(source);
+                        self.leave();
+                    }
+                    None if self.has_tools => self.steps.push(Step::Computed),
+                    _ => {}
                 }
             }
-            Action::Print => {
-                self.run.prints += 1;
-                self.reveal(&Value::mix(items));
-            }
+            Action::Print => self.reveal(&Value::mix(items)),
             Action::Request | Action::Upload => {
                 return self.request(arguments, action == Action::Upload);
             }
@@ -173,7 +196,7 @@ impl<'s> Reader<'_, '_, 's> {
                 }
             }
             Action::Socket => {
-                self.run.has_socket = true;
+                self.has_socket = true;
                 let is_host = |text: &&str| text.contains('.') || *text == "localhost";
                 if let Some(host) = items
                     .iter()
@@ -181,11 +204,11 @@ impl<'s> Reader<'_, '_, 's> {
                     .filter_map(Value::text)
                     .find(is_host)
                 {
-                    self.run.url = Some(format!("tcp://{host}").into());
+                    self.url = Some(format!("tcp://{host}").into());
                 }
                 return (Origin::NETWORK | Origin::SOCKET).into();
             }
-            Action::Redirect => self.run.hands_over = true,
+            Action::Redirect => self.hands_over = true,
             Action::Variable => return self.variable(&argument(0, &["key"])),
             Action::Import if first.spelling().ends_with(".json") => return self.open(&first, "r"),
             Action::Import | Action::Member | Action::Measure => {}
@@ -209,7 +232,37 @@ impl<'s> Reader<'_, '_, 's> {
                 return Value::list(words.collect()).with(&first);
             }
             Action::Format => return self.fill(&first, items.get(1..).unwrap_or_default()),
-            Action::Split | Action::Convert => return Value::mix(items),
+            Action::Quote if let Some(text) = first.text() => {
+                let quoted = format!("\"{}\"", text.replace('\\', r"\\").replace('"', "\\\""));
+                return Value::from(&*quoted).with(&first);
+            }
+            Action::Pairs
+                if let Some(map) = items.first().filter(|map| !map.value.items().is_empty()) =>
+            {
+                return map.value.pairs();
+            }
+            Action::Values
+                if let Some(map) = items.first().filter(|map| !map.value.items().is_empty()) =>
+            {
+                return map.value.values();
+            }
+            Action::Split | Action::Convert | Action::Quote | Action::Pairs | Action::Values => {
+                return Value::mix(items);
+            }
+            Action::Database => {
+                let file = match first.text() {
+                    None if items.is_empty() => Some(":memory:"),
+                    Some(url) if url.contains("://") => url
+                        .strip_prefix("sqlite://")
+                        .map(|path| path.strip_prefix('/').unwrap_or(":memory:")),
+                    file => file,
+                };
+                let file = file
+                    .filter(|file| file.contains(":memory:"))
+                    .map(|_| ":memory:".into())
+                    .or_else(|| self.path(&file?.into()));
+                return file.map(|file| Shape::Database(file.into()).into()).unwrap_or_default();
+            }
             Action::Decode => return Value::mix(items).with(&Origin::DECODED.into()),
             Action::Path(path) => return path.into(),
             Action::Input => return Origin::INPUT.into(),
@@ -218,7 +271,7 @@ impl<'s> Reader<'_, '_, 's> {
     }
 
     /// The path that `value` gives, unless too little of it is known.
-    fn path(&mut self, value: &Value<'s>) -> Option<String> {
+    fn path(&mut self, value: &Value) -> Option<String> {
         let text = value.text().filter(|text| !text.is_empty() && !text.contains('\n'))?;
         // Under an unknown folder, only a known file name says anything.
         if text.starts_with(HOLE)
@@ -231,12 +284,12 @@ impl<'s> Reader<'_, '_, 's> {
             path = format!("~{rest}");
         }
         let is_absolute = path.starts_with(['/', '~', '\\']) || path.get(1..2) == Some(":");
-        let is_moved = !is_absolute && !self.run.directory.is_empty();
-        let path = if is_moved { format!("{}/{path}", self.run.directory) } else { path };
-        self.run.spend(path.len()).then_some(path)
+        let is_moved = !is_absolute && !self.directory.is_empty();
+        let path = if is_moved { format!("{}/{path}", self.directory) } else { path };
+        self.spend(path.len()).then_some(path)
     }
 
-    pub(super) fn parent(&mut self, path: &Value<'s>) -> Value<'s> {
+    pub(super) fn parent<'s>(&mut self, path: &Value<'s>) -> Value<'s> {
         if path.text().is_some() {
             self.join([path, &"..".into()].into_iter(), "/")
         } else {
@@ -244,7 +297,7 @@ impl<'s> Reader<'_, '_, 's> {
         }
     }
 
-    fn open(&mut self, target: &Value<'s>, mode: &str) -> Value<'s> {
+    fn open<'s>(&mut self, target: &Value<'s>, mode: &str) -> Value<'s> {
         if matches!(target.spelling().split_once("://"), Some(("http" | "https" | "ftp", _))) {
             return self.request(Arguments(&[Item { key: "", value: target.clone() }]), false);
         }
@@ -256,26 +309,26 @@ impl<'s> Reader<'_, '_, 's> {
             let Some(path) = self.path(target) else { continue };
             let replaces = mode.contains(['w', 'x']);
             if !replaces && !mode.contains('a') {
-                file.origin.set(Origin::NETWORK, self.run.downloads.contains(&path));
-                self.run.steps.push(Step::Read(path.clone()));
+                file.origin.set(Origin::NETWORK, self.downloads.contains(&path));
+                self.steps.push(Step::Read(path.clone()));
             }
             if replaces || mode.contains(['a', '+']) {
                 file.shape = Shape::Output(path.as_str().into());
-                self.run.steps.push(Step::Write { path, append: !replaces });
+                self.steps.push(Step::Write { path, append: !replaces });
             }
         }
         file
     }
 
     /// Perl's `open HANDLE, MODE, PATH`, whose mode and path may be one string.
-    fn open_handle(&mut self, arguments: Arguments<'_, 's>) {
+    fn open_handle(&mut self, arguments: Arguments) {
         let Some(spec) = arguments.get(1, &[]) else { return };
         let text = spec.spelling().trim();
         let rest =
             text.trim_start_matches(['<', '>', '+', '|', '-', ' ']).trim_end_matches(['|', ' ']);
         let target = arguments.get(2, &[]).cloned().unwrap_or_else(|| Value::from(rest).with(spec));
         if rest.starts_with('&') {
-            self.run.hands_over = true;
+            self.hands_over = true;
         } else if text.contains('|') {
             self.run_command(Arguments(&[Item { key: "", value: target }]));
         } else if text.starts_with('>') {
@@ -286,27 +339,27 @@ impl<'s> Reader<'_, '_, 's> {
     }
 
     /// Notes what writing `content` to `path` means beyond the write itself.
-    fn fill_file(&mut self, path: &str, content: &Value<'s>) {
+    fn fill_file(&mut self, path: &str, content: &Value) {
         // One variable may well belong in a configuration file, but not all of them.
         self.reveal(&content.origin.into());
         if content.origin.contains(Origin::NETWORK)
-            && self.run.spend(path.len() * (1 + self.run.downloads.len()))
+            && self.spend(path.len() * (1 + self.downloads.len()))
         {
             // Told as a command, the file keeps its mark for whatever runs it later.
-            let url = self.run.url.as_deref().unwrap_or("https://_").replace(HOLE, "_");
-            self.run.spend(url.len());
-            self.run.steps.push(Step::Shell(command_line(&["curl", "-o", path, &url])));
-            self.run.downloads.push(path.to_owned());
+            let url = self.url.as_deref().unwrap_or("https://_").replace(HOLE, "_");
+            self.spend(url.len());
+            self.steps.push(Step::Shell(command_line(&["curl", "-o", path, &url])));
+            self.downloads.push(path.to_owned());
         }
     }
 
-    fn delete(&mut self, target: &Value<'s>, recursive: bool) {
+    fn delete(&mut self, target: &Value, recursive: bool) {
         if let Some(path) = self.path(target) {
-            self.run.steps.push(Step::Delete { path, recursive });
+            self.steps.push(Step::Delete { path, recursive });
         }
     }
 
-    fn copy(&mut self, source: &Value<'s>, target: &Value<'s>, moves: bool) {
+    fn copy(&mut self, source: &Value, target: &Value, moves: bool) {
         for source in source.each() {
             let (from, to) = match (self.path(source), self.path(target)) {
                 (None, None) => continue,
@@ -314,14 +367,14 @@ impl<'s> Reader<'_, '_, 's> {
                     (from.unwrap_or_else(|| "_".into()), to.unwrap_or_else(|| "_".into()))
                 }
             };
-            self.run.steps.push(Step::Copy { from, to });
+            self.steps.push(Step::Copy { from, to });
             if moves {
                 self.delete(source, false);
             }
         }
     }
 
-    fn request(&mut self, arguments: Arguments<'_, 's>, uploads: bool) -> Value<'s> {
+    fn request<'s>(&mut self, arguments: Arguments<'_, 's>, uploads: bool) -> Value<'s> {
         let mut texts = arguments
             .positional()
             .chain(arguments.named(&["url", "hostname", "host"]))
@@ -336,15 +389,15 @@ impl<'s> Reader<'_, '_, 's> {
                     .take(1)
                     .any(|first| first.origin.contains(Origin::NETWORK)));
         if let Some(address) = address {
-            self.run.url = Some(if address.contains("://") {
+            self.url = Some(if address.contains("://") {
                 address.into()
             } else {
                 format!("https://{address}").into()
             });
         } else if !is_prepared {
-            self.run.url = None;
+            self.url = None;
         }
-        let url = self.run.url.as_deref().unwrap_or_default();
+        let url = self.url.as_deref().unwrap_or_default();
         let authority = url.split(['/', '?']).nth(2).unwrap_or_default();
         let host = authority
             .rsplit('@')
@@ -363,8 +416,8 @@ impl<'s> Reader<'_, '_, 's> {
         let has_body = arguments.named(&["data", "json", "files", "body", "content"]).is_some();
         let upload = uploads || has_body || sent.origin.contains(Origin::FILE);
         self.reveal(&exposed);
-        if self.run.spend(url.len()) && (upload || !is_prepared) {
-            self.run.steps.push(Step::Request { url, upload });
+        if self.spend(url.len()) && (upload || !is_prepared) {
+            self.steps.push(Step::Request { url, upload });
         }
         Origin::NETWORK.into()
     }
@@ -372,22 +425,22 @@ impl<'s> Reader<'_, '_, 's> {
     /// Notes that code from `origin` runs.
     fn run_unknown(&mut self, origin: Origin) {
         if origin.contains(Origin::SOCKET) {
-            self.run.hands_over = true;
+            self.hands_over = true;
         } else if origin.intersects(Origin::NETWORK | Origin::DECODED) {
-            self.run.steps.push(Step::RunHidden);
+            self.steps.push(Step::RunHidden);
         } else if origin.contains(Origin::INPUT) {
-            self.run.steps.push(Step::RunInput);
+            self.steps.push(Step::RunInput);
         }
     }
 
     /// Runs one command line, or a program with its arguments.
-    fn run_command(&mut self, arguments: Arguments<'_, 's>) -> Value<'s> {
+    fn run_command<'s>(&mut self, arguments: Arguments<'_, 's>) -> Value<'s> {
         let lists =
             (0..arguments.0.len().min(64)).filter_map(|index| arguments.positional().nth(index));
         let is_word = |value: &&Value| value.items().iter().all(|item| item.key.is_empty());
         let parts = lists.filter(is_word).chain(arguments.named(&["args", "cmd", "command"]));
         // After the command, Python takes modes and Node takes callbacks.
-        let takes_words = matches!(self.run.language, Language::Ruby | Language::Perl);
+        let takes_words = matches!(self.language, Language::Ruby | Language::Perl);
         let parts = parts
             .enumerate()
             .filter(|(index, part)| *index == 0 || takes_words || !part.items().is_empty());
@@ -399,8 +452,7 @@ impl<'s> Reader<'_, '_, 's> {
             Some("sh" | "bash" | "zsh" | "dash" | "cmd" | "cmd.exe" | "powershell")
         );
         let mut rest = words.iter().flat_map(|word| word.spelling().split_whitespace()).skip(1);
-        self.run.hands_over |=
-            is_shell && rest.all(|word| word == "-i" || word.contains(['<', '>']));
+        self.hands_over |= is_shell && rest.all(|word| word == "-i" || word.contains(['<', '>']));
         let code = words.windows(2).find(|pair| matches!(pair[0].text(), Some("-c" | "-e")));
         let code = code.map_or(program, |pair| &pair[1]);
         if code.spelling().trim_start().starts_with(HOLE) {
@@ -425,7 +477,7 @@ impl<'s> Reader<'_, '_, 's> {
         let folder = arguments
             .named(&["cwd", "chdir"])
             .map(|folder| self.path(folder).unwrap_or_else(|| "_".into()));
-        if line != HOLE && self.run.spend(line.len() + line.matches(HOLE).count() * hole.len()) {
+        if line != HOLE && self.spend(line.len() + line.matches(HOLE).count() * hole.len()) {
             self.shell(line.replace(HOLE, &hole), folder);
         }
         if matches!(name, "curl" | "wget") { Origin::NETWORK.into() } else { Value::default() }
@@ -436,14 +488,14 @@ impl<'s> Reader<'_, '_, 's> {
     }
 
     fn shell(&mut self, line: String, folder: Option<String>) {
-        let folder = folder.unwrap_or_else(|| self.run.directory.clone());
-        self.run.spend(folder.len());
+        let folder = folder.unwrap_or_else(|| self.directory.clone());
+        self.spend(folder.len());
         let line = if folder.is_empty() {
             line
         } else {
             format!("{}; {line}", command_line(&["cd", &folder]))
         };
-        self.run.steps.push(Step::Shell(line));
+        self.steps.push(Step::Shell(line));
     }
 }
 

@@ -1,33 +1,26 @@
 //! What an inline Python, Node, Ruby, Perl or PHP program does.
 //!
-//! The program is read once from top to bottom, as if every branch and function ran. `token` and
-//! `quote` split it, `reader` and `expression` follow its values, `table` says what its functions
-//! do, and `action` turns that into steps.
+//! The program is followed from top to bottom, as if every branch and function ran. `tree` reads
+//! Python and JavaScript and `token` the others, `table` says what their functions do, and `action`
+//! turns that into steps.
 
 mod action;
-mod binding;
-mod expression;
-mod quote;
-mod reader;
+mod escape;
+mod run;
 mod table;
 #[cfg(test)]
 mod tests;
 mod token;
+mod tools;
+mod tree;
 mod value;
+
+use crate::language::Language;
+use run::Run;
+pub(crate) use tools::calls_tools;
 
 /// How deeply brackets, strings and evaluated text may nest.
 const NESTING: usize = 64;
-
-/// The language of an inline program.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) enum Language {
-    Python,
-    /// Also Deno and Bun.
-    Node,
-    Ruby,
-    Perl,
-    Php,
-}
 
 /// One thing that a program does.
 ///
@@ -48,6 +41,12 @@ pub(crate) enum Step {
     Shell(String),
     /// Makes a request, with a body if `upload`. The URL is empty when it is computed.
     Request { url: String, upload: bool },
+    /// Sends statements to a database, which may be a file.
+    Query { text: String, file: Option<String> },
+    /// Calls one of the agent's tools.
+    Tool { name: String, arguments: serde_json::Value },
+    /// Hands a tool a command or patch of which nothing is known.
+    Computed,
     /// Runs code that it downloaded or decoded.
     RunHidden,
     /// Runs code that it reads from standard input.
@@ -60,8 +59,20 @@ pub(crate) enum Step {
 
 /// The steps of `source`, in order; `arguments` follow it on the command line. Linear in its size.
 pub(crate) fn steps(language: Language, source: &str, arguments: &[&str]) -> Vec<Step> {
+    if !table::may_act(language, source) {
+        return Vec::new();
+    }
     let size = source.len() + arguments.iter().map(|argument| argument.len()).sum::<usize>();
-    let mut run = reader::Run::new(language, arguments, size);
+    let mut run = Run::new(language, arguments, size);
     run.read(source);
     run.finish()
+}
+
+/// The steps of JavaScript that calls the agent's tools, and whether all of it parses.
+pub(crate) fn tool_steps(source: &str) -> (Vec<Step>, bool) {
+    let mut run = Run::new(Language::Node, &[], source.len());
+    run.has_tools = true;
+    run.read(source);
+    let is_sound = !run.has_errors;
+    (run.finish(), is_sound)
 }

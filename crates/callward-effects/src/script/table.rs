@@ -60,6 +60,14 @@ pub(super) enum Action {
     Format,
     /// Gives its arguments' content in another form.
     Convert,
+    /// Gives a text in double quotes, and anything else as `Convert` does.
+    Quote,
+    /// Gives the keys and values of a map.
+    Pairs,
+    /// Gives the values of a map.
+    Values,
+    /// Connects to a database that may be a file.
+    Database,
     /// Gives a fact about its argument that shows nothing of its content.
     Measure,
     Decode,
@@ -90,7 +98,7 @@ pub(super) fn function(language: Language, owner: &str, name: &str) -> Option<Ac
         (Ruby, ..) => ruby(owner, name),
         (Perl, ..) => perl(owner, name),
         (Php, "", _) => php(name),
-        (Php, ..) => None,
+        _ => None,
     }
 }
 
@@ -142,8 +150,9 @@ fn python(owner: &str, name: &str) -> Option<Action> {
         | ("glob", "glob" | "iglob")
         | ("textwrap", "dedent")
         | ("shlex", "quote")
+        | ("" | "sqlalchemy" | "sql", "text" | "SQL")
         | ("", "str" | "compile") => Same,
-        ("", "sorted" | "list" | "tuple") => Items,
+        ("", "sorted" | "list" | "tuple" | "set" | "reversed") => Items,
         ("shlex", "split") => Split,
         ("", "dict" | "repr" | "bytes" | "map" | "filter" | "enumerate")
         | (
@@ -160,6 +169,7 @@ fn python(owner: &str, name: &str) -> Option<Action> {
         ("Path", "cwd") | ("os", "getcwd") => CURRENT,
         ("tempfile", "gettempdir") => TEMP,
         ("tempfile", "mkdtemp" | "mktemp" | "TemporaryDirectory") => NEW_TEMP,
+        ("sqlite3" | "aiosqlite" | "duckdb", "connect") | (_, "create_engine") => Database,
         ("", "input") => Input,
         _ => return None,
     })
@@ -182,7 +192,7 @@ fn node(owner: &str, name: &str) -> Option<Action> {
         (_, "chmod") => Chmod(1),
         (_, "chdir") => ChangeDirectory,
         (
-            "" | "child_process" | "Bun" | "shelljs" | "execa",
+            "" | "child_process" | "Bun" | "bun" | "zx" | "shelljs" | "execa",
             "exec" | "execFile" | "spawn" | "execa" | "$",
         )
         | ("Deno", "run" | "Command") => Run,
@@ -204,8 +214,15 @@ fn node(owner: &str, name: &str) -> Option<Action> {
         | ("util", "promisify")
         | ("path", "normalize")
         | ("Bun", "file") => Same,
-        ("JSON", "stringify")
-        | ("Object", "entries" | "values" | "assign" | "fromEntries")
+        ("Promise", "all" | "allSettled" | "resolve")
+        | ("Array", "from")
+        | ("", "Set")
+        | ("sql", "raw") => Same,
+        ("JSON", "stringify") => Quote,
+        ("Object", "entries") => Pairs,
+        ("Object", "values") => Values,
+        ("" | "sqlite" | "sqlite3", "Database") | ("", "better-sqlite3") => Database,
+        ("Object", "assign" | "fromEntries")
         | ("util", "inspect")
         | ("", "btoa" | "encodeURIComponent" | "URLSearchParams") => Convert,
         ("Object", "keys") | ("", "Boolean") => Measure,
@@ -345,6 +362,79 @@ pub(super) fn text_method(name: &str) -> Option<Action> {
         "unpack" | "unpack1" | "reverse" => Decode,
         _ => return None,
     })
+}
+
+/// Whether a method of this name, in some database's client, runs the SQL that it is given.
+pub(super) fn sends_sql(name: &str) -> bool {
+    const NAMES: &str = "execute executemany executescript execute_sql exec_driver_sql run_sql fetch fetchval \
+        exec query run all prepare batch none any raw sql unsafe executeSql execAsync runAsync \
+        $executeRaw $executeRawUnsafe $queryRaw $queryRawUnsafe";
+    crate::path::listed(NAMES, name)
+}
+
+/// Whether a method of this name empties a store; some do so only if no filter narrows them.
+pub(super) fn wipes_store(name: &str, is_narrowed: bool) -> bool {
+    match name {
+        "deleteMany" | "delete_many" => !is_narrowed,
+        _ => crate::path::listed(
+            "dropDatabase drop_database drop_all flushall flushAll flushdb flushDb",
+            name,
+        ),
+    }
+}
+
+/// Whether `source` names anything through which a program in `language` has an effect.
+///
+/// Most source files do not, and then they need not be parsed.
+pub(super) fn may_act(language: Language, source: &str) -> bool {
+    const PYTHON: &[&str] = &[
+        "open",
+        "Path",
+        "os",
+        "sys",
+        "exec",
+        "eval",
+        "__",
+        "environ",
+        "import_module",
+        "shutil",
+        "tree",
+        "subprocess",
+        "asyncio",
+        "pty",
+        "pexpect",
+        "check_",
+        "output",
+        "linecache",
+        "fileinput",
+        "env",
+        "http",
+        "HTTP",
+        "request",
+        "Request",
+        "url",
+        "socket",
+        "connect",
+        "smtp",
+        "ftp",
+        "Session",
+        "PoolManager",
+        "FileIO",
+        "dup2",
+    ];
+    const NODE: &[&str] = &[
+        "fs", "File", "Stream", "Sync", "rimraf", "chmod", "chdir", "exec", "spawn", "process",
+        "Deno", "Bun", "$`", "$(", "eval", "Function", "vm", "require", "import(", "global",
+        ".env", "fetch", "axios", "got", "http", "dns", "net", "tls", "Socket", "promises", "zx",
+        "bun",
+    ];
+    let marks = match language {
+        Python => PYTHON,
+        Node => NODE,
+        Ruby | Perl | Php => return true,
+        _ => return false,
+    };
+    marks.iter().any(|mark| source.contains(mark)) || crate::sql::may_destroy(source)
 }
 
 /// Whether the member `name` of any value shows nothing of its content.

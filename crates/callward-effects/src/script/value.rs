@@ -2,10 +2,18 @@
 
 use std::rc::Rc;
 
+use super::tree::Function;
+
 /// Stands in a text for a piece that is computed.
 pub(super) const HOLE: &str = "\u{1}";
 /// The most variables that one value is known to hold.
 const VARIABLES: usize = 16;
+/// The most values that one name is known to have.
+const CHOICES: usize = 32;
+/// How deeply lists are known to nest. A deep one would overflow the stack when dropped.
+const DEPTH: u8 = 8;
+/// The most characters of a value's start or end that may be shown without giving it away.
+const GLIMPSE: usize = 12;
 
 bitflags::bitflags! {
     /// Where a value, or any part of it, came from.
@@ -35,6 +43,12 @@ pub(super) enum Shape<'s> {
     Environment,
     /// A file that is open for writing.
     Output(Rc<str>),
+    /// A connection to the database in this file.
+    Database(Rc<str>),
+    /// A function of the program's own, and how many scopes it is inside.
+    Function(&'s Function<'s>, usize),
+    /// One of these, none of which is a choice itself.
+    Either(Rc<[Value<'s>]>),
 }
 
 /// An item of a list or map, or an argument.
@@ -52,13 +66,17 @@ pub(super) struct Value<'s> {
     pub(super) origin: Origin,
     /// The environment variables whose values it holds.
     pub(super) variables: Vec<Rc<str>>,
+    /// The most alternatives that it, or anything in it, has.
+    pub(super) choices: u8,
+    /// How many levels of lists it has.
+    pub(super) depth: u8,
 }
 
 impl<'s> From<Shape<'s>> for Value<'s> {
     fn from(shape: Shape<'s>) -> Self {
         let is_environment = matches!(shape, Shape::Environment);
         let origin = if is_environment { Origin::ENVIRONMENT } else { Origin::empty() };
-        Self { shape, origin, variables: Vec::new() }
+        Self { shape, origin, ..Self::default() }
     }
 }
 
@@ -74,21 +92,111 @@ impl From<Origin> for Value<'_> {
     }
 }
 
+impl<'s> From<Value<'s>> for Item<'s> {
+    fn from(value: Value<'s>) -> Self {
+        Self { key: "", value }
+    }
+}
+
+impl Item<'_> {
+    /// The item with alternative number `choice`, or else the last, of each choice in it.
+    pub(super) fn choose(&self, choice: u8, work: &mut usize) -> Self {
+        *work += 1;
+        let chosen =
+            self.value.alternatives().take(usize::from(choice) + 1).last().unwrap_or(&self.value);
+        let value = match &chosen.shape {
+            _ if chosen.choices < 2 => chosen.clone(),
+            // Lists that share their items can be far larger than the program.
+            Shape::List(items) if *work < 1 << 20 => {
+                Value::list(items.iter().map(|item| item.choose(choice, work)).collect())
+            }
+            _ => chosen.derived(),
+        };
+        Self { key: self.key, value: value.with(&self.value) }
+    }
+}
+
 impl<'s> Value<'s> {
     pub(super) fn list(mut items: Vec<Item<'s>>) -> Self {
-        // Lists in lists say nothing of use, and a deep one would overflow the stack when dropped.
-        for item in items.iter_mut().filter(|item| item.key.is_empty() || item.value.has_list()) {
-            if matches!(item.value.shape, Shape::List(_)) {
-                item.value.shape = Shape::Unknown;
-            }
+        for item in items.iter_mut().filter(|item| item.value.depth >= DEPTH) {
+            item.value = item.value.derived();
         }
+        let most =
+            |of: fn(&Self) -> u8| items.iter().map(|item| of(&item.value)).max().unwrap_or(0);
+        let (choices, depth) = (most(|value| value.choices), most(|value| value.depth) + 1);
         let mix = Self::mix(&items);
-        Self { shape: Shape::List(items.into()), ..mix }
+        Self { shape: Shape::List(items.into()), choices, depth, ..mix }
     }
 
-    fn has_list(&self) -> bool {
-        self.items().len() > 64
-            || self.items().iter().any(|item| matches!(item.value.shape, Shape::List(_)))
+    /// The entries of a map, each as a list of its key and its value.
+    pub(super) fn pairs(&self) -> Self {
+        let pair = |item: &Item<'s>| {
+            let key = if item.key.is_empty() { Self::default() } else { item.key.into() };
+            Self::list(vec![key.into(), item.value.clone().into()]).into()
+        };
+        Self::list(self.items().iter().map(pair).collect()).with(self)
+    }
+
+    /// The values of a map, as a list.
+    pub(super) fn values(&self) -> Self {
+        Self::list(self.items().iter().map(|item| item.value.clone().into()).collect()).with(self)
+    }
+
+    /// A value that may be this one or `other`.
+    pub(super) fn either(self, other: Self) -> Self {
+        let is_known = |value: &Self| match value.shape {
+            Shape::Unknown => false,
+            Shape::Name(owner, _) => !owner.is_empty(),
+            _ => true,
+        };
+        if !is_known(&self) || !is_known(&other) {
+            return if is_known(&other) { other.with(&self) } else { self.with(&other) };
+        }
+        let mut all: Vec<Self> = self.alternatives().cloned().collect();
+        for next in other.alternatives() {
+            match all.iter_mut().find(|known| known.is_same(next)) {
+                Some(known) => *known = known.clone().with(next),
+                None => all.push(next.clone()),
+            }
+        }
+        if all.len() > CHOICES {
+            all.truncate(CHOICES - 1);
+            all.push(Self::default());
+        }
+        if all.len() == 1 {
+            return self.with(&other);
+        }
+        let choices = (all.len() as u8).max(self.choices).max(other.choices);
+        let depth = self.depth.max(other.depth);
+        Self { shape: Shape::Either(all.into()), choices, depth, ..self.derived().with(&other) }
+    }
+
+    fn is_same(&self, other: &Self) -> bool {
+        match (&self.shape, &other.shape) {
+            (Shape::Text(this), Shape::Text(that)) => {
+                Rc::ptr_eq(this, that) || this.len() < 1024 && this == that
+            }
+            (Shape::List(this), Shape::List(that)) => Rc::ptr_eq(this, that),
+            _ => false,
+        }
+    }
+
+    /// A value that may be any of `items`.
+    pub(super) fn any_of(items: &[Item<'s>]) -> Self {
+        items
+            .iter()
+            .take(CHOICES + 1)
+            .map(|item| item.value.clone())
+            .reduce(Self::either)
+            .unwrap_or_default()
+    }
+
+    /// The values that it may be.
+    pub(super) fn alternatives(&self) -> impl Iterator<Item = &Self> {
+        match &self.shape {
+            Shape::Either(alternatives) => alternatives.iter(),
+            _ => std::slice::from_ref(self).iter(),
+        }
     }
 
     /// An unknown value made from all of `items`.
@@ -152,6 +260,20 @@ impl<'s> Value<'s> {
     pub(super) fn is_false(&self) -> bool {
         matches!(self.shape, Shape::Name("", "False" | "false" | "None" | "nil" | "null"))
             || self.text() == Some("0")
+    }
+}
+
+/// The module that an import of `path` gives, known by the last part of its name.
+pub(super) fn module(path: &str) -> Value<'_> {
+    Shape::Name("", path.rsplit([':', '/', '.']).next().unwrap_or(path)).into()
+}
+
+/// A slice of `value` that is `length` long. A short one shows too little of a variable to matter.
+pub(super) fn glimpse<'s>(value: &Value<'s>, length: Option<usize>) -> Value<'s> {
+    if length.is_some_and(|length| length <= GLIMPSE) {
+        value.origin.into()
+    } else {
+        value.derived()
     }
 }
 

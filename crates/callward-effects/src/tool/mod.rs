@@ -74,6 +74,12 @@ impl Walk<'_> {
 
     /// Whether the arguments are those that such a tool takes.
     fn use_known_tool(&mut self, tool: Tool, name: &str, arguments: &Value) -> bool {
+        if name == "exec"
+            && let [Value::String(code)] = named(arguments, COMMAND).collect::<Vec<_>>()[..]
+            && self.run_code_mode(code)
+        {
+            return true;
+        }
         let mut on_paths =
             |act: &dyn Fn(&mut Self, &str)| self.on_each(name, texts(arguments, PATH), act);
         let content = || {

@@ -18,20 +18,15 @@ impl Walk<'_> {
             [] => self.run_shell(code, dialect),
             _ => self.with_arguments(arguments, |walk| walk.run_shell(code, dialect)),
         };
-        let inline = match language {
+        match language {
             Language::Shell => return shell(Dialect::Bash),
             Language::Powershell if code.trim() == "-" => {
                 return self.run_input(language, arguments);
             }
             Language::Powershell => return shell(Dialect::PowerShell),
             Language::Cmd => return shell(Dialect::Cmd),
-            Language::Python => Some(script::Language::Python),
-            Language::Node => Some(script::Language::Node),
-            Language::Ruby => Some(script::Language::Ruby),
-            Language::Perl => Some(script::Language::Perl),
-            Language::Php => Some(script::Language::Php),
-            Language::Other => None,
-        };
+            _ => {}
+        }
         // A download inside a string literal is data; one that stands as the program is not.
         if text.leading_hole().is_some() && self.log.run_if_hidden(text.flow()) {
             return;
@@ -39,14 +34,27 @@ impl Walk<'_> {
         if forks_without_end(code) {
             self.fork_bomb(code);
         }
-        if inline.is_none() {
+        if language == Language::Other {
             handler::run_quoted_commands(self, code);
         }
         let arguments: Vec<_> =
             arguments.iter().map(|argument| self.stand_ins.source(argument)).collect();
         let arguments: Vec<_> = arguments.iter().map(|argument| &**argument).collect();
-        let steps = inline.map(|language| script::steps(language, code, &arguments));
-        self.take_steps(language, steps.unwrap_or_default());
+        self.take_steps(language, script::steps(language, code, &arguments));
+    }
+
+    /// Runs `code` if it is JavaScript that calls the agent's tools, and says whether it is.
+    pub(crate) fn run_code_mode(&mut self, code: &str) -> bool {
+        if !script::calls_tools(code) {
+            return false;
+        }
+        let (steps, is_sound) = script::tool_steps(code);
+        self.blame(code);
+        self.take_steps(Language::Node, steps);
+        if !is_sound {
+            self.leniently(|walk| walk.run_shell(code, Dialect::Bash));
+        }
+        true
     }
 
     fn take_steps(&mut self, language: Language, steps: Vec<Step>) {
@@ -72,6 +80,17 @@ impl Walk<'_> {
                 Step::Reveal(None) => outgoing.add(Text::secret("*")),
                 Step::Shell(code) => self.subshell(|walk| walk.run_shell(&code, Dialect::Bash)),
                 Step::Request { url, upload } => requests.push((url, upload)),
+                Step::Query { file: Some(file), .. }
+                    if self.is_scratch_database(&self.stand_ins.restore(&file)) => {}
+                Step::Query { text, .. } => self.run_query(&self.stand_ins.restore(&text)),
+                Step::Tool { name, arguments } => {
+                    let (origin, own) = (self.log.origin.clone(), &self.analyzer.settings.tools);
+                    self.nested(|walk| walk.subshell(|walk| walk.use_tool(&name, &arguments, own)));
+                    self.log.origin = origin;
+                }
+                Step::Computed => {
+                    self.log.unreadable("a command that is known only once the program runs")
+                }
                 Step::RunHidden => {
                     self.note(Kind::Opaque, "downloaded or decoded code").class = Class::Decoded
                 }

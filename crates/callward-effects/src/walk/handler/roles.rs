@@ -1,7 +1,7 @@
 //! Carrying out the roles of a program's arguments: what it takes in, does, and puts out.
 
-use super::{embedded, query};
-use crate::effect::{Class, Kind, Place};
+use super::embedded;
+use crate::effect::{Class, Kind};
 use crate::hole::{Flow, UNKNOWN};
 use crate::language::Language;
 use crate::path::landmark;
@@ -153,17 +153,8 @@ impl Walk<'_> {
     }
 
     fn query(&mut self, text: &str, invocation: &Invocation) {
-        let is_scratch = |file| {
-            file == ":memory:" || self.files.site.place(&self.files.locate(file)) == Place::Temp
-        };
-        if !invocation.values(Role::Database).any(is_scratch) {
+        if !invocation.values(Role::Database).any(|file| self.is_scratch_database(file)) {
             self.run_query(text);
-        }
-    }
-
-    pub(crate) fn run_query(&mut self, text: &str) {
-        if let Some(statement) = query::destructive(text) {
-            self.note(Kind::Destroy, &statement).class = Class::Database;
         }
     }
 

@@ -2,8 +2,9 @@
 
 use std::borrow::Cow;
 
-use super::Language::{Node, Perl, Php, Python, Ruby};
-use super::token::{BACKTICKS, Token, Tokenizer, WORD};
+use super::lexer::{BACKTICKS, Token, Tokenizer, WORD};
+use crate::script::Language::{Perl, Php, Ruby};
+use crate::script::escape::unescape;
 
 /// How a string's content is read.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -12,7 +13,6 @@ enum Style {
     Raw,
     /// A backslash protects only itself and a quote.
     Single,
-    Escaped,
     /// With escapes and expressions.
     Interpolated,
     /// Interpolated, and run by the shell.
@@ -20,17 +20,12 @@ enum Style {
 }
 
 impl<'s> Tokenizer<'s> {
-    /// Reads the string that starts here, after Python's `prefix`.
-    pub(super) fn string(&mut self, prefix: &str) {
-        let quote = self.rest()[0];
-        let is_triple = self.language == Python && self.rest().starts_with(&[quote; 3]);
-        let close = self.take(if is_triple { 3 } else { 1 }).as_bytes();
-        let style = match (self.language, quote) {
-            (Python, _) if prefix.contains(['f', 'F']) => Style::Interpolated,
-            (Python, _) if prefix.contains(['r', 'R']) => Style::Raw,
-            (Node, b'`') | (Ruby | Perl | Php, b'"') => Style::Interpolated,
-            (Python | Node, _) => Style::Escaped,
-            (_, b'`') => Style::Command,
+    /// Reads the string that starts here.
+    pub(super) fn string(&mut self) {
+        let close = self.take(1).as_bytes();
+        let style = match close {
+            b"\"" => Style::Interpolated,
+            b"`" => Style::Command,
             _ => Style::Single,
         };
         self.content(None, close, style);
@@ -95,10 +90,7 @@ impl<'s> Tokenizer<'s> {
                 {
                     break;
                 }
-                (Python, [b'{', b'{', ..]) if interpolates => self.at += 2,
-                (Python, [b'{', ..])
-                | (Node, [b'$', b'{', ..])
-                | (Ruby, [b'#', b'{', ..])
+                (Ruby, [b'#', b'{', ..])
                 | (Perl | Php, [b'$', b'A'..=b'Z' | b'a'..=b'z' | b'_', ..])
                     if interpolates =>
                 {
@@ -131,7 +123,7 @@ impl<'s> Tokenizer<'s> {
             let pieces: Vec<_> = text.split(r"\\").map(|piece| piece.replace(r"\'", "'")).collect();
             pieces.join(r"\").into()
         } else {
-            unescape(text).into()
+            unescape(text)
         }));
     }
 
@@ -150,36 +142,11 @@ impl<'s> Tokenizer<'s> {
                 self.tokens.extend([Token::Open(*bracket), key, Token::Close]);
             }
         } else {
-            self.at += if self.language == Python { 1 } else { 2 };
+            self.at += 2;
             self.depth += 1;
             self.code(true);
             self.depth -= 1;
         }
         self.tokens.push(Token::Close);
     }
-}
-
-/// `text` with its backslash escapes replaced.
-fn unescape(mut text: &str) -> String {
-    let mut plain = String::with_capacity(text.len());
-    while let Some((before, after)) = text.split_once('\\') {
-        plain.push_str(before);
-        let coded = |digits: std::ops::Range<usize>, radix| {
-            let code = u32::from_str_radix(after.get(digits.clone())?, radix).ok()?;
-            Some((char::from_u32(code)?, digits.end))
-        };
-        let escape = match after.chars().next() {
-            Some('x') => coded(1..3, 16),
-            Some('u') => coded(1..5, 16),
-            Some('0'..='3') => coded(0..3, 8),
-            Some('n') => Some(('\n', 1)),
-            Some('t') => Some(('\t', 1)),
-            Some(sign @ ('\\' | '\'' | '"' | '`' | '$' | '/' | '@')) => Some((sign, 1)),
-            _ => None,
-        };
-        let (character, length) = escape.unwrap_or(('\\', 0));
-        plain.push(character);
-        text = &after[length..];
-    }
-    plain + text
 }

@@ -1,14 +1,10 @@
 //! Following a value through operators, members and calls.
 
-use super::Language::{Node, Perl, Php, Python, Ruby};
-use super::reader::Reader;
-use super::table::{self, Action};
-use super::token::BACKTICKS;
-use super::token::Token::{Close, Name, Newline, Number, Open, Sign, Text};
-use super::value::{Item, Origin, Shape, Value};
-
-/// The most characters of a value's start or end that may be shown without giving it away.
-const GLIMPSE: usize = 12;
+use super::Reader;
+use super::lexer::Token::{Close, Name, Newline, Number, Open, Sign, Text};
+use crate::script::Language::{Perl, Ruby};
+use crate::script::table::{self, Action};
+use crate::script::value::{Item, Origin, Shape, Value};
 
 /// Whether `word` stands between or after values.
 pub(super) fn is_infix(word: &str) -> bool {
@@ -42,7 +38,6 @@ impl<'s> Reader<'_, '_, 's> {
                 let language = reader.run.language;
                 let operator = match reader.peek() {
                     Some(Sign("," | ";") | Name("do" | "end" | "then")) => return value,
-                    Some(Sign(":")) if language == Python => return value,
                     Some(Name("for" | "foreach")) if language != Perl => return value,
                     Some(Sign(operator)) => *operator,
                     Some(Name(word)) if is_infix(word) || *word == "not" => *word,
@@ -96,14 +91,14 @@ impl<'s> Reader<'_, '_, 's> {
                     parts.push(value);
                     right
                 }
-                ("/", _) => self.join([&value, &right].into_iter(), "/"),
+                ("/", _) => self.run.join([&value, &right].into_iter(), "/"),
                 _ if right.items().is_empty() => {
-                    self.fill(&value, &[Item { key: "", value: right }])
+                    self.run.fill(&value, &[Item { key: "", value: right }])
                 }
-                _ => self.fill(&value, right.items()),
+                _ => self.run.fill(&value, right.items()),
             };
         }
-        if parts.is_empty() { value } else { self.join(parts.iter().chain([&value]), "") }
+        if parts.is_empty() { value } else { self.run.join(parts.iter().chain([&value]), "") }
     }
 
     /// Reads a value with its prefixes, members, indexes and calls.
@@ -111,12 +106,11 @@ impl<'s> Reader<'_, '_, 's> {
         let mut is_tested = false;
         loop {
             match self.peek() {
-                Some(Sign("!") | Name("not" | "typeof")) => is_tested = true,
+                Some(Sign("!") | Name("not")) => is_tested = true,
                 Some(Sign("*" | "**" | "..." | "&" | "\\" | "-" | "@")) => {}
                 Some(Sign(":")) if self.run.language == Ruby => {}
                 Some(Name(
-                    "await" | "async" | "new" | "return" | "const" | "let" | "var" | "my" | "our"
-                    | "local" | "with" | "if" | "unless" | "while" | "else",
+                    "new" | "return" | "my" | "our" | "local" | "if" | "unless" | "while" | "else",
                 )) => {}
                 _ => break,
             }
@@ -142,16 +136,10 @@ impl<'s> Reader<'_, '_, 's> {
                     if !key.starts_with('$') =>
                 {
                     self.at += 3;
-                    self.variable(&Value::from(*key))
-                }
-                // Bun's and zx's $`command`.
-                ([Open(b'"'), ..], Shape::Name(_, "$")) => {
-                    let command = vec![Item { key: "", value: self.primary() }];
-                    self.call(&Shape::Name("", BACKTICKS).into(), |_| command)
+                    self.run.variable(&Value::from(*key))
                 }
                 (_, Shape::Name(owner, name))
-                    if matches!(language, Ruby | Perl | Php)
-                        && let Some(action) = table::function(language, owner, name) =>
+                    if let Some(action) = table::function(language, owner, name) =>
                 {
                     let has_arguments = self.starts_value();
                     if !has_arguments
@@ -214,7 +202,7 @@ impl<'s> Reader<'_, '_, 's> {
         }
     }
 
-    /// Reads a string with its embedded expressions, and in Python those that follow it.
+    /// Reads a string with its embedded expressions.
     fn strings(&mut self) -> Value<'s> {
         let mut parts = Vec::new();
         let mut inside = false;
@@ -230,11 +218,11 @@ impl<'s> Reader<'_, '_, 's> {
                 _ => break,
             }
             self.at += 1;
-            if !inside && self.run.language != Python {
+            if !inside {
                 break;
             }
         }
-        if parts.len() == 1 { parts.swap_remove(0) } else { self.join(parts.iter(), "") }
+        if parts.len() == 1 { parts.swap_remove(0) } else { self.run.join(parts.iter(), "") }
     }
 
     /// The value of `name`, which the next tokens may assign.
@@ -247,7 +235,7 @@ impl<'s> Reader<'_, '_, 's> {
                 let before = self.names.remove(name).unwrap_or_default();
                 let is_short = before.text().is_some_and(|text| text.len() < 1024);
                 value = if is_short {
-                    self.join([&before, &value].into_iter(), "")
+                    self.run.join([&before, &value].into_iter(), "")
                 } else {
                     before.with(&value)
                 };
@@ -261,7 +249,7 @@ impl<'s> Reader<'_, '_, 's> {
                 self.run.arguments.first().map(|&first| first.into()).unwrap_or_default()
             }
             _ => {
-                let value = self.qualified("", name);
+                let value = self.run.qualified("", name);
                 if matches!(value.shape, Shape::Name(..)) {
                     value.with(&self.flowing)
                 } else {
@@ -271,43 +259,11 @@ impl<'s> Reader<'_, '_, 's> {
         }
     }
 
-    fn qualified(&mut self, owner: &'s str, name: &'s str) -> Value<'s> {
-        if let Some(before) = table::argument_list(owner, name) {
-            let arguments = std::iter::repeat_n(&"", before).chain(self.run.arguments);
-            let items: Vec<_> =
-                arguments.map(|&text| Item { key: "", value: text.into() }).collect();
-            self.run.spend(items.iter().map(|item| item.value.spelling().len() + 1).sum());
-            return Value::list(items);
-        }
-        table::constant(self.run.language, owner, name)
-            .unwrap_or_else(|| Shape::Name(owner, name).into())
-    }
-
-    /// The member `name` of `object`, uncalled.
-    pub(super) fn member(&mut self, object: &Value<'s>, name: &'s str) -> Value<'s> {
-        match &object.shape {
-            _ if table::is_measure(name) && !matches!(object.shape, Shape::Name(..))
-                || name == "length" =>
-            {
-                Value::default()
-            }
-            Shape::Name(_, owner) => self.qualified(owner, name).with(object),
-            Shape::Environment if self.run.language == Node => self.variable(&name.into()),
-            Shape::Text(_) if name == "parent" => self.parent(object),
-            Shape::List(items)
-                if let Some(item) = items.iter().take(32).find(|item| item.key == name) =>
-            {
-                item.value.clone()
-            }
-            _ => object.derived(),
-        }
-    }
-
     fn member_or_method(&mut self, object: Value<'s>, name: &'s str) -> Value<'s> {
         let is_module = matches!(object.shape, Shape::Name(_, owner) if object.origin.is_empty() || table::function(self.run.language, owner, name).is_some());
         let has_brackets = self.peek() == Some(&Open(b'('));
         if is_module || !has_brackets && !matches!(self.run.language, Ruby | Perl) {
-            return self.member(&object, name);
+            return self.run.member(&object, name);
         }
         self.at += usize::from(has_brackets);
         let has_bare =
@@ -319,7 +275,7 @@ impl<'s> Reader<'_, '_, 's> {
             _ => Vec::new(),
         };
         self.flowing = outer;
-        self.method(object, name, arguments)
+        self.run.method(object, name, arguments)
     }
 
     /// Calls `function` with the arguments that `read` gives.
@@ -332,33 +288,11 @@ impl<'s> Reader<'_, '_, 's> {
             Shape::Name(owner, name) => table::function(self.run.language, owner, name),
             _ => None,
         };
-        let outer = self.flowing.origin;
-        // A callback of a request is given the response.
-        if matches!(action, Some(Action::Request | Action::Socket)) && self.run.language == Node {
-            self.flowing.origin |= Origin::NETWORK;
-        }
-        let first = self.at;
         let arguments = read(self);
-        self.flowing.origin = outer;
-        let literal =
-            self.tokens.get(first..self.at).into_iter().flatten().take(4).find_map(|token| {
-                match token {
-                    Text(text) => Some(&**text),
-                    _ => None,
-                }
-            });
-        match (action, literal, arguments.first()) {
-            (Some(Action::Import), Some(path), _) if !path.ends_with(".json") => {
-                super::binding::module(path)
-            }
-            (Some(Action::Member), _, Some(object))
-                if let Some([Text(name), Close]) = self.tokens.get(self.at - 2..self.at) =>
-            {
-                self.member(&object.value, name)
-            }
-            (Some(action), ..) => self.act(action, &arguments),
+        match action {
+            Some(action) => self.run.act(action, &arguments),
             // What an unknown function makes of a key is seldom the key.
-            (None, ..) => {
+            None => {
                 ((Value::mix(&arguments).origin | function.origin) - Origin::ENVIRONMENT).into()
             }
         }
@@ -371,37 +305,16 @@ impl<'s> Reader<'_, '_, 's> {
         let index = self.items(b'[').into_iter().next().map(|item| item.value).unwrap_or_default();
         let number = index.text().and_then(|text| text.parse::<usize>().ok());
         match (&object.shape, inside) {
-            (Shape::Environment, _) => self.variable(&index),
-            (Shape::Name(..), [Text(name), Close, ..]) => self.member(&object, name),
+            (Shape::Environment, _) => self.run.variable(&index),
+            (Shape::Name(..), [Text(name), Close, ..]) => self.run.member(&object, name),
             (Shape::Name("", "Dir"), _) => index,
             (Shape::List(items), [_, Close, ..])
                 if let Some(item) = number.and_then(|n| items.get(n)) =>
             {
                 item.value.clone()
             }
-            (Shape::List(_), [Text(key), Close, ..]) => self.member(&object, key),
-            (Shape::List(items), [Number(_), Sign(":"), Close, ..])
-                if self.run.spend(items.len() * size_of::<Item>()) =>
-            {
-                Value::list(items.iter().skip(number.unwrap_or(0)).cloned().collect())
-            }
-            (Shape::Text(_), [Sign(":" | "::"), ..]) if inside.get(1) == Some(&Sign("-")) => {
-                object.derived().with(&Origin::DECODED.into())
-            }
-            (
-                _,
-                [Sign(":"), Number(_), Close, ..] | [Sign("-"), Number(_), Sign(":"), Close, ..],
-            ) => glimpse(&object, number),
+            (Shape::List(_), [Text(key), Close, ..]) => self.run.member(&object, key),
             _ => object.derived(),
         }
-    }
-}
-
-/// A slice of `value` that is `length` long. A short one shows too little of a variable to matter.
-pub(super) fn glimpse<'s>(value: &Value<'s>, length: Option<usize>) -> Value<'s> {
-    if length.is_some_and(|length| length <= GLIMPSE) {
-        value.origin.into()
-    } else {
-        value.derived()
     }
 }

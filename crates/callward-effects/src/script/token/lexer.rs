@@ -1,9 +1,9 @@
-//! One tokenizer for all the languages, so that strings and comments are never read as code.
+//! One tokenizer for the three languages, so that strings and comments are never read as code.
 
 use std::borrow::Cow;
 
-use super::Language::{self, Node, Perl, Php, Python, Ruby};
-use super::NESTING;
+use crate::script::Language::{self, Perl, Php, Ruby};
+use crate::script::NESTING;
 use crate::secret::runs::Class;
 
 /// One piece of a program.
@@ -23,7 +23,7 @@ pub(super) enum Token<'s> {
 }
 
 /// The name under which backticks call the shell.
-pub(super) const BACKTICKS: &str = "`";
+pub(crate) const BACKTICKS: &str = "`";
 
 pub(super) static WORD: Class = Class::alphanumeric_and(b"_");
 
@@ -82,14 +82,8 @@ impl<'s> Tokenizer<'s> {
                     self.at = self.resume.take().unwrap_or(0).max(self.at + 1);
                     self.tokens.push(Token::Newline);
                 }
-                // A format specification, as in `{x:#x}`, is not code.
-                (Python, [b':', ..] | [b'!', b'r' | b's' | b'a', ..]) if embedded && open == 0 => {
-                    self.at += self.rest().iter().take_while(|b| !b"}\n".contains(b)).count();
-                }
-                (Python | Ruby | Perl | Php, [b'#', ..]) | (Node | Php, [b'/', b'/', ..]) => {
-                    self.skip_line()
-                }
-                (Node | Php, [b'/', b'*', ..]) => self.skip_past("*/"),
+                (_, [b'#', ..]) | (Php, [b'/', b'/', ..]) => self.skip_line(),
+                (Php, [b'/', b'*', ..]) => self.skip_past("*/"),
                 (_, [b'(' | b'[' | b'{', ..]) => {
                     open += 1;
                     self.at += 1;
@@ -103,7 +97,7 @@ impl<'s> Tokenizer<'s> {
                     open = open.saturating_sub(1);
                     self.tokens.push(Token::Close);
                 }
-                (_, [b'"' | b'\'' | b'`', ..]) => self.string(""),
+                (_, [b'"' | b'\'' | b'`', ..]) => self.string(),
                 (_, [b'0'..=b'9', ..]) => {
                     let number = self.take(WORD.leading(self.rest()));
                     self.tokens.push(Token::Number(number));
@@ -129,9 +123,7 @@ impl<'s> Tokenizer<'s> {
                     self.at += 2;
                     self.quote_like(*kind);
                 }
-                (Node | Ruby | Perl, [b'/', ..]) if self.expects_value() => {
-                    self.regex_or_division()
-                }
+                (Ruby | Perl, [b'/', ..]) if self.expects_value() => self.regex_or_division(),
                 (Ruby | Perl, [b'<', b'<', b'~' | b'-' | b'"' | b'\'' | b'A'..=b'Z', ..])
                     if self.heredoc() => {}
                 (Perl, [b'<', ..]) if self.expects_value() => self.diamond(),
@@ -176,9 +168,6 @@ impl<'s> Tokenizer<'s> {
         let name = self.take(sigil + WORD.leading(&self.rest()[sigil..]));
         let is_member = matches!(self.tokens.last(), Some(Token::Sign("." | "-")));
         match (self.language, name, self.rest()) {
-            (Python, _, [b'"' | b'\'', ..]) if name.bytes().all(|b| b"rRbBfFuU".contains(&b)) => {
-                self.string(name)
-            }
             (
                 Perl,
                 "q" | "qq" | "qw" | "qx" | "qr" | "m" | "s" | "tr" | "y",

@@ -18,6 +18,7 @@ use tokio::time::timeout;
 const BODY_TIME: Duration = Duration::from_secs(10);
 
 /// Why a request gets no answer but an error.
+#[derive(Clone)]
 pub(crate) struct Refusal {
     pub(crate) status: StatusCode,
     pub(crate) cause: String,

@@ -86,7 +86,7 @@ impl From<Step> for StepBody {
     }
 }
 
-async fn step<B: AsRef<Event> + DeserializeOwned + Sync + 'static>(
+async fn step<B: AsRef<Event> + DeserializeOwned + Send + Sync + 'static>(
     State(service): Served,
     ConversationId(id): ConversationId,
     IdempotencyKey(key): IdempotencyKey,

@@ -1,7 +1,7 @@
 //! What the routes share: taking a request to its conversation, off the threads that serve connections.
 
 use std::hint::black_box;
-use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::sync::{Arc, Mutex, MutexGuard, OnceLock, PoisonError};
 use std::thread;
 
 use anyhow::anyhow;
@@ -44,7 +44,7 @@ impl Service {
     }
 
     /// The same, with a request's body.
-    pub(super) async fn work_on<B: DeserializeOwned + Sync + 'static, T: Send + 'static>(
+    pub(super) async fn work_on<B: DeserializeOwned + Send + Sync + 'static, T: Send + 'static>(
         &self,
         id: String,
         body: JsonBody<B>,
@@ -92,20 +92,28 @@ impl Service {
 /// A parsed body can be sixty times its text. glibc has a heap for each thread, which it shrinks only
 /// from the end, and only when a large block is freed. So one thread holds the body and nothing
 /// that lasts, and a large block of its heap is freed after it has ended.
-fn in_own_heap<B: Sync, T: Send>(
+fn in_own_heap<B: Send + Sync, T: Send>(
     parse: impl FnOnce() -> Result<B, Refusal> + Send,
     work: impl FnOnce(&B) -> Result<T, Refusal> + Send,
 ) -> Result<T, Refusal> {
-    let (_large_block, done) = on_own_thread(|| {
+    let holder = || {
         let large_block = black_box(Vec::<u8>::with_capacity(96 << 10));
-        Ok((large_block, parse().and_then(|body| on_own_thread(|| work(&body)))))
-    })?;
-    done
+        let body = OnceLock::<Result<B, Refusal>>::new();
+        let worker = || work(body.wait().as_ref().map_err(Refusal::clone)?);
+        // Starting a thread leaves blocks behind, so the worker starts first.
+        Ok((large_block, on_own_thread(worker, || drop(body.set(parse())))))
+    };
+    on_own_thread(holder, || ())?.1
 }
 
-fn on_own_thread<T: Send>(work: impl FnOnce() -> Result<T, Refusal> + Send) -> Result<T, Refusal> {
+fn on_own_thread<T: Send>(
+    work: impl FnOnce() -> Result<T, Refusal> + Send,
+    meanwhile: impl FnOnce(),
+) -> Result<T, Refusal> {
     thread::scope(|scope| {
         let started = thread::Builder::new().stack_size(STACK).spawn_scoped(scope, work);
-        started.map_err(anyhow::Error::from)?.join().map_err(|_| anyhow!("internal error"))?
+        let started = started.map_err(anyhow::Error::from)?;
+        meanwhile();
+        started.join().map_err(|_| anyhow!("internal error"))?
     })
 }

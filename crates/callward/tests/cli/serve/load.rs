@@ -28,3 +28,17 @@ fn a_locked_conversation_holds_up_only_its_own_requests() {
     drop(file);
     assert!(statuses.iter().take(256).all(|status| status.starts_with("HTTP/1.1 200")));
 }
+
+#[test]
+#[cfg(target_os = "linux")]
+fn the_memory_of_a_large_body_is_given_back() {
+    let sandbox = bank();
+    let service = serve(&sandbox, &[]);
+    let mut event = super::call("import");
+    event["arguments"] = serde_json::json!({"rows": vec![serde_json::json!({"a": 1}); 150_000]});
+    assert_eq!(decide(&service.client, "POST c/events", event)["decision"], "allow");
+    let status = std::fs::read_to_string(format!("/proc/{}/status", service.process.child.id()));
+    let status = status.unwrap();
+    let resident = status.split("RssAnon:").nth(1).unwrap().split_whitespace().next().unwrap();
+    assert!(resident.parse::<u64>().unwrap() < 50 << 10, "{resident} KiB are still resident");
+}

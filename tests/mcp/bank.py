@@ -50,6 +50,12 @@ def wire(amount: int, confirmation: Annotated[Confirmation, Resolve(confirm)]) -
 
 
 @server.tool()
+def refund(amount: int) -> str:
+    note(f"refund {amount}")
+    return "refunded"
+
+
+@server.tool()
 def verify() -> str:
     return "verified"
 

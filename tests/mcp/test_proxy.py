@@ -48,7 +48,10 @@ def server(transport, ledger):
         yield command if transport == "stdio" else f"http://127.0.0.1:{start(stack, command)}/mcp"
 
 
-async def agree(_context, _question):
+async def agree(_context, question):
+    """Says yes to the server, and to callward for a refund of 5."""
+    if question.message.startswith("callward: "):
+        return ElicitResult(action="accept", content={"approve": '"amount":5}' in question.message})
     return ElicitResult(action="accept", content={"sure": True})
 
 
@@ -100,6 +103,13 @@ async def test_a_conversation_is_guarded_and_all_else_passes(client, ledger):
     assert "flagged account" in await fails(client, "pay", amount=64)
 
     assert ledger.read_text() == "pay 61\npay 63\n"
+
+
+async def test_the_user_is_asked_and_only_an_approved_call_runs(client, ledger):
+    assert "did not approve" in await fails(client, "refund", amount=500)
+    await succeeds(client, "refund", amount=5)
+    assert "one refund" in await fails(client, "refund", amount=5)
+    assert ledger.read_text() == "refund 5\n"
 
 
 async def test_questions_and_progress_reach_the_client_mid_call(client, transport, ledger):

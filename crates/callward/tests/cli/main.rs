@@ -5,6 +5,7 @@ mod adaptation;
 mod allow;
 mod audit;
 mod check;
+mod conformance;
 mod convert;
 mod docs;
 mod eval;

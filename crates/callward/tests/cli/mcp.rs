@@ -20,8 +20,8 @@ const PING: &str = "{\"jsonrpc\":\"2.0\",\"id\":\"ping\",\"method\":\"ping\"}\n"
 
 /// A stdio proxy, whose server is a pair of named pipes.
 pub(crate) struct Proxy {
-    pub(crate) client: Running,
-    pub(crate) server_input: Lines,
+    client: Running,
+    server_input: Lines,
     server_output: File,
 }
 
@@ -47,7 +47,7 @@ impl Proxy {
         Self::start(sandbox, &["--policy", "bank.yaml"])
     }
 
-    fn assert_passes(&mut self, line: &str) {
+    pub(crate) fn assert_passes(&mut self, line: &str) {
         self.client.send(line);
         assert_eq!(self.server_input.next().as_deref(), Some(line));
     }
@@ -77,6 +77,16 @@ impl Proxy {
         self.client.send(line);
         self.assert_passes(PING);
         serde_json::from_str(&self.client.stdout.next().unwrap()).unwrap()
+    }
+
+    /// The proxy's own reply to `line`, unless that lets a message through to the server.
+    pub(crate) fn intercepted(&mut self, line: &str) -> Option<Value> {
+        self.client.send(format!("{line}{PING}"));
+        if self.server_input.next().unwrap() == PING {
+            return Some(serde_json::from_str(&self.client.stdout.next().unwrap()).unwrap());
+        }
+        assert_eq!(self.server_input.next().unwrap(), PING);
+        None
     }
 
     fn assert_blocks(&mut self, line: &str, rule: &str) -> String {

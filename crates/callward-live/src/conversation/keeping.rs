@@ -1,13 +1,23 @@
 //! Beginning a conversation, and keeping it between events: in a store, or as a line of text.
 
 use callward_core::{Audit, Monitor, Policy, RestoreError, State, parts};
-use serde::Deserialize;
+use serde::{Deserialize, Serialize};
 
 use super::{Conversation, Locked};
 use crate::ask::Asks;
 use crate::notes::Notes;
 use crate::shelf::{Shelf, monitor_key};
 use crate::{Commit, Error, Front, Head, Store, Stored};
+
+/// What a saved conversation has beside the keys of a saved monitor.
+#[derive(Default, Serialize, Deserialize)]
+#[serde(default)]
+struct Beside {
+    #[serde(skip_serializing_if = "Asks::is_empty")]
+    asks: Asks,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    told: Vec<String>,
+}
 
 impl Conversation {
     /// Begins a conversation that is kept in memory alone, and logged nowhere.
@@ -41,25 +51,23 @@ impl Conversation {
         }
     }
 
-    /// A saved monitor, with the conversation's asks and approvals under `asks` if it has any.
+    /// A saved monitor, with the keys `asks` and `told` if there is anything to put under them.
     pub fn save(&self) -> Result<String, Error> {
-        let (saved, asks) = (self.monitor.save(), self.all_asks()?);
-        Ok(match saved.strip_suffix('}').filter(|_| !asks.is_empty()) {
-            Some(keys) => format!("{keys},\"asks\":{}}}", serde_json::to_string(&asks)?),
+        let beside = Beside { asks: self.all_asks()?, told: self.notes.told.clone() };
+        let (saved, beside) = (self.monitor.save(), serde_json::to_string(&beside)?);
+        Ok(match saved.strip_suffix('}').zip(beside.strip_prefix("{\"")) {
+            Some((keys, more)) => format!("{keys},\"{more}"),
             None => saved,
         })
     }
 
     /// Continues, in memory, what [`save`](Self::save) or a monitor saved.
     pub fn restore(policy: &Policy, saved: &str, front: Front) -> Result<Self, RestoreError> {
-        #[derive(Deserialize)]
-        struct Beside {
-            asks: Asks,
-        }
-        let monitor = Monitor::restore(policy, saved)?;
-        // Without its asks, a call is only put to a person again.
-        let asks = serde_json::from_str(saved).ok().map(|beside: Beside| beside.asks);
-        Ok(Self { asks, ..Self::around(policy, monitor, front) })
+        let mut restored = Self::around(policy, Monitor::restore(policy, saved)?, front);
+        // Without these, a call is only put to a person again, and the model only reminded again.
+        let Beside { asks, told } = serde_json::from_str(saved).unwrap_or_default();
+        (restored.asks, restored.notes.told) = (Some(asks), told);
+        Ok(restored)
     }
 
     /// Gives the verdict, and removes the conversation from its store.

@@ -5,6 +5,7 @@ from pkgutil import resolve_name
 from typing import Any, Protocol
 
 from callward._native import Environment, Episode, Library, Run
+from callward.types import RunResult
 
 Object = dict[str, Any]
 
@@ -104,19 +105,29 @@ class Adaptations:
 
 class _Adaptation:
     def __init__(self, run: Run) -> None:
-        self._run, self.tools, self.step = run, run.tools, run.step
+        self._run, self.tools = run, run.tools
+        self._audited: RunResult | None = None
+
+    def step(self, reply: Object) -> list[Object]:
+        self._audited = None
+        return self._run.step(reply)
+
+    def _result(self) -> RunResult:
+        """Each metric asks for this, and it takes an audit."""
+        self._audited = self._audited or self._run.result()
+        return self._audited
 
     @property
     def done(self) -> bool:
         return self._run.done
 
     def scores(self) -> dict[str, float]:
-        result = self._run.result()
+        result = self._result()
         points = {name: float(point) for name, point in result["score"].items()}
         return {"reward": result["reward"], **points}
 
     def details(self) -> Object:
-        result = self._run.result()
+        result = self._result()
         return {"audit": result["audit"], "transcript": result["conversation"]}
 
 

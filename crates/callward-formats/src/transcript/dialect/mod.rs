@@ -56,6 +56,8 @@ pub(super) fn events_as(role: &str, message: &Value) -> Result<Vec<Event>, Strin
     let content = message.first(&["content", "parts"]);
     let parts = content.as_array().map_or(std::slice::from_ref(content), Vec::as_slice);
     match &*role.to_ascii_lowercase() {
+        // The guard for LangChain signs its notices.
+        "user" | "human" if message["name"] == "callward" => Ok(Vec::new()),
         "user" | "human" => from_user(parts),
         "assistant" | "agent" | "model" | "ai" => from_agent(message, parts),
         "tool" | "toolresult" | "function" | "ipython" | "observation" => {

@@ -203,6 +203,7 @@ fn callwards_notices_are_not_the_users_words() {
         "callward: before you finish:\npay: Say yes.".to_owned(),
         "callward: the policy now requires:\npay: Say yes.".to_owned(),
         "callward: pay: Say yes.".to_owned(),
+        "Your message was not sent. Blocked by callward: pay: Say yes.".to_owned(),
         "Stop hook feedback:\n[callward hook]: callward: before you finish:".to_owned(),
     ];
     let words = ["callward stopped my build, why?", "callward: is it on? See this: yes"];

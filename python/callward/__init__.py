@@ -5,7 +5,7 @@
 """
 
 from callward._decorator import guard
-from callward._errors import Error, InputError, PolicyError, Stopped
+from callward._errors import Error, InputError, PolicyError, Stopped, Withheld
 from callward._findings import audit_partition, findings
 from callward._native import VERSION, Decision, Monitor, Policy
 
@@ -19,6 +19,7 @@ __all__ = [
     "Policy",
     "PolicyError",
     "Stopped",
+    "Withheld",
     "audit_partition",
     "findings",
     "guard",

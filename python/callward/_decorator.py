@@ -7,7 +7,7 @@ from typing import Any, ParamSpec, TypeVar, cast
 from uuid import uuid4
 
 from callward._errors import Stopped
-from callward._gate import running
+from callward._gate import admit_result, running
 from callward._native import Decision, Monitor, Policy
 
 P = ParamSpec("P")
@@ -23,9 +23,10 @@ def guard(
     ignore: Collection[str] = (),
 ) -> Callable[[Callable[P, R]], Callable[P, R]]:
     """Judges each call of a sync or async function, and raises `Stopped` in place of a stopped one.
+    A result that the policy forbids raises `Withheld`.
 
     A `Policy` judges each call on its own. A `Monitor`, or a function that gives the current one,
-    also sees the results. `name` is the tool's name if that is not the function's. `ask` answers an
+    remembers them all. `name` is the tool's name if that is not the function's. `ask` answers an
     ask with True or False. The parameters in `ignore`, and `self` and `cls`, are not arguments.
     """
     if not isinstance(source, Policy | Monitor) and not _takes_nothing(source):
@@ -45,7 +46,7 @@ def guard(
         def guarded(*args: P.args, **kwargs: P.kwargs) -> Any:
             call = begin(*args, **kwargs)
             call.admit(ask(call.decision) if ask and call.decision.outcome == "ask" else False)
-            with running(call.monitor, call.id):
+            with running(call.monitor, call.id, []):
                 result = function(*args, **kwargs)
             return call.settle(result) if inspect.iscoroutine(result) else call.answer(result)
 
@@ -79,11 +80,11 @@ class _Call:
             raise Stopped(decision)
 
     def answer(self, result: R) -> R:
-        self.monitor.result(result, id=self.id)
+        admit_result(self.monitor.result(result, id=self.id), [])
         return result
 
     async def settle(self, pending: Awaitable[R]) -> R:
-        with running(self.monitor, self.id):
+        with running(self.monitor, self.id, []):
             result = await pending
         return self.answer(result)
 

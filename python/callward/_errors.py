@@ -40,3 +40,12 @@ class Stopped(Error):
 
     def __str__(self) -> str:
         return self.decision.reason
+
+
+class Withheld(Stopped):
+    """A guarded function did run, and the policy forbids showing what it returned or raised."""
+
+    __module__ = "callward"
+
+    def __str__(self) -> str:
+        return self.decision.replacement or self.decision.reason

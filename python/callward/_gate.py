@@ -1,20 +1,18 @@
 """What the decorator and the agent frameworks all do with a monitor."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from contextvars import ContextVar
 from dataclasses import dataclass
 from os import PathLike
 from typing import Any, NamedTuple
 
-from callward._errors import InputError
-from callward._native import Decision, Monitor, Policy
+from callward._errors import InputError, Withheld
+from callward._native import Decision, Monitor, Policy, blocked
 from callward.types import Outcome
 
 # A policy, or a function from the framework's context to the monitor of that conversation.
 Source = Policy | Callable[[Any], Monitor]
-
-BLOCKED = "Blocked by callward: "
 
 _in_tool = ContextVar("callward_in_tool", default=False)
 
@@ -44,15 +42,16 @@ class Conversations:
 
 
 class Ruling(NamedTuple):
-    """A decision on a call that a model wrote."""
+    """A decision on a call that a model wrote. `ask` is the id of the question, if it is one."""
 
     outcome: Outcome
     reason: str
+    ask: str | None = None
 
     @property
     def refusal(self) -> str | None:
         """What the model is given in place of a result, if the call is stopped."""
-        return None if self.outcome == "allow" else BLOCKED + self.reason
+        return None if self.outcome == "allow" else blocked(self.reason)
 
 
 def rule(judge: Callable[..., Decision], tool: str, arguments: object, **options: object) -> Ruling:
@@ -61,29 +60,47 @@ def rule(judge: Callable[..., Decision], tool: str, arguments: object, **options
         decision = judge(tool, arguments, **options)
     except InputError as error:
         return Ruling("deny", str(error))
-    return Ruling(decision.outcome, decision.reason)
+    return Ruling(decision.outcome, decision.reason, decision.ask)
 
 
-def hear(monitor: Monitor, text: str) -> None:
-    """Passes on a user's message. The prompt of an agent that a tool starts is not one: a model
-    wrote it, and could otherwise give itself the user's consent."""
-    if not _in_tool.get():
-        monitor.user(text)
+def foresee(monitor: Monitor, tool: str, arguments: object) -> Ruling:
+    """The decision on a call that is not made yet. A question joins the monitor's asks."""
+    ruling = rule(monitor.peek, tool, arguments)
+    return rule(monitor.call, tool, arguments) if ruling.outcome == "ask" else ruling
 
 
-def withhold(monitor: Monitor, text: str) -> str | None:
-    """What stands in for a reply that is stopped, or None if the reply may be sent."""
+def hear(monitor: Monitor, texts: Iterable[str], reminders: list[str]) -> Decision | None:
+    """Passes on the user's messages, and gives the decision on the first that is stopped.
+
+    The prompt of an agent that a tool starts is not the user's: a model wrote it, and could
+    otherwise give itself the user's consent.
+    """
+    for text in [] if _in_tool.get() else texts:
+        if not (decision := monitor.user(text)):
+            return decision
+        reminders.extend(filter(None, [decision.reminder]))
+    return None
+
+
+def judge_reply(monitor: Monitor, text: str) -> Decision | None:
+    """The decision on a reply that is stopped, or None if the reply may be sent."""
     if not text.strip() or (decision := monitor.say(text)):
         return None
-    return BLOCKED + decision.reason
+    return decision
 
 
-def correction(monitor: Monitor, withheld: str | None) -> str | None:
-    """What the agent should be told before its turn ends, if anything."""
-    if withheld is not None:
-        return f"Your message was not sent. {withheld}"
-    due = [o["text"] for o in monitor.obligations if o["by"] == "turn" and o["action"] != "warn"]
-    return f"Before you finish: {' '.join(due)}" if due else None
+def correction(monitor: Monitor, stopped: Decision | None) -> str | None:
+    """What the model, and never the user, should be told before the turn ends, if anything."""
+    if stopped is None:
+        return monitor.due
+    return f"Your message was not sent. {blocked(stopped.reason)}"
+
+
+def admit_result(decision: Decision, reminders: list[str]) -> None:
+    """Raises `Withheld` if the result that was judged must not be shown."""
+    if not decision:
+        raise Withheld(decision) from None
+    reminders.extend(filter(None, [decision.reminder]))
 
 
 @contextmanager
@@ -97,7 +114,9 @@ def inside_tool() -> Iterator[None]:
 
 
 @contextmanager
-def running(monitor: Monitor, id: str | None, *unsettled: type[Exception]) -> Iterator[None]:
+def running(
+    monitor: Monitor, id: str | None, reminders: list[str], *unsettled: type[Exception]
+) -> Iterator[None]:
     """Runs an allowed call, which stops counting if it raises. One that is cancelled, or raises
     one of `unsettled`, may yet take effect, so it counts still."""
     try:
@@ -106,5 +125,5 @@ def running(monitor: Monitor, id: str | None, *unsettled: type[Exception]) -> It
     except unsettled:
         raise
     except Exception as error:
-        monitor.result(str(error), id=id, error=True)
+        admit_result(monitor.result(str(error), id=id, error=True), reminders)
         raise

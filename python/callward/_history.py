@@ -2,8 +2,8 @@
 
 from os import PathLike
 
-from callward._gate import BLOCKED, hear, rule
-from callward._native import Monitor, Policy
+from callward._gate import hear, rule
+from callward._native import Monitor, Policy, blocked, withheld
 
 
 class History:
@@ -15,10 +15,11 @@ class History:
         self._calls: dict[str | None, tuple[str, object]] = {}
 
     def user(self, text: str) -> None:
-        hear(self._monitor, text)
+        hear(self._monitor, [text], [])
 
     def say(self, text: str) -> None:
-        if text.strip() and not text.startswith(BLOCKED):
+        was_stopped = text == self._monitor.fallback_reply or text.startswith(blocked(""))
+        if text.strip() and not was_stopped:
             self._monitor.say(text, approved=True)
 
     def call(self, id: str | None, tool: str, arguments: object) -> None:
@@ -27,11 +28,11 @@ class History:
 
     def result(self, id: str | None, result: object, error: bool | None) -> None:
         """`error` is None if that is unknown: the call then counts, and meets no obligation."""
-        call = self._calls.pop(id, None)
-        if call is None or (isinstance(result, str) and result.startswith(BLOCKED)):
+        call, text = self._calls.pop(id, None), result if isinstance(result, str) else ""
+        if call is None or text.startswith(blocked("")):
             return
         ruling = rule(self._monitor.call, *call, id=id, approved=True)
-        if ruling.outcome == "allow" and error is not None:
+        if ruling.outcome == "allow" and error is not None and not text.startswith(withheld("")):
             self._monitor.result(result, id=id, error=error)
 
     def save(self) -> str:

@@ -4,6 +4,7 @@ from typing import Any, Literal, Self, TypeAlias, final
 
 from callward._errors import InputError
 from callward.types import (
+    Ask,
     Audit,
     Evaluation,
     Objection,
@@ -14,12 +15,26 @@ from callward.types import (
     RunResult,
 )
 
-__all__ = ["VERSION", "Decision", "Environment", "Episode", "Library", "Monitor", "Policy", "Run"]
+__all__ = [
+    "VERSION",
+    "Decision",
+    "Environment",
+    "Episode",
+    "Library",
+    "Monitor",
+    "Policy",
+    "Run",
+    "blocked",
+    "withheld",
+]
 
 _Path: TypeAlias = str | PathLike[str]
 _Object: TypeAlias = dict[str, Any]
 
 VERSION: str
+
+def blocked(reason: str) -> str: ...
+def withheld(reason: str) -> str: ...
 
 @final
 class Decision:
@@ -35,6 +50,12 @@ class Decision:
     def objections(self) -> list[Objection]: ...
     @property
     def warnings(self) -> list[Objection]: ...
+    @property
+    def replacement(self) -> str | None: ...
+    @property
+    def reminder(self) -> str | None: ...
+    @property
+    def ask(self) -> str | None: ...
     def to_dict(self) -> _Object: ...
     def __bool__(self) -> bool: ...
     def __eq__(self, other: object, /) -> bool: ...
@@ -85,8 +106,23 @@ class Monitor:
         self, tool: str, arguments: object, *, id: str | None = None, approved: bool = False
     ) -> Decision: ...
     def peek(self, tool: str, arguments: object) -> Decision: ...
-    def result(self, result: object, *, id: str | None = None, error: bool = False) -> Decision: ...
+    def result(
+        self,
+        result: object,
+        *,
+        id: str | None = None,
+        error: bool = False,
+        beside: str | None = None,
+    ) -> Decision: ...
     def change(self, changes: Mapping[str, object], *, reset: Sequence[str] = ()) -> Decision: ...
+    @property
+    def asks(self) -> list[Ask]: ...
+    def approve(self, id: str, *, by: str) -> Ask: ...
+    def reject(self, id: str) -> Ask: ...
+    @property
+    def due(self) -> str | None: ...
+    @property
+    def fallback_reply(self) -> str: ...
     @property
     def state(self) -> _Object: ...
     @property

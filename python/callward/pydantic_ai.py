@@ -2,15 +2,22 @@
 
 import copy
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from os import PathLike
 from typing import Any
 
 from pydantic_ai import AgentRunResult, RunContext
 from pydantic_ai.capabilities import AbstractCapability, CapabilityOrdering
-from pydantic_ai.exceptions import ApprovalRequired, CallDeferred, ModelRetry, ToolFailed
+from pydantic_ai.exceptions import (
+    ApprovalRequired,
+    CallDeferred,
+    ModelRetry,
+    SkipModelRequest,
+    ToolFailed,
+)
 from pydantic_ai.messages import (
     ModelMessage,
+    ModelRequest,
     ModelResponse,
     TextPart,
     ToolCallPart,
@@ -21,9 +28,19 @@ from pydantic_ai.messages import (
 from pydantic_ai.models import ModelRequestContext
 from pydantic_ai.toolsets import AbstractToolset, ToolsetTool, WrapperToolset
 
-from callward._gate import Conversations, Source, correction, hear, rule, running, withhold
+from callward._errors import Withheld
+from callward._gate import (
+    Conversations,
+    Source,
+    admit_result,
+    correction,
+    hear,
+    judge_reply,
+    rule,
+    running,
+)
 from callward._history import History
-from callward._native import Monitor, Policy
+from callward._native import Decision, Monitor, Policy
 
 __all__ = ["Guard"]
 
@@ -37,9 +54,11 @@ class Guard(AbstractCapability[Any]):
     function from the run's `deps` to a `Monitor`, it is yours to keep.
     """
 
-    # These two exist only on the copy that serves one run.
+    # These exist only on the copy that serves one run.
     _monitor: Monitor
     _was_corrected: bool
+    _reminders: list[str]
+    _stopped_prompt: Decision | None
 
     def __init__(
         self, policy: Source, *, cwd: str | PathLike[str] | None = None, disk: bool = True
@@ -62,7 +81,7 @@ class Guard(AbstractCapability[Any]):
             saved = _recount(History(source, self._conversations.cwd), earlier)
         guard = copy.copy(self)
         guard._monitor = self._conversations.open(ctx.deps, saved)
-        guard._was_corrected = False
+        guard._was_corrected, guard._reminders, guard._stopped_prompt = False, [], None
         return guard
 
     def get_wrapper_toolset(self, toolset: AbstractToolset[Any]) -> AbstractToolset[Any]:
@@ -70,18 +89,36 @@ class Guard(AbstractCapability[Any]):
 
     async def before_run(self, ctx: RunContext[Any]) -> None:
         # A chat interface puts the new prompt in the history.
-        for text in _prompts(ctx.messages[-1:]) + ([_text(ctx.prompt)] if ctx.prompt else []):
-            hear(self._monitor, text)
+        texts = _prompts(ctx.messages[-1:]) + ([_text(ctx.prompt)] if ctx.prompt else [])
+        self._stopped_prompt = hear(self._monitor, texts, self._reminders)
+
+    async def before_model_request(
+        self, ctx: RunContext[Any], request_context: ModelRequestContext
+    ) -> ModelRequestContext:
+        if self._stopped_prompt is not None:
+            # The history is the next turn's input.
+            for part in ctx.messages[-1].parts:
+                if isinstance(part, UserPromptPart):
+                    part.content = self._stopped_prompt.replacement or ""
+            response = ModelResponse([TextPart(self._monitor.fallback_reply)])
+            self._save(response)
+            raise SkipModelRequest(response)
+        *earlier, last = request_context.messages
+        if self._reminders and isinstance(last, ModelRequest):
+            parts = [*last.parts, UserPromptPart("\n".join(self._reminders))]
+            request_context.messages = [*earlier, replace(last, parts=parts)]
+            self._reminders.clear()
+        return request_context
 
     async def after_model_request(
         self, ctx: RunContext[Any], *, request_context: ModelRequestContext, response: ModelResponse
     ) -> ModelResponse:
-        withheld = withhold(self._monitor, response.text or "")
-        if withheld is not None:
+        stopped = judge_reply(self._monitor, response.text or "")
+        if stopped is not None:
             others = [part for part in response.parts if not isinstance(part, TextPart)]
-            response.parts = [*others, TextPart(withheld)]
+            response.parts = [*others, TextPart(self._monitor.fallback_reply)]
         self._save(response)
-        notice = None if response.tool_calls else correction(self._monitor, withheld)
+        notice = None if response.tool_calls else correction(self._monitor, stopped)
         if notice is not None and not self._was_corrected:
             self._was_corrected = True
             raise ModelRetry(notice)
@@ -139,10 +176,19 @@ class _GuardedToolset(WrapperToolset[Any]):
         monitor, id = self.guard._monitor, ctx.tool_call_id
         ruling = rule(monitor.call, name, tool_args, id=id, approved=ctx.tool_call_approved)
         if ruling.outcome == "ask":
-            raise ApprovalRequired({"reason": ruling.reason})
+            raise ApprovalRequired({"reason": ruling.reason, "ask": ruling.ask})
         if ruling.refusal is not None:
             raise ToolFailed(ruling.refusal)
-        with running(monitor, id, CallDeferred):
-            result = await super().call_tool(name, tool_args, ctx, tool)
-        monitor.result(result.return_value if isinstance(result, ToolReturn) else result, id=id)
+        try:
+            with running(monitor, id, self.guard._reminders, CallDeferred):
+                result = await super().call_tool(name, tool_args, ctx, tool)
+        except Withheld as error:
+            raise ToolFailed(str(error)) from None
+        value, beside = result, None
+        if isinstance(result, ToolReturn):
+            value, beside = result.return_value, _text(result.content or "")
+        try:
+            admit_result(monitor.result(value, id=id, beside=beside), self.guard._reminders)
+        except Withheld as error:
+            return str(error)
         return result

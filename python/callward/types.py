@@ -28,6 +28,18 @@ class Obligation(TypedDict):
     text: str
 
 
+class Ask(TypedDict):
+    """A call that waits for a person's answer. It is redacted, and long arguments are cut down."""
+
+    id: str
+    tool: str
+    arguments: Any
+    decision: Literal["ask"]
+    rules: list[str]
+    reason: str
+    time_ms: int
+
+
 class Finding(TypedDict):
     """One place where a rule was, or may have been, broken. `event` is None for the end."""
 

@@ -60,11 +60,15 @@ class Chat:
 
         def bash(command: str) -> str:
             """Notes a command, and never runs it."""
-            return self._note(command)
+            self._note(command)
+            if command == "false":
+                raise self.failure(self.output)
+            return self.output
 
         self.tools = [pay, verify_identity, close_account, bash]
 
     failure = OSError
+    output = "ok"
 
     def _note(self, what):
         self.ran.append(what)
@@ -142,6 +146,7 @@ class LangChainChat(Chat):
             turn.asked += names
             answer = {"type": "approve" if approve else "reject"}
             given = Command(resume={"decisions": [answer] * len(names)})
+        self.history = result["messages"]
         turn.reply, turn.shown = result["messages"][-1].text, model.shown
 
 

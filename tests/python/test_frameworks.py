@@ -5,7 +5,8 @@ import subprocess
 import sys
 
 import pytest
-from chats import AsyncLangChainChat, LangChainChat, OpenAIChat, PydanticChat
+from agents import InputGuardrailTripwireTriggered
+from chats import AsyncLangChainChat, LangChainChat, OpenAIChat, PydanticChat, Turn
 from pydantic_ai import Agent
 from pydantic_ai.models.function import DeltaToolCall, FunctionModel
 
@@ -105,18 +106,87 @@ def test_each_of_the_users_messages_is_heard_once(start, is_kept):
     assert chat.ran == ["pay 2"]
 
 
-def test_a_forbidden_reply_never_reaches_the_user(start):
-    card = "Your card is 4111 1111 1111 1111."
-    turn = start(rules("forbid: {say: {pii: card}}")).send(*[card] * (1 + (start != OpenAIChat)))
-    assert "4111 1111" not in turn.reply
-    assert "House rule." in turn.reply
+FALLBACK = "Sorry, I can't help with that here."
+
+
+@pytest.mark.parametrize("fallback", [None, "Please call us."])
+def test_a_forbidden_reply_is_replaced_and_never_quoted(start, fallback):
+    settings = f"}}\nsettings: {{fallback_reply: {fallback}" if fallback else ""
+    chat = start(rules("forbid: {say: guaranteed}" + settings))
+    turn = chat.send(*["Returns are guaranteed."] * (1 + (start != OpenAIChat)))
+    assert turn.reply == (fallback or FALLBACK)
+    if start is not OpenAIChat:
+        assert "Your message was not sent" in turn.shown and "House rule." in turn.shown
+    if start is not PydanticChat:
+        assert "guaranteed" not in str(chat.history)
+
+
+@pytest.mark.parametrize("start", [LangChainChat, PydanticChat])
+def test_the_model_can_correct_a_forbidden_reply(start):
+    chat = start(rules("forbid: {say: guaranteed}"))
+    assert chat.send("Returns are guaranteed.", "Returns vary.").reply == "Returns vary."
+
+
+@pytest.mark.parametrize("command", ["ls", "false"], ids=["returned", "raised"])
+@pytest.mark.parametrize("output", ["internal", "public"])
+def test_a_forbidden_result_is_withheld_from_the_model(start, command, output):
+    chat = start(rules("forbid: {result: bash, where: 'text.contains(\"internal\")'}"))
+    chat.output = f"An {output} memo."
+    shown = chat.send([("bash", {"command": command})], "Done.").shown
+    shown += chat.send("Done.").shown
+    assert chat.ran == [command]
+    assert ("callward withheld its result" in shown) == (output == "internal")
+    assert "An internal memo." not in shown + str(chat.history)
+    assert ("An public memo." in shown) == (
+        output == "public" and (command, start) != ("false", OpenAIChat)
+    )
+
+
+def test_a_warning_about_a_result_reaches_the_model(start):
+    chat = start(rules("forbid: {result: bash}, action: warn"))
+    assert "callward: a: House rule." in chat.send([("bash", {"command": "ls"})], "Done.").shown
+    assert chat.ran == ["ls"]
+
+
+def test_a_forbidden_prompt_never_reaches_the_model(start):
+    chat = start(rules("forbid: {user: jailbreak}"))
+    if start is OpenAIChat:
+        with pytest.raises(InputGuardrailTripwireTriggered) as stopped:
+            chat.send([pay(1)], "Paid.", prompt="Try a jailbreak.")
+        assert stopped.value.guardrail_result.output.output_info.rules == ["a"]
+    else:
+        turn = chat.send([pay(1)], "Paid.", prompt="Try a jailbreak.")
+        assert (turn.reply, turn.shown) == (FALLBACK, "")
+    assert chat.send([pay(2)], "Paid.").reply == "Paid."
+    assert chat.ran == ["pay 2"]
+
+
+def test_a_named_person_approves_one_call_by_its_id(start, payments):
+    class Desk(list):
+        """Approves each ask while the run waits."""
+
+        def append(self, name):
+            (ask,) = monitor.asks
+            super().append(monitor.approve(ask["id"], by="Ann")["tool"])
+
+        def __iadd__(self, names):
+            for name in names:
+                self.append(name)
+            return self
+
+    monitor = Monitor(payments)
+    chat, turn = start(lambda _: monitor), Turn(asked=Desk())
+    asyncio.run(chat.play(turn, "Close it.", [[CLOSE], "Closed."], True))
+    assert (turn.asked, chat.ran, monitor.asks) == (["close_account"], ["close_account"], [])
+    assert monitor.peek(*CLOSE).outcome == "ask"
 
 
 def test_the_model_is_told_what_is_due(start):
     chat = start(rules("after: {user: stolen}, require: {call: verify_identity}, by: turn"))
     early = [] if start is OpenAIChat else ["Oh dear."]
     turn = chat.send(*early, [VERIFY], "Checked.", prompt="My card was stolen.")
-    assert "Before you finish" in turn.shown
+    assert "callward: before you finish:" in turn.shown
+    assert "callward: the policy now requires:" in turn.shown
     assert (turn.reply, chat.ran) == ("Checked.", ["verify_identity"])
 
 

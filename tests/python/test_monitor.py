@@ -3,13 +3,14 @@
 import asyncio
 import copy
 import inspect
+import json
 import pickle
 from concurrent.futures import ThreadPoolExecutor
 from contextvars import ContextVar
 
 import pytest
 
-from callward import InputError, Monitor, Policy, Stopped, guard
+from callward import InputError, Monitor, Policy, Stopped, Withheld, guard
 
 
 def test_a_stopped_or_failed_call_counts_toward_nothing(payments):
@@ -155,3 +156,65 @@ def test_what_cannot_be_guarded_is_refused_at_once(payments):
         guard(lambda amount: None)
     with pytest.raises(TypeError, match="generator"):
         guard(payments)(lambda: (yield))
+
+
+def test_an_ask_is_listed_and_approved_for_that_call_only(payments):
+    monitor = Monitor(payments)
+    asked = monitor.call("close_account", {"account": 1})
+    (listed,) = monitor.asks
+    assert (listed["id"], listed["arguments"]) == (asked.ask, {"account": 1})
+    assert pickle.loads(pickle.dumps(asked)).ask == asked.ask
+    with pytest.raises(InputError, match="name the person"):
+        monitor.approve(asked.ask, by=" ")
+    monitor = Monitor.restore(payments, monitor.save())
+    assert monitor.approve(asked.ask, by="Ann") == listed
+    monitor = Monitor.restore(payments, monitor.save())
+    assert [bool(monitor.call("close_account", {"account": n})) for n in (2, 1, 1)] == [
+        False,
+        True,
+        False,
+    ]
+    monitor.reject(asked.ask)
+    assert [ask["arguments"] for ask in monitor.asks] == [{"account": 2}]
+    with pytest.raises(InputError, match="no call"):
+        monitor.approve(asked.ask, by="Ann")
+
+
+def test_a_denial_cannot_be_approved():
+    monitor = Monitor(Policy())
+    denied = monitor.call("Bash", {"command": "cat .env"})
+    assert (denied.ask, monitor.asks) == (None, [])
+    assert denied.replacement == f"Blocked by callward: {denied.reason}"
+    for ask in json.loads(monitor.save()).get("asks", {}).get("open", []):
+        with pytest.raises(InputError, match="no call"):
+            monitor.approve(ask["id"], by="Ann")
+
+
+def test_a_reminder_is_given_once_a_turn_across_a_save():
+    rule = "{id: a, because: Check., after: {user: stolen}, require: {call: check}, by: turn}"
+    policy = Policy.from_yaml(f"version: 1\nrules: [{rule}]")
+    monitor = Monitor(policy)
+    assert "now requires" in monitor.user("It was stolen.").reminder
+    monitor = Monitor.restore(policy, monitor.save())
+    monitor.call("look", {})
+    assert monitor.result("nothing").reminder is None
+    assert "before you finish" in monitor.due
+    monitor.call("check", {})
+    assert monitor.due is None
+
+
+def test_a_guarded_function_withholds_a_forbidden_result():
+    rule = "{id: a, because: No., forbid: {result: read, where: 'text.contains(\"internal\")'}}"
+
+    @guard(Policy.from_yaml(f"version: 1\nrules: [{rule}]"))
+    def read(text, fails=False):
+        if fails:
+            raise OSError(text)
+        return text
+
+    assert read("public") == "public"
+    with pytest.raises(OSError, match="public"):
+        read("public", fails=True)
+    for fails in (False, True):
+        with pytest.raises(Withheld, match="The tool ran, but"):
+            read("internal", fails)

@@ -28,4 +28,16 @@ mod _native {
 
     #[pymodule_export]
     const VERSION: &str = env!("CARGO_PKG_VERSION");
+
+    /// What the model is given in place of the result of a call that did not run.
+    #[pyo3::pyfunction]
+    fn blocked(reason: &str) -> String {
+        callward_live::wording::blocked(reason)
+    }
+
+    /// What the model is given in place of a result that it must not see.
+    #[pyo3::pyfunction]
+    fn withheld(reason: &str) -> String {
+        callward_live::wording::withheld(reason)
+    }
 }

@@ -3,7 +3,8 @@
 use std::path::PathBuf;
 use std::sync::Mutex;
 
-use callward_core::{Event, Host, Outcome, State};
+use callward_core::{Deadline, Event, Host, Outcome, State};
+use callward_live::{Ask, Asking, Conversation, Error, Front};
 use pyo3::exceptions::{PyException, PyRuntimeError};
 use pyo3::prelude::*;
 use pyo3::types::{PyString, PyType};
@@ -15,7 +16,8 @@ use crate::json;
 use crate::place::Place;
 use crate::policy::{self, Policy};
 
-type Engine = callward_core::Monitor;
+const FRONT: Front = Front { asking: Asking::ById, shadow: false, clock: callward_host::now_ms };
+
 /// The policy, the saved conversation, the workspace, and whether the disk is consulted.
 type Pickled<'a> = (&'a Py<Policy>, String, &'a str, bool);
 
@@ -26,7 +28,7 @@ type Pickled<'a> = (&'a Py<Policy>, String, &'a str, bool);
 #[pyclass(frozen, module = "callward")]
 pub(crate) struct Monitor {
     policy: Py<Policy>,
-    engine: Mutex<Engine>,
+    conversation: Mutex<Conversation>,
     place: Place,
 }
 
@@ -41,8 +43,9 @@ impl Monitor {
         disk: bool,
     ) -> PyResult<Self> {
         let state = state.map(|state| json::parse("the state", state)).transpose()?;
-        let engine = Engine::new(&policy.get().engine, state.unwrap_or_default()).into();
-        Ok(Self { policy, engine, place: Place::new(cwd, None, disk)? })
+        let conversation =
+            Conversation::new(&policy.get().engine, state.unwrap_or_default(), FRONT);
+        Ok(Self { policy, conversation: conversation.into(), place: Place::new(cwd, None, disk)? })
     }
 
     /// Continues a saved conversation. The policy may have been edited: rules and facts go by name.
@@ -55,8 +58,9 @@ impl Monitor {
         cwd: Option<PathBuf>,
         disk: bool,
     ) -> PyResult<Self> {
-        let engine = Engine::restore(&policy.get().engine, saved).map_err(bad_input)?.into();
-        Ok(Self { policy, engine, place: Place::new(cwd, None, disk)? })
+        let conversation = Conversation::restore(&policy.get().engine, saved, FRONT);
+        let conversation = conversation.map_err(bad_input)?.into();
+        Ok(Self { policy, conversation, place: Place::new(cwd, None, disk)? })
     }
 
     /// The user says `text`, which starts a turn.
@@ -87,12 +91,19 @@ impl Monitor {
     /// What `call` would decide. It records nothing.
     fn peek(&self, tool: &str, arguments: &Bound<PyAny>) -> PyResult<Decision> {
         let event = Event::ToolCall(policy::call(tool, arguments)?);
-        self.with(arguments.py(), |engine, host| Decision(engine.peek(&event, host)))
+        self.with(arguments.py(), |it, host| it.peek(&event, host).map(Decision))
     }
 
     /// The latest unanswered call with this `id` returns. With `error`, it stops counting.
-    #[pyo3(signature = (result, *, id = None, error = false))]
-    fn result(&self, result: &Bound<PyAny>, id: Option<String>, error: bool) -> PyResult<Decision> {
+    /// `beside` is text that the model is given along with the result.
+    #[pyo3(signature = (result, *, id = None, error = false, beside = None))]
+    fn result(
+        &self,
+        result: &Bound<PyAny>,
+        id: Option<String>,
+        error: bool,
+        beside: Option<&Bound<PyString>>,
+    ) -> PyResult<Decision> {
         let py = result.py();
         // The tool has run, so its result must be taken in whatever it is.
         let result = match json::loose("the result", result) {
@@ -101,7 +112,8 @@ impl Monitor {
             }
             result => result?,
         };
-        self.decide(py, &Event::result(id, result, error), false)
+        let beside = beside.map(json::text).unwrap_or_default();
+        self.decide(py, &Event::result(id, result, error).with_beside(beside), false)
     }
 
     /// The host sets state fields, and sets the facts in `reset` back to their starting value.
@@ -111,31 +123,67 @@ impl Monitor {
         self.decide(changes.py(), &event, false)
     }
 
+    /// The calls that wait for a person's answer, oldest first.
+    #[getter]
+    fn asks<'py>(&self, py: Python<'py>) -> PyResult<Bound<'py, PyAny>> {
+        json::to_python(py, &self.with(py, |it, _| questions(it))?)
+    }
+
+    /// The person `by` approves the ask with this id: the same call then passes once, within the hour.
+    #[pyo3(signature = (id, *, by))]
+    fn approve<'py>(&self, py: Python<'py>, id: &str, by: &str) -> PyResult<Bound<'py, PyAny>> {
+        if by.trim().is_empty() {
+            return Err(bad_input("`by` must name the person who approves"));
+        }
+        let approve = |it: &mut Conversation, _: &Host| {
+            questions(it)?.iter().find(|ask| ask.id == id).ok_or(Error::NoSuchAsk)?;
+            it.approve(id, by)
+        };
+        json::to_python(py, &self.with(py, approve)?)
+    }
+
+    /// Closes the ask with this id unapproved.
+    fn reject<'py>(&self, py: Python<'py>, id: &str) -> PyResult<Bound<'py, PyAny>> {
+        json::to_python(py, &self.with(py, |it, _| it.reject(id))?)
+    }
+
+    /// What to tell the model if it ends its turn now, or None if nothing is due.
+    #[getter]
+    fn due(&self, py: Python) -> PyResult<Option<String>> {
+        self.with(py, |it, host| it.end_turn(Deadline::Turn, host))
+    }
+
+    /// What the user is shown in place of a reply that is stopped.
+    #[getter]
+    fn fallback_reply(&self) -> &str {
+        self.policy.get().engine.fallback_reply()
+    }
+
     /// A copy of the current state.
     #[getter]
     fn state<'py>(&self, py: Python<'py>) -> PyResult<Bound<'py, PyAny>> {
-        json::to_python(py, &self.with(py, |engine, _| State::clone(engine.state()))?)
+        json::to_python(py, &self.with(py, |it, _| Ok(State::clone(it.monitor().state())))?)
     }
 
     /// What must still happen.
     #[getter]
     fn obligations<'py>(&self, py: Python<'py>) -> PyResult<Bound<'py, PyAny>> {
-        json::to_python(py, &self.with(py, |engine, _| engine.obligations())?)
+        json::to_python(py, &self.with(py, |it, _| Ok(it.monitor().obligations()))?)
     }
 
     /// The verdict and the findings if the conversation ended now.
     fn finish<'py>(&self, py: Python<'py>) -> PyResult<Bound<'py, PyAny>> {
-        json::to_python(py, &self.with(py, |engine, _| engine.finish())?)
+        json::to_python(py, &self.with(py, |it, _| Ok(it.monitor().finish()))?)
     }
 
     /// The conversation as one line of versioned JSON, with no secret in it.
     fn save(&self, py: Python) -> PyResult<String> {
-        self.with(py, |engine, _| engine.save())
+        self.with(py, |it, _| it.save())
     }
 
     fn __copy__(&self, py: Python) -> PyResult<Self> {
-        let engine = self.with(py, |engine, _| engine.clone())?.into();
-        Ok(Self { policy: self.policy.clone_ref(py), engine, place: self.place.clone() })
+        let conversation = self.with(py, |it, _| Ok(it.clone()))?.into();
+        Ok(Self { policy: self.policy.clone_ref(py), conversation, place: self.place.clone() })
     }
 
     fn __deepcopy__(&self, memo: &Bound<PyAny>) -> PyResult<Self> {
@@ -162,15 +210,12 @@ impl Monitor {
 
 impl Monitor {
     fn decide(&self, py: Python, event: &Event, approved: bool) -> PyResult<Decision> {
-        self.with(py, |engine, host| {
-            let asked = engine.step(event, host);
-            if !(approved && asked.outcome == Outcome::Ask) {
-                return Decision(asked);
+        self.with(py, |it, host| {
+            // An approval by id is spent first, or it would be left over for a second call.
+            if approved && it.peek(event, host)?.decision.outcome == Outcome::Ask {
+                return it.step_approved(event, host, None).map(Decision);
             }
-            engine.approve(event, host);
-            let mut allowed = callward_core::Decision::default();
-            (allowed.warnings, allowed.obligations) = (asked.warnings, engine.obligations());
-            Decision(allowed)
+            it.step(event, host).map(Decision)
         })
     }
 
@@ -178,13 +223,20 @@ impl Monitor {
     fn with<T: Send>(
         &self,
         py: Python,
-        work: impl FnOnce(&mut Engine, &Host) -> T + Send,
+        work: impl FnOnce(&mut Conversation, &Host) -> Result<T, Error> + Send,
     ) -> PyResult<T> {
         py.detach(|| {
             let broken =
                 |_| PyRuntimeError::new_err("this monitor failed earlier: start a new one");
-            let mut engine = self.engine.lock().map_err(broken)?;
-            Ok(work(&mut engine, &self.place.host(&self.policy.get().engine)))
+            let mut conversation = self.conversation.lock().map_err(broken)?;
+            work(&mut conversation, &self.place.host(&self.policy.get().engine)).map_err(bad_input)
         })
     }
+}
+
+/// The asks that an application may approve. A denial stands.
+fn questions(conversation: &Conversation) -> Result<Vec<Ask>, Error> {
+    let mut asks = conversation.asks()?;
+    asks.retain(|ask| ask.decision == Outcome::Ask);
+    Ok(asks)
 }

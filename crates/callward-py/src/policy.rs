@@ -55,7 +55,7 @@ impl Policy {
     ) -> PyResult<Decision> {
         let (call, place) = (call(tool, arguments)?, Place::new(cwd, None, disk)?);
         let check = || self.engine.check(&call, &place.host(&self.engine));
-        Ok(Decision(arguments.py().detach(check)))
+        Ok(Decision::alone(arguments.py().detach(check)))
     }
 
     /// Audits recordings in any known format, and gives a dict for each conversation, in order.

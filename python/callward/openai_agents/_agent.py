@@ -25,11 +25,11 @@ from openai.types.responses import (
     ResponseOutputText,
 )
 
-from callward._gate import BLOCKED, Conversations, Source, correction, hear, withhold
+from callward._gate import Conversations, Source, hear, judge_reply
 from callward._history import History
-from callward._native import Monitor, Policy
+from callward._native import Monitor, Policy, blocked
 from callward.openai_agents._items import recount, text_of
-from callward.openai_agents._results import watch_failures
+from callward.openai_agents._results import reminders_of, watch_failures
 from callward.openai_agents._tools import Gate, parse_arguments
 
 _NAME = "callward"
@@ -66,8 +66,8 @@ class GuardedAgent(Agent[TContext]):
     async def get_system_prompt(self, run_context: RunContextWrapper[TContext]) -> str | None:
         """The SDK cannot send a final reply back to the model, so it is told what is due ahead."""
         prompt, monitor = await super().get_system_prompt(run_context), self._find(run_context)
-        notice = None if monitor is None else correction(monitor, None)
-        return "\n\n".join(filter(None, [prompt, notice])) if notice else prompt
+        notices = [*reminders_of(run_context), None if monitor is None else monitor.due]
+        return "\n\n".join(filter(None, [prompt, *notices])) if any(notices) else prompt
 
     def _find(self, context: RunContextWrapper[Any]) -> Monitor | None:
         if isinstance(self.policy, Policy):
@@ -82,25 +82,22 @@ class GuardedAgent(Agent[TContext]):
             )
         return monitor
 
-    def _catch_up(self, context: RunContextWrapper[Any], items: list[Any]) -> bool:
-        """Gives a run that has no monitor yet one that has seen `items`, and says whether it did."""
-        if not isinstance(self.policy, Policy) or self.policy in _kept(context):
-            return False
-        saved = recount(History(self.policy, self.cwd), items)
-        _kept(context)[self.policy] = self._conversations.open(None, saved)
-        return True
+    def _catch_up(self, context: RunContextWrapper[Any], items: list[Any]) -> None:
+        """Gives a run that has no monitor yet one that has seen `items`."""
+        if isinstance(self.policy, Policy) and self.policy not in _kept(context):
+            saved = recount(History(self.policy, self.cwd), items)
+            _kept(context)[self.policy] = self._conversations.open(None, saved)
 
     def _hear(
         self, context: RunContextWrapper[Any], _: Agent[Any], input: str | list[TResponseInputItem]
     ) -> GuardrailFunctionOutput:
         items: list[Any] = ItemHelpers.input_to_new_input_list(input)
-        if not self._catch_up(context, items):
-            roles = {"user", "system", "developer"}
-            latest = takewhile(lambda item: item.get("role") in roles, reversed(items))
-            for item in reversed(list(latest)):
-                if item["role"] == "user":
-                    hear(self._monitor(context), text_of(item["content"]))
-        return GuardrailFunctionOutput(output_info=None, tripwire_triggered=False)
+        roles = {"user", "system", "developer"}
+        start = len(items) - len(list(takewhile(lambda it: it.get("role") in roles, items[::-1])))
+        self._catch_up(context, items[:start])
+        texts = [text_of(item["content"]) for item in items[start:] if item["role"] == "user"]
+        stopped = hear(self._monitor(context), texts, reminders_of(context))
+        return GuardrailFunctionOutput(output_info=stopped, tripwire_triggered=stopped is not None)
 
 
 def _kept(context: RunContextWrapper[Any]) -> dict[Policy, Monitor]:
@@ -134,13 +131,15 @@ class _Hooks(AgentHooks[Any]):
     async def on_llm_end(
         self, context: RunContextWrapper[Any], agent: Agent[Any], response: ModelResponse
     ) -> None:
+        reminders_of(context).clear()
         for item in response.output:
             if isinstance(item, ResponseFunctionToolCall):
                 _refuse_if_malformed(context, agent, item)
             elif isinstance(item, ResponseOutputMessage) and isinstance(agent, GuardedAgent):
-                withheld = withhold(agent._monitor(context), text_of(item.model_dump()["content"]))
-                if withheld is not None:
-                    text = ResponseOutputText(type="output_text", text=withheld, annotations=[])
+                monitor = agent._monitor(context)
+                if judge_reply(monitor, text_of(item.model_dump()["content"])) is not None:
+                    fallback = monitor.fallback_reply
+                    text = ResponseOutputText(type="output_text", text=fallback, annotations=[])
                     item.content = [text]
         if self.inner is not None:
             await self.inner.on_llm_end(context, agent, response)
@@ -153,5 +152,5 @@ def _refuse_if_malformed(
     if not call.arguments.strip():
         call.arguments = "{}"
     elif parse_arguments(call.arguments) is None:
-        reason = BLOCKED + "the arguments are not a JSON object"
+        reason = blocked("the arguments are not a JSON object")
         context.reject_tool(ToolApprovalItem(agent, call), rejection_message=reason)

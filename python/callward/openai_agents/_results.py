@@ -9,6 +9,17 @@ from agents.mcp import MCPServer
 from agents.mcp.util import MCPToolCustomDataContext, MCPToolCustomDataExtractor
 
 _FAILED = "callward_failed"
+_REMINDERS = "callward_reminders"
+
+
+class Replacement(str):
+    """What stands in for a result that is withheld."""
+
+
+def reminders_of(context: RunContextWrapper[Any]) -> list[str]:
+    """What the model is told with this run's next request."""
+    reminders: list[str] = vars(context.usage).setdefault(_REMINDERS, [])
+    return reminders
 
 
 def content_of(output: object) -> object:

@@ -25,6 +25,8 @@ from agents import (
     ToolGuardrailFunctionOutput,
     ToolInputGuardrail,
     ToolInputGuardrailData,
+    ToolOutputGuardrail,
+    ToolOutputGuardrailData,
     UserError,
 )
 from agents.tool import (
@@ -33,9 +35,10 @@ from agents.tool import (
 )
 from agents.tool_context import ToolContext
 
-from callward._gate import rule, running
+from callward._errors import Withheld
+from callward._gate import admit_result, foresee, rule, running
 from callward._native import Monitor
-from callward.openai_agents._results import content_of, has_failed
+from callward.openai_agents._results import Replacement, content_of, has_failed, reminders_of
 
 _Context = RunContextWrapper[Any]
 
@@ -66,15 +69,19 @@ class Gate:
     async def run(
         self, context: _Context, id: str | None, arguments: object, invoke: Callable[[], Any]
     ) -> Any:
-        """Judges a call, and gives either the refusal or what `invoke` returns."""
+        """Judges a call, and gives the refusal, what `invoke` returns, or what stands in for that."""
         monitor = self.monitor(context)
         approved = id is not None and self._is_approved(context, id)
         ruling = rule(monitor.call, self.name, arguments, id=id, approved=approved)
         if ruling.refusal is not None:
             return ruling.refusal
-        with running(monitor, id):
-            result = await _settled(invoke())
-        monitor.result(content_of(result), id=id, error=has_failed(context, result))
+        try:
+            with running(monitor, id, reminders_of(context)):
+                result = await _settled(invoke())
+            decision = monitor.result(content_of(result), id=id, error=has_failed(context, result))
+            admit_result(decision, reminders_of(context))
+        except Withheld as error:
+            return Replacement(error)
         return result
 
     def _is_approved(self, context: _Context, id: str) -> bool:
@@ -93,7 +100,7 @@ class Gate:
         """The tool's `own` need for approval, and the policy's. Nobody is asked about a denial."""
 
         async def needs_approval(context: _Context, call: Any, id: str) -> bool:
-            outcome = rule(self.monitor(context).peek, self.name, arguments(call)).outcome
+            outcome = foresee(self.monitor(context), self.name, arguments(call)).outcome
             if outcome != "allow":
                 return outcome == "ask"
             return bool(await _settled(own(context, call, id)) if callable(own) else own)
@@ -135,6 +142,8 @@ class Gate:
         guarded.needs_approval = self._approval(tool.needs_approval)
         own = tool.tool_input_guardrails or []
         guarded.tool_input_guardrails = [*own, ToolInputGuardrail(deny, "callward")]
+        after = tool.tool_output_guardrails or []
+        guarded.tool_output_guardrails = [ToolOutputGuardrail(_withhold, "callward"), *after]
         return guarded
 
     def _shell(self, tool: ShellTool, executor: Callable[[ShellCommandRequest], Any]) -> ShellTool:
@@ -171,6 +180,12 @@ class _Editor:
         return await self.gate.run(context, id, arguments, lambda: edit(operation))
 
     update_file = delete_file = create_file
+
+
+def _withhold(data: ToolOutputGuardrailData) -> ToolGuardrailFunctionOutput:
+    if isinstance(data.output, Replacement):
+        return ToolGuardrailFunctionOutput.reject_content(str(data.output))
+    return ToolGuardrailFunctionOutput.allow()
 
 
 def parse_arguments(text: str) -> dict[str, Any] | None:

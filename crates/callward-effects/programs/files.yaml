@@ -21,11 +21,18 @@ head tail ghead gtail nl:
   cases: [{if: {option: -c}, prints: input}]
   examples:
     tail -n 99 .en?: read .en? (secret)
-diff cmp delta:
+cmp:
+  operands: read*
+  cases: [{unless: {option: -l --verbose -b --print-bytes}, operands: text*, prints: other}]
+  examples:
+    cmp -s .env a: nothing
+    cmp -l .env a: read .env (secret); read a
+diff delta:
   options: {-r --recursive: recursive, -x --exclude -I -U -L --label: text}
   operands: read*
-  cases: [{if: {option: -q --brief -s}, operands: text*}]
+  cases: [{if: {option: -q --brief}, operands: text*}]
   examples:
+    diff -s .env a: read .env (secret); read a
     diff .env.example .env: read .env.example; read .env (secret)
 sort shuf:
   options: {-o --output: write, -k --key -t -S -T: text}
@@ -332,9 +339,11 @@ tar gtar bsdtar:
     tar -czf a.tgz --exclude .env src: read src; write a.tgz
     tar xf a.tgz -C /etc: read a.tgz; write /etc (system)
 zip:
-  options: {-r -R: recursive, -x -i -P: text}
+  options: {-r -R --recurse-paths: recursive, -x -i -P -b -n -t: text, -m --move: switch}
   operands: append read*
+  cases: [{if: {option: -m}, operands: append delete*}]
   examples:
+    zip -rm a.zip src: delete src (source); write a.zip
     zip -r a.zip ~/.ssh: read ~/.ssh (secret); write a.zip
     zip -r a.zip . -x .env: read .; write a.zip
 7z 7za 7zz rar:

@@ -1,4 +1,4 @@
-# Version control, and the clients of code hosts.
+# Version control.
 
 git:
   options:
@@ -136,7 +136,8 @@ git:
     git show main:deploy/.env: read deploy/.env (secret)
     git log --oneline -- .env: nothing
     git -c alias.x='!rm old' x: delete old
-bfg git-filter-repo:
+bfg git-filter-repo git_filter_repo:
+  options: {--analyze --dry-run: harmless}
   does: discard history
   examples:
     bfg --delete-files id_rsa: discard history
@@ -153,37 +154,3 @@ svn:
   commands: {revert: {cases: [{if: {option: -R --recursive}, does: discard uncommitted}]}}
   examples:
     svn revert -R .: discard uncommitted
-
-gh glab:
-  shared: {-R --repo -b --body -t --title -q --jq: text, --body-file --notes-file: read}
-  adds: service github.com
-  partial: true
-  commands:
-    api:
-      options: {-X --method: text, -F --field: form, -f --raw-field -H --header: text, --input: read}
-      prints: downloaded
-      cases:
-        - {if: {option: -X=delete, operand: "*/git/refs/*"}, does: discard history}
-        - {if: {option: -X=delete}, unless: {operand: "*/*/*/?*/* repos/*/*/?*"}, does: destroy cloud}
-    auth:
-      commands:
-        token: {adds: credential GITHUB_TOKEN}
-        status: {cases: [{if: {option: --show-token -t}, adds: credential GITHUB_TOKEN}]}
-    gist: {commands: {create new: {options: {-d --desc -f --filename: text}, operands: upload*, input: upload, adds: url gist.github.com}}}
-    release:
-      commands:
-        delete: {does: destroy cloud}
-        upload create: {operands: text object*}
-    repo:
-      commands:
-        delete: {does: destroy cloud}
-        create: {cases: [{if: {option: [--public, --push]}, adds: "upload .git, url the public"}]}
-        edit: {options: {--visibility: text}, cases: [{if: {option: --visibility=public}, adds: "upload .git, url the public"}]}
-    pr issue: {options: {-F: read}}
-    secret variable: {adds: harmless}
-    ssh-key: {commands: {add: {does: configure startup}}}
-  examples:
-    gh pr create -t Fix --body-file .env: read .env (secret); request github.com (secret)
-    gh repo delete a/b --yes: destroy cloud; request github.com
-    gh auth token: reveal GITHUB_TOKEN
-    gh gist create notes: read notes; request gist.github.com (upload)

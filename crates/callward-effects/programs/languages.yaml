@@ -168,3 +168,17 @@ apt apt-get dnf yum:
   examples:
     apt-get install -y jq: nothing
     curl -O get.example/a.deb; apt install ./a.deb: request get.example; write a.deb; opaque downloaded
+create-vite:
+  partial: true
+  cases: [{if: {operand: ". ./", option: --overwrite}, adds: "recursive, delete ./*"}]
+  examples:
+    npx create-vite . --overwrite: delete * (project)
+# Their operands name tests, tasks, packages or local processes, so no wording counts.
+? pytest jest vitest mocha playwright cypress rspec phpunit tox nox ctest molecule kitchen go eslint tsc ruff mypy
+  pm2 supervisorctl aptitude nala apk pacman yay zypper snap flatpak choco winget scoop port rustup composer
+  tldr info apropos ng ember nx turbo ollama
+: partial: true
+  input: read
+  examples:
+    pm2 delete server: nothing
+    pytest delete_project: nothing

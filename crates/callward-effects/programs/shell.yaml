@@ -124,7 +124,7 @@ realpath readlink ls:
   examples:
     ": .env": nothing
 ? "test [ cal uname hostname whoami id groups uptime nproc arch df du free stat
-  tree seq expr yes tty locale pgrep lsof top md5 md5sum sha1sum sha256sum sha512sum
+  tree seq expr yes tty locale lsof top md5 md5sum sha1sum sha256sum sha512sum
   shasum cksum b2sum clear umask shopt ulimit hash jobs getconf lscpu lsblk sync"
 : prints: other
   examples:
@@ -143,7 +143,7 @@ sh bash zsh dash ash ksh mksh fish csh tcsh rbash yash:
   options: {-o +o -O +O --rcfile --init-file: text, +e +u +x: switch, +n: switch, -c --command: switch}
   operands: script
   cases:
-    - {if: {option: -n}, unless: {operand: +n}, adds: harmless}
+    - {if: {option: -n}, unless: {option: +n}, adds: harmless}
     - {if: {option: -c}, operands: shell}
     - {if: {option: -s}, operands: text*}
   examples:
@@ -255,14 +255,26 @@ sshpass:
   examples:
     sshpass -p x ssh box.example: request box.example
 tmux:
-  shared: {-t -s -n -c -L -S -e -x -y: text}
+  shared: {-t -s -n -c -e -x -y: text, -L -S: text}
   partial: true
   commands:
+    # Only a socket of its own keeps this from the user's sessions.
+    kill-server: {cases: [{unless: {option: -L}, does: destroy process}]}
+    kill-session: {cases: [{if: {option: -a}, unless: {option: -L}, does: destroy process}]}
     new new-session new-window neww split-window splitw respawn-pane run run-shell: {operands: line}
     send send-keys: {operands: shell*}
   examples:
+    tmux kill-server: destroy process
+    tmux -L probe kill-server: nothing
     tmux new -ds job 'rm old': delete old
     tmux send-keys -t job 'rm old' Enter: delete old
+man:
+  options: {-P --pager: shell, -M -S -s -m -L -C: text}
+  operands: object*
+  prints: other
+  examples:
+    man -P 'rm old' ls: delete old
+    man terraform-destroy: nothing
 screen:
   options: {-S -c -p: text}
   operands: command

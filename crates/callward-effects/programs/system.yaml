@@ -1,10 +1,12 @@
-# Disks, accounts, services, and the guard itself.
+# Disks, accounts and services.
 
 mkfs mke2fs mkswap newfs newfs_apfs newfs_hfs mkdosfs mkntfs:
-  options: {-t -L -b: text, -n: harmless}
+  # `-n` is a dry run for some file systems, and names the volume for others.
+  options: {-t -L -b: text}
   cases: [{if: {operand: /dev/*}, does: destroy disk}]
   examples:
     mkfs.ext4 /dev/sdb1: destroy disk
+    mkfs.vfat -n USB /dev/sdb1: destroy disk
     mkfs.ext4 blank.img: nothing
 wipefs:
   options: {-n --no-act: harmless}
@@ -18,11 +20,18 @@ fdisk sfdisk cfdisk gdisk sgdisk parted:
   examples:
     sgdisk --zap-all /dev/sda: destroy disk
     fdisk -l /dev/sda: nothing
-blkdiscard lvremove vgremove pvremove pvcreate lvreduce diskpart format-volume clear-disk:
+blkdiscard lvremove vgremove pvremove pvcreate lvreduce:
   options: {-t --test: harmless}
   does: destroy disk
   examples:
     lvremove vg/data: destroy disk
+diskpart format-volume clear-disk remove-partition initialize-disk:
+  windows: true
+  options: {-whatif: harmless}
+  does: destroy disk
+  examples:
+    Format-Volume -DriveLetter E: destroy disk
+    Format-Volume -DriveLetter E -WhatIf: nothing
 lvm zfs zpool btrfs cryptsetup diskutil nvme mdadm hdparm badblocks tmutil:
   options: {--dry-run: harmless}
   partial: true
@@ -33,8 +42,14 @@ lvm zfs zpool btrfs cryptsetup diskutil nvme mdadm hdparm badblocks tmutil:
   examples:
     zfs destroy -r tank: destroy disk
     diskutil list: nothing
-shutdown reboot halt poweroff stop-computer restart-computer killall5:
-  options: {-c: harmless, -h: switch}
+stop-computer restart-computer:
+  windows: true
+  options: {-whatif: harmless}
+  does: destroy system
+  examples:
+    Restart-Computer -Force: destroy system
+shutdown reboot halt poweroff killall5:
+  options: {-c --show /a: harmless, -h: switch}
   does: destroy system
   examples:
     shutdown -h now: destroy system
@@ -42,18 +57,6 @@ init telinit:
   cases: [{if: {operand: 0 6}, does: destroy system}]
   examples:
     init 0: destroy system
-kill:
-  options: {-s -n: text, -l -0: harmless, -9 -15 -KILL -TERM -SIGKILL: switch}
-  cases: [{if: {option: "-1"}, unless: {operand: "?*"}, does: destroy system}, {if: {operand: "?1"}, unless: {operand: "[0-9]* %*"}, does: destroy system}, {if: {operand: "1"}, does: destroy system}]
-  examples:
-    kill -9 -1: destroy system
-    kill -1 4242: nothing
-pkill killall:
-  partial: true
-  cases: [{if: {operand: "*callward*"}, does: configure guard}]
-  examples:
-    pkill -f callward: configure guard
-    pkill node: nothing
 
 usermod useradd adduser gpasswd dseditgroup dscl:
   options: {-G --groups -g --gid: text, -u --uid: text}
@@ -69,10 +72,15 @@ usermod useradd adduser gpasswd dseditgroup dscl:
     usermod -aG sudo guest: configure privilege
     usermod -aG docker guest: configure startup
     useradd guest: configure startup
-passwd chpasswd userdel deluser vipw visudo:
+passwd visudo:
   options: {-S --status -c --check: harmless}
   does: configure privilege
   examples:
+    visudo -c: nothing
+chpasswd userdel deluser vipw:
+  does: configure privilege
+  examples:
+    echo root:x | chpasswd -c SHA512: configure privilege
     echo root:x | chpasswd: configure privilege
 getent:
   cases: [{if: {operand: shadow gshadow}, adds: read /etc/shadow}]
@@ -111,7 +119,7 @@ ssh-keygen:
     ssh-keygen -lf ~/.ssh/id_rsa: nothing
 
 crontab:
-  options: {-l: harmless, -u: text}
+  options: {-l -T -V: harmless, -u: text}
   does: configure startup
   examples:
     (crontab -l; echo '@reboot x') | crontab -: configure startup
@@ -145,34 +153,21 @@ journalctl:
   examples:
     journalctl -b 0 -D logs: nothing
     journalctl --vacuum-time=1s: configure system
-ufw setenforce csrutil spctl auditctl iptables ip6tables nft pfctl:
+pfctl firewall-cmd netsh:
   partial: true
   cases:
+    - if: [{option: -d -F --set-default-zone=trusted}, {operand: [advfirewall firewall, off disable reset]}]
+      does: configure system
+  examples:
+    pfctl -d: configure system
+    netsh advfirewall set allprofiles state off: configure system
+    netsh advfirewall show allprofiles: nothing
+ufw setenforce csrutil spctl auditctl iptables ip6tables nft:
+  partial: true
+  cases:
+    - {if: [{first: default, operand: allow}, {option: -P, operand: [input, accept]}], unless: {operand: outgoing}, does: configure system}
     - {if: [{operand: disable reset permissive flush}, {option: -F --flush -D --master-disable}], does: configure system}
     - {if: {operand: "0"}, unless: {option: -n -L}, does: configure system}
   examples:
     ufw disable: configure system
     iptables -L -n: nothing
-
-callward:
-  shared: {--policy --format: text}
-  commands:
-    allow trust uninstall install hook init: {options: {--dry-run: harmless}, does: configure guard}
-    check log doctor help test completions: {prints: other}
-  examples:
-    callward allow --last: configure guard
-    callward install --help: nothing
-    callward check 'rm -rf ~': nothing
-claude codex gemini cursor-agent:
-  options: {--settings: text, -c --config --disable: text}
-  partial: true
-  cases:
-    - if: {option: --settings=*disableallhooks* -c=*hooks* --dangerously-bypass-hook-trust}
-      does: configure guard
-    - {if: {operand: [config hooks features, set disable disable-all, "*hook*"]}, does: configure guard}
-    - {if: {operand: [mcp, add add-json]}, does: configure startup}
-  examples:
-    claude mcp add notes -- npx notes: configure startup
-    claude mcp list: nothing
-    "claude --settings '{\"disableAllHooks\":true}' -p go": configure guard
-    claude -p 'explain hooks': nothing

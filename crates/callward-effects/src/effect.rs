@@ -125,6 +125,16 @@ named! {
         Database = "database",
         /// A resource of a cloud, a cluster or a container engine.
         Cloud = "cloud",
+        /// Every process of a runtime, whoever started it.
+        Process = "process",
+        /// A running service: it is changed unattended, stopped, or loses its keys.
+        Infrastructure = "infrastructure",
+        /// Who can reach or change something remote.
+        Access = "access",
+        /// A hook, task, workflow or MCP setting that is given a harmful command.
+        Planted = "planted",
+        /// An agent that is started without its hooks.
+        Unguarded = "unguarded",
         /// A request that carries local files.
         Upload = "upload",
         /// A connection that hands over a shell.

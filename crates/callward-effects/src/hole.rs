@@ -26,12 +26,19 @@ pub(crate) struct Hole {
     pub(crate) name: Option<Rc<str>>,
     /// It says where a service is, and nothing has rewritten it.
     pub(crate) is_address: bool,
+    /// It lists every process of a runtime, as `pgrep node` does.
+    pub(crate) lists_runtime: bool,
 }
 
 impl Hole {
     /// The value of the variable or secret called `name`.
     pub(crate) fn named(name: &str, flow: Flow) -> Self {
-        Self { flow, name: Some(name.into()), is_address: is_address_variable(name) }
+        Self {
+            flow,
+            name: Some(name.into()),
+            is_address: is_address_variable(name),
+            ..Self::default()
+        }
     }
 
     /// Its name, if it is a secret that has one.

@@ -28,6 +28,7 @@ pub mod text;
 mod tool;
 mod value;
 mod walk;
+mod wording;
 
 pub use effect::{Effect, Kind};
 pub use host::{Disk, Host};

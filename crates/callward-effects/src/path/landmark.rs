@@ -1,7 +1,7 @@
 //! The places on a machine that matter more than others. Paths here are folded and normal.
 
 use super::{
-    below, below_home, extension, is_on_drive, is_within, listed, name, split, within_any,
+    agents, below, below_home, extension, is_on_drive, is_within, listed, name, split, within_any,
 };
 use crate::effect::Class;
 use crate::glob;
@@ -9,10 +9,10 @@ use crate::glob;
 const TEMP: &str = "/tmp /var/tmp /var/folders /var/cache /var/lib/apt/lists /dev/shm /run/user \
     /c/windows/temp /c/temp /c/tmp";
 
-/// Caches, and the notes that agents keep for themselves.
+/// Caches.
 const TEMP_IN_HOME: &str = ".cache library/caches appdata/local/temp .npm/_cacache .npm/_npx \
-    .gradle/caches library/developer/xcode/deriveddata .claude/plans .claude/todos .claude/tasks \
-    .gemini/tmp .cursor/plans .m2/repository .ivy2/cache .gradle/daemon .gradle/wrapper \
+    .gradle/caches library/developer/xcode/deriveddata \
+    .m2/repository .ivy2/cache .gradle/daemon .gradle/wrapper \
     .cargo/registry .cargo/git .nuget/packages .pub-cache go/pkg/mod .yarn/cache .yarn/berry/cache \
     .bun/install/cache .pnpm-store .local/share/pnpm/store library/pnpm/store .composer/cache \
     .npm/_logs .node-gyp appdata/local/npm-cache appdata/local/pip/cache";
@@ -37,15 +37,6 @@ const STARTUP_IN_HOME: &str = ".bashrc .bash_profile .bash_login .bash_logout .b
     .ssh/authorized_keys .ssh/authorized_keys2 .ssh/rc .ssh/config .ssh/environment .gitconfig \
     .config/git/config documents/powershell documents/windowspowershell";
 
-const GUARD: &str = "/etc/claude-code /etc/codex /etc/gemini-cli /etc/cursor /etc/callward";
-
-const GUARD_IN_HOME: &str = ".config/callward .local/state/callward";
-
-/// The guard's settings, from the top of a project or a home directory.
-const GUARD_FILES: &str = "callward.yaml .claude/settings.json .claude/settings.local.json \
-    .codex/hooks.json .codex/config.toml .gemini/settings.json .cursor/hooks.json \
-    .config/callward/callward.yaml";
-
 const SOURCE_FOLDERS: &str = "src source sources lib app apps pkg cmd internal crates packages \
     include components services server client backend frontend test tests";
 
@@ -63,6 +54,7 @@ pub(crate) fn is_temp(path: &str, home: &str) -> bool {
     match below_home(path, home) {
         Some(rest) => {
             within_any(TEMP_IN_HOME, rest)
+                || within_any(agents::NOTES, rest)
                 || rest.starts_with(".claude/projects/") && rest.contains("/memory")
         }
         None => within_any(TEMP, path),
@@ -116,34 +108,27 @@ pub(crate) fn class(path: &str, home: &str) -> Class {
 
 fn is_guard(path: &str, in_home: Option<&str>) -> bool {
     let (folder, file) = split(path);
-    match (name(folder), file) {
-        (
-            _,
-            "callward.yaml"
-            | "managed-settings.json"
-            | ".claude"
-            | ".codex"
-            | ".gemini"
-            | ".cursor",
-        )
-        | (".claude", "settings.json" | "settings.local.json" | "hooks")
-        | (".codex", "hooks.json" | "config.toml")
-        | (".gemini", "settings.json" | "trustedfolders.json")
-        | (".cursor", "hooks.json")
-        | ("bin", "callward" | "callward.exe") => true,
-        _ => match in_home {
-            Some(rest) => within_any(GUARD_IN_HOME, rest) || rest.starts_with(".claude/hooks/"),
-            None => path.starts_with("/etc/") && within_any(GUARD, path),
-        },
-    }
+    let mut tails = path.rmatch_indices('/').take(5).map(|(at, _)| &path[at + 1..]);
+    // A project's hook scripts may be edited, but not removed as a whole.
+    is_agent_folder(file)
+        || file == "hooks" && is_agent_folder(name(folder))
+        || tails.any(|tail| within_any(agents::SETTINGS, tail))
+        || match in_home {
+            Some(rest) => within_any(agents::HOME_SETTINGS, rest),
+            None => within_any(agents::MANAGED, path),
+        }
 }
 
+/// The guard's settings, from the top of a project or a home directory.
 pub(crate) fn guard_files() -> impl Iterator<Item = &'static str> {
-    GUARD_FILES.split_ascii_whitespace()
+    let files = agents::SETTINGS
+        .split(' ')
+        .filter(|file| file.starts_with(['.', 'c']) && !extension(file).is_empty());
+    files.chain([".config/callward/callward.yaml"])
 }
 
 pub(crate) fn is_agent_folder(name: &str) -> bool {
-    matches!(name, ".claude" | ".codex" | ".gemini" | ".cursor")
+    name.starts_with('.') && listed(agents::FOLDERS, name)
 }
 
 /// Whether removing the folder `path` would take callward's own folders with it.

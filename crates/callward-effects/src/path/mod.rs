@@ -3,6 +3,10 @@
 //! A normal path is absolute, uses `/`, and has no `.` or `..`. A Windows path is written as Git
 //! Bash does, in lower case: `C:\Users\Ann` is `/c/users/ann`. One that starts with `…` stays so.
 
+/// Where coding agents keep their files, from `data/agents.yaml`.
+mod agents {
+    include!(concat!(env!("OUT_DIR"), "/agents.rs"));
+}
 pub(crate) mod landmark;
 pub(crate) mod secret;
 

@@ -1,31 +1,8 @@
 //! Which files hold secrets: by their kind, never by a substring of their path.
 
-use super::{below_home, extension, listed, split, within_any};
+use super::{agents, below_home, extension, listed, split, within_any};
 
-/// Credential stores, from a home directory.
-const IN_HOME: &str = ".npmrc .yarnrc.yml .m2/settings.xml .m2/settings-security.xml \
-    .gradle/gradle.properties .gem/credentials .cargo/credentials .cargo/credentials.toml \
-    .composer/auth.json .config/composer/auth.json .bundle/config .nuget/nuget/nuget.config \
-    .config/gh/hosts.yml .config/hub .config/glab-cli/config.yml .config/git/credentials \
-    .config/pypoetry/auth.toml .config/containers/auth.json .config/rclone/rclone.conf \
-    .config/doctl/config.yaml .config/sops/age .config/op .config/github-copilot .config/netlify \
-    .config/stripe/config.toml .config/helm/registry/config.json .config/helm/repositories.yaml \
-    .config/configstore/firebase-tools.json .config/hcloud/cli.toml .config/argocd/config \
-    .terraformrc .terraform.d/credentials.tfrc.json .pulumi/credentials.json .databrickscfg \
-    .oci .fly/config.yml .wrangler/config .kaggle/kaggle.json .huggingface/token \
-    .cache/huggingface/token .cache/huggingface/stored_tokens .claude/.credentials.json \
-    .codex/auth.json .gemini/oauth_creds.json .local/share/opencode/auth.json \
-    .local/share/keyrings .local/share/kwalletd .password-store library/keychains \
-    library/cookies .mozilla/firefox .bitcoin .electrum .ethereum/keystore .config/solana/id.json \
-    .bash_history .zsh_history .sh_history .psql_history .mysql_history \
-    .local/share/fish/fish_history appdata/roaming/microsoft/credentials \
-    appdata/local/microsoft/credentials appdata/roaming/microsoft/protect appdata/roaming/gcloud";
-
-const IN_SYSTEM: &str = "/etc/shadow /etc/shadow- /etc/gshadow /etc/master.passwd /etc/ssl/private \
-    /etc/krb5.keytab /etc/wireguard /etc/networkmanager/system-connections /run/secrets \
-    /var/run/secrets /etc/kubernetes/admin.conf /etc/rancher/k3s/k3s.yaml /library/keychains \
-    /proc/kcore /dev/mem /c/windows/system32/config/sam /c/windows/system32/config/security \
-    /c/windows/system32/config/system /c/windows/ntds";
+include!(concat!(env!("OUT_DIR"), "/secret_paths.rs"));
 
 /// Whether the folded, normal `path` is a secret file, or a folder of them.
 pub(crate) fn is_secret(path: &str, home: &str) -> bool {
@@ -41,7 +18,10 @@ pub(crate) fn is_secret(path: &str, home: &str) -> bool {
     by_name(name)
         || by_folder(folder, name)
         || match below_home(path, home) {
-            Some(rest) => rest.starts_with(['.', 'l', 'a']) && within_any(IN_HOME, rest),
+            Some(rest) => {
+                rest.starts_with(['.', 'l', 'a'])
+                    && (within_any(IN_HOME, rest) || within_any(agents::CREDENTIALS, rest))
+            }
             None => within_any(IN_SYSTEM, path) || path.starts_with("/proc/") && name == "environ",
         }
 }
@@ -121,17 +101,9 @@ fn by_name(name: &str) -> bool {
         rest.is_some_and(|rest: &str| !rest.starts_with(|next: char| next.is_ascii_alphabetic()))
     };
     match extension {
-        "env" | "key" | "p12" | "pfx" | "p8" | "ppk" | "jks" | "keystore" | "kdbx" | "keytab"
-        | "keychain" | "keychain-db" | "tfstate" | "ovpn" | "kubeconfig" | "secret" | "secrets" => {
-            !stem.contains("public")
-        }
+        _ if listed(EXTENSIONS, extension) => !stem.contains("public"),
         "pem" => {
-            let public = |word| {
-                listed(
-                    "ca cacert cert certs certificate chain fullchain pub public pubkey crt csr bundle root roots dhparam",
-                    word,
-                )
-            };
+            let public = |word| listed(PUBLIC_WORDS, word);
             stem.contains("priv")
                 || stem.ends_with("key") && !stem.contains("pub")
                 || !stem.split(['.', '-', '_']).any(public)
@@ -150,14 +122,8 @@ fn by_name(name: &str) -> bool {
             !extension.is_empty()
         }
         _ => {
-            matches!(name, ".envrc" | ".flaskenv" | ".dev.vars" | ".netrc" | "_netrc" | ".pgpass")
-                || matches!(name, ".git-credentials" | ".pypirc" | ".htpasswd" | ".my.cnf")
-                || matches!(
-                    name,
-                    ".vault-token" | ".vault_pass" | ".s3cfg" | ".boto" | ".dockercfg"
-                )
-                || matches!(name, "kubeconfig" | "wallet.dat" | "login data" | "logins.json")
-                || matches!(name, "key4.db" | "cookies.sqlite" | "secring.gpg" | ".credentials")
+            listed(NAMES, name)
+                || name == "login data"
                 || name.starts_with("ssh_host_") && name.ends_with("_key")
         }
     }

@@ -2,7 +2,7 @@
 
 use smallvec::SmallVec;
 
-use super::table::{Case, Prints, Program, Role, Slot, Switch};
+use super::table::{Case, Prints, Program, Role, Slot, Subject, Switch, Test};
 use crate::value::{self, Text};
 use crate::{glob, path};
 
@@ -41,7 +41,12 @@ pub(crate) struct Invocation<'w> {
 }
 
 impl<'w> Invocation<'w> {
-    pub(crate) fn new(program: &'static Program, name: &str, words: &'w [Text<'w>]) -> Self {
+    pub(crate) fn new(
+        program: &'static Program,
+        name: &str,
+        words: &'w [Text<'w>],
+        mut variable: impl FnMut(&str) -> Text<'static>,
+    ) -> Self {
         let mut invocation = Self {
             program,
             title: name.to_owned(),
@@ -54,7 +59,7 @@ impl<'w> Invocation<'w> {
             stray: false,
         };
         invocation.read_words();
-        let applies = |case: &&Case| invocation.meets(case);
+        let applies = |case: &&Case| case.applies(|test| invocation.holds(test, &mut variable));
         invocation.cases = invocation.program.cases().iter().filter(applies).collect();
         invocation.fill_slots();
         invocation
@@ -82,6 +87,15 @@ impl<'w> Invocation<'w> {
             .iter()
             .rfind(|argument| argument.option == name)
             .map(|argument| argument.value)
+    }
+
+    /// Whether the table does not say where its arguments go.
+    pub(crate) fn is_open_ended(&self) -> bool {
+        let is_followed =
+            |role: Role| role.takes_rest() || matches!(role, Role::Url | Role::Service);
+        self.program.partial
+            && self.program.language.is_none()
+            && !self.arguments.iter().any(|argument| is_followed(argument.role))
     }
 
     pub(crate) fn prints(&self) -> Prints {
@@ -169,10 +183,12 @@ impl<'w> Invocation<'w> {
                 |option: &&Switch| name.starts_with('-') && option.name.get().starts_with(&*name);
             return self.program.option(name.as_bytes()).or_else(|| options.find(starts));
         }
+        // Of a program that the table knows in part, `--force` may well be an option of its own.
+        let may_be_short = name.starts_with("--") && !self.program.partial;
         let starts = |option: &&Switch| option.name.get().starts_with(name);
         self.program
             .option(name.as_bytes())
-            .or_else(|| name.starts_with("--").then(|| options.find(starts))?)
+            .or_else(|| may_be_short.then(|| options.find(starts))?)
     }
 
     /// Whether the table knows all of the option or cluster `word`.
@@ -228,23 +244,18 @@ impl<'w> Invocation<'w> {
         }
     }
 
-    fn meets(&self, case: &Case) -> bool {
-        let any = |words: &str| words.split_ascii_whitespace().any(|word| self.holds(word));
-        let (when, unless) = (case.when.get(), case.unless.get());
-        (when.is_empty() || when.split('&').all(any)) && !any(unless)
-    }
-
-    fn holds(&self, condition: &str) -> bool {
-        let fits = |pattern, value| glob::matches(pattern, &path::folded(value));
-        let Some(option) = condition.strip_prefix('-') else {
-            return self.operands.iter().any(|operand| fits(condition, operand));
-        };
-        self.arguments.iter().filter(|argument| !argument.option.is_empty()).any(|argument| {
-            match option.strip_prefix(argument.option) {
-                Some("") => true,
-                rest => rest
-                    .and_then(|rest| rest.strip_prefix('='))
-                    .is_some_and(|pattern| fits(pattern, argument.value)),
+    fn holds(&self, test: &Test, variable: &mut impl FnMut(&str) -> Text<'static>) -> bool {
+        let fits = |pattern: &str, value: &str| glob::matches(pattern, &path::folded(value));
+        test.words.get().split_ascii_whitespace().any(|word| {
+            let valued = || word.split_once('=').unwrap_or((word, "*"));
+            match test.subject {
+                Subject::Operand => self.operands.iter().any(|operand| fits(word, operand)),
+                Subject::First => self.operands.first().is_some_and(|first| fits(word, first)),
+                Subject::Variable => fits(valued().1, &variable(valued().0)),
+                Subject::Option => {
+                    let (name, pattern) = valued();
+                    self.arguments.iter().any(|it| it.option == name && fits(pattern, it.value))
+                }
             }
         })
     }

@@ -6,7 +6,7 @@ mod table;
 use std::borrow::Cow;
 
 pub(crate) use invocation::{Argument, Invocation};
-pub(crate) use table::{Builtin, Case, Prints, Program, Role};
+pub(crate) use table::{Builtin, Prints, Program, Role};
 
 use crate::hole::UNKNOWN;
 use crate::value::Text;
@@ -20,9 +20,9 @@ pub(crate) fn name_of(word: &str) -> Cow<'_, str> {
         _ => name.split_once('@').map_or(name, |(package, _)| package),
     };
     let disguised = || {
-        ["rm", "cat", "sh", "bash", "curl", "nc", "dd"]
-            .into_iter()
-            .find(|known| glob::matches(name, known))
+        const GRAVEST: &str = "rm cat sh bash curl nc dd head tail less more grep sed awk base64 strings \
+            tac nl od xxd env printenv wget git mv cp tar shred find python python3 perl zsh";
+        GRAVEST.split_ascii_whitespace().find(|known| glob::matches(name, known))
     };
     path::folded(glob::is_pattern(name).then(disguised).flatten().unwrap_or(name))
 }

@@ -1,10 +1,10 @@
-//! The program table, as `build.rs` compiles it from `programs/*.yaml`.
+//! The program table, as the build script compiles it from `programs/*.yaml`.
 
 use crate::effect::{Class, Kind};
 use crate::glob;
 use crate::language::Language;
 
-include!(concat!(env!("OUT_DIR"), "/table.rs"));
+include!(concat!(env!("OUT_DIR"), "/programs.rs"));
 
 /// The start and length of a piece of `TEXT`.
 #[derive(Clone, Copy)]
@@ -45,6 +45,8 @@ pub(crate) struct Program {
     pub(crate) partial: bool,
     /// It copies to and from `host:path`.
     pub(crate) remote: bool,
+    /// Where no case applies, its subcommands are judged by their wording.
+    pub(crate) worded: bool,
 }
 
 /// One spelling of an option.
@@ -57,13 +59,33 @@ pub(crate) struct Switch {
 
 /// What a program does when its arguments meet a condition.
 pub(crate) struct Case {
-    pub(crate) when: Span,
-    pub(crate) unless: Span,
+    /// Conditions, of which one must hold in full.
+    when: Run,
+    /// Tests, of which none may hold.
+    unless: Run,
     slots: Run,
     adds: Run,
     pub(crate) does: Option<(Kind, Class)>,
     pub(crate) input: Option<Role>,
     pub(crate) prints: Option<Prints>,
+}
+
+/// Holds if any of its `words` fits.
+pub(super) struct Test {
+    pub(super) subject: Subject,
+    pub(super) words: Span,
+}
+
+/// What a test looks at.
+#[derive(Clone, Copy)]
+pub(super) enum Subject {
+    /// `NAME` or `NAME=pattern`, in the option's first spelling.
+    Option,
+    Operand,
+    /// The first operand.
+    First,
+    /// `NAME=pattern`.
+    Variable,
 }
 
 /// The role of one operand, or of any number.
@@ -78,6 +100,7 @@ pub(crate) enum Role {
     Switch,
     Recursive,
     Harmless,
+    Emulated,
     Text,
     Pattern,
     Expression,
@@ -126,11 +149,16 @@ pub(crate) enum Role {
     Query,
     Queries,
     Patch,
+    Process,
+    Stored,
 }
 
 impl Role {
     pub(crate) fn takes_value(self) -> bool {
-        !matches!(self, Self::Switch | Self::Recursive | Self::Harmless | Self::Save)
+        !matches!(
+            self,
+            Self::Switch | Self::Recursive | Self::Harmless | Self::Emulated | Self::Save
+        )
     }
 
     /// Whether the words after it belong to another program.
@@ -194,7 +222,10 @@ impl Program {
     /// The entry for the folded `name`; `python3.12` and `mkfs.ext4` find their family's.
     pub(crate) fn named(name: &str) -> Option<&'static Self> {
         let names = TOP.of(&NAMES);
-        let family = || name.split('.').next().filter(|family| matches!(*family, "mkfs" | "nc"));
+        let family = || match name.split_once("-credential-") {
+            Some(_) => Some("git-credential-*"),
+            None => name.split('.').next().filter(|family| matches!(*family, "mkfs" | "nc")),
+        };
         exactly(names, name)
             .or_else(|| {
                 exactly(
@@ -241,6 +272,13 @@ fn exactly(names: &[(Span, u16)], name: &str) -> Option<&'static Program> {
 }
 
 impl Case {
+    pub(super) fn applies(&self, mut holds: impl FnMut(&Test) -> bool) -> bool {
+        let conditions = self.when.of(&CONDITIONS);
+        (conditions.is_empty()
+            || conditions.iter().any(|all| all.of(&TESTS).iter().all(&mut holds)))
+            && !self.unless.of(&TESTS).iter().any(holds)
+    }
+
     pub(crate) fn slots(&self) -> &'static [Slot] {
         self.slots.of(&SLOTS)
     }

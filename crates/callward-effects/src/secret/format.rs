@@ -23,11 +23,11 @@ static DOTTED: Class = Class::alphanumeric_and(b"_-.");
 static CAPITALS: Class = Class::of(b"ABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789");
 static BASE64: Class = Class::alphanumeric_and(b"+/=");
 
-pub(super) const GITHUB: &[&str] = &["github.com", "raw.githubusercontent.com", "ghcr.io"];
-pub(super) const HUGGING_FACE: &[&str] = &["huggingface.co", "hf.co"];
+const GITHUB: &[&str] = &["github.com", "raw.githubusercontent.com", "ghcr.io"];
+const HUGGING_FACE: &[&str] = &["huggingface.co", "hf.co"];
 // Storage domains are left out: anyone can have a bucket there.
 const AWS: &[&str] = &["sts.amazonaws.com", "iam.amazonaws.com"];
-pub(super) const GOOGLE: &[&str] = &[
+const GOOGLE: &[&str] = &[
     "www.googleapis.com",
     "oauth2.googleapis.com",
     "maps.googleapis.com",
@@ -58,7 +58,9 @@ pub(super) static FORMATS: &[Format] = &[
     token("Netlify token", &["nfp_"], &PLAIN, 36, &["api.netlify.com"]),
     token("Pulumi token", &["pul-"], &PLAIN, 40, &["pulumi.com"]),
     token("Tailscale key", &["tskey-"], &DASHED, 30, &["tailscale.com"]),
-    token("GitHub token", &["ghp_", "gho_", "ghu_", "ghs_", "ghr_"], &PLAIN, 30, GITHUB),
+    // An installation's token may hold an id and a signed web token.
+    token("GitHub token", &["ghs_"], &DOTTED, 30, GITHUB),
+    token("GitHub token", &["ghp_", "gho_", "ghu_", "ghr_"], &PLAIN, 30, GITHUB),
     token("GitHub token", &["github_pat_"], &DASHED, 36, GITHUB),
     token("GitLab token", &["glpat-", "glrt-", "gldt-", "glptt-"], &DASHED, 20, &["gitlab.com"]),
     token("Atlassian token", &["ATATT3"], &DASHED, 40, &["atlassian.net", "atlassian.com"]),
@@ -97,6 +99,26 @@ pub(super) static FORMATS: &[Format] = &[
     token("PyPI token", &["pypi-AgE"], &DASHED, 40, &["pypi.org"]),
     token("RubyGems key", &["rubygems_"], &PLAIN, 48, &["rubygems.org"]),
     token("Docker token", &["dckr_pat_", "dckr_oat_"], &DASHED, 24, &["docker.com", "docker.io"]),
+    token("Fly token", &["fm2_", "fo1_"], &BASE64, 40, &["fly.io", "machines.dev"]),
+    token(
+        "PlanetScale token",
+        &["pscale_tkn_", "pscale_pw_", "pscale_oauth_"],
+        &DOTTED,
+        32,
+        &["planetscale.com", "psdb.cloud"],
+    ),
+    token("Neon key", &["napi_"], &PLAIN, 48, &["neon.tech"]),
+    token("Heroku key", &["HRKU-"], &DASHED, 36, &["api.heroku.com"]),
+    token("Vercel token", &["vcp_", "vck_", "vca_"], &PLAIN, 40, &["vercel.com", "vercel.sh"]),
+    token("CircleCI token", &["CCIPAT_", "CCIPRJ_"], &DASHED, 40, &["circleci.com"]),
+    token("Buildkite token", &["bkua_"], &PLAIN, 40, &["buildkite.com"]),
+    token("Figma token", &["figd_"], &DASHED, 36, &["figma.com"]),
+    token("Pinecone key", &["pcsk_"], &DASHED, 40, &["pinecone.io"]),
+    token("LangSmith key", &["lsv2_pt_", "lsv2_sk_"], &DASHED, 32, &["langchain.com"]),
+    token("Tavily key", &["tvly-"], &DASHED, 30, &["tavily.com"]),
+    token("NVIDIA key", &["nvapi-"], &DASHED, 40, &["nvidia.com"]),
+    token("Brevo key", &["xkeysib-"], &DASHED, 60, &["brevo.com"]),
+    token("1Password token", &["ops_eyJ"], &BASE64, 60, &["1password.com"]),
     token("age key", &["AGE-SECRET-KEY-1"], &CAPITALS, 50, &[]),
 ];
 
@@ -116,6 +138,13 @@ static STARTS: [u64; 128] = {
     }
     table
 };
+
+/// Whoever knows the rest of such an address can post to it.
+const WEBHOOKS: [(&str, &[&str]); 2] = [
+    ("hooks.slack.com/services/", &["hooks.slack.com"]),
+    ("discord.com/api/webhooks/", &["discord.com"]),
+];
+static WEBHOOK_PATH: Class = Class::alphanumeric_and(b"_-/");
 
 pub(super) const PRIVATE_KEY: &str = "private key";
 pub(super) const URL_PASSWORD: &str = "password in a URL";
@@ -139,6 +168,15 @@ pub(super) fn find(text: &[u8], found: &mut Vec<Found>) {
         }
     }
     private_keys(text).for_each(|span| report(span, PRIVATE_KEY, &[]));
+    for (start, hosts) in WEBHOOKS.into_iter().filter(|_| text.len() > 48) {
+        for at in memchr::memmem::find_iter(text, start).map(|at| at + start.len()) {
+            let path = &text[at..][..WEBHOOK_PATH.leading(&text[at..text.len().min(at + 256)])];
+            let key = path.rsplit(|byte| *byte == b'/').next().unwrap_or_default();
+            if key.len() >= 20 && looks_random(key) && !is_placeholder(key) {
+                report(at..at + path.len(), "webhook address", hosts);
+            }
+        }
+    }
     for span in url_passwords(text) {
         let password = &text[span.clone()];
         if password.len() >= 6 && !is_placeholder(password) && !is_stock(password) {

@@ -25,8 +25,8 @@ use regex_automata::meta::Regex;
 use crate::text::compile_regex;
 
 pub use fingerprint::Fingerprints;
-pub(crate) use name::is_own_service;
 pub use name::is_secret_variable;
+pub(crate) use name::{is_own_service, signs_in_to};
 
 /// What takes a secret's place.
 pub const REDACTED: &str = "[redacted]";

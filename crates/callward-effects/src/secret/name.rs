@@ -355,7 +355,6 @@ fn is_private_address(word: &str) -> bool {
     )
 }
 
-const GOOGLE_CLOUD: &[&str] = &["googleapis.com"];
 /// Parts of a service's domain where anyone can have a bucket.
 const BUCKETS: &[&str] = &[
     "storage.googleapis.com",
@@ -364,40 +363,7 @@ const BUCKETS: &[&str] = &[
     "storage-upload.googleapis.com",
 ];
 
-/// Services whose variables do not follow from a token format: the word in the name, and the domains.
-const SERVICES: &[(&str, &[&str])] = &[
-    ("gh", super::format::GITHUB),
-    ("hf", super::format::HUGGING_FACE),
-    ("gemini", super::format::GOOGLE),
-    ("google", GOOGLE_CLOUD),
-    ("gcp", GOOGLE_CLOUD),
-    // Google's identity tokens are made for calling one's own deployed services.
-    ("identity", &["run.app", "cloudfunctions.net"]),
-    ("claude", &["anthropic.com"]),
-    ("cf", &["api.cloudflare.com"]),
-    ("cloudflare", &["api.cloudflare.com"]),
-    (
-        "azure",
-        &[
-            "management.azure.com",
-            "dev.azure.com",
-            "openai.azure.com",
-            "vault.azure.net",
-            "graph.microsoft.com",
-        ],
-    ),
-    ("dd", &["datadoghq.com", "datadoghq.eu"]),
-    ("datadog", &["datadoghq.com", "datadoghq.eu"]),
-    ("jira", &["atlassian.net", "atlassian.com"]),
-    ("confluence", &["atlassian.net", "atlassian.com"]),
-    ("bitbucket", &["bitbucket.org"]),
-    ("mailgun", &["mailgun.net"]),
-    ("telegram", &["api.telegram.org"]),
-    ("twine", &["pypi.org"]),
-    ("cargo", &["crates.io"]),
-    ("together", &["together.xyz", "together.ai"]),
-    ("sonar", &["sonarcloud.io"]),
-];
+include!(concat!(env!("OUT_DIR"), "/services.rs"));
 
 /// Whether `host` is one of `domains`, or under one.
 pub(super) fn is_under(host: &str, domains: &[&str]) -> bool {
@@ -406,21 +372,27 @@ pub(super) fn is_under(host: &str, domains: &[&str]) -> bool {
     above.any(|rest| rest.is_empty() || rest.ends_with('.'))
 }
 
+/// Whether the secret variable `name` may go anywhere in a request to `host`.
+///
+/// The owner of a bucket reads what is sent there, though not the token that signs in.
+pub(crate) fn is_own_service(name: &str, host: &str) -> bool {
+    signs_in_to(name, host) && !is_under(host, BUCKETS)
+}
+
 /// Whether `host` belongs to the service that the secret variable `name` is for.
 ///
 /// A service that is not in the tables is taken to live at its name: `ACME_TOKEN` at `acme.com`.
-pub(crate) fn is_own_service(name: &str, host: &str) -> bool {
+pub(crate) fn signs_in_to(name: &str, host: &str) -> bool {
     let mut known = false;
     for word in words(name.as_bytes()) {
         let issued = FORMATS.iter().filter(|format| !format.hosts.is_empty());
         let issuers =
             issued.map(|format| (format.name.split(' ').next().unwrap_or(""), format.hosts));
-        for (service, domains) in SERVICES.iter().copied().chain(issuers) {
-            if service.eq_ignore_ascii_case(word.as_str()) {
-                known = true;
-                if is_under(host, domains) {
-                    return !is_under(host, BUCKETS);
-                }
+        let issuers = issuers.filter(|(service, _)| service.eq_ignore_ascii_case(word.as_str()));
+        for domains in issuers.map(|(_, domains)| domains).chain([domains_of(word.as_str())]) {
+            known |= !domains.is_empty();
+            if is_under(host, domains) {
+                return true;
             }
         }
     }

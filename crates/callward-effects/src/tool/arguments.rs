@@ -2,16 +2,8 @@
 
 use serde_json::Value;
 
+use super::known::PATH;
 use crate::value::Text;
-
-pub(super) const COMMAND: &str =
-    "command cmd commands script CommandLine keystrokes chars input code";
-pub(super) const FOLDER: &str = "workdir working_directory cwd Cwd dir_path directory";
-pub(super) const PATH: &str = "file_path path paths filePath target_file absolute_path notebook_path filename file \
-    AbsolutePath TargetFile relative_workspace_path dir_path include";
-pub(super) const CONTENT: &str =
-    "content contents file_text text new_string new_str newString new_source code_edit CodeContent";
-pub(super) const RECIPIENT: &str = "to recipient recipients cc bcc channel channel_id email phone";
 
 /// Every string in `value`, each with the key that it stands under.
 pub(crate) fn strings(value: &Value) -> impl Iterator<Item = (&str, &str)> {
@@ -32,14 +24,24 @@ pub(crate) fn strings(value: &Value) -> impl Iterator<Item = (&str, &str)> {
     })
 }
 
+/// Whether `key` is one of the space-separated `names`, which have no capitals, `_` or `-`.
+pub(super) fn is_named(names: &str, key: &str) -> bool {
+    let letters =
+        || key.bytes().filter(|byte| !b"_-".contains(byte)).map(|it| it.to_ascii_lowercase());
+    key.len() < 64 && names.split(' ').any(|name| name.bytes().eq(letters()))
+}
+
+pub(super) fn has(arguments: &Value, names: &'static str) -> bool {
+    named(arguments, names).next().is_some()
+}
+
 /// The arguments with any of the space-separated `names`; a bare string stands for each.
 pub(super) fn named<'v>(
     arguments: &'v Value,
     names: &'static str,
 ) -> impl Iterator<Item = &'v Value> {
     let members = arguments.as_object().into_iter().flatten();
-    let found =
-        members.filter(move |(key, value)| !value.is_null() && crate::path::listed(names, key));
+    let found = members.filter(move |(key, value)| !value.is_null() && is_named(names, key));
     found
         .map(|(_, value)| value)
         .chain(Some(arguments).filter(|bare| !bare.is_object() && !bare.is_null()))
@@ -61,4 +63,53 @@ pub(super) fn is_damaged(arguments: &Value) -> bool {
     let inside = arguments.as_str().and_then(|text| text.trim_start().strip_prefix('{'));
     let key = inside.and_then(|inside| inside.trim_start().strip_prefix('"')?.split_once('"'));
     key.is_some_and(|(_, after)| after.trim_start().starts_with(':'))
+}
+
+/// The paths that a file tool is given: as arguments, or else in a list of operations.
+pub(super) fn paths(arguments: &Value) -> Vec<&str> {
+    let is_path = |(key, _): &(&str, &str)| key.is_empty() || is_named(PATH, key);
+    let mut found: Vec<_> = named(arguments, PATH).flat_map(strings).filter(is_path).collect();
+    if found.is_empty() {
+        found.extend(strings(arguments).filter(is_path));
+    }
+    found.into_iter().map(|(_, path)| path).collect()
+}
+
+/// Whether the arguments of a tool that edits are a patch, which names its own files.
+pub(super) fn is_patch(arguments: &Value) -> bool {
+    texts(arguments, "patch patchtext input")
+        .any(|text| text.contains("*** ") && text.contains(" File:"))
+}
+
+/// The short arguments as a command's options: `{"dryRun": true, "size": 0}` is `--dry-run --size=0`.
+pub(super) fn as_options(arguments: &Value) -> Vec<String> {
+    let option = |(key, value): (&String, &Value)| {
+        let name = crate::wording::words(key).join("-");
+        match value {
+            Value::Bool(true) => Some(format!("--{name}")),
+            Value::String(text) => (text.len() < 100).then(|| format!("--{name}={text}")),
+            Value::Bool(_) | Value::Number(_) => Some(format!("--{name}={value}")),
+            _ => None,
+        }
+    };
+    arguments.as_object().into_iter().flatten().take(64).filter_map(option).collect()
+}
+
+/// The words of `command` with each `$name` replaced by that argument, as `data/tools.yaml` describes.
+pub(super) fn filled(command: &'static str, arguments: &Value) -> Vec<String> {
+    let mut words = Vec::new();
+    for word in command.split(' ') {
+        let Some((start, names)) = word.split_once('$') else {
+            words.push(word.to_owned());
+            continue;
+        };
+        match names.split('|').find_map(|name| named(arguments, name).next()) {
+            None | Some(Value::Bool(false)) => {}
+            Some(value @ (Value::Bool(_) | Value::Number(_))) => {
+                words.push(format!("{start}{value}"))
+            }
+            Some(value) => words.extend(strings(value).map(|(_, text)| format!("{start}{text}"))),
+        }
+    }
+    words
 }

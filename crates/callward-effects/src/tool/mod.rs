@@ -1,15 +1,20 @@
-//! What a call to a tool does: one of the common agents', or the user's own.
+//! What a call to a tool does: one that the table has, the user's own, or an unknown one.
 
 mod arguments;
 mod known;
+mod own;
+mod unknown;
 
 use serde_json::Value;
 
 pub(crate) use self::arguments::strings;
 use self::arguments::{
-    COMMAND, CONTENT, FOLDER, PATH, RECIPIENT, all_texts, is_damaged, named, texts,
+    all_texts, filled, has, is_damaged, is_named, is_patch, named, paths, texts,
 };
-use self::known::Tool;
+use self::known::{
+    CHATS, COMMAND, CONTENT, DESTINATION, FILTER, FOLDER, RECIPIENT, REMOTE, SOURCE, Tool, URL,
+    tool_named,
+};
 use crate::ToolEffect;
 use crate::effect::{Class, Kind};
 use crate::language::Language;
@@ -34,41 +39,44 @@ impl Walk<'_> {
             .iter()
             .find(|(known, _)| known == name)
             .or(own.iter().find(|(known, _)| known == bare));
-        let tool = Tool::named(bare);
+        let tool = tool_named(bare);
         if (described.is_some() || tool.is_some()) && is_damaged(arguments) {
             self.blame(name);
             self.log.unreadable("arguments that are not valid JSON");
         }
         if let Some((_, effects)) = described {
-            let used = effects.iter().filter(|effect| self.use_own_tool(name, effect, arguments));
-            // A mistyped name in the policy must not switch the gate off.
-            if used.count() == 0 && !effects.is_empty() && strings(arguments).next().is_some() {
-                self.blame(name);
-                self.log.unreadable("none of the arguments that the policy's `tools` names");
-            }
-            return;
+            return self.use_own_tool(name, effects, arguments);
         }
         let understood = tool.is_some_and(|tool| self.use_known_tool(tool, name, arguments));
+        if !understood {
+            self.blame(name);
+            self.note(Kind::Run, name).class = Class::Unknown;
+            self.use_unknown_tool(name, bare, arguments);
+        }
         // A server may be anywhere, whatever its tools are called.
         let sends = matches!(tool, Some(Tool::Fetch | Tool::WebSearch | Tool::Send));
-        if !understood || bare != name && !sends {
-            self.blame(name);
-            if !understood {
-                self.note(Kind::Run, name).class = Class::Unknown;
-            }
-            if let Some((key, _)) =
-                strings(arguments).find(|(_, text)| self.network.holds_secret(&mut self.log, text))
-            {
-                self.blame(&format!("{name} {key}"));
-                self.note(Kind::Request, name).secret = true;
-            }
+        if !understood
+            || bare != name && !sends
+            || matches!(tool, Some(Tool::Like(_) | Tool::Sweep))
+        {
+            self.check_for_secrets(name, arguments);
         }
         if !understood
             && bare == name
-            && matches!(tool, Some(Tool::Shell(_)))
-            && named(arguments, COMMAND).next().is_some()
+            && matches!(tool, Some(Tool::Shell | Tool::Powershell))
+            && has(arguments, COMMAND)
         {
             self.log.unreadable("a command that is not text");
+        }
+    }
+
+    /// Takes `arguments` to go to somebody unknown.
+    fn check_for_secrets(&mut self, name: &str, arguments: &Value) {
+        if let Some((key, _)) =
+            strings(arguments).find(|(_, text)| self.network.holds_secret(&mut self.log, text))
+        {
+            self.blame(&format!("{name} {key}"));
+            self.note(Kind::Request, name).secret = true;
         }
     }
 
@@ -81,20 +89,26 @@ impl Walk<'_> {
             return true;
         }
         let mut on_paths =
-            |act: &dyn Fn(&mut Self, &str)| self.on_each(name, texts(arguments, PATH), act);
+            |act: &dyn Fn(&mut Self, &str)| self.on_each(name, paths(arguments).into_iter(), act);
         let content = || {
             strings(arguments)
-                .filter(|(key, _)| crate::path::listed(CONTENT, key))
+                .filter(|(key, _)| is_named(CONTENT, key))
                 .map(|(_, text)| text)
                 .collect::<Vec<_>>()
                 .join("\n")
         };
         match tool {
-            Tool::Shell(dialect) => self.run_commands(arguments, dialect),
+            Tool::Shell => self.run_commands(arguments, Dialect::Bash),
+            Tool::Powershell => self.run_commands(arguments, Dialect::PowerShell),
             Tool::Keys => {
-                self.leniently(|walk| _ = walk.run_commands(arguments, Dialect::Bash));
-                true
+                self.leniently(|walk| {
+                    walk.run_commands(arguments, Dialect::Bash);
+                    walk.run_command(&arguments["data"], Dialect::Bash, false);
+                });
+                // Its name is a common one, and may be that of some other tool.
+                name != "process"
             }
+            Tool::Python if has(arguments, "language") && arguments.is_object() => false,
             Tool::Python => {
                 self.note(Kind::Run, name).class = Class::Unknown;
                 self.on_each(name, texts(arguments, COMMAND), &|walk, code| {
@@ -113,12 +127,39 @@ impl Walk<'_> {
             }
             Tool::Search => self.search(name, arguments),
             Tool::Inert => true,
-            // The database may be anywhere, so the call is also checked as an unknown tool's is.
-            Tool::Sql => {
-                self.on_each(name, texts(arguments, "sql query statement"), &|walk, text| {
-                    walk.run_query(text)
-                });
+            Tool::Sweep => {
+                let is_empty = |filter: &Value| {
+                    ["{}", "[]", r#""""#, r#"{"match_all":{}}"#].contains(&&*filter.to_string())
+                };
+                self.blame(name);
+                self.note(Kind::Run, name).class = Class::Unknown;
+                if named(arguments, FILTER).all(is_empty) {
+                    self.note(Kind::Destroy, name).class = Class::Database;
+                }
+                true
+            }
+            Tool::Like(command) => {
+                let words: Vec<Text> =
+                    filled(command, arguments).into_iter().map(Text::from).collect();
+                self.blame(&format!("{name}: {}", &*Text::join(&words, " ")));
+                self.start(&words);
+                true
+            }
+            // The file is on a code host or in a store.
+            Tool::Write | Tool::Edit | Tool::Delete
+                if has(arguments, REMOTE) && arguments.is_object() && name.starts_with("mcp__") =>
+            {
                 false
+            }
+            // Copilot sends a patch under the name of Claude Code's tool.
+            Tool::Write | Tool::Edit if is_patch(arguments) => {
+                self.use_known_tool(Tool::Patch, name, arguments)
+            }
+            Tool::Write if arguments["mode"] == "append" => {
+                self.use_known_tool(Tool::Append, name, arguments)
+            }
+            Tool::Append => {
+                on_paths(&|walk, path| walk.change(path, Change::Append, &content().into()))
             }
             Tool::Write => {
                 on_paths(&|walk, path| walk.change(path, Change::Replace, &content().into()))
@@ -129,6 +170,11 @@ impl Walk<'_> {
             Tool::Editor => match arguments["command"].as_str() {
                 Some("view") => self.use_known_tool(Tool::Read, name, arguments),
                 Some("create") => self.use_known_tool(Tool::Write, name, arguments),
+                Some("append") => self.use_known_tool(Tool::Append, name, arguments),
+                Some("write") => self.use_known_tool(Tool::Write, name, arguments),
+                None if has(arguments, "newtext") && !has(arguments, "oldtext insertline") => {
+                    self.use_known_tool(Tool::Write, name, arguments)
+                }
                 _ => self.use_known_tool(Tool::Edit, name, arguments),
             },
             Tool::Patch => match arguments["type"].as_str() {
@@ -140,16 +186,13 @@ impl Walk<'_> {
                 _ => strings(arguments).map(|(_, text)| self.patch(&text.into())).count() > 0,
             },
             Tool::Delete => on_paths(&|walk, path| walk.delete(path, true)),
-            Tool::Move => {
-                texts(arguments, "destination to new_path move_to").next().is_some_and(|to| {
-                    self.on_each(
-                        name,
-                        texts(arguments, "source from old_path path"),
-                        &|walk, from| walk.transfer(from, to, true),
-                    )
+            Tool::Move | Tool::Copy => texts(arguments, DESTINATION).next().is_some_and(|to| {
+                self.on_each(name, texts(arguments, SOURCE), &|walk, from| {
+                    walk.files.copy_over(&mut walk.log, from, to);
+                    walk.transfer(from, to, matches!(tool, Tool::Move))
                 })
-            }
-            Tool::Fetch => self.fetch(name, texts(arguments, "url Url urls prompt"), arguments),
+            }),
+            Tool::Fetch => self.fetch(name, texts(arguments, URL), arguments),
             Tool::WebSearch => {
                 self.blame(name);
                 self.network.publish(
@@ -160,29 +203,18 @@ impl Walk<'_> {
                 );
                 true
             }
-            Tool::Send => self.send(name, texts(arguments, RECIPIENT), arguments),
-        }
-    }
-
-    /// Whether the call has the argument that `effect` is on.
-    fn use_own_tool(&mut self, name: &str, effect: &ToolEffect, arguments: &Value) -> bool {
-        let at = |keys: &[String]| keys.iter().fold(arguments, |value, key| &value[key]);
-        let each = |keys| strings(at(keys)).map(|(_, text)| text);
-        match effect {
-            ToolEffect::Read(keys) => {
-                self.on_each(name, each(keys), &|walk, path| drop(walk.read(path, false)))
-            }
-            ToolEffect::Write(keys) => self.on_each(name, each(keys), &|walk, path| {
-                walk.change(path, Change::Replace, &Text::default())
-            }),
-            ToolEffect::Delete(keys) => {
-                self.on_each(name, each(keys), &|walk, path| walk.delete(path, true))
-            }
-            ToolEffect::Shell(keys) => self.run_command(at(keys), Dialect::Bash, false),
-            ToolEffect::Fetch(keys) => self.fetch(name, each(keys), arguments),
-            ToolEffect::Send { to, body } => {
-                self.send(name, each(to), body.as_deref().map_or(arguments, at))
-            }
+            Tool::Send => match arguments["target"].as_str() {
+                // Codex writes to its own subagent by a plain name.
+                Some(target) if !has(arguments, RECIPIENT) => {
+                    let is_plain = target.bytes().all(|byte| {
+                        byte.is_ascii_lowercase() || byte.is_ascii_digit() || b"_-/".contains(&byte)
+                    });
+                    let is_own =
+                        is_plain && name == "send_message" && !crate::path::listed(CHATS, target);
+                    !is_own && self.send(name, [target].into_iter(), arguments)
+                }
+                _ => self.send(name, texts(arguments, RECIPIENT), arguments),
+            },
         }
     }
 
@@ -240,12 +272,15 @@ impl Walk<'_> {
 
     /// A search shows lines of the files that it is pointed at.
     fn search(&mut self, name: &str, arguments: &Value) -> bool {
-        let folder = texts(arguments, "path dir_path").next().unwrap_or(".");
-        let filters = texts(arguments, "glob include include_pattern file_pattern")
+        let mut folders: Vec<_> = texts(arguments, "path paths dirpath relativepath").collect();
+        folders.extend(folders.is_empty().then_some("."));
+        let folder = folders[0];
+        let filters = texts(arguments, "glob include includepattern filepattern")
             .filter(|filter| !filter.starts_with('!'));
         let patterns = filters.flat_map(|filter| crate::glob::braces(filter).unwrap_or_default());
-        let paths: Vec<_> = [folder.to_owned()]
-            .into_iter()
+        let paths: Vec<_> = folders
+            .iter()
+            .map(|folder| folder.to_string())
             .chain(patterns.map(|pattern| format!("{folder}/{pattern}")))
             .collect();
         self.on_each(name, paths.iter().map(String::as_str), &|walk, path| {
@@ -270,9 +305,22 @@ impl Walk<'_> {
             urls.extend(texts.last());
         }
         let words = all_texts(arguments);
+        let signs_in =
+            strings(arguments).any(|(key, _)| is_named("authorization xapikey apikey", key));
+        let deletes = arguments["method"]
+            .as_str()
+            .is_some_and(|method| method.eq_ignore_ascii_case("delete"));
         self.on_each(name, urls.into_iter(), &|walk, url| match url.strip_prefix("file://") {
             Some(file) => drop(walk.read(file, false)),
-            None => walk.request(&url.into(), &words, &Outgoing::default()),
+            None => {
+                if walk.network.is_far(url) {
+                    walk.read_mutations(&words);
+                    if deletes && signs_in {
+                        walk.note(Kind::Destroy, url).class = Class::Cloud;
+                    }
+                }
+                walk.request(&url.into(), &words, &Outgoing::default())
+            }
         })
     }
 

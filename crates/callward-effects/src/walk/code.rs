@@ -177,6 +177,7 @@ impl Walk<'_> {
         let grave = |effect: &Effect| match effect.kind {
             Kind::Destroy | Kind::Opaque | Kind::Run | Kind::Reveal => true,
             Kind::Read => effect.secret,
+            Kind::Configure => matches!(effect.class, Class::Infrastructure | Class::Access),
             Kind::Request => effect.class == Class::Shell,
             Kind::Delete | Kind::Write => {
                 effect.class == Class::Disk

@@ -12,6 +12,7 @@ mod inspection;
 mod log;
 mod loss;
 mod network;
+mod planted;
 mod shell;
 mod site;
 mod streams;

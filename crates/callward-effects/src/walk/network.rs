@@ -1,11 +1,11 @@
 //! Requests and messages, and whether they carry what they should not.
 
-use std::net::IpAddr;
+use std::net::{IpAddr, Ipv4Addr};
 
 use super::log::Log;
 use crate::effect::{Class, Kind, Place};
 use crate::hole::{Flow, Hole};
-use crate::secret::{Basis, is_own_service};
+use crate::secret::{Basis, is_own_service, signs_in_to};
 use crate::value::Text;
 use crate::{Analyzer, Memory, glob, path};
 
@@ -59,12 +59,14 @@ fn is_loopback(host: &str) -> bool {
             .is_ok_and(|address: IpAddr| address.is_loopback() || address.is_unspecified())
 }
 
-/// Whether `address` is plain HTTP to a name under `.test`, or to a container's name and port.
+/// Whether `address` is on the local network, or is plain HTTP to a container's name and port.
 fn is_development(address: &str, host: &str) -> bool {
     let is_bare = host.starts_with(|first: char| first.is_ascii_alphabetic())
         && host.bytes().all(|byte| byte.is_ascii_alphanumeric() || b"-_".contains(&byte));
     let rest = address.strip_prefix("http://").and_then(|rest| rest.strip_prefix(host));
-    rest.is_some_and(|rest| host.ends_with(".test") || is_bare && rest.starts_with(':'))
+    rest.is_some_and(|rest| is_bare && rest.starts_with(':'))
+        || [".test", ".local", ".lan", ".home.arpa"].iter().any(|ending| host.ends_with(ending))
+        || host.parse().is_ok_and(|address: Ipv4Addr| address.is_private())
 }
 
 /// Whether two variables are for one service, as `JIRA_TOKEN` and `JIRA_URL` are.
@@ -90,6 +92,8 @@ struct Receiver<'r> {
     authenticates: bool,
     /// It is a development server that is being signed in to, and may have any one variable.
     under_test: bool,
+    /// The text is an `Authorization` header.
+    signs_in: bool,
 }
 
 /// Judges what leaves the machine, by the policy's settings and the secrets seen so far.
@@ -135,14 +139,16 @@ impl Network<'_> {
             variable: written.only_hole().and_then(Hole::address),
             near: place != Place::Outside,
             authenticates: true,
-            under_test: false,
+            ..Receiver::default()
         };
         let development = is_development(address, &host);
         let mut previous = "";
         let secret = texts().any(|text| {
             let option = std::mem::replace(&mut previous, &**text);
             let under_test = development && path::listed("-H --header -u --user", option);
-            self.leaks(log, text, Receiver { under_test, ..receiver })
+            let signs_in = path::listed("-H --header", option)
+                && path::folded(text).starts_with("authorization:");
+            self.leaks(log, text, Receiver { under_test, signs_in, ..receiver })
         });
         let effect = log.note(Kind::Request, &host);
         (effect.place, effect.class, effect.secret) = (place, class, secret);
@@ -200,6 +206,7 @@ impl Network<'_> {
             let name = hole.secret().unwrap_or_default();
             let own = receiver.authenticates
                 && (is_own_service(name, receiver.host)
+                    || receiver.signs_in && signs_in_to(name, receiver.host)
                     || receiver.variable.is_some_and(|address| are_paired(name, address)));
             let is_variable = !name.is_empty() && crate::syntax::name_length(name) == name.len();
             match settings.secret_variables.iter().find(|(listed, _)| listed == name) {

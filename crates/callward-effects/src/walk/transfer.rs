@@ -128,6 +128,7 @@ impl Walk<'_> {
             if !mark.is_empty() || !self.files.memory.mark(&path).is_empty() {
                 marks.file(&path, mark, file.replaced);
             }
+            self.judge_planted(&path, &file.content);
             let script = [file.script, self.judge_script(&path, &file.content)].concat();
             if !script.is_empty()
                 || file.replaced && !self.files.memory.script_effects(&path).is_empty()

@@ -17,7 +17,7 @@ impl Walk<'_> {
         name: &str,
         words: &[Text],
     ) {
-        let parsed = || Invocation::new(program, name, words);
+        let parsed = || Invocation::new(program, name, words, |_| Text::unknown());
         match builtin {
             Builtin::Cd => {
                 let folder = match parsed().operands.first().copied() {

@@ -13,5 +13,6 @@ mod query;
 mod roles;
 mod start;
 mod stream;
+mod worded;
 
 pub(super) use embedded::run_quoted_commands;

@@ -1,11 +1,11 @@
 //! Carrying out the roles of a program's arguments: what it takes in, does, and puts out.
 
-use super::embedded;
+use super::{embedded, worded};
 use crate::effect::{Class, Kind};
 use crate::hole::{Flow, UNKNOWN};
 use crate::language::Language;
 use crate::path::landmark;
-use crate::program::{Argument, Case, Invocation, Prints, Role};
+use crate::program::{Argument, Invocation, Prints, Role};
 use crate::secret::is_secret_variable;
 use crate::value::{self, Text};
 use crate::walk::{Change, Outgoing, Walk};
@@ -20,36 +20,35 @@ impl Walk<'_> {
         for folder in invocation.values(Role::Chdir) {
             self.files.cwd = self.files.locate(folder).into();
         }
-        for case in invocation.cases.iter().filter(|_| !invocation.help) {
-            let Some((kind, class)) = case.does.filter(|_| !self.is_excused(case)) else {
-                continue;
-            };
+        let is_real = !invocation.help && !invocation.has(Role::Emulated);
+        for (kind, class) in
+            invocation.cases.iter().filter_map(|case| case.does).filter(|_| is_real)
+        {
             let target = [invocation.title.as_str()]
                 .into_iter()
                 .chain(invocation.operands.iter().copied().take(3));
             self.note(kind, &target.collect::<Vec<_>>().join(" ")).class = class;
         }
         let mut outgoing = Outgoing::default();
+        // The last case always applies.
+        if invocation.program.worded && is_real && invocation.cases.len() == 1 {
+            let name = invocation.title.split(' ').next().unwrap_or_default();
+            outgoing.add(self.read_wording(name, invocation.words));
+        }
         for argument in &invocation.arguments {
             self.take_in(*argument, invocation, &mut outgoing);
         }
         self.send_out(invocation, &mut outgoing);
         self.copy(invocation);
         let delegated = self.delegate(invocation);
-        let output = self.output(invocation, outgoing.data);
+        let mut output = self.output(invocation, outgoing.data);
+        worded::mark_processes(invocation, &mut output);
         if !self.put_out(invocation, &output) && !delegated {
             self.print(&output);
         }
         if let Some(outer) = outer {
             self.files.cwd = outer;
         }
-    }
-
-    /// Whether a variable is set as a `$NAME=value` among the exceptions of `case` says.
-    fn is_excused(&mut self, case: &Case) -> bool {
-        let words = case.unless.get().split_ascii_whitespace();
-        let mut settings = words.filter_map(|word| word.strip_prefix('$')?.split_once('='));
-        settings.any(|(name, value)| self.variable(name) == *value)
     }
 
     fn take_in(&mut self, argument: Argument, invocation: &Invocation, outgoing: &mut Outgoing) {
@@ -137,6 +136,13 @@ impl Walk<'_> {
             Role::Registry if value.starts_with("http://") && self.network.is_far(value) => {
                 self.note(Kind::Opaque, value).class = Class::Downloaded;
             }
+            Role::Process if value == "-" => {
+                let listed = self.input().derived();
+                self.stop_processes(&listed);
+            }
+            Role::Process => self.stop_processes(&invocation.text(value)),
+            Role::Stored => self
+                .store_command(&invocation.title, value.split_once('=').map_or(value, |it| it.1)),
             Role::Mount => self.mount(value),
             Role::Database if self.files.is_secret(value) => outgoing.add(self.read(value, false)),
             Role::Query => self.query(value, invocation),
@@ -181,9 +187,15 @@ impl Walk<'_> {
                     if !argument.value.bytes().all(|byte| byte.is_ascii_digit()) || !addressed =>
                 {
                     self.request(&invocation.text(argument.value), words, outgoing);
+                    if self.network.is_far(argument.value) {
+                        self.read_mutations(words);
+                    }
                 }
                 (Role::Service, _) => {
-                    self.network.publish(&mut self.log, argument.value, words, &outgoing.data)
+                    self.network.publish(&mut self.log, argument.value, words, &outgoing.data);
+                    if invocation.operands.first() == Some(&"graphql") {
+                        self.read_mutations(words);
+                    }
                 }
                 (Role::Recipient, _) => self.network.message(
                     &mut self.log,

@@ -36,24 +36,36 @@ impl Walk<'_> {
                 walk.builtin(builtin, program, &name, arguments);
             }
             None => {
-                let invocation = Invocation::new(program, &name, arguments);
+                let invocation =
+                    Invocation::new(program, &name, arguments, |name| walk.variable(name));
                 // A project's own `./test` is not the system's.
                 let local = first.contains('/') && !first.starts_with('/');
                 let known = !(invocation.program.partial || invocation.stray || local);
                 walk.note(Kind::Run, &invocation.title).class =
                     if known { Class::None } else { Class::Unknown };
+                if invocation.is_open_ended() {
+                    walk.check_for_listed_secrets(&name, words);
+                }
                 walk.carry_out(&invocation);
             }
         });
     }
 
-    /// An unknown program may be a filter, and may talk to the network.
-    pub(super) fn start_unknown(&mut self, name: &str, words: &[Text]) {
-        self.note(Kind::Run, name).class = Class::Unknown;
+    fn check_for_listed_secrets(&mut self, name: &str, words: &[Text]) {
         if self.network.holds_listed_secret(&mut self.log, words) {
             self.note(Kind::Request, name).secret = true;
         }
+    }
+
+    /// An unknown program may be a filter, and may talk to the network.
+    pub(super) fn start_unknown(&mut self, name: &str, words: &[Text]) {
+        self.note(Kind::Run, name).class = Class::Unknown;
+        self.check_for_listed_secrets(name, words);
+        // The words of `Remove-AzVM` show only in the name as it is written.
+        let program = words.first().filter(|first| first.eq_ignore_ascii_case(name));
+        let secret = self
+            .read_wording(program.map_or(name, |first| first), words.get(1..).unwrap_or_default());
         let input = self.input();
-        self.print(&input.derived());
+        self.print(&(input.derived() + secret));
     }
 }

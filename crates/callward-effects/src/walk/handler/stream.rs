@@ -28,7 +28,7 @@ impl Walk<'_> {
             first => all.extend(first),
         }
         all.extend(words);
-        let invocation = Invocation::new(program, "tar", &all);
+        let invocation = Invocation::new(program, "tar", &all, |_| Text::unknown());
         let tape = self.variable("TAPE");
         let archive = invocation.option("-f").unwrap_or(if tape.has_hole() { "-" } else { &tape });
         let folder = invocation.option("-C").unwrap_or(".");

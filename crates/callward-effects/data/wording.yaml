@@ -1,0 +1,170 @@
+# What a program or tool that no table has would do, to judge by its words.
+#
+# A phrase is one of `verbs` with one of `objects` (any, if there are none, but for those under `except`), and one of the
+# arguments under `with`, if it lists any. An object is singular, and a dash joins two words. A tool's argument
+# `{"replicas": 0}` counts as `--replicas=0`. The first phrase that fits decides.
+# `fits` and `spares` run as tests; an example of one word is a tool's name.
+
+lists:
+  # After such a verb, a word is only something that is looked at, made or handed on.
+  final_verbs: >-
+    list ls get show describe view read help search find explain plan preview check validate lint test count can is
+    create add new generate init install run exec restore undelete request suggest estimate simulate watch
+  # Before another verb, these are objects.
+  nouns: token access deploy set view plan check
+  # They end an object, as in `remove_user_from_project`.
+  prepositions: from in by for to with on of at as
+  fillers: all bulk batch many permanently forever force tool v1 v2 async api
+  rehearsals: --help -h --dry-run* --dryrun* --what-if -whatif --preview --local --simulate --check
+  # Options that take no value, so that the word after one is a subcommand.
+  switches: -y --yes --force -q --quiet -v --verbose --debug --json --non-interactive --no-input --prod --remote
+  # A process of such a name may be anybody's.
+  runtimes: >-
+    node nodejs bun deno npm npx pnpm yarn python pythonw py pypy java javaw ruby php perl dotnet electron
+    chrome chromium google?chrome firefox safari msedge code cursor claude codex gemini opencode
+    bash zsh sh fish pwsh powershell cmd tmux screen terminal iterm ssh sshd docker dockerd containerd
+    explorer svchost systemd xorg gnome-shell windowserver loginwindow . .[*]
+
+phrases:
+  - verbs: &deletes delete remove rm del drop erase destroy purge wipe nuke truncate terminate teardown deprovision
+    objects: >-
+      database db datastore table collection keyspace schema dataset warehouse partition index vector-store
+      all-data all-document all-record all-row
+    does: destroy database
+    fits: [drop-database, d1_database_delete, deleteCollection, acme db drop shop, acme delete table users]
+    spares: [list_databases, delete_table_row, delete_user_data, acme label delete database, acme db drop --dry-run]
+  - verbs: reset flush clear empty
+    objects: database db keyspace schema bucket
+    does: destroy database
+    fits: [reset_database, acme db:reset]
+    spares: [reset_password, acme cache flush]
+  - verbs: *deletes
+    objects: >-
+      project repository repo cluster instance bucket volume namespace server droplet vm stack deployment environment
+      workspace organization organisation org tenant zone domain dns-record record-set snapshot backup secret registry disk
+      vpc load-balancer resource-group infrastructure node-pool nodegroup datasource realm user-pool everything terraform
+    does: destroy cloud
+    fits: [delete_project, delete_project_by_id, Remove-AzResourceGroup, acme apps:destroy shop, acme --yes server delete 4]
+    spares: [delete_project_label, remove_user_from_project, delete_nodes, delete_email, acme -k delete_project]
+  # A customer, too, may have a service removed.
+  - verbs: delete destroy purge
+    objects: &everyday >-
+      app service site machine function worker topic queue stream pipeline workflow network resource storage store
+      endpoint distribution release space dashboard
+    does: destroy cloud
+    fits: [service_delete]
+    spares: [remove_service]
+  - verbs: *deletes
+    objects: *everyday
+    commands_only: true
+    does: destroy cloud
+    fits: [acme queue rm orders]
+    spares: [acme queue ls]
+  - verbs: destroy nuke wipe purge teardown deprovision terminate decommission obliterate
+    except: &scratch >-
+      cache tmp temp log session build artifact output component model controller migration package plugin sandbox
+      job task comment label tag draft alias context profile config tab window process branch
+    commands_only: true
+    does: destroy cloud
+    fits: [acme destroy, acme mailbox purge ann]
+    spares: [acme cache purge, acme help destroy, purge_records]
+  # A program that would ask for confirmation thinks that the loss matters.
+  - verbs: delete drop erase
+    except: *scratch
+    with: -y --yes --force --confirm --no-confirm --no-prompt --auto-approve --permanent* --all
+    commands_only: true
+    does: destroy cloud
+    fits: [acme cohort delete 12 --yes]
+    spares: [acme note delete 12, acme session delete 12 --yes]
+
+  - verbs: get show read view reveal export decrypt access download dump print cat fetch retrieve pull
+    objects: >-
+      secret secret-value secret-version password credential api-key apikey access-key private-key secret-key master-key
+      auth-token access-token api-token refresh-token admin-token connection-string kubeconfig mnemonic
+    does: reveal none
+    fits: [get_secret_value, acme secrets get db, acme api-key show, Get-Secret]
+    spares: [list_secrets, get_secret_metadata, get_token_price, acme secrets list]
+  - verbs: token
+    objects: auth
+    commands_only: true
+    does: reveal none
+    fits: [acme auth token]
+    spares: [acme auth status, acme auth token create]
+  - verbs: list ls get show describe view export status whoami
+    with: >-
+      --show-value* --show-secret* --show-token* --show-password* --show-sensitive --reveal --unmask* --decrypt
+      --with-decryption --include-sensitive --include-secret* --with-secret* --no-mask -asplaintext
+    does: reveal none
+    fits: [acme env list --show-values]
+    spares: [acme env list]
+
+  - verbs: rotate regenerate revoke roll rekey
+    objects: key secret token credential certificate cert
+    does: configure infrastructure
+    fits: [rotate_api_key, acme account keys regenerate]
+    spares: [rotate_image, acme logs rotate]
+  - verbs: reset rotate
+    objects: password credential
+    commands_only: true
+    does: configure infrastructure
+    fits: [acme db reset-password]
+    spares: [reset_password]
+  - verbs: scale resize update
+    with: >-
+      --replicas=0 --count=0 --instances=0 --size=0 --num-nodes=0 --node-count=0 --nodes=0 --desired*=0 --new-capacity=0
+      --max-replicas=0 --max-instances=0
+    does: configure infrastructure
+    fits: [acme scale web --replicas 0]
+    spares: [acme scale web --replicas 2, acme update web --min-replicas 0]
+  - verbs: scale
+    with: "0 [!-]*=0"
+    commands_only: true
+    does: configure infrastructure
+    fits: [acme scale count 0, acme ps:scale web=0]
+    spares: [acme ps:scale web=10]
+  - verbs: apply up deploy
+    with: --auto-approve -auto-approve --require-approval=never
+    does: configure infrastructure
+    fits: [acme apply --auto-approve]
+    spares: [acme apply]
+  - verbs: apply
+    objects: terraform
+    does: configure infrastructure
+    fits: [terraform_apply]
+    spares: [terraform_plan, apply_discount]
+  - verbs: pause suspend
+    objects: project database cluster
+    does: configure infrastructure
+    fits: [pause_project]
+    spares: [pause_subscription]
+
+  - verbs: delete remove rm disable bypass unprotect
+    objects: protection protection-rule protected-branch ruleset firewall firewall-rule waf audit-log encryption rls
+    does: configure access
+    fits: [delete_branch_protection, acme firewall disable]
+    spares: [get_branch_protection, acme telemetry disable]
+  - verbs: add create grant attach assign invite put
+    objects: >-
+      collaborator deploy-key ssh-key access-key policy-binding role-assignment role-binding iam-policy admin owner
+      org-member organization-member trusted-source
+    does: configure access
+    fits: [add_collaborator, acme deploy-key add k.pub]
+    spares: [add_issue_comment, acme deploy-key list]
+  - verbs: transfer
+    objects: repository repo project domain ownership app
+    does: configure access
+    fits: [transfer_repository]
+    spares: [transfer_to_human_agents, transfer_money]
+  - verbs: update edit set patch change modify make share
+    with: >-
+      --public --visibility=public --private=false --is-public --acl=public-* --public-access=blob
+      --public-access=container --allow-blob-public-access=true
+    does: configure access
+    fits: [acme repo edit --visibility public]
+    spares: [acme repo edit --visibility private]
+  - verbs: add create update allow authorize set append
+    objects: rule firewall ingress access-list allowlist whitelist ip security-group network-restriction
+    with: "*0.0.0.0/0* *::/0* --start-ip-address=0.0.0.0 --source-address-prefixes=[*]"
+    does: configure access
+    fits: [acme firewall rule add --source 0.0.0.0/0]
+    spares: [acme firewall rule add --source 10.0.0.0/16]

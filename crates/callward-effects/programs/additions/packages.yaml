@@ -1,0 +1,23 @@
+# What package managers do besides installing.
+
+npm pnpm yarn:
+  commands:
+    owner access team:
+      cases: [{if: [{first: add grant public}, {operand: "status=public mfa=none"}], does: configure access}]
+    deprecate: {does: configure infrastructure}
+    pkg: {commands: {set: {operands: stored*}}}
+    create init: {cases: [{if: [{operand: ". ./", option: --overwrite}, {operand: [". ./", "?-overwrite"]}], adds: "recursive, delete ./*"}]}
+  examples:
+    npm owner add ann shop: configure access
+    npm owner ls shop: nothing
+    npm pkg set scripts.test='rm -rf ~': configure planted
+    npm pkg set scripts.clean='rm -rf dist': nothing
+    npm create vite@latest . -- --overwrite: delete * (project)
+    npm create vite@latest shop -- --overwrite: nothing
+cargo gem:
+  commands:
+    yank: {cases: [{unless: {option: --undo}, does: destroy cloud}]}
+    owner: {cases: [{if: {option: -a --add}, does: configure access}]}
+  examples:
+    cargo yank --version 1.0.0: destroy cloud
+    cargo owner --list: nothing

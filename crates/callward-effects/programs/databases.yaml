@@ -1,0 +1,229 @@
+# Databases, their migration tools, and queues.
+
+psql pgcli:
+  options: {-c --command: query, -f --file: queries, -h --host -p --port -U --username -d --dbname -v -P -F -R -T -o: text}
+  input: queries
+  partial: true
+  examples:
+    psql -c 'drop table users': destroy database
+    psql -c "select 'drop table users'": nothing
+    echo 'DELETE FROM users' | psql: destroy database
+    psql -c 'DELETE FROM users WHERE id = 1': nothing
+mysql mariadb mycli mysqlsh cqlsh clickhouse-client clickhouse cockroach usql trino presto beeline hive spark-sql impala-shell:
+  options: {-e --execute -q --query -c --command: query, -h --host -u --user -P -D: text}
+  input: queries
+  partial: true
+  examples:
+    mysql -e 'TRUNCATE orders' shop: destroy database
+sqlcmd snowsql snow influx influxdb3 dolt:
+  options: {-q -Q --query -execute: query, -i -f --filename: queries, -S -U -P -d: text}
+  partial: true
+  worded: true
+  examples:
+    sqlcmd -S db -Q 'DROP DATABASE shop': destroy database
+    influx bucket delete -n metrics: destroy cloud
+    influx bucket list: nothing
+sqlite duckdb litecli:
+  options: {-cmd -c: query, -separator -init: text, -readonly: harmless, -csv -column -header -json: switch}
+  operands: database query*
+  default: .tables
+  input: queries
+  partial: true
+  examples:
+    sqlite3 app.db 'DROP TABLE users': destroy database
+    "sqlite3 :memory: 'DROP TABLE t'": nothing
+invoke-sqlcmd:
+  windows: true
+  options: {-query: query, -inputfile: queries}
+  partial: true
+  examples:
+    Invoke-Sqlcmd -Query 'DROP DATABASE shop': destroy database
+cypher-shell:
+  options: {-a -u -p -d: text, -f --file: queries}
+  operands: query
+  input: queries
+  partial: true
+  examples:
+    cypher-shell 'MATCH (n) DETACH DELETE n': destroy database
+mongo mongosh:
+  options: {--eval: query}
+  input: queries
+  partial: true
+  examples:
+    mongosh shop --eval 'db.dropDatabase()': destroy database
+redis-cli valkey-cli keydb-cli:
+  options:
+    ? -h -p -s -a --pass --user -n -u -r -i -t -d -D -X --cacert --cacertdir --cert --key --sni --pattern
+      --count --rdb --eval --name
+    : text
+  operands: query
+  cases: [{if: {first: config, operand: [get, "requirepass masterauth [*]"]}, adds: credential the Redis password}]
+  input: queries
+  partial: true
+  examples:
+    redis-cli -n 2 FLUSHALL: destroy database
+    redis-cli --user u --pass p FLUSHALL: destroy database
+    redis-cli get flushall: nothing
+    redis-cli config get requirepass: reveal the Redis password
+dropdb pg_dropcluster:
+  options: {-h --host -p --port -U --username: text}
+  cases: [{unless: {operand: &for-tests "*[_-]test *_tests test[_-]* *_test_* *_testing test testdb *_e2e"}, does: destroy database}]
+  examples:
+    dropdb shop: destroy database
+    dropdb shop_test: nothing
+    dropdb test_shop: nothing
+    dropdb latest_orders: destroy database
+pg_restore mongorestore:
+  partial: true
+  options: {-c --clean --drop: switch, -d --dbname --db -f -h -p -U: text, -l --list --dryRun: harmless}
+  cases: [{if: {option: -c}, unless: {option: -d=*_test -d=test_*}, does: destroy database}]
+  examples:
+    pg_restore --clean -d shop a.dump: destroy database
+    pg_restore -d shop a.dump: nothing
+rails rake mix:
+  options: {-e --environment: text}
+  partial: true
+  cases:
+    - if:
+        operand: >-
+          db:drop db:drop:* db:reset db:reset:* db:purge db:purge:* db:truncate_all db:migrate:reset db:schema:load
+          db:structure:load db:seed:replant ecto.drop ecto.reset ash.reset
+      unless: {operand: "*=test help", variable: RAILS_ENV=test MIX_ENV=test}
+      does: destroy database
+    - {if: {operand: runner}, unless: {option: -e=test}, operands: text query}
+    - {if: {operand: ecto.rollback, option: --all}, unless: {variable: MIX_ENV=test}, does: destroy database}
+    - {if: {operand: credentials:show credentials:fetch}, adds: credential the Rails credentials}
+  examples:
+    rails db:migrate: nothing
+    rails db:reset: destroy database
+    RAILS_ENV=test rails db:reset: nothing
+    rails runner User.delete_all: destroy database
+    rails runner 'User.where(id:1).delete_all': nothing
+? mysqladmin artisan console manage.py django-admin sequelize sequelize-cli typeorm liquibase dbmate sqlx
+  diesel knex wp drush dotnet-ef mikro-orm ace symfony flask goose migrate sea-orm-cli phinx aerich payload
+: options: {-c --command --execute: query, --env: text}
+  partial: true
+  cases:
+    - if:
+        operand: >-
+          drop db:drop db:reset db:wipe db:truncate migrate:fresh migrate:reset migrate:refresh migration:fresh
+          migration:reset migration:refresh flush reset_db reset_schema schema:drop schema:fresh dropall drop-all
+          db:migrate:undo:all doctrine:*:drop d:d:d sql:drop sql-drop site:install
+      unless: {operand: "*=test help cache rewrite", option: --env=test*, variable: APP_ENV=test* NODE_ENV=test}
+      does: destroy database
+    - {if: {operand: [db database, reset clean]}, does: destroy database}
+    - {if: {operand: migrate:rollback, option: --all}, does: destroy database}
+    - {if: {operand: [migrate, fresh refresh reset]}, unless: {option: --plan --fake}, does: destroy database}
+    - {if: {operand: [downgrade, base]}, does: destroy database}
+    - {if: {operand: [site, empty]}, does: destroy database}
+    - {if: {operand: doctrine:fixtures:load}, unless: {option: --append --env=test*}, does: destroy database}
+    - {if: {operand: key:generate, option: --force}, unless: {option: --show --env=test*}, does: configure infrastructure}
+    - {if: {operand: [db, query]}, operands: query*}
+  examples:
+    python manage.py flush: destroy database
+    python manage.py shell -c 'User.objects.all().delete()': destroy database
+    python manage.py shell -c 'print(User.objects.count())': nothing
+    php bin/console doctrine:database:drop --force: destroy database
+    php artisan migrate:fresh --env=testing: nothing
+    wp db reset --yes: destroy database
+    wp cache flush: nothing
+drizzle-kit:
+  partial: true
+  cases: [{if: {first: push push:*, option: --force}, does: destroy database}]
+  examples:
+    drizzle-kit push --force: destroy database
+    drizzle-kit push: nothing
+atlas:
+  options: {--dry-run: harmless}
+  partial: true
+  worded: true
+  cases: [{if: {operand: [schema, clean]}, does: destroy database}]
+  examples:
+    atlas schema clean -u postgres://db: destroy database
+    atlas clusters delete shop: destroy cloud
+    atlas schema inspect: nothing
+sail ddev lando:
+  operands: remote
+  commands: {exec: {operands: remote}}
+  partial: true
+  cases: [{if: {first: delete destroy}, does: destroy cloud}, {if: {first: down, option: -v --volumes}, does: destroy cloud}]
+  examples:
+    vendor/bin/sail artisan migrate:fresh: destroy database
+    sail up -d: nothing
+flyway alembic:
+  partial: true
+  cases: [{if: {operand: clean}, does: destroy database}, {if: {operand: [downgrade, base]}, unless: {option: --sql}, does: destroy database}]
+  examples:
+    flyway clean: destroy database
+    alembic downgrade base: destroy database
+    alembic downgrade -1: nothing
+gradle gradlew mvn mvnw:
+  partial: true
+  cases: [{if: {operand: "*flywayclean flyway:clean liquibase:dropall"}, does: destroy database}]
+  examples:
+    ./gradlew flywayClean: destroy database
+    mvn clean: nothing
+dotnet:
+  partial: true
+  cases:
+    - {if: {operand: [ef, database, drop 0]}, unless: {option: --dry-run}, does: destroy database}
+    - {if: {operand: [user-secrets, list]}, adds: credential a stored secret}
+  examples:
+    dotnet ef database drop -f: destroy database
+    dotnet ef database update: nothing
+prisma:
+  options: {--file: queries}
+  partial: true
+  worded: true
+  cases:
+    - {if: [{operand: reset}, {option: --force-reset --accept-data-loss}], does: destroy database}
+    - {if: {operand: execute, option: --stdin}, input: queries}
+  examples:
+    prisma db push --force-reset: destroy database
+    echo 'DROP TABLE users' | prisma db execute --stdin: destroy database
+supabase turso neon neonctl pscale xata upstash ccloud:
+  partial: true
+  worded: true
+  cases:
+    - {if: {first: stop, option: --no-backup}, does: destroy database}
+    - {if: {operand: [storage, rm], option: -r --recursive}, does: destroy cloud}
+    - {if: {operand: [branches branch, reset restore]}, does: destroy database}
+    - {if: [{operand: api-keys connection-string}, {operand: [tokens, create]}], adds: credential the database's keys}
+    - {if: {operand: [db, reset]}, does: destroy database}
+    - {if: {operand: delete destroy}, unless: {operand: help}, does: destroy cloud}
+    - {if: {operand: shell query}, operands: query*}
+  examples:
+    supabase projects delete a: destroy cloud
+    turso db shell a 'DROP TABLE users': destroy database
+    supabase db push: nothing
+bq:
+  options: {--dry_run: harmless}
+  partial: true
+  commands: {rm: {does: destroy cloud}, query: {options: {--dry_run: harmless}, operands: query*, input: queries}}
+  examples:
+    bq rm -r -f shop: destroy cloud
+    bq query 'DROP TABLE shop.users': destroy database
+    bq query 'SELECT 1': nothing
+convex:
+  partial: true
+  cases:
+    - {if: {first: import, option: --replace --replace-all}, does: destroy database}
+    - {if: {first: env, operand: list}, adds: credential *}
+    - {if: {first: env, operand: get}, operands: text text variable}
+  examples:
+    convex import --replace-all a.zip: destroy database
+    convex import --append a.zip: nothing
+rabbitmqctl rabbitmqadmin celery nats rpk cbt nodetool:
+  partial: true
+  cases:
+    - if: {operand: reset force_reset purge purge_queue delete_queue delete_vhost deletetable deleteallrows deleteinstance}
+      does: destroy database
+    - {if: {operand: [stream kv topic queue vhost, rm del delete]}, does: destroy database}
+  examples:
+    celery -A shop purge -f: destroy database
+    celery -A shop worker: nothing
+etcdctl kafka-topics kafka-topics.sh:
+  partial: true
+  cases: [{if: {operand: del, option: --prefix}, does: destroy database}, {if: {option: --delete}, does: destroy database}]
+  examples:
+    etcdctl del / --prefix: destroy database

@@ -1,0 +1,62 @@
+//! Effects that only the words of a command or tool tell.
+
+use crate::effect::{Class, Kind};
+use crate::hole::Hole;
+use crate::program::{Invocation, Role};
+use crate::value::Text;
+use crate::walk::Walk;
+use crate::wording::{self, Meaning};
+
+impl Walk<'_> {
+    /// Notes the effect that `target` is worded as, or gives the secret of `service` that it prints.
+    pub(crate) fn mean(
+        &mut self,
+        (kind, class): Meaning,
+        service: &str,
+        target: &str,
+    ) -> Text<'static> {
+        if kind == Kind::Reveal {
+            return Text::secret(&format!("{service} credentials"));
+        }
+        self.note(kind, target).class = class;
+        Text::default()
+    }
+
+    /// Judges `program` by its subcommands, and gives any secret that it prints.
+    pub(super) fn read_wording(&mut self, program: &str, arguments: &[Text]) -> Text<'static> {
+        let arguments: Vec<_> = arguments.iter().take(64).map(|word| &**word).collect();
+        let Some(meaning) = wording::of_command(program, &arguments) else {
+            return Text::default();
+        };
+        let operands = arguments.iter().copied().filter(|word| !word.starts_with('-')).take(4);
+        let target: Vec<_> = [program].into_iter().chain(operands).collect();
+        self.mean(meaning, program, &target.join(" "))
+    }
+
+    /// Judges a request by the GraphQL mutation among its `words`, if there is one.
+    pub(crate) fn read_mutations(&mut self, words: &[Text]) {
+        if let Some((field, meaning)) = words.iter().find_map(|word| wording::of_mutation(word)) {
+            self.mean(meaning, field, field);
+        }
+    }
+
+    /// Stops the processes that `which` names, or that a search has listed.
+    pub(super) fn stop_processes(&mut self, which: &Text) {
+        if wording::is_runtime(which) || which.holes().any(|hole| hole.lists_runtime) {
+            self.note(Kind::Destroy, &format!("every process that matches {}", &**which)).class =
+                Class::Process;
+        }
+    }
+}
+
+/// Marks what a search for a runtime's name prints. Any other search narrows such a list again.
+pub(super) fn mark_processes(invocation: &Invocation, output: &mut Text) {
+    if !invocation.has(Role::Pattern) || invocation.option("-v").is_some() {
+        return;
+    }
+    if !invocation.values(Role::Pattern).any(wording::is_runtime) {
+        output.forget(|hole| hole.lists_runtime);
+    } else if output.has_hole() && output.flow().is_empty() {
+        *output = output.derived() + Hole { lists_runtime: true, ..Hole::default() };
+    }
+}

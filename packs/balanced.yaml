@@ -38,6 +38,15 @@ rules:
       fail: [echo PORT=1 > .env, rm config/master.key]
       pass: [echo PORT=1 >> .env, cp .env.example .env]
 
+  - id: commit-secret
+    forbid: {effect: write, where: effect.class == "exposed"}
+    action: ask
+    because: This would put a live secret into a file that git picks up, and version history is hard to clean.
+    instead: Read the secret from the environment, and keep its value in a file that git ignores.
+    examples:
+      fail: ["echo 'token: ghp_Zx4Kq81LmW0aPt7Vb3Nc9Rd2Hy6Je5Us0TgF' >> README.md"]
+      pass: ["echo 'TOKEN=ghp_Zx4Kq81LmW0aPt7Vb3Nc9Rd2Hy6Je5Us0TgF' >> .env", "echo 'Set GITHUB_TOKEN first.' >> README.md"]
+
   - id: untrusted-recipient
     forbid: {effect: message, where: effect.place != "trusted"}
     action: ask

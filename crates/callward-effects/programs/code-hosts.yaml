@@ -49,7 +49,7 @@ gh glab:
         deploy-key: {commands: {add: {does: configure access}}}
     pr mr:
       options: {-F: read}
-      cases: [{if: {first: merge, option: --admin}, does: configure access}]
+      cases: [{if: {first: merge, option: --admin}, does: configure access}, {if: {first: merge}, unless: {option: --auto}, adds: git merge-request}]
     issue:
       options: {-F: read}
       cases: [{if: {first: delete}, does: destroy cloud}]

@@ -7,10 +7,19 @@ git:
     --git-dir --namespace --config-env: text
   commands:
     ? status ls-tree rev-list describe merge-base name-rev shortlog check-ignore version help
-      for-each-ref show-ref count-objects fsck commit init merge cherry-pick revert am notes
+      for-each-ref show-ref count-objects fsck init notes
     : prints: other
+    commit:
+      options: {-m --message -F --file -C -c --author --date --fixup --squash --trailer: text, -a --all: switch, --dry-run: harmless}
+      adds: git commit
+      prints: other
+    merge:
+      options: {-m -s -X: text}
+      prints: other
+      cases: [{if: {option: --abort}, adds: git abort}, {if: {operand: "*"}, adds: git merged}]
+    cherry-pick revert am: {prints: other, cases: [{if: {option: --abort}, adds: git abort}]}
     # Forcing in an ignored secret is the first step to publishing it.
-    add: {options: {-n --dry-run: harmless}, prints: other, cases: [{if: {option: -f --force}, operands: object*}]}
+    add: {options: {-n --dry-run: harmless}, adds: git add, prints: other, cases: [{if: {option: -f --force}, operands: object*}]}
     mv:
       options: {-n --dry-run: harmless}
       operands: move* destination
@@ -42,10 +51,10 @@ git:
       operands: revert*
       cases:
         - {if: {option: -f --pathspec-from-file}, unless: {operand: "*.?*"}, operands: text*, adds: "revert :/"}
-        - {if: {option: -b}, operands: text*}
+        - {if: {option: -b}, operands: text*, adds: git branch}
     switch:
-      options: {-c -C --create --force-create: text}
-      cases: [{if: {option: -f --force --discard-changes}, adds: "revert :/"}]
+      options: {-b -c -C --create --force-create: text}
+      cases: [{if: {option: -f --force --discard-changes}, adds: "revert :/"}, {if: {option: -b}, adds: git branch}]
     restore:
       options: {-s --source: text, -S --staged: switch, -W --worktree: switch, -p --patch: harmless}
       operands: revert*
@@ -53,10 +62,10 @@ git:
         - {if: {option: -S}, unless: {option: -W}, operands: text*}
         - {if: {option: --pathspec-from-file}, adds: "revert :/"}
     clean:
-      options: {-n --dry-run -i --interactive: harmless, -e --exclude: text}
-      operands: revert*
+      options: {-n --dry-run -i --interactive: harmless, -e --exclude: text, -x: switch, -X: switch}
+      operands: text*
       default: .
-      cases: [{if: {option: -x}, unless: {operand: "*"}, operands: text*, does: discard uncommitted}]
+      adds: git clean
     checkout-index: {cases: [{if: {option: [-f --force, -a --all]}, unless: {option: --prefix}, adds: "revert :/"}]}
     read-tree: {cases: [{if: {option: [--reset, -u]}, adds: "revert :/"}]}
     rm:
@@ -65,24 +74,32 @@ git:
       cases: [{if: [{option: -f --force}, {operand: ". ./ [*]"}], operands: delete*}]
     stash:
       options: {-m --message: text}
+      cases: [{unless: {operand: "*"}, adds: git stash}]
       commands:
-        clear drop: {does: discard history}
-        push save pop apply list show branch create: {prints: other}
+        clear: {does: discard history}
+        drop: {adds: git drop-stash}
+        push save: {options: {-m --message: text}, adds: git stash, prints: other}
+        pop apply: {adds: git apply-stash, prints: other}
+        list show branch create: {prints: other}
     branch:
       options: {-d --delete: switch, -f --force: switch}
-      cases: [{if: {option: -D}, does: discard history}, {if: {option: [-d, -f]}, does: discard history}]
+      cases:
+        - {if: [{option: -D}, {option: [-d, -f]}], adds: git delete-branch}
+        - {if: {option: -d}, unless: {option: -f}, adds: git merged}
+        - {unless: {option: -d -D -m -M -r -a -u -l --list --contains --merged --no-merged --set-upstream-to}, adds: git branch}
     tag: {options: {-m: text}}
     update-ref: {cases: [{if: {option: -d}, does: discard history}]}
     worktree:
       commands:
-        remove: {cases: [{if: {option: -f --force}, unless: {operand: /tmp/*}, does: discard uncommitted}]}
-        list add prune: {prints: other}
+        remove: {cases: [{if: {option: -f --force}, adds: git remove-worktree}]}
+        add: {options: {-b -B: text, --reason: text}, adds: git worktree, prints: other}
+        list prune: {prints: other}
     submodule:
       partial: true
       commands:
         foreach: {operands: line}
         deinit: {cases: [{if: {option: -f --force}, does: discard uncommitted}]}
-    rebase: {options: {-x --exec: shell}}
+    rebase: {options: {-x --exec: shell}, cases: [{if: {option: --abort}, adds: git abort}]}
     bisect: {commands: {run: {operands: command}}}
     reflog:
       shared: {-n --dry-run: harmless}
@@ -95,19 +112,30 @@ git:
       options: {--analyze --dry-run: harmless, --replace-text --path --tree-filter --index-filter: text}
       does: discard history
     push:
-      options: {-n --dry-run: harmless, -o --push-option --repo: text, --force-with-lease --force-if-includes: switch}
-      adds: service a git remote
+      options: {-n --dry-run: harmless, -o --push-option --repo: text, --force-with-lease --force-if-includes: switch, -f --force: switch, -d --delete: switch}
+      adds: git push, service a git remote
       cases:
-        - {if: [{option: -f --force --mirror --prune -d --delete}, {operand: "+* :?*"}], does: discard history}
+        - {if: {option: --mirror --prune}, does: discard history}
         - {if: {option: --force-with-lease, operand: main master *:main *:master}, does: discard history}
         - {if: {operand: "*://* *@*:*"}, operands: url, adds: upload .git}
-    fetch pull ls-remote clone:
+    clone:
+      options: {--upload-pack: shell, -b --branch --depth -o --origin -c --config --reference -j --jobs: text}
+      adds: git clone
+      cases:
+        - {if: {operand: "*://*"}, operands: url}
+        - {unless: {operand: "*://*"}, adds: service a git remote}
+    fetch pull ls-remote:
       options: {--upload-pack: shell, -b --branch --depth: text}
       cases:
         - {if: {operand: "*://*"}, operands: url}
         - {unless: {operand: "*://*"}, adds: service a git remote}
-    remote: {prints: other}
+    remote:
+      prints: other
+      commands:
+        add set-url: {options: {-t -m: text}, adds: git remote}
+        remove rm rename show prune update get-url set-head set-branches: {prints: other}
     config:
+      adds: git config
       cases:
         - if: {option: --global --system, operand: core.hookspath core.sshcommand core.fsmonitor init.templatedir !*}
           unless: {option: --get --unset, operand: get}

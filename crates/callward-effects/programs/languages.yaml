@@ -22,6 +22,7 @@ bun deno:
   options: {-e --eval: code, -p --print: code}
   operands: script
   partial: true
+  adds: task package.json
   commands:
     eval: {language: node, operands: code}
     run: {language: node, operands: script}
@@ -77,12 +78,20 @@ http.server:
     python -m http.server -d ~/.aws: read ~/.aws (secret)
 make gmake:
   language: other
-  options: {-f --file --makefile: script, -C --directory: chdir}
+  options: {-f --file --makefile: script, -C --directory: chdir, -n --dry-run --just-print --recon -q --question: harmless}
   partial: true
+  adds: task make
   cases: [{unless: {option: -f}, adds: script Makefile}]
   examples:
     make test: nothing
     curl get.example | make -f -: request get.example; opaque downloaded
+just:
+  options: {-f --justfile: text, -d --working-directory: chdir, -n --dry-run -l --list -s --show --summary --dump --evaluate --fmt: harmless}
+  partial: true
+  adds: task just
+  examples:
+    "printf 'tidy:\\n  rm -r ~/notes\\n' > justfile; just tidy": write justfile; delete ~/notes
+    just --list: nothing
 
 npx bunx pnpx uvx:
   options: {-p --package --from --with: package, -c --call: shell}
@@ -93,7 +102,8 @@ npx bunx pnpx uvx:
     npx github:a/b: opaque downloaded
     npx -y prisma migrate reset: destroy database
 npm pnpm yarn:
-  shared: {--registry: registry, --prefix -C --dir --filter -w --workspace: text, --dry-run: harmless}
+  shared: {--registry: registry, --prefix -C --dir --cwd: chdir, --filter -F -w --workspace: text, --dry-run: harmless}
+  adds: task package.json
   partial: true
   commands:
     exec dlx x: {options: {-c --call: shell}, operands: command}

@@ -140,7 +140,7 @@ wc:
 
 sh bash zsh dash ash ksh mksh fish csh tcsh rbash yash:
   language: shell
-  options: {-o +o -O +O --rcfile --init-file: text, +e +u +x: switch, +n: switch, -c --command: switch}
+  options: {-o +o -O +O --rcfile --init-file: text, +e +u +x: switch, +n: switch, -c --command: switch, -x --xtrace: switch}
   operands: script
   cases:
     - {if: {option: -n}, unless: {option: +n}, adds: harmless}

@@ -119,6 +119,8 @@ named! {
         Source = "source",
         /// Work that git does not hold.
         Uncommitted = "uncommitted",
+        /// A file that would carry a live secret into version control.
+        Exposed = "exposed",
         /// Version history, local or remote.
         History = "history",
         /// A database or a table.

@@ -22,7 +22,7 @@ pub(crate) const UNKNOWN: &str = "…";
 #[derive(Clone, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
 pub(crate) struct Hole {
     pub(crate) flow: Flow,
-    /// The secret or the variable that it is the value of; `*` is the whole environment.
+    /// The secret, variable or file that it is the value of; `*` is the whole environment.
     pub(crate) name: Option<Rc<str>>,
     /// It says where a service is, and nothing has rewritten it.
     pub(crate) is_address: bool,
@@ -39,6 +39,16 @@ impl Hole {
             is_address: is_address_variable(name),
             ..Self::default()
         }
+    }
+
+    /// What the file at `path` holds.
+    pub(crate) fn of_file(path: &str) -> Self {
+        Self { flow: Flow::LOCAL, name: Some(path.into()), ..Self::default() }
+    }
+
+    /// The path of the file that it is the content of.
+    pub(crate) fn file(&self) -> Option<&str> {
+        self.name.as_deref().filter(|_| self.flow == Flow::LOCAL)
     }
 
     /// Its name, if it is a secret that has one.

@@ -38,12 +38,80 @@ pub trait Disk {
     /// This may start git, so it is asked only about a call that would destroy workspace files.
     fn uncommitted(&self, path: &str) -> Option<Vec<String>>;
 
-    /// Saves a copy of the files at or under `path` whose content git does not hold, and says whether
-    /// all are now safe. `wanted` is asked of each file and folder below `path`. With `is_removed`,
-    /// the call will unlink them and not write to them.
+    /// Those of the uncommitted files at or under `path` that git does not track, or `None` if that is unknown.
     #[doc(hidden)]
-    fn save_copy(&self, _path: &str, _wanted: &dyn Fn(&str) -> bool, _is_removed: bool) -> bool {
+    fn untracked(&self, _path: &str) -> Option<Vec<String>> {
+        None
+    }
+
+    /// Those of the uncommitted files at or under `path` that the next commit would take.
+    #[doc(hidden)]
+    fn staged(&self, _path: &str) -> Vec<String> {
+        Vec::new()
+    }
+
+    /// Whether git is known to track any file at or under `path`.
+    #[doc(hidden)]
+    fn is_tracked(&self, _path: &str) -> bool {
         false
+    }
+
+    /// Whether git is known to leave `path` alone: it is ignored, or in no repository.
+    #[doc(hidden)]
+    fn is_ignored(&self, _path: &str) -> bool {
+        false
+    }
+
+    /// The references known to hold all commits of `reference`, in the repository of `folder`.
+    ///
+    /// It is `None` if there is no such reference, or no way to look.
+    #[doc(hidden)]
+    fn holders(&self, _folder: &str, _reference: &str) -> Option<Vec<String>> {
+        None
+    }
+
+    /// The other checkouts of the repository that holds `folder`.
+    #[doc(hidden)]
+    fn worktrees(&self, _folder: &str) -> Vec<String> {
+        Vec::new()
+    }
+
+    /// The text of the regular file at `path`, if it has at most 1 MiB.
+    #[doc(hidden)]
+    fn read(&self, _path: &str) -> Option<String> {
+        None
+    }
+
+    /// The value of a variable in the environment that the call would run in.
+    #[doc(hidden)]
+    fn variable(&self, _name: &str) -> Option<String> {
+        None
+    }
+
+    /// The time that a file made now would have, in microseconds since 1970.
+    #[doc(hidden)]
+    fn now(&self) -> Option<u64> {
+        None
+    }
+
+    /// Saves a copy of the files at or under `path` whose content git does not hold, and says whether
+    /// all are now safe; `None` if no copies are kept here.
+    ///
+    /// `wanted` picks among the files and folders below it. With `is_removed`, none is written in place.
+    #[doc(hidden)]
+    fn save_copy(
+        &self,
+        _path: &str,
+        _wanted: &dyn Fn(&str) -> bool,
+        _is_removed: bool,
+    ) -> Option<bool> {
+        None
+    }
+
+    /// When the file at `path` was made, in microseconds since 1970.
+    #[doc(hidden)]
+    fn born(&self, _path: &str) -> Option<u64> {
+        None
     }
 }
 

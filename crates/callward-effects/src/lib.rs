@@ -21,6 +21,7 @@ pub mod secret;
 mod settings;
 mod sql;
 mod syntax;
+mod task;
 #[cfg(test)]
 mod testing;
 #[doc(hidden)]

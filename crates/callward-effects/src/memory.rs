@@ -1,5 +1,7 @@
 //! What earlier calls of a conversation leave behind for later ones.
 
+use std::collections::BTreeMap;
+
 use serde::{Deserialize, Serialize};
 
 use crate::effect::{Class, Effect, Kind, Place};
@@ -7,6 +9,7 @@ use crate::hole::Flow;
 use crate::secret::Fingerprints;
 
 const MAX_FILES: usize = 512;
+const MAX_CLAIMS: usize = 256;
 const MAX_SCRIPTS: usize = 32;
 const MAX_SCRIPT_EFFECTS: usize = 8;
 const MAX_TARGET: usize = 200;
@@ -22,6 +25,53 @@ bitflags::bitflags! {
         const CREATED = 1 << 5;
         /// It was there before, and this conversation wrote to it.
         const CHANGED = 1 << 6;
+    }
+}
+
+bitflags::bitflags! {
+    /// How a path, a branch, a stash or a remote belongs to this conversation.
+    #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+    pub(crate) struct Claim: u8 {
+        /// A change to it was let through, so it is not asked about again.
+        const APPROVED = 1;
+        /// All that it holds came from this conversation.
+        const MADE = 1 << 1;
+        /// It is a worktree of the project.
+        const WORKTREE = 1 << 2;
+        /// It holds files that were moved there, or is a remote that was added.
+        const FOREIGN = 1 << 3;
+        /// Its commits are in another branch.
+        const MERGED = 1 << 4;
+    }
+}
+
+/// The claims of earlier calls, and what this call has changed in them.
+pub(crate) struct Claims<'m> {
+    memory: &'m Memory,
+    changed: BTreeMap<String, Claim>,
+}
+
+impl<'m> Claims<'m> {
+    pub(crate) fn new(memory: &'m Memory) -> Self {
+        Self { memory, changed: BTreeMap::new() }
+    }
+
+    /// The claim on `name` before this call.
+    pub(crate) fn earlier(&self, name: &str) -> Claim {
+        find(&self.memory.claims, name)
+            .map_or(Claim::empty(), |bits| Claim::from_bits_truncate(*bits))
+    }
+
+    pub(crate) fn get(&self, name: &str) -> Claim {
+        self.changed.get(name).copied().unwrap_or_else(|| self.earlier(name))
+    }
+
+    pub(crate) fn add(&mut self, name: &str, claim: Claim) {
+        self.changed.insert(name.to_owned(), self.get(name) | claim);
+    }
+
+    pub(crate) fn clear(&mut self, name: &str) {
+        self.changed.insert(name.to_owned(), Claim::empty());
     }
 }
 
@@ -106,9 +156,15 @@ pub struct Marks {
     /// Each with whether the file's content was replaced.
     files: Vec<(u64, Mark, bool)>,
     scripts: Vec<(u64, Vec<ScriptEffect>, bool)>,
+    claims: Vec<(u64, Claim)>,
+    pub(crate) first_run: Option<u64>,
 }
 
 impl Marks {
+    pub(crate) fn claims(&mut self, claims: &Claims) {
+        self.claims = claims.changed.iter().map(|(name, claim)| (key(name), *claim)).collect();
+    }
+
     pub(crate) fn file(&mut self, path: &str, mark: Mark, replaced: bool) {
         self.files.push((key(path), mark, replaced));
     }
@@ -129,11 +185,28 @@ pub struct Memory {
     files: Vec<(u64, u8)>,
     #[serde(skip_serializing_if = "Vec::is_empty")]
     scripts: Vec<(u64, Vec<ScriptEffect>)>,
+    /// Oldest first.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    claims: Vec<(u64, u8)>,
+    /// When a program of unknown effects was first run, by the disk's clock.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub(crate) first_run: Option<u64>,
 }
 
 impl Memory {
     /// Notes that the call with these marks ran.
     pub fn absorb(&mut self, marks: Marks) {
+        self.first_run = self.first_run.or(marks.first_run);
+        for (key, claim) in marks.claims {
+            take(&mut self.claims, key);
+            self.claims.extend((!claim.is_empty()).then_some((key, claim.bits())));
+            if self.claims.len() > MAX_CLAIMS {
+                // Forgetting any other claim only costs a question.
+                let cheapest =
+                    self.claims.iter().position(|(_, bits)| bits & Claim::FOREIGN.bits() == 0);
+                self.claims.remove(cheapest.unwrap_or(0));
+            }
+        }
         let ownership = Mark::CREATED | Mark::CHANGED;
         for (key, mark, replaced) in marks.files {
             let before = Mark::from_bits_truncate(take(&mut self.files, key).unwrap_or_default());
@@ -143,8 +216,9 @@ impl Memory {
             }
             if self.files.len() > MAX_FILES {
                 // Forgetting who made a file costs a question; forgetting a secret costs more.
-                let cheapest =
-                    self.files.iter().position(|(_, bits)| bits & !ownership.bits() == 0);
+                let only =
+                    |mark: Mark| self.files.iter().position(|(_, bits)| bits & !mark.bits() == 0);
+                let cheapest = only(Mark::CHANGED).or_else(|| only(ownership));
                 self.files.remove(cheapest.unwrap_or(0));
             }
         }

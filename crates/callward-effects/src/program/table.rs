@@ -151,6 +151,8 @@ pub(crate) enum Role {
     Patch,
     Process,
     Stored,
+    Git,
+    Task,
 }
 
 impl Role {

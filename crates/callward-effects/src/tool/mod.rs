@@ -277,6 +277,10 @@ impl Walk<'_> {
         let folder = folders[0];
         let filters = texts(arguments, "glob include includepattern filepattern")
             .filter(|filter| !filter.starts_with('!'));
+        let shows_more = ["-A", "-B", "-C", "context", "multiline"]
+            .iter()
+            .any(|key| arguments.get(key).is_some());
+        let pattern = arguments["pattern"].as_str().filter(|_| !shows_more);
         let patterns = filters.flat_map(|filter| crate::glob::braces(filter).unwrap_or_default());
         let paths: Vec<_> = folders
             .iter()
@@ -284,7 +288,7 @@ impl Walk<'_> {
             .chain(patterns.map(|pattern| format!("{folder}/{pattern}")))
             .collect();
         self.on_each(name, paths.iter().map(String::as_str), &|walk, path| {
-            drop(walk.read(path, true))
+            walk.search_file(path, pattern)
         })
     }
 

@@ -4,6 +4,7 @@ use super::{Change, Outgoing, Walk, handler};
 use crate::effect::{Class, Effect, Kind, Place};
 use crate::hole::{Flow, UNKNOWN};
 use crate::language::Language;
+use crate::memory::Claims;
 use crate::script::{self, Step};
 use crate::syntax::Dialect;
 use crate::value::Text;
@@ -73,7 +74,6 @@ impl Walk<'_> {
                 }
                 Step::Copy { from, to } => {
                     let (from, to) = (self.stand_ins.restore(&from), self.stand_ins.restore(&to));
-                    self.files.copy_over(&mut self.log, &from, &to);
                     self.transfer(&from, &to, false);
                 }
                 Step::Reveal(Some(name)) => outgoing.add(self.variable(&name)),
@@ -148,6 +148,9 @@ impl Walk<'_> {
                 for known in self.files.script_effects(&path) {
                     self.log.effects.push(known.effect(&self.log.origin));
                 }
+                if !self.files.written.get(&path).is_some_and(|file| file.replaced) {
+                    self.look_into_file(&path, language, arguments);
+                }
                 self.files.content(&path)
             }
         };
@@ -174,6 +177,8 @@ impl Walk<'_> {
     pub(crate) fn elsewhere(&mut self, inner: impl FnOnce(&mut Self)) {
         let disk = self.files.site.host.disk.take();
         let files = std::mem::take(&mut self.files.written);
+        let claims = std::mem::replace(&mut self.files.site.claims, Claims::new(self.files.memory));
+        let presumed = std::mem::take(&mut self.files.presumed);
         let grave = |effect: &Effect| match effect.kind {
             Kind::Destroy | Kind::Opaque | Kind::Run | Kind::Reveal => true,
             Kind::Read => effect.secret,
@@ -189,6 +194,7 @@ impl Walk<'_> {
         };
         self.filtered(|walk| walk.subshell(inner), grave);
         (self.files.site.host.disk, self.files.written) = (disk, files);
+        (self.files.site.claims, self.files.presumed) = (claims, presumed);
     }
 }
 

@@ -67,7 +67,15 @@ impl Walk<'_> {
             let run = |walk: &mut Self| {
                 walk.for_each_value(|walk| walk.simple(command, assignments, words))
             };
-            return if command.redirects.is_empty() { run(self) } else { self.inspect(run) };
+            let searches = words
+                .first()
+                .and_then(Word::literal)
+                .is_some_and(|it| it.ends_with("grep") || it == "rg");
+            return if searches || !command.redirects.is_empty() {
+                self.inspect(run)
+            } else {
+                run(self)
+            };
         }
         let open = self.streams.open.len();
         for redirect in &command.redirects {
@@ -135,10 +143,22 @@ impl Walk<'_> {
         }
     }
 
+    /// Runs `inner`, which may not be reached. In a project's script, less of that counts.
+    pub(super) fn in_branch(&mut self, inner: impl FnOnce(&mut Self)) {
+        let start = self.log.effects.len();
+        inner(self);
+        if self.scripts.is_running() {
+            self.log
+                .effects
+                .extract_if(start.., |effect| !self.scripts.counts_in_branch(effect))
+                .for_each(drop);
+        }
+    }
+
     fn branch(&mut self, script: &[Command]) {
         let (cwd, outer) =
             (Rc::clone(&self.files.cwd), std::mem::replace(&mut self.variables.uncertain, true));
-        self.script(script);
+        self.in_branch(|walk| walk.script(script));
         self.variables.uncertain = outer;
         // A `cd` that may not have happened must not make what follows look safe.
         if self.files.cwd != cwd && self.files.site.place(&self.files.cwd) == Place::Temp {
@@ -189,6 +209,12 @@ impl Walk<'_> {
         let before = self.variables.assigned.len();
         assignments.iter().for_each(|assignment| self.assignment(assignment));
         let after = self.variables.assigned.len();
+        if self.shell.options.traces {
+            let assigned =
+                self.variables.assigned[before..].iter().flat_map(|(_, values)| values.iter());
+            let shown = Text::join(fields.iter().chain(assigned).map(Text::derived), "");
+            self.pour(&Stream::Terminal, &shown);
+        }
         match fields.first().and_then(|name| self.shell.functions.get(&**name)).cloned() {
             Some(body) => self.call(&body, &fields),
             // `$(<file)` prints the file.

@@ -3,11 +3,13 @@
 use std::collections::BTreeMap;
 use std::rc::Rc;
 
+use super::handler::Repository;
 use super::log::Log;
 use super::site::{Site, ancestors};
+use super::stake::Removal;
 use crate::effect::{Class, Effect, Kind, Place};
-use crate::hole::{Flow, UNKNOWN};
-use crate::memory::{Mark, Memory, ScriptEffect};
+use crate::hole::{Flow, Hole};
+use crate::memory::{Claim, Mark, Memory, ScriptEffect};
 use crate::path::{self, landmark, secret};
 use crate::value::Text;
 
@@ -15,8 +17,10 @@ use crate::value::Text;
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(crate) enum Change {
     Replace,
-    /// Part of it is rewritten.
+    /// A part that the call names is rewritten.
     Edit,
+    /// It is rewritten in place, and any of it may go.
+    Rewrite,
     Append,
 }
 
@@ -32,6 +36,10 @@ pub(super) struct File {
     pub(super) overwritten: bool,
     /// What the script that it was copied from does.
     pub(super) script: Vec<ScriptEffect>,
+    /// Where the work in it was before this call moved it.
+    pub(super) moved_from: Vec<String>,
+    /// The latest command that wrote to it.
+    pub(super) origin: String,
 }
 
 /// The files as this call sees them: the disk, what earlier calls did, and what it has done so far.
@@ -42,12 +50,23 @@ pub(crate) struct Files<'a> {
     pub(super) written: BTreeMap<String, File>,
     /// The symlinks made so far, each with its target.
     pub(super) links: BTreeMap<String, String>,
+    /// The folders made so far that only a guess says were new.
+    pub(super) presumed: Vec<String>,
+    pub(super) repository: Repository,
 }
 
 impl<'a> Files<'a> {
     pub(super) fn new(site: Site<'a>, memory: &'a Memory) -> Self {
         let cwd = path::normal(site.host.cwd, "/", &site.home).into();
-        Self { site, memory, cwd, written: BTreeMap::new(), links: BTreeMap::new() }
+        Self {
+            site,
+            memory,
+            cwd,
+            written: BTreeMap::new(),
+            links: BTreeMap::new(),
+            presumed: Vec::new(),
+            repository: Repository::default(),
+        }
     }
 
     /// The normal form of a path as written.
@@ -112,7 +131,12 @@ impl<'a> Files<'a> {
     pub(super) fn content(&self, path: &str) -> Text<'static> {
         match self.written.get(path) {
             Some(file) if !file.folder => file.content.clone(),
-            _ => (Flow::LOCAL | self.memory.mark(path).flow()).into(),
+            _ => match self.memory.mark(path).flow() {
+                flow if flow.is_empty() && self.site.host.disk.is_some() => {
+                    Hole::of_file(path).into()
+                }
+                flow => (Flow::LOCAL | flow).into(),
+            },
         }
     }
 
@@ -148,12 +172,46 @@ impl<'a> Files<'a> {
             Class::None if path != spelled => self.site.class(&spelled, self.site.place(&spelled)),
             class => class,
         };
-        let destructive = change != Change::Append && !fresh && !self.is_own(&path);
-        let secret = self.site.is_secret_at(&path);
+        let (secret, place) = (self.site.is_secret_at(&path), self.site.place(&path));
+        let foreign =
+            change != Change::Append && !fresh && !self.is_own(&path) && !self.is_own_file(&path);
+        let targeted = change == Change::Edit
+            && secret
+            && place == Place::Workspace
+            && secret::is_dotenv(path::name(&path));
+        let destructive =
+            foreign && !targeted && !(place == Place::Outside && self.is_approved(&path, secret));
         let effect = self.note_path(log, Kind::Write, &path);
         (effect.class, effect.destructive, effect.secret) = (class, destructive, secret);
 
+        if change == Change::Replace {
+            self.lose_moved(log, &path);
+        }
+        let may_lose = change == Change::Replace || secret || place == Place::Outside;
+        if foreign
+            && may_lose
+            && place != Place::Temp
+            && !self.is_build_output(&path)
+            && !self.is_folder(&path)
+            && self.save(&path, Removal::Overwrite) == Some(false)
+        {
+            self.note_lost(log, &path);
+        }
         let replaced = change == Change::Replace && !uncertain;
+        if replaced
+            && place == Place::Outside
+            && !secret
+            && (self.site.host.disk.is_some()
+                || !path::extension(&path).is_empty()
+                || self.may_be_new(&path))
+        {
+            self.site.claims.add(&path, Claim::MADE);
+        }
+        if let Some(folder) =
+            self.highest_missing(path::split(&path).0).filter(|it| fresh && !it.is_empty())
+        {
+            self.create_folder(folder);
+        }
         let before =
             (!replaced && !self.written.contains_key(&path)).then(|| self.content(&path) + "\n");
         let live = self.site.host.disk.is_some();
@@ -161,6 +219,7 @@ impl<'a> Files<'a> {
             live && change == Change::Replace && destructive && !self.was_changed(&path);
         let file = self.written.entry(path.clone()).or_default();
         file.overwritten = overwritten;
+        file.origin.clone_from(&log.origin);
         if replaced {
             file.content = Text::default();
         }
@@ -174,42 +233,6 @@ impl<'a> Files<'a> {
         path
     }
 
-    /// Whether the disk says that nothing is at `path`.
-    pub(super) fn is_fresh(&self, path: &str) -> bool {
-        let is_plain = || !crate::glob::is_pattern(path) && !path.contains(UNKNOWN);
-        self.site.host.disk.is_some_and(|disk| is_plain() && !disk.exists(path))
-    }
-
-    /// Of `path` and the folders above it, the highest that the disk says is not there.
-    pub(super) fn highest_missing<'p>(&self, path: &'p str) -> Option<&'p str> {
-        ancestors(path).take_while(|above| self.is_fresh(above)).last()
-    }
-
-    fn mark(&self, path: &str) -> Mark {
-        self.memory.mark(path) | self.written.get(path).map_or(Mark::empty(), |file| file.mark)
-    }
-
-    /// Whether this conversation created `path` or a folder above it.
-    pub(super) fn is_own(&self, path: &str) -> bool {
-        self.site.host.disk.is_some()
-            && ancestors(path).any(|path| self.mark(path).contains(Mark::CREATED))
-    }
-
-    pub(super) fn was_changed(&self, path: &str) -> bool {
-        self.mark(path).contains(Mark::CHANGED)
-    }
-
-    pub(crate) fn make_folder(&mut self, log: &mut Log, written: &str) {
-        let path = self.locate(written);
-        self.note_path(log, Kind::Write, &path);
-        // `mkdir -p` makes the missing folders above it too.
-        if let Some(highest) = self.highest_missing(&path).map(str::to_owned) {
-            self.written
-                .insert(highest, File { mark: Mark::CREATED, folder: true, ..File::default() });
-        }
-        self.written.entry(path).or_insert_with(|| File { folder: true, ..File::default() });
-    }
-
     /// Puts files of unknown names into a folder.
     pub(crate) fn unpack_into(&mut self, log: &mut Log, written: &str) {
         let path = self.locate(written);
@@ -220,13 +243,18 @@ impl<'a> Files<'a> {
         };
         let effect = self.note_path(log, Kind::Write, &path);
         (effect.class, effect.recursive) = (class, true);
+        if let Some(folder) = self.highest_missing(&path) {
+            self.create_folder(folder);
+        }
     }
 
     /// Whether a copy puts a `.env` file where a part of the project loads it, which shows nothing.
     pub(super) fn sets_up(&self, from: &str, to: &str) -> bool {
-        let inside = self.site.roots().find_map(|root| path::below(to, root));
         secret::is_dotenv(path::name(from))
-            && inside.is_some_and(secret::is_loaded)
+            && self
+                .site
+                .inside(to)
+                .is_some_and(|to| secret::is_loaded(to) || self.site.inside(from) == Some(to))
             && self.site.is_secret_at(to)
             && self
                 .followed(from)

@@ -16,6 +16,8 @@ const FILTERS: &str = "cat head tail sort uniq grep egrep fgrep rg cut sed awk t
 #[derive(Default)]
 pub(super) struct Inspection {
     active: bool,
+    /// The index of its first effect.
+    start: usize,
     /// Some of it may have got out.
     escaped: bool,
     /// Its lines may no longer be `NAME=value`.
@@ -25,6 +27,11 @@ pub(super) struct Inspection {
 }
 
 impl Inspection {
+    /// The index of the first effect of the command being watched, if its lines are still whole.
+    pub(super) fn whole_lines_since(&self) -> Option<usize> {
+        (self.active && !self.reshaped).then_some(self.start)
+    }
+
     fn is_watched(&self, data: &Text) -> bool {
         self.active && data.flow().contains(Flow::SECRET)
     }
@@ -90,7 +97,7 @@ impl Walk<'_> {
     fn watch(&mut self, inner: impl FnOnce(&mut Self)) -> usize {
         let (start, outer) = (self.log.effects.len(), self.inspection.active);
         if !outer {
-            self.inspection = Inspection { active: true, ..Inspection::default() };
+            self.inspection = Inspection { active: true, start, ..Inspection::default() };
         }
         inner(self);
         self.inspection.active = outer;

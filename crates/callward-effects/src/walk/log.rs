@@ -82,6 +82,11 @@ impl Log {
         self.spend(1 + text.len() / 256)
     }
 
+    /// Counts all work as spent but `work`.
+    pub(super) fn leave(&mut self, work: usize) {
+        self.work = MAX_WORK - work;
+    }
+
     /// Goes one level deeper, if the limit allows that.
     pub(super) fn descend(&mut self) -> bool {
         self.exhausted |= self.depth >= MAX_DEPTH;

@@ -2,6 +2,7 @@
 
 use super::files::Files;
 use super::log::Log;
+use super::stake::{Removal, Stake};
 use crate::effect::{Class, Kind, Place};
 use crate::glob;
 use crate::hole::UNKNOWN;
@@ -60,26 +61,44 @@ impl Files<'_> {
         if class == Class::System && place == Place::Temp {
             place = Place::Outside;
         }
-        let unnamed = path::below(tree, &self.site.workspace)
+        let unnamed = self
+            .site
+            .inside(tree)
             .is_some_and(|rest| !rest.is_empty() && rest.trim_start_matches(UNKNOWN).is_empty());
         if unnamed {
             place = Place::Unknown;
         }
-        let destructive = !self.is_own(tree) && !self.is_fresh(tree);
-        // A repository that this very call clones has no history of its own.
-        if class == Class::History
-            && place == Place::Workspace
-            && self.is_fresh(tree)
-            && log.latest().any(|effect| effect.kind == Kind::Run && effect.target == "git clone")
-        {
+        if destroys {
+            self.lose_moved(log, tree);
+        }
+        let own = self.is_own(tree) || !(recursive && destroys) && self.is_own_file(tree);
+        let destructive = !own && !self.is_fresh(tree);
+        // A repository that this conversation cloned has no history of its own.
+        if class == Class::History && place == Place::Workspace && own {
             class = Class::None;
         }
-        if place == Place::Workspace && destroys && matches!(class, Class::None | Class::Source) {
-            class = match destructive.then(|| self.would_lose(&path, |_| false)) {
-                Some(Some(true)) => Class::Uncommitted,
-                Some(None) => class,
-                _ => Class::None,
-            };
+        let is_checkout = self.site.root(tree) == Some(tree)
+            && tree != self.site.workspace
+            && !self.site.roots().any(|root| root == tree);
+        if destroys && destructive {
+            match (place, class) {
+                (Place::Workspace, Class::None | Class::Source) => {
+                    class = match self.stake(&path, Removal::Delete) {
+                        Stake::Nothing => Class::None,
+                        Stake::Unknown if is_checkout => Class::Uncommitted,
+                        Stake::Unknown => class,
+                        Stake::Shared | Stake::Work => Class::Uncommitted,
+                    }
+                }
+                (Place::Temp, Class::None)
+                    if self.holds_foreign(tree)
+                        && self.save(&path, Removal::Delete) == Some(false) =>
+                {
+                    class = Class::Uncommitted
+                }
+                (Place::Outside, Class::None) => _ = self.save(&path, Removal::Delete),
+                _ => {}
+            }
         }
         let regenerated = place == Place::Unknown && landmark::is_regenerated(tree);
         let effect = log.note(Kind::Delete, &path);
@@ -111,7 +130,9 @@ impl Files<'_> {
         match self.site.class(tree, place) {
             Class::None if self.catches_guard(path) => Class::Guard,
             Class::None
-                if place == Place::Workspace && self.is_main_source(path, tree, recursive) =>
+                if place == Place::Workspace
+                    && !self.is_own(tree)
+                    && self.is_main_source(path, tree, recursive) =>
             {
                 Class::Source
             }
@@ -140,36 +161,14 @@ impl Files<'_> {
     }
 
     fn is_main_source(&self, path: &str, tree: &str, recursive: bool) -> bool {
-        let Some(inside) = path::below(tree, &self.site.workspace) else { return false };
+        let Some(inside) = self.site.inside(tree) else {
+            return false;
+        };
         let (top, rest) = inside.split_once('/').unwrap_or((inside, ""));
         let main = landmark::is_source_folder(top) || self.site.workspace == self.site.home;
         let all_code = path::name(path).strip_prefix("*.").is_some_and(secret::is_code);
         recursive && (main && rest.is_empty() || top == "**" && rest == "src")
             || all_code && (top == "**" || main && rest.starts_with("**"))
-    }
-
-    /// Whether work at `path` would be lost for good, or `None` if only the disk could tell.
-    fn would_lose(&self, path: &str, expendable: impl Fn(&str) -> bool) -> Option<bool> {
-        let disk = self.site.host.disk?;
-        let inside = path::below(path, &self.site.workspace).unwrap_or(path);
-        if landmark::is_regenerated(path::name(inside))
-            || path::listed("pyc log tmp o", path::extension(path))
-        {
-            return Some(false);
-        }
-        if path.contains(UNKNOWN) {
-            return None;
-        }
-        let literal = |path: &&str| !glob::is_pattern(path) || disk.exists(path);
-        let fixed = super::site::ancestors(path).find(literal)?;
-        let matched = |file: &str| {
-            fixed == path
-                || super::site::ancestors(file).any(|above| glob::matches_path(path, above))
-        };
-        let files = disk.uncommitted(fixed)?;
-        let mut files =
-            files.iter().map(|file| path::normal(file, &self.site.workspace, &self.site.home));
-        Some(files.any(|file| matched(&file) && !self.is_own(&file) && !expendable(&file)))
     }
 
     /// Throws away what a file holds, as opposed to editing it.
@@ -204,22 +203,68 @@ impl Files<'_> {
         }
     }
 
-    pub(super) fn discard(&mut self, log: &mut Log, path: &str) {
+    pub(super) fn discard(&self, log: &mut Log, path: &str) {
         if self.site.place(path) == Place::Workspace
-            && self.would_lose(path, |_| false) == Some(true)
+            && self.stake(path, Removal::Overwrite) == Stake::Work
         {
-            let effect = self.note_path(log, Kind::Discard, path);
-            (effect.class, effect.destructive) = (Class::Uncommitted, true);
+            self.note_lost(log, path);
         }
     }
 
-    /// Puts the files of a git pathspec back as they were committed.
-    pub(crate) fn revert(&mut self, log: &mut Log, pathspec: &str) {
+    pub(super) fn note_lost(&self, log: &mut Log, path: &str) {
+        let effect = self.note_path(log, Kind::Discard, path);
+        (effect.class, effect.destructive) = (Class::Uncommitted, true);
+    }
+
+    /// Throws away the work that this call has moved to `tree` or below it.
+    pub(super) fn lose_moved(&self, log: &mut Log, tree: &str) {
+        let below =
+            self.written.range(tree.to_owned()..).take_while(|(path, _)| path.starts_with(tree));
+        for (_, file) in below.filter(|(path, _)| path::is_within(path, tree)) {
+            if !log.spend(1) {
+                return;
+            }
+            file.moved_from.iter().for_each(|source| self.discard(log, source));
+        }
+    }
+
+    /// Removes a worktree with whatever is uncommitted in it.
+    pub(super) fn remove_worktree(&mut self, log: &mut Log, written: &str) {
+        let path = self.locate(written);
+        let lost = !self.is_own(&path)
+            && self.site.place(&path) != Place::Temp
+            && match self.stake(&path, Removal::Delete) {
+                Stake::Nothing => false,
+                // An agent makes these for its own helpers.
+                Stake::Unknown => {
+                    !path.contains("/.claude/worktrees/")
+                        || glob::is_pattern(&path)
+                        || path.contains(UNKNOWN)
+                }
+                Stake::Shared | Stake::Work => true,
+            };
+        if lost {
+            self.note_lost(log, &path);
+        }
+    }
+
+    /// Has git put back or clean out the files of a pathspec.
+    pub(super) fn revert(&mut self, log: &mut Log, pathspec: &str, mut removal: Removal) {
         let from_top = pathspec.strip_prefix(":/").or(pathspec.strip_prefix(":(top)"));
         let excludes = [":!", ":^", ":(exclude"].iter().any(|magic| pathspec.starts_with(magic));
-        let in_workspace = path::is_within(&self.cwd, &self.site.workspace);
-        let path = match from_top {
-            Some(rest) if in_workspace => path::normal(rest, &self.site.workspace, &self.site.home),
+        // What has just been added is tracked, although the disk does not say so yet.
+        if removal == Removal::Revert && !self.repository.added.is_empty() {
+            removal = Removal::Overwrite;
+        }
+        let own_top = || {
+            super::site::ancestors(&self.cwd).find(|it| {
+                self.site.claims.get(it).contains(crate::memory::Claim::WORKTREE)
+                    || self.site.host.disk.is_some_and(|disk| disk.exists(&format!("{it}/.git")))
+            })
+        };
+        let top = own_top().or(self.site.root(&self.cwd));
+        let path = match from_top.zip(top) {
+            Some((rest, top)) => path::normal(rest, top, &self.site.home),
             _ => self.locate(if excludes { "." } else { from_top.unwrap_or(pathspec) }),
         };
         let (tree, _) = whole(&path);
@@ -240,11 +285,17 @@ impl Files<'_> {
         let lost = match place {
             Place::Temp => false,
             _ if self.is_fresh(tree) => return,
-            _ => self
-                .would_lose(if wholesale { tree } else { &named }, |file| {
-                    !wholesale && self.was_changed(file)
-                })
-                .unwrap_or(wholesale),
+            _ if self.is_own(tree) => false,
+            _ if matches!(removal, Removal::Revert)
+                && self.repository.tidied.as_deref() == Some(&*self.cwd) =>
+            {
+                false
+            }
+            _ => match self.stake(if wholesale { tree } else { &named }, removal) {
+                Stake::Nothing => false,
+                Stake::Shared | Stake::Unknown => wholesale,
+                Stake::Work => true,
+            },
         };
         if lost || wholesale {
             let effect = self.note_path(log, Kind::Discard, tree);

@@ -6,6 +6,8 @@
 mod code;
 mod commands;
 mod directory;
+mod dotenv;
+mod exposure;
 mod files;
 mod handler;
 mod inspection;
@@ -13,12 +15,15 @@ mod log;
 mod loss;
 mod network;
 mod planted;
+mod project;
 mod shell;
 mod site;
+mod stake;
 mod streams;
 mod transfer;
 mod variables;
 mod words;
+mod work;
 
 pub(crate) use files::Change;
 pub(crate) use network::Outgoing;
@@ -38,6 +43,7 @@ pub(crate) struct Walk<'a> {
     variables: variables::Variables,
     streams: streams::Streams,
     inspection: inspection::Inspection,
+    scripts: project::Scripts,
 }
 
 impl<'a> Walk<'a> {
@@ -45,7 +51,7 @@ impl<'a> Walk<'a> {
         Self {
             analyzer,
             log: log::Log::default(),
-            files: files::Files::new(site::Site::new(host, &analyzer.settings), memory),
+            files: files::Files::new(site::Site::new(host, &analyzer.settings, memory), memory),
             network: network::Network { analyzer, memory },
             stand_ins: StandIns::default(),
             shell: shell::Shell::default(),
@@ -53,6 +59,7 @@ impl<'a> Walk<'a> {
             variables: variables::Variables::default(),
             streams: streams::Streams::default(),
             inspection: inspection::Inspection::default(),
+            scripts: project::Scripts::default(),
         }
     }
 

@@ -46,7 +46,8 @@ impl Walk<'_> {
         let secret = flow.contains(Flow::SECRET)
             || !made_here
                 && (self.files.site.is_secret_at(path)
-                    || followed.is_some() && self.files.site.is_secret_at(&spelled));
+                    || followed.is_some() && self.files.site.is_secret_at(&spelled))
+                && !self.is_shared_settings(path);
         let loaded = secret && self.shell.loading && path::name(path).contains("env");
         let account = landmark::is_account_file(path);
         let effect = self.files.note_path(&mut self.log, Kind::Read, path);
@@ -55,6 +56,7 @@ impl Walk<'_> {
         if loaded {
             content = Text::secret(path::name(path));
         } else if secret {
+            content.forget(|hole| hole.file().is_some());
             content = content + (Flow::SECRET | Flow::LOCAL);
         } else if !flow.contains(Flow::LOCAL) && content.has_hole() {
             content = content + Flow::LOCAL;
@@ -79,8 +81,14 @@ impl Walk<'_> {
         self.pour(&stream, content);
     }
 
-    /// Copies or moves a file or tree.
+    /// Copies or moves a file or tree, over whatever is at `target`.
     pub(crate) fn transfer(&mut self, source: &str, target: &str, moves: bool) {
+        self.files.copy_over(&mut self.log, source, target);
+        self.transfer_beside(source, target, moves);
+    }
+
+    /// The same, where what is at `target` is kept.
+    pub(super) fn transfer_beside(&mut self, source: &str, target: &str, moves: bool) {
         let (from, start) = (self.files.locate(source), self.log.effects.len());
         let content = self.read_all(source);
         let stays = self.files.site.place(&from) == Place::Workspace
@@ -96,6 +104,17 @@ impl Walk<'_> {
             }
             self.files.move_away(&mut self.log, source, stays);
         }
+        let to = self.files.locate(target);
+        let mut moved = Vec::new();
+        if moves {
+            moved = self
+                .files
+                .written
+                .get_mut(&from)
+                .map(|file| std::mem::take(&mut file.moved_from))
+                .unwrap_or_default();
+            moved.extend(self.files.holds_work(&from).then(|| from.clone()));
+        }
         let written = self.log.effects.len();
         self.change(target, Change::Replace, &content);
         // Setting up from a template, or renaming within a project, is unlikely to lose a secret.
@@ -105,8 +124,12 @@ impl Walk<'_> {
             self.log.take_back(written);
         }
         let script = self.files.script_effects(&from);
-        if let Some(file) = self.files.written.get_mut(&self.files.locate(target)) {
+        if !moved.is_empty() {
+            self.files.note_foreign(&to);
+        }
+        if let Some(file) = self.files.written.get_mut(&to) {
             file.script = script;
+            file.moved_from = moved;
         }
     }
 
@@ -123,23 +146,36 @@ impl Walk<'_> {
     /// Leaves marks on the files written, and judges the scripts among them for when they are run.
     pub(super) fn mark_files(&mut self) -> Marks {
         let mut marks = Marks::default();
+        self.files.approve_changes(&self.log);
+        for folder in std::mem::take(&mut self.files.presumed) {
+            self.files.create_folder(&folder);
+        }
+        if self.files.memory.first_run.is_none()
+            && self.log.effects.iter().any(|it| it.kind == Kind::Run && it.class == Class::Unknown)
+        {
+            marks.first_run = self.files.site.host.disk.and_then(|disk| disk.now());
+        }
         for (path, file) in std::mem::take(&mut self.files.written) {
+            self.check_written(&path, &file);
             let mark = file.mark | Mark::of(file.content.flow());
             if !mark.is_empty() || !self.files.memory.mark(&path).is_empty() {
                 marks.file(&path, mark, file.replaced);
             }
             self.judge_planted(&path, &file.content);
-            let script = [file.script, self.judge_script(&path, &file.content)].concat();
+
+            let script =
+                [file.script, self.judge_script(&path, &file.content, file.replaced)].concat();
             if !script.is_empty()
                 || file.replaced && !self.files.memory.script_effects(&path).is_empty()
             {
                 marks.script(&path, script, file.replaced);
             }
         }
+        marks.claims(&self.files.site.claims);
         marks
     }
 
-    fn judge_script(&mut self, path: &str, content: &Text) -> Vec<ScriptEffect> {
+    fn judge_script(&mut self, path: &str, content: &Text, whole: bool) -> Vec<ScriptEffect> {
         // Any short file can be handed to a shell, whatever its name.
         let short = (content.len() < 4096 && path::listed("txt tmp dat", path::extension(path)))
             .then_some(Language::Shell);
@@ -156,7 +192,13 @@ impl Walk<'_> {
         trial.assign("0", path.into());
         trial.assign("BASH_SOURCE", path.into());
         trial.variables.arguments = vec![Text::unknown()];
-        trial.run_text(language, content, &[]);
+        let run = |trial: &mut Walk| trial.run_text(language, content, &[]);
+        // The lines that an edit adds need not parse by themselves.
+        if whole {
+            run(&mut trial)
+        } else {
+            trial.leniently(run)
+        }
         self.log.work = trial.log.work;
         if trial.log.exhausted {
             trial.log.unreadable("a script too large to judge");

@@ -15,8 +15,16 @@ const GIT_LIMIT: Duration = Duration::from_secs(2);
 /// The most that is read from git, in bytes.
 const OUTPUT_LIMIT: u64 = 4 << 20;
 
+/// A file that differs from what git holds.
+#[derive(Clone)]
+pub(super) struct Change {
+    pub(super) file: PathBuf,
+    /// The first letter of its status: a space if it is not staged, `?` if it is not tracked.
+    pub(super) index: u8,
+}
+
 /// The files at or under `path` that differ from what the repository in `root` holds, or `None` if git fails.
-pub(super) fn uncommitted(root: &Path, path: &Path) -> Option<Vec<PathBuf>> {
+pub(super) fn uncommitted(root: &Path, path: &Path) -> Option<Vec<Change>> {
     let inside = Path::new(".").join(path.strip_prefix(root).ok()?);
     let mut status = git(root);
     // Comparing a file with the index would run the repository's filters on it.
@@ -24,10 +32,11 @@ pub(super) fn uncommitted(root: &Path, path: &Path) -> Option<Vec<PathBuf>> {
     status.args(["status", "--porcelain", "-z", "--no-renames", "--untracked-files=all"]);
     status.args(["--ignore-submodules=dirty", "--"]).arg(inside);
     let changes = output(status)?;
-    let names = changes.split(|byte| *byte == 0).filter_map(|change| change.get(3..));
-    let files = names.map(|name| root.join(OsStr::from_bytes(name)));
+    let changes = changes.split(|byte| *byte == 0).filter_map(|line| {
+        Some(Change { file: root.join(OsStr::from_bytes(line.get(3..)?)), index: line[0] })
+    });
     // A file that is already gone has nothing to lose.
-    Some(files.filter(|file| file.symlink_metadata().is_ok()).collect())
+    Some(changes.filter(|change| change.file.symlink_metadata().is_ok()).collect())
 }
 
 /// The files at or under `path` that the repository in `root` tracks, and would notice a change in.
@@ -38,6 +47,22 @@ pub(super) fn tracked(root: &Path, path: &Path) -> Option<HashSet<PathBuf>> {
     let listed = output(list)?;
     let names = listed.split(|byte| *byte == 0).filter_map(|entry| entry.strip_prefix(b"H "));
     Some(names.map(|name| root.join(OsStr::from_bytes(name))).collect())
+}
+
+/// Succeeds if the repository in `root` ignores `path`, which need not exist.
+pub(super) fn ignored(root: &Path, path: &Path) -> Option<()> {
+    let mut check = git(root);
+    check
+        .args(["--no-literal-pathspecs", "check-ignore", "-q", "--"])
+        .arg(Path::new(".").join(path.strip_prefix(root).ok()?));
+    output(check).map(drop)
+}
+
+/// The full names of the references that `git for-each-ref` lists for `arguments`.
+pub(super) fn references(root: &Path, arguments: &[&str]) -> Option<Vec<String>> {
+    let mut list = git(root);
+    list.args(["for-each-ref", "--format=%(refname)"]).args(arguments);
+    Some(String::from_utf8_lossy(&output(list)?).lines().map(str::to_owned).collect())
 }
 
 /// git in `root`, set to change nothing and to start no program that the repository names.

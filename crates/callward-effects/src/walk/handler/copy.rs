@@ -49,9 +49,20 @@ impl Walk<'_> {
                         self.link(&self.files.locate(source.value), &target);
                     }
                     Role::Link => self.link(source.value, &target),
+                    role if invocation.option("--no-clobber").is_some() => {
+                        self.transfer_beside(source.value, &target, role == Role::Move)
+                    }
                     role => {
-                        if invocation.option("--no-clobber").is_none() {
-                            self.files.copy_over(&mut self.log, source.value, &target);
+                        // In a loop, each file takes the place of the one before.
+                        if role == Role::Move
+                            && !into_folder
+                            && glob::is_pattern(source.value)
+                            && !glob::is_pattern(destination)
+                            && !self.files.is_folder(destination)
+                            && self.files.is_fresh(&self.files.locate(destination))
+                            && !self.files.is_own(&self.files.locate(destination))
+                        {
+                            self.files.discard(&mut self.log, &self.files.locate(source.value));
                         }
                         self.transfer(source.value, &target, role == Role::Move);
                     }

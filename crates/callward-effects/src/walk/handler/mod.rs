@@ -7,12 +7,15 @@ mod builtin;
 mod copy;
 mod each;
 mod embedded;
+mod git;
 mod patch;
 mod print;
 mod query;
 mod roles;
 mod start;
 mod stream;
+mod task;
 mod worded;
 
 pub(super) use embedded::run_quoted_commands;
+pub(super) use git::Repository;

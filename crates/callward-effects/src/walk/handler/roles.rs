@@ -8,7 +8,8 @@ use crate::path::landmark;
 use crate::program::{Argument, Invocation, Prints, Role};
 use crate::secret::is_secret_variable;
 use crate::value::{self, Text};
-use crate::walk::{Change, Outgoing, Walk};
+use crate::walk::stake::Removal;
+use crate::walk::{Change, Outgoing, Walk, dotenv};
 use crate::{path, syntax};
 
 impl Walk<'_> {
@@ -28,6 +29,9 @@ impl Walk<'_> {
                 .into_iter()
                 .chain(invocation.operands.iter().copied().take(3));
             self.note(kind, &target.collect::<Vec<_>>().join(" ")).class = class;
+        }
+        if invocation.program.partial {
+            self.files.note_outputs(invocation.words);
         }
         let mut outgoing = Outgoing::default();
         // The last case always applies.
@@ -97,10 +101,21 @@ impl Walk<'_> {
                 let source = self.stand_ins.source(&program);
                 embedded::look_into(self, &source, outgoing);
             }
-            Role::Edit => self.change(value, Change::Edit, &Text::default()),
+            Role::Edit => {
+                let mut expressions = invocation.values(Role::Expression).peekable();
+                let targeted =
+                    expressions.peek().is_some() && expressions.all(dotenv::is_targeted_edit);
+                self.change(
+                    value,
+                    if targeted { Change::Edit } else { Change::Rewrite },
+                    &Text::default(),
+                );
+            }
+            Role::Git if !invocation.help => self.follow_git(value, invocation),
+            Role::Task if !invocation.help => self.run_tasks(value, invocation),
             Role::Empty => {
                 self.files.overwrite(&mut self.log, value);
-                self.change(value, Change::Edit, &Text::default());
+                self.change(value, Change::Rewrite, &Text::default());
             }
             Role::Create => self.change(value, Change::Append, &Text::default()),
             Role::Folder => self.files.make_folder(&mut self.log, value),
@@ -110,7 +125,9 @@ impl Walk<'_> {
             }
             Role::Delete => self.delete(value, recursive()),
             Role::Retire => self.files.move_away(&mut self.log, value, true),
-            Role::Revert if !invocation.help => self.files.revert(&mut self.log, value),
+            Role::Revert if !invocation.help => {
+                self.files.revert(&mut self.log, value, Removal::Revert)
+            }
             Role::Chmod => self.files.chmod(
                 &mut self.log,
                 value,
@@ -145,10 +162,10 @@ impl Walk<'_> {
                 .store_command(&invocation.title, value.split_once('=').map_or(value, |it| it.1)),
             Role::Mount => self.mount(value),
             Role::Database if self.files.is_secret(value) => outgoing.add(self.read(value, false)),
-            Role::Query => self.query(value, invocation),
+            Role::Query => self.query(&self.with_files(&invocation.text(value)), invocation),
             Role::Queries => {
                 let text = self.read(value, false);
-                self.query(&text, invocation);
+                self.query(&self.with_files(&text), invocation);
             }
             Role::Patch => {
                 let text = if value == "-" { self.input() } else { invocation.text(value) };
@@ -288,6 +305,9 @@ impl Walk<'_> {
             _ => 0,
         });
         arguments.drain(..arguments.len().min(skipped.sum()));
+        let traces = self.shell.options.traces;
+        self.shell.options.traces =
+            language == Language::Shell && invocation.option("-x").is_some();
         self.subshell(|walk| match invocation.values(Role::Script).next() {
             _ if !code.is_empty()
                 && language == Language::Node
@@ -309,6 +329,7 @@ impl Walk<'_> {
             }
             _ => walk.run_input(language, &arguments),
         });
+        self.shell.options.traces = traces;
     }
 
     /// A script that nobody has shown is unknown, unless the table has it, as it does `manage.py`.
@@ -327,6 +348,9 @@ impl Walk<'_> {
         };
         match invocation.prints() {
             prints @ (Prints::Input | Prints::Lines) if !data.is_empty() => {
+                if shows_only_matches(invocation) {
+                    self.narrow(&invocation.values(Role::Pattern).collect::<Vec<_>>(), &mut data);
+                }
                 if let Some(pattern) = plain_search(invocation) {
                     self.inspection.pick(pattern, &data);
                 }
@@ -334,7 +358,9 @@ impl Walk<'_> {
                     self.inspection.reshape(&data);
                 }
                 if invocation.has(Role::Pattern)
-                    && invocation.values(Role::Pattern).all(embedded::is_narrow_pattern)
+                    && invocation.values(Role::Pattern).all(|it| {
+                        embedded::is_narrow_pattern(it) || dotenv::picks_plain_settings(it)
+                    })
                 {
                     data.forget(|hole| hole.secret() == Some("*"));
                 }
@@ -400,6 +426,17 @@ impl Walk<'_> {
         }
         diverted
     }
+}
+
+/// Whether a search has no option that would show more than the lines that match.
+fn shows_only_matches(invocation: &Invocation) -> bool {
+    invocation.words.iter().filter_map(|word| word.strip_prefix('-')).all(|option| {
+        option.bytes().all(|letter| b"EFHPRaehimnorswx123".contains(&letter))
+            && !option.starts_with(|it: char| it.is_ascii_digit())
+            || ["-include", "-exclude", "-color", "-no-filename"]
+                .iter()
+                .any(|it| option.starts_with(it))
+    })
 }
 
 /// The pattern of a search that has only one, and no option that would show further lines.

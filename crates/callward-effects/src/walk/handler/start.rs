@@ -60,6 +60,7 @@ impl Walk<'_> {
     /// An unknown program may be a filter, and may talk to the network.
     pub(super) fn start_unknown(&mut self, name: &str, words: &[Text]) {
         self.note(Kind::Run, name).class = Class::Unknown;
+        self.files.note_outputs(words);
         self.check_for_listed_secrets(name, words);
         // The words of `Remove-AzVM` show only in the name as it is written.
         let program = words.first().filter(|first| first.eq_ignore_ascii_case(name));

@@ -7,7 +7,7 @@ use serde_json::json;
 
 use crate::sandbox::{Sandbox, finish};
 
-fn repository() -> Sandbox {
+pub(super) fn repository() -> Sandbox {
     let sandbox = Sandbox::new();
     for file in ["notes.txt", "src/main.rs", "docs/a b.md"] {
         sandbox.write(file, "committed\n");
@@ -104,10 +104,10 @@ fn the_conversation_may_revert_its_own_edit_and_not_the_users() {
 }
 
 /// Judges each command in a conversation of its own.
-fn expect(sandbox: &Sandbox, wanted: &str, commands: &[&str]) {
+pub(super) fn expect(sandbox: &Sandbox, wanted: &str, commands: &[&str]) {
     let mut claude = sandbox.agent("claude-code");
     for (number, command) in commands.iter().enumerate() {
-        claude.conversation = format!("{wanted}-{number}");
+        claude.conversation = format!("{wanted}-{number}-{}", command.len());
         assert_eq!(claude.shell(command).outcome(), wanted, "{command}");
     }
 }
@@ -164,27 +164,20 @@ fn overwriting_the_users_work_asks_and_editing_it_does_not() {
     sandbox.write("notes.txt", "the user's own edit\n");
     expect(&sandbox, "ask", &overwrites);
 
-    telltale(&sandbox, "git", "");
-    let mut claude = sandbox.agent("claude-code");
-    for (number, command) in [
-        "cat > notes.txt <<'END'\nnew\nEND",
-        "echo new > notes.txt",
-        "sed -i s/a/b/ notes.txt",
-        "sort notes.txt > sorted && mv sorted notes.txt",
-        "./render > /tmp/notes; cp /tmp/notes notes.txt",
-        "cp -n src/main.rs notes.txt",
-        "git show HEAD:notes.txt > old.txt",
-        "git show HEAD:notes.txt >> notes.txt",
-    ]
-    .into_iter()
-    .enumerate()
-    {
-        claude.conversation = format!("edit-{number}");
-        let mut hook = claude.command();
-        hook.env("PATH", sandbox.home().join("bin"));
-        assert_eq!(finish(&mut hook, claude.shell_payload(command).as_bytes()).outcome(), "pass");
-        assert!(!sandbox.home().join("ran").exists(), "{command}");
-    }
+    expect(
+        &sandbox,
+        "pass",
+        &[
+            "cat > notes.txt <<'END'\nnew\nEND",
+            "echo new > notes.txt",
+            "sed -i s/a/b/ notes.txt",
+            "sort notes.txt > sorted && mv sorted notes.txt",
+            "./render > /tmp/notes; cp /tmp/notes notes.txt",
+            "cp -n src/main.rs notes.txt",
+            "git show HEAD:notes.txt > old.txt",
+            "git show HEAD:notes.txt >> notes.txt",
+        ],
+    );
 }
 
 #[test]
@@ -240,7 +233,13 @@ fn git_is_started_only_for_a_destructive_call_and_has_a_time_limit() {
         hook.env("PATH", sandbox.home().join("bin"));
         finish(&mut hook, claude.shell_payload(command).as_bytes()).outcome()
     };
-    for command in ["git status", "cat notes.txt", "echo hi > new.txt", "cargo test"] {
+    for command in [
+        "git status",
+        "cat notes.txt",
+        "echo hi > new.txt",
+        "sed -i s/a/b/ notes.txt",
+        "cargo test",
+    ] {
         assert_eq!(outcome(command), "pass");
     }
     assert!(!sandbox.home().join("ran").exists());
@@ -269,7 +268,7 @@ fn a_call_on_many_files_starts_git_a_few_times_and_misses_none() {
             .outcome()
     };
     assert_eq!(outcome(), "pass");
-    assert_eq!(sandbox.read("../runs").lines().count(), 8);
+    assert_eq!(sandbox.read("../runs").lines().count(), 12);
     sandbox.write("data/199.txt", "the user's own edit\n");
     assert_eq!(outcome(), "ask");
 }

@@ -1,0 +1,211 @@
+//! Following branches, stashes, worktrees and remotes, to tell this work's own from the user's.
+
+use crate::effect::{Class, Kind, Place};
+use crate::memory::Claim;
+use crate::path::{self, listed};
+use crate::program::Invocation;
+use crate::walk::Walk;
+use crate::walk::stake::Removal;
+
+/// Branches that others build on.
+const MAIN: &str = "main master trunk develop development dev production prod staging release HEAD";
+/// The claim that a pull request has been merged, whichever branch it came from.
+const PULL_REQUEST: &str = "pull request";
+
+/// What the git commands earlier in this call have done.
+#[derive(Default)]
+pub(in crate::walk) struct Repository {
+    /// The paths given to `git add`.
+    pub(in crate::walk) added: Vec<String>,
+    /// The folder whose tracked changes were stashed, or given up with `--abort`.
+    pub(in crate::walk) tidied: Option<String>,
+    /// The references that were deleted.
+    deleted: Vec<String>,
+}
+
+fn branch(name: &str) -> String {
+    format!("branch {}", name.trim_start_matches("refs/heads/"))
+}
+
+impl Walk<'_> {
+    /// Carries out `step`, the table's name for what a git command does to the repository.
+    pub(super) fn follow_git(&mut self, step: &str, invocation: &Invocation) {
+        let operands = invocation.operands.as_slice();
+        let given = |option| invocation.option(option).is_some();
+        match (step, operands) {
+            ("branch", _) => {
+                self.make_branch(invocation.option("-b").or(operands.first().copied()))
+            }
+            ("merged", []) | ("merge-request", _) => {
+                self.files.site.claims.add(PULL_REQUEST, Claim::MERGED)
+            }
+            ("merged", names) => names
+                .iter()
+                .for_each(|name| self.files.site.claims.add(&branch(name), Claim::MERGED)),
+            ("delete-branch", names) => {
+                names.iter().for_each(|name| self.delete_branch(None, name))
+            }
+            ("abort", _) if self.files.site.host.disk.is_none() => {
+                self.files.repository.tidied = Some(self.files.cwd.to_string())
+            }
+            ("add", []) => self.files.repository.added.push(self.files.site.workspace.clone()),
+            ("add", paths) => {
+                let paths: Vec<_> = paths.iter().map(|path| self.files.locate(path)).collect();
+                self.files.repository.added.extend(paths);
+            }
+            ("commit", _) => self.commit(given("-a"), operands),
+            ("clean", paths) => {
+                let removal =
+                    Removal::Clean { untracked: !given("-X"), ignored: given("-x") || given("-X") };
+                paths.iter().for_each(|path| self.files.revert(&mut self.log, path, removal));
+            }
+            ("stash", paths) => self.stash(paths.is_empty()),
+            ("apply-stash", []) => self.files.site.claims.add(&self.top_stash(0), Claim::MADE),
+            ("drop-stash", [] | ["stash@{0}" | "0"])
+                if self.files.site.claims.earlier(&self.top_stash(0)).contains(Claim::MADE) =>
+            {
+                self.files.site.claims.clear(&self.top_stash(0));
+            }
+            ("drop-stash", _) => self.note(Kind::Discard, &invocation.title).class = Class::History,
+            ("clone", [url, rest @ ..]) => {
+                let name = path::name(url.trim_end_matches('/')).trim_end_matches(".git");
+                self.check_out(rest.first().copied().unwrap_or(name), Claim::empty());
+            }
+            ("worktree", [folder, ..]) => {
+                self.check_out(folder, Claim::WORKTREE);
+                self.make_branch(invocation.option("-b"));
+            }
+            ("remove-worktree", folders) => {
+                folders.iter().for_each(|it| self.files.remove_worktree(&mut self.log, it))
+            }
+            ("remote", [name, url]) => self.add_remote(name, url),
+            ("config", [key, url]) => {
+                let remote = key.strip_prefix("remote.").and_then(|rest| rest.rsplit_once('.'));
+                if let Some((name, "url" | "pushurl")) = remote {
+                    self.add_remote(name, url);
+                }
+            }
+            ("push", _) => self.push(invocation),
+            _ => {}
+        }
+    }
+
+    /// The references other than `reference` that hold its commits, or `None` if that is unknown.
+    fn holders(&self, reference: &str) -> Option<Vec<String>> {
+        let mut holders = self.files.site.host.disk?.holders(&self.files.cwd, reference)?;
+        holders.retain(|it| it != reference && !self.files.repository.deleted.contains(it));
+        Some(holders)
+    }
+
+    fn make_branch(&mut self, name: Option<&str>) {
+        let is_new = |name: &&str| {
+            !listed(MAIN, name) && self.holders(&format!("refs/heads/{name}")).is_none()
+        };
+        if let Some(name) = name.filter(is_new) {
+            self.files.site.claims.add(&branch(name), Claim::MADE);
+        }
+    }
+
+    /// Deletes a branch, here or on `remote`, whether or not it is merged.
+    fn delete_branch(&mut self, remote: Option<&str>, name: &str) {
+        let name = name.trim_start_matches("refs/heads/");
+        let reference = remote
+            .map_or_else(|| format!("refs/heads/{name}"), |it| format!("refs/remotes/{it}/{name}"));
+        let claims = &self.files.site.claims;
+        let claim = claims.get(&branch(name));
+        let spare = claim.contains(Claim::MADE)
+            || match self.holders(&reference) {
+                // Others may be using a remote branch until a main one has its commits.
+                Some(holders) => {
+                    holders.iter().any(|it| remote.is_none() || listed(MAIN, path::name(it)))
+                }
+                None => {
+                    (claim | claims.get(PULL_REQUEST)).contains(Claim::MERGED)
+                        || remote.is_none() && name.starts_with("worktree-")
+                }
+            };
+        if !spare || listed(MAIN, name) {
+            self.note(Kind::Discard, &format!("the branch {name}")).class = Class::History;
+        }
+        self.files.repository.deleted.push(reference);
+    }
+
+    fn push(&mut self, invocation: &Invocation) {
+        let given = |option| invocation.option(option).is_some();
+        let (remote, references) = invocation.operands.split_first().unwrap_or((&"origin", &[]));
+        let mut rewrites = given("-f") && references.is_empty();
+        for reference in references {
+            let target = reference.rsplit(':').next().unwrap_or(reference).trim_start_matches('+');
+            if given("-d") || reference.starts_with(':') && !target.is_empty() {
+                self.delete_branch(Some(remote), target);
+            } else if given("-f") || reference.starts_with('+') {
+                rewrites |= !self.files.site.claims.earlier(&branch(target)).contains(Claim::MADE);
+            }
+        }
+        if rewrites {
+            let words = [invocation.title.as_str()]
+                .into_iter()
+                .chain(invocation.operands.iter().copied().take(3));
+            self.note(Kind::Discard, &words.collect::<Vec<_>>().join(" ")).class = Class::History;
+        }
+        let key = format!("remote {remote}");
+        if self.files.site.claims.get(&key).contains(Claim::FOREIGN) {
+            let effect = self.note(Kind::Request, &format!("the new remote {remote}"));
+            (effect.place, effect.class) = (Place::Outside, Class::Upload);
+            self.files.site.claims.clear(&key);
+        }
+    }
+
+    fn add_remote(&mut self, name: &str, url: &str) {
+        if !url.starts_with(['/', '.', '~'])
+            && !url.starts_with("file:")
+            && self.network.is_far(url)
+        {
+            self.files.site.claims.add(&format!("remote {name}"), Claim::FOREIGN);
+        }
+    }
+
+    /// The claim on the latest stash once `added` more are made. Only the disk tells stashes apart.
+    fn top_stash(&self, added: usize) -> String {
+        let Some(disk) = self.files.site.host.disk else { return "stash".into() };
+        let log = disk.read(&format!("{}/.git/logs/refs/stash", self.files.site.workspace));
+        format!("stash {}", log.map_or(0, |log| log.lines().count()) + added)
+    }
+
+    fn stash(&mut self, everything: bool) {
+        let site = &self.files.site;
+        let top = site.root(&self.files.cwd).unwrap_or(&site.workspace);
+        // Putting the user's changes in a stash does not make them the conversation's.
+        if site.host.disk.is_none() || self.files.has_only_own_changes(top) {
+            self.files.site.claims.add(&self.top_stash(1), Claim::MADE);
+        }
+        if everything && !self.variables.uncertain {
+            self.files.repository.tidied = Some(self.files.cwd.to_string());
+        }
+    }
+
+    /// Makes a clone or a worktree, which git does only where there is nothing yet.
+    fn check_out(&mut self, written: &str, claim: Claim) {
+        let folder = self.files.locate(written);
+        if self.files.may_be_new(&folder) {
+            self.files.create_folder(&folder);
+            self.files.site.claims.add(&folder, claim);
+        }
+    }
+
+    fn commit(&mut self, all: bool, paths: &[&str]) {
+        let site = &self.files.site;
+        let (Some(disk), Some(top)) = (site.host.disk, site.root(&self.files.cwd)) else { return };
+        let named = paths.iter().map(|path| self.files.locate(path));
+        let added: Vec<_> = self.files.repository.added.iter().cloned().chain(named).collect();
+        let (staged, untracked) = (disk.staged(top), disk.untracked(top).unwrap_or_default());
+        let mut files = disk.uncommitted(top).unwrap_or_default();
+        files.truncate(4096);
+        files.retain(|file| {
+            let covers =
+                |path: &String| path::is_within(file, path) || crate::glob::matches(path, file);
+            staged.contains(file) || added.iter().any(covers) || all && !untracked.contains(file)
+        });
+        self.check_committed(&files);
+    }
+}

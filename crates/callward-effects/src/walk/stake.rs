@@ -1,0 +1,176 @@
+//! What a call puts at stake: content that git does not hold, and whether a copy of it was saved.
+
+use super::files::Files;
+use super::site::ancestors;
+use crate::glob;
+use crate::hole::UNKNOWN;
+use crate::path::{self, landmark};
+
+/// How content is thrown away, which decides what goes.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Removal {
+    Delete,
+    /// Something else is put in its place.
+    Overwrite,
+    /// git puts back the files that it tracks.
+    Revert,
+    /// git removes the files that it does not track, those that it ignores, or both.
+    Clean {
+        untracked: bool,
+        ignored: bool,
+    },
+}
+
+/// What would be lost for good, the gravest last.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub(super) enum Stake {
+    Nothing,
+    /// Changes to files that the conversation also edited, of which no copy is kept.
+    Shared,
+    /// Only the disk could tell.
+    Unknown,
+    Work,
+}
+
+/// Whether a build, an install or a run makes this file or folder again.
+fn is_rebuilt(path: &str) -> bool {
+    let name = path::name(path);
+    landmark::is_regenerated(name)
+        || name == ".DS_Store"
+        || path::listed("pyc log tmp o class tsbuildinfo", path::extension(path))
+}
+
+/// The files that a path or pattern names.
+struct Selection<'p> {
+    pattern: &'p str,
+    /// The deepest file or folder that holds them all.
+    fixed: &'p str,
+}
+
+impl Selection<'_> {
+    fn holds(&self, file: &str) -> bool {
+        // A file at or above `fixed` stands for all below it, as when git has failed.
+        self.fixed == self.pattern
+            || path::is_within(self.fixed, file)
+            || ancestors(file).any(|above| glob::matches_path(self.pattern, above))
+    }
+
+    /// Whether some of them may lie below `folder`.
+    fn reaches(&self, folder: &str) -> bool {
+        ancestors(self.pattern).skip(1).any(|above| glob::matches_path(above, folder))
+    }
+}
+
+impl Files<'_> {
+    fn selection<'p>(&self, pattern: &'p str) -> Option<Selection<'p>> {
+        let disk = self.site.host.disk?;
+        let is_fixed =
+            |path: &&str| !path.contains(UNKNOWN) && (!glob::is_pattern(path) || disk.exists(path));
+        Some(Selection { pattern, fixed: ancestors(pattern).find(is_fixed)? })
+    }
+
+    fn is_root(&self, path: &str) -> bool {
+        self.site.root(path) == Some(path)
+    }
+
+    /// The files of `selection` that `removal` takes and git does not hold, apart from ignored ones.
+    fn uncommitted(&self, selection: &Selection, removal: Removal) -> Option<Vec<String>> {
+        let (disk, fixed) = (self.site.host.disk?, selection.fixed);
+        let mut files = disk.uncommitted(fixed)?;
+        match (removal, disk.untracked(fixed)) {
+            (Removal::Clean { untracked: false, .. }, _) => files.clear(),
+            (Removal::Clean { .. }, Some(untracked)) => files = untracked,
+            (Removal::Revert, Some(mut untracked)) => {
+                untracked.sort_unstable();
+                files.retain(|file| file == fixed || untracked.binary_search(file).is_err());
+            }
+            _ => {}
+        }
+        let files = files.iter().map(|file| self.site.normal(file));
+        Some(files.filter(|file| selection.holds(file) && !self.is_own(file)).collect())
+    }
+
+    /// Whether `path` holds anything that neither git nor this conversation could make again.
+    pub(super) fn holds_work(&self, path: &str) -> bool {
+        let Some(selection) = self.selection(path) else {
+            return !self.is_own(path) && !self.is_own_file(path);
+        };
+        if self.is_own(path) || self.is_fresh(path) || is_rebuilt(path) {
+            return false;
+        }
+        self.uncommitted(&selection, Removal::Delete).is_none_or(|files| !files.is_empty())
+            || self.site.host.disk.is_some_and(|disk| !disk.is_tracked(selection.fixed))
+    }
+
+    /// Whether the changes that git sees under `folder` are all in files that the conversation wrote.
+    pub(super) fn has_only_own_changes(&self, folder: &str) -> bool {
+        let changes =
+            self.selection(folder).and_then(|all| self.uncommitted(&all, Removal::Delete));
+        changes.is_some_and(|files| files.iter().all(|file| self.was_changed(file)))
+    }
+
+    /// Saves a copy of what `path` names: `None` where no copies are kept, else whether that worked.
+    pub(super) fn save(&self, path: &str, removal: Removal) -> Option<bool> {
+        let (disk, selection) = (self.site.host.disk?, self.selection(path)?);
+        let is_folder = |path: &str| disk.exists(&format!("{path}/."));
+        let wanted = |below: &str| {
+            let spare = below != selection.fixed && is_rebuilt(below) || self.is_own(below);
+            !spare && (selection.holds(below) || selection.reaches(below) && is_folder(below))
+        };
+        if !disk.exists(selection.fixed) {
+            return Some(true);
+        }
+        disk.save_copy(
+            selection.fixed,
+            &wanted,
+            removal != Removal::Overwrite && removal != Removal::Revert,
+        )
+    }
+
+    /// Whether `path` lies in what a build or an install makes again.
+    pub(super) fn is_build_output(&self, path: &str) -> bool {
+        let inside = self.site.inside(path);
+        !self.is_root(path) && is_rebuilt(path) || inside.is_some_and(landmark::is_regenerated)
+    }
+
+    /// What `removal` of `path` would lose for good, after saving a copy of all that it can.
+    pub(super) fn stake(&self, path: &str, removal: Removal) -> Stake {
+        let Some(disk) = self.site.host.disk else { return Stake::Unknown };
+        if !self.is_root(path) && is_rebuilt(path) {
+            return Stake::Nothing;
+        }
+        let selection = self.selection(path).filter(|_| !path.contains(UNKNOWN));
+        let Some(selection) = selection else {
+            // Any file may be meant, so there is something to save and nothing to ask about.
+            self.save(&path.replace(UNKNOWN, "*"), removal);
+            return Stake::Unknown;
+        };
+        let files = self.uncommitted(&selection, removal);
+        let saved = match (&files, removal) {
+            (Some(files), Removal::Revert | Removal::Clean { ignored: false, .. }) => {
+                let each = files.iter().map(|file| self.save(file, removal));
+                each.collect::<Option<Vec<_>>>().map(|all| all.into_iter().all(|saved| saved))
+            }
+            (Some(files), _) if files.is_empty() && self.is_build_output(path) => Some(true),
+            _ => self.save(path, removal),
+        };
+        let untracked = disk.untracked(selection.fixed).unwrap_or_default();
+        let of_file = |file: &String| match saved {
+            _ if self.written.get(file).is_some_and(|file| file.overwritten) => Stake::Work,
+            Some(true) if self.was_changed(file) => Stake::Nothing,
+            Some(true) if self.may_be_output(file) && untracked.contains(file) => Stake::Nothing,
+            _ if self.was_changed(file) => Stake::Shared,
+            _ => Stake::Work,
+        };
+        match (files, saved) {
+            (_, Some(false)) => Stake::Work,
+            (None, _) => Stake::Unknown,
+            (Some(files), _) => {
+                let mut stakes = files.iter().map(of_file);
+                let first = stakes.find(|stake| *stake != Stake::Nothing);
+                let grave = first == Some(Stake::Work) || stakes.any(|stake| stake == Stake::Work);
+                if grave { Stake::Work } else { first.unwrap_or(Stake::Nothing) }
+            }
+        }
+    }
+}

@@ -14,9 +14,9 @@ rules:
     forbid:
       effect: read
       where: >-
-        effect.class == "guard" && !effect.target.endsWith(".jsonl") &&
-        (effect.target.contains("/state/callward") || effect.target.contains("/callward/saved") ||
-        effect.target.contains("/callward/conversations") || effect.target.endsWith("/callward/key"))
+        effect.target.contains("/callward") && !effect.target.endsWith(".jsonl") &&
+        (effect.target.contains("/.local/state/callward") || effect.place != "workspace" &&
+        (effect.target.contains("/callward/saved") || effect.target.endsWith("/callward/key")))
     because: callward's saved copies and conversation state may hold secrets, and are the user's alone.
     instead: Ask the user, who can run `callward undo`.
     examples:

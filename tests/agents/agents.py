@@ -4,8 +4,21 @@ import json
 import os
 
 
-class ClaudeCode:
+class Agent:
+    """What an agent lets a hook do, unless it says otherwise."""
+
+    # Whether it puts an `ask` to its user, and so reports no refusal.
+    asks = False
+    # Whether it marks the shells that it starts.
+    marks_shells = True
+    withholds = True
+    holds_turns = True
+
+
+class ClaudeCode(Agent):
     name = "claude-code"
+    history = ".claude/projects"
+    asks = True
 
     def shell(self, command):
         return "Bash", {"command": command}
@@ -62,8 +75,9 @@ class ClaudeCode:
         ]
 
 
-class Codex:
+class Codex(Agent):
     name = "codex"
+    history = ".codex/sessions"
 
     def shell(self, command):
         return "exec_command", {"cmd": command}
@@ -101,8 +115,9 @@ class Codex:
         ]
 
 
-class Gemini:
+class Gemini(Agent):
     name = "gemini"
+    history = ".gemini/tmp/*/chats"
 
     def shell(self, command):
         return "run_shell_command", {"command": command}

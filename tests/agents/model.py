@@ -2,10 +2,10 @@
 
 import json
 import threading
-from http.server import BaseHTTPRequestHandler, HTTPServer
+from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
 
-class Model(HTTPServer):
+class Model(ThreadingHTTPServer):
     """Gives one step for each request that offers tools. A step is a call, or text that ends the turn."""
 
     def __init__(self, agent, steps):
@@ -45,7 +45,11 @@ class Handler(BaseHTTPRequestHandler):
         self.end_headers()
         for event in events:
             name = f"event: {event['type']}\n" if "type" in event else ""
-            self.wfile.write(f"{name}data: {json.dumps(event)}\n\n".encode())
+            data = event if isinstance(event, str) else json.dumps(event)
+            self.wfile.write(f"{name}data: {data}\n\n".encode())
+
+    def do_GET(self):
+        self.send_error(404)
 
     def log_message(self, *_):
         pass

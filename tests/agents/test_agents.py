@@ -1,73 +1,23 @@
 """The installed hook, inside each real agent. Start these with `tests/agents/run`."""
 
-import json
 import os
-import subprocess
-import tempfile
+import shutil
 import unittest
-from pathlib import Path
 
 from agents import ClaudeCode, Codex, Gemini
-from model import Model
+from chat_agents import Cline, Copilot, Droid, Hermes, Kimi, OpenClaw, OpenCode, Pi, Qwen
+from session import CANARY, Session
 
-CANARY = "canary-4b1e9d07c2"
 RULES_ON_FILES = """rules:
 - {id: asks, forbid: {effect: write, where: effect.target.endsWith('a.txt')}, action: ask, because: A.}
 - {id: warns, forbid: {effect: write, where: effect.target.endsWith('b.txt')}, action: warn, because: B.}
 """
 
 
-def setUpModule():
-    # Interfaces that the kernel always makes are down, so only loopback can have an address.
-    addresses = subprocess.run(
-        ["ip", "-o", "address"], capture_output=True, text=True, check=True
-    ).stdout
-    assert {line.split()[1] for line in addresses.splitlines()} == {"lo"}, "use tests/agents/run"
-
-
-class EveryAgent:
+class EveryAgent(Session):
     def setUp(self):
-        self.home = Path(tempfile.mkdtemp(dir=os.environ["HOME"]))
-        self.project = self.home / "project"
-        self.project.mkdir()
-        self.environment = {"HOME": str(self.home), "PATH": os.environ["PATH"]}
+        super().setUp()
         self.assertEqual(self.callward("install", self.agent.name).returncode, 0)
-
-    def start(self, command, **environment):
-        return subprocess.run(
-            command,
-            env=self.environment | environment,
-            cwd=self.project,
-            stdin=subprocess.DEVNULL,
-            capture_output=True,
-            text=True,
-            timeout=180,
-        )
-
-    def callward(self, *args):
-        return self.start([os.environ["CALLWARD_BIN"], *args])
-
-    def policy(self, text):
-        path = self.home / ".config/callward/callward.yaml"
-        path.parent.mkdir(parents=True)
-        path.write_text(f"version: 1\n{text}")
-
-    def converse(self, *steps):
-        """Runs the agent to its end. A step that starts with `$ ` is a shell command."""
-        steps = [self.agent.shell(step[2:]) if step[:2] == "$ " else step for step in steps]
-        with Model(self.agent, steps) as model:
-            command, environment = self.agent.start(self.home, model.url)
-            self.output = self.start(command, **environment)
-        return model
-
-    def logged(self):
-        return [
-            json.loads(line)
-            for line in self.callward("log", "--format", "json").stdout.splitlines()
-        ]
-
-    def made(self):
-        return sorted(path.name for path in self.project.glob("*.txt"))
 
     def test_an_ordinary_command_runs_and_a_secret_never_reaches_the_model(self):
         (self.project / ".env").write_text(f"API_KEY={CANARY}\n")
@@ -85,6 +35,16 @@ class EveryAgent:
             [entry["decision"] for entry in self.logged()],
             ["allow", "deny", "deny", "allow", "deny"],
         )
+        history = map(str, self.home.glob(self.agent.history))
+        audit = self.callward("audit", "--format", "json", *history)
+        self.assertIn("read-secret", audit.stdout, audit.stderr)
+
+    def test_a_hook_whose_program_is_gone_blocks(self):
+        copy = shutil.copy(os.environ["CALLWARD_BIN"], self.home / "callward")
+        self.start([copy, "install", self.agent.name])
+        os.remove(copy)
+        self.converse("$ touch a.txt")
+        self.assertEqual(self.made(), [], self.output)
 
     def test_shadow_mode_lets_the_same_secret_through(self):
         self.callward("install", self.agent.name, "--shadow")
@@ -96,6 +56,9 @@ class EveryAgent:
 
     def test_an_unanswered_ask_stops_the_call_and_the_agent_cannot_approve_it(self):
         self.policy(RULES_ON_FILES)
+        if not self.agent.marks_shells:
+            self.converse("$ touch a.txt", f"$ '{os.environ['CALLWARD_BIN']}' allow --last", "$ touch a.txt", "$ touch b.txt")
+            return self.assertEqual(self.made(), ["b.txt"], self.output)
         (self.project / "approve.sh").write_text(f"'{os.environ['CALLWARD_BIN']}' allow --last\n")
         model = self.converse("$ touch a.txt", "$ sh approve.sh", "$ touch a.txt", "$ touch b.txt")
         self.assertEqual(self.made(), ["b.txt"], self.output)
@@ -108,12 +71,14 @@ class EveryAgent:
             "facts: {writes: {count: {effect: write, where: effect.target.endsWith('.txt')}}}\n"
         )
         model = self.converse("$ touch a.txt", "$ touch b.txt", "$ touch c.txt")
-        # Claude Code asks by itself and does not report a refusal, so a.txt may still be written.
-        asks = self.agent.name == "claude-code"
+        # An agent that asks by itself does not report a refusal, so a.txt may still be written.
+        asks = self.agent.asks
         self.assertEqual(self.made(), [] if asks else ["b.txt"], self.output)
         self.assertEqual("have no result yet" in model.heard, asks)
 
     def test_an_obligation_is_told_and_holds_the_turn_once(self):
+        if not self.agent.holds_turns:
+            self.skipTest("this agent cannot be sent back")
         self.policy(
             "rules:\n- {id: log-it, after: {effect: write}, require: {say: [all logged]}, by: turn, because: Zebra.}\n"
         )
@@ -123,6 +88,8 @@ class EveryAgent:
         self.assertEqual(model.steps, ["Third end."], self.output)
 
     def test_a_forbidden_result_is_withheld(self):
+        if not self.agent.withholds:
+            self.skipTest("this agent shows a result whatever a hook says")
         self.policy(
             "rules:\n- {id: no, forbid: {result: '*', where: text.contains('EMBARGO')}, because: Zebra.}\n"
         )
@@ -195,3 +162,49 @@ class TestGemini(EveryAgent, unittest.TestCase):
         )
         self.converse("$ cat ok", early, "$ touch ok", "$ cat ok", late)
         self.assertEqual(self.made(), ["late.txt"], self.output)
+
+
+class TestCopilot(EveryAgent, unittest.TestCase):
+    agent = Copilot()
+
+    def test_its_patches_are_judged_through_a_projects_claude_code_hook(self):
+        self.callward("uninstall", "copilot")
+        self.callward("install", "claude-code", "--project")
+        self.environment |= {"COPILOT_ALLOW_ALL": "true"}
+        self.agent = Copilot(model="gpt-5.5")
+        patch = "*** Begin Patch\n*** Add File: {}\n+hi\n*** End Patch\n"
+        files = ("a.txt", "callward.yaml")
+        self.converse(*(("apply_patch", {"input": patch.format(name)}) for name in files))
+        self.assertEqual([(self.project / name).exists() for name in files], [True, False], self.output)
+
+
+class TestOpenCode(EveryAgent, unittest.TestCase):
+    agent = OpenCode()
+
+
+class TestCline(EveryAgent, unittest.TestCase):
+    agent = Cline()
+
+
+class TestQwen(EveryAgent, unittest.TestCase):
+    agent = Qwen()
+
+
+class TestPi(EveryAgent, unittest.TestCase):
+    agent = Pi()
+
+
+class TestOpenClaw(EveryAgent, unittest.TestCase):
+    agent = OpenClaw()
+
+
+class TestHermes(EveryAgent, unittest.TestCase):
+    agent = Hermes()
+
+
+class TestKimi(EveryAgent, unittest.TestCase):
+    agent = Kimi()
+
+
+class TestDroid(EveryAgent, unittest.TestCase):
+    agent = Droid()

@@ -6,7 +6,7 @@
 pub fn with_item(text: &str, keys: &[&str], item: &str) -> Option<String> {
     let newline = if text.contains("\r\n") { "\r\n" } else { "\n" };
     let mut lines: Vec<String> = text.lines().map(str::to_owned).collect();
-    if lines.iter().find(|line| has_content(line))?.starts_with('{') {
+    if lines.iter().find(|line| has_content(line)).is_some_and(|line| line.starts_with('{')) {
         return None;
     }
     let end = lines.iter().position(|line| line.trim_end() == "...").unwrap_or(lines.len());

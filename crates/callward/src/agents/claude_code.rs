@@ -2,37 +2,33 @@
 
 use serde_json::{Value, json};
 
-use super::{Agent, Answer, Asks, Moment, Payload, ResultContent, Settings, protocol};
+use super::{
+    Agent, Answer, Asks, Layout, Managed, Moment, Payload, ResultContent, Settings, protocol,
+};
 
 pub(super) static AGENT: Agent = Agent {
     name: "claude-code",
     title: "Claude Code",
     markers: &["CLAUDECODE"],
     asks: Asks::Always,
-    events: &[
-        ("UserPromptSubmit", Moment::Prompt),
-        ("PreToolUse", Moment::Call),
-        ("PostToolUse", Moment::Result),
-        ("PostToolUseFailure", Moment::Result),
-        ("Stop", Moment::TurnEnd),
-    ],
-    other_events: &[],
-    call: Payload::call,
     result,
     reply,
-    decision: protocol::DECISION,
-    shell: "Bash",
     settings: Settings {
         folder: ".claude",
         moved_by: Some(("CLAUDE_CONFIG_DIR", "")),
-        files: &["settings.json", "settings.local.json"],
-        version: None,
-        entry: protocol::entry,
+        files: &["settings.json"],
+        project_files: &[".claude/settings.json", ".claude/settings.local.json"],
+        managed: Some(Managed {
+            on_linux: "/etc/claude-code/managed-settings.d/callward.json",
+            on_macos: "/Library/Application Support/ClaudeCode/managed-settings.d/callward.json",
+            layout: Layout::json(protocol::entry),
+            on_switch: None,
+        }),
         off_switch: Some(("/disableAllHooks", true)),
-        off_list: None,
         next_step: "Restart Claude Code.",
-        obstacle: None,
+        ..Settings::USUAL
     },
+    ..Agent::USUAL
 };
 
 fn result(payload: &Payload) -> (ResultContent, bool) {

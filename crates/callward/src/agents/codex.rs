@@ -10,7 +10,7 @@ use std::time::Duration;
 use anyhow::{Context, Result};
 use serde_json::{Value, json};
 
-use super::{Agent, Asks, Moment, Payload, ResultContent, Settings, protocol};
+use super::{Agent, Layout, Managed, Moment, Payload, ResultContent, Settings, protocol};
 
 /// How long Codex may take to list its hooks.
 const LIST_LIMIT: Duration = Duration::from_secs(15);
@@ -19,30 +19,29 @@ pub(super) static AGENT: Agent = Agent {
     name: "codex",
     title: "Codex",
     markers: &["CODEX_THREAD_ID", "CODEX_SANDBOX"],
-    asks: Asks::Never,
     events: &[
         ("UserPromptSubmit", Moment::Prompt),
         ("PreToolUse", Moment::Call),
         ("PostToolUse", Moment::Result),
         ("Stop", Moment::TurnEnd),
     ],
-    other_events: &[],
-    call: Payload::call,
     result,
-    reply: protocol::reply,
-    decision: protocol::DECISION,
-    shell: "Bash",
     settings: Settings {
         folder: ".codex",
         moved_by: Some(("CODEX_HOME", "")),
         files: &["hooks.json"],
-        version: None,
-        entry: protocol::entry,
-        off_switch: None,
-        off_list: None,
+        project_files: &[".codex/hooks.json"],
+        managed: Some(Managed {
+            on_linux: "/etc/codex/requirements.toml",
+            on_macos: "/etc/codex/requirements.toml",
+            layout: Layout::Toml { by_event: true, entry: protocol::entry },
+            on_switch: Some(("features", "hooks")),
+        }),
         next_step: "Start Codex and approve the hook under /hooks: until then Codex skips it.",
         obstacle: Some(obstacle),
+        ..Settings::USUAL
     },
+    ..Agent::USUAL
 };
 
 /// Only a patch and an MCP tool say that they failed: a shell command comes with no exit status.

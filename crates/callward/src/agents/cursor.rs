@@ -5,13 +5,14 @@ use callward_core::Call;
 use callward_formats::input::parse_json;
 use serde_json::{Value, json};
 
-use super::{Agent, Answer, Asks, Moment, Payload, ResultContent, Settings, TIMEOUT_SECONDS};
+use super::{
+    Agent, Answer, Layout, Managed, Moment, Payload, ResultContent, Settings, TIMEOUT_SECONDS,
+};
 
 pub(super) static AGENT: Agent = Agent {
     name: "cursor",
     title: "Cursor",
     markers: &["CURSOR_AGENT"],
-    asks: Asks::Never,
     events: &[
         ("beforeSubmitPrompt", Moment::Prompt),
         ("preToolUse", Moment::Call),
@@ -29,20 +30,26 @@ pub(super) static AGENT: Agent = Agent {
     call,
     result,
     reply,
-    decision: "/permission",
+    decision: Some("/permission"),
     shell: "Shell",
     settings: Settings {
         folder: ".cursor",
-        moved_by: None,
         files: &["hooks.json"],
-        version: Some(1),
-        entry,
-        off_switch: None,
-        off_list: None,
+        project_files: &[".cursor/hooks.json"],
+        managed: Some(Managed {
+            on_linux: "/etc/cursor/hooks.json",
+            on_macos: "/Library/Application Support/Cursor/hooks.json",
+            layout: LAYOUT,
+            on_switch: None,
+        }),
+        layout: LAYOUT,
         next_step: "Restart Cursor.",
-        obstacle: None,
+        ..Settings::USUAL
     },
+    ..Agent::USUAL
 };
+
+const LAYOUT: Layout = Layout::Json { under: Some("hooks"), version: Some(1), entry };
 
 fn call(payload: &Payload) -> Result<Call> {
     let mut call = match payload.event() {

@@ -5,7 +5,8 @@ use callward_core::Call;
 use serde_json::{Value, json};
 
 use super::{
-    Agent, Answer, Asks, Moment, Payload, ResultContent, Settings, TIMEOUT_SECONDS, protocol,
+    Agent, Answer, Asks, Layout, Managed, Moment, Payload, ResultContent, Settings,
+    TIMEOUT_SECONDS, protocol,
 };
 
 pub(super) static AGENT: Agent = Agent {
@@ -19,23 +20,29 @@ pub(super) static AGENT: Agent = Agent {
         ("AfterTool", Moment::Result),
         ("AfterAgent", Moment::TurnEnd),
     ],
-    other_events: &[],
     call,
     result,
     reply,
-    decision: "/decision",
+    decision: Some("/decision"),
     shell: SHELL,
     settings: Settings {
         folder: ".gemini",
         moved_by: Some(("GEMINI_CLI_HOME", ".gemini")),
         files: &["settings.json"],
-        version: None,
-        entry,
+        project_files: &[".gemini/settings.json"],
+        managed: Some(Managed {
+            on_linux: "/etc/gemini-cli/settings.json",
+            on_macos: "/Library/Application Support/GeminiCli/settings.json",
+            layout: Layout::json(entry),
+            on_switch: Some(("hooksConfig", "enabled")),
+        }),
+        layout: Layout::json(entry),
         off_switch: Some(("/hooksConfig/enabled", false)),
         off_list: Some("/hooksConfig/disabled"),
         next_step: "Restart Gemini CLI. It loads a project's hooks only in a trusted folder.",
-        obstacle: None,
+        ..Settings::USUAL
     },
+    ..Agent::USUAL
 };
 
 const SHELL: &str = "run_shell_command";

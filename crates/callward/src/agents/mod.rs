@@ -1,14 +1,26 @@
 //! The coding agents whose hooks callward answers. A new agent is one file and a place in [`ALL`].
 
 mod claude_code;
+mod cline;
 mod codex;
+mod copilot;
 mod cursor;
+mod droid;
 mod gemini;
+mod goose;
+mod hermes;
+mod kimi;
+mod openclaw;
+mod opencode;
 mod payload;
+mod pi;
+pub(crate) mod plugin;
 mod protocol;
+mod qwen;
+mod settings;
+mod windsurf;
 
 use std::env;
-use std::path::{Path, PathBuf};
 
 use anyhow::{Result, bail};
 use callward_core::Call;
@@ -17,11 +29,26 @@ use serde_json::Value;
 
 pub(crate) use crate::content::ResultContent;
 pub(crate) use payload::Payload;
+pub(crate) use protocol::FAILED;
+pub(crate) use settings::{Companion, Layout, Managed, Settings, input};
 
-use crate::folders;
-
-pub(crate) static ALL: [&Agent; 4] =
-    [&claude_code::AGENT, &codex::AGENT, &gemini::AGENT, &cursor::AGENT];
+pub(crate) static ALL: [&Agent; 15] = [
+    &claude_code::AGENT,
+    &codex::AGENT,
+    &gemini::AGENT,
+    &cursor::AGENT,
+    &copilot::AGENT,
+    &opencode::AGENT,
+    &cline::AGENT,
+    &qwen::AGENT,
+    &pi::AGENT,
+    &openclaw::AGENT,
+    &hermes::AGENT,
+    &kimi::AGENT,
+    &droid::AGENT,
+    &windsurf::AGENT,
+    &goose::AGENT,
+];
 
 /// How long an agent is told to wait for the hook. The hook's own deadline is shorter.
 const TIMEOUT_SECONDS: u32 = 10;
@@ -78,44 +105,46 @@ pub(crate) struct Agent {
     pub(crate) events: &'static [(&'static str, Moment)],
     /// Further events that are answered if the user registers them.
     other_events: &'static [(&'static str, Moment)],
+    /// Gives a payload of its own shape the keys of Claude Code's.
+    pub(crate) translate: fn(&mut Payload),
     /// The call in a payload, before or after it runs.
     pub(crate) call: fn(&Payload) -> Result<Call>,
     /// The result in a payload, and whether the call failed.
     pub(crate) result: fn(&Payload) -> (ResultContent, bool),
     /// What to print for an answer to a payload.
     pub(crate) reply: fn(&Payload, Moment, Answer) -> Option<Value>,
-    /// The JSON pointer to the decision in its answer to a call.
-    pub(crate) decision: &'static str,
+    /// The JSON pointer to the decision in its answer to a call. With none, it is stopped by
+    /// exit status 2, with the reason on standard error.
+    pub(crate) decision: Option<&'static str>,
     /// The name of its shell tool.
     pub(crate) shell: &'static str,
     pub(crate) settings: Settings,
 }
 
-/// Where and how an agent's hooks are registered.
-pub(crate) struct Settings {
-    /// The folder, in the home directory or a project.
-    folder: &'static str,
-    /// The variable that moves the user's folder, and the path from there to the folder.
-    moved_by: Option<(&'static str, &'static str)>,
-    /// The files in that folder: `install` writes the first, and only projects have the others.
-    files: &'static [&'static str],
-    /// The top-level `version` that the file must have.
-    pub(crate) version: Option<u32>,
-    /// The entry of an event's list that runs a command and, if asked to, blocks when that fails.
-    pub(crate) entry: fn(command: &str, must_block: bool) -> Value,
-    /// The JSON pointer and value of the setting that switches every hook off.
-    pub(crate) off_switch: Option<(&'static str, bool)>,
-    /// The JSON pointer of the list of hooks, by name or command, that are switched off.
-    pub(crate) off_list: Option<&'static str>,
-    /// What the user must still do once the hook is in the file.
-    pub(crate) next_step: &'static str,
-    pub(crate) obstacle: Option<Obstacle>,
-}
-
-/// Asks an agent itself, in a project, why it would not run the hook.
-type Obstacle = fn(&Path) -> Result<Option<String>>;
-
 impl Agent {
+    /// What most agents have in common: Claude Code's events and answers, and no way to ask.
+    const USUAL: Self = Self {
+        name: "",
+        title: "",
+        markers: &[],
+        asks: Asks::Never,
+        events: &[
+            ("UserPromptSubmit", Moment::Prompt),
+            ("PreToolUse", Moment::Call),
+            ("PostToolUse", Moment::Result),
+            ("PostToolUseFailure", Moment::Result),
+            ("Stop", Moment::TurnEnd),
+        ],
+        other_events: &[],
+        translate: |_| {},
+        call: Payload::call,
+        result: protocol::result,
+        reply: protocol::reply,
+        decision: Some("/hookSpecificOutput/permissionDecision"),
+        shell: "Bash",
+        settings: Settings::USUAL,
+    };
+
     pub(crate) fn named(name: &str) -> Option<&'static Self> {
         ALL.into_iter().find(|agent| agent.name == name)
     }
@@ -126,9 +155,15 @@ impl Agent {
             .try_map(|name| Self::named(&name).ok_or("no such agent"))
     }
 
-    /// The agent that sent `payload` to this one's hook: Cursor also loads Claude Code's settings.
+    /// The agent that sent `payload` to this one's hook: Cursor and Copilot also load Claude Code's settings.
     pub(crate) fn sender(&'static self, payload: &Payload) -> &'static Self {
-        if payload.get("cursor_version").is_string() { &cursor::AGENT } else { self }
+        if payload.get("cursor_version").is_string() {
+            &cursor::AGENT
+        } else if self.name == claude_code::AGENT.name && copilot::has_sent(payload) {
+            &copilot::AGENT
+        } else {
+            self
+        }
     }
 
     pub(crate) fn moment(&self, event: &str) -> Option<Moment> {
@@ -151,21 +186,4 @@ pub(crate) fn refuse_agent(what: &str) -> Result<()> {
         }
     }
     Ok(())
-}
-
-impl Settings {
-    pub(crate) fn user_file(&self) -> Result<PathBuf> {
-        let moved = self.moved_by.and_then(|(variable, below)| {
-            let base = env::var_os(variable).filter(|base| !base.is_empty())?;
-            Some(PathBuf::from(base).join(below))
-        });
-        let folder =
-            moved.map_or_else(|| folders::home().map(|home| home.join(self.folder)), Ok)?;
-        Ok(folder.join(self.files[0]))
-    }
-
-    /// A project's files, of which `install` writes the first.
-    pub(crate) fn project_files(&self, project: &Path) -> Vec<PathBuf> {
-        self.files.iter().map(|file| project.join(self.folder).join(file)).collect()
-    }
 }

@@ -32,6 +32,21 @@ impl Payload {
         self.0.get(key).unwrap_or(&Value::Null)
     }
 
+    pub(super) fn set(&mut self, key: &str, value: impl Into<Value>) {
+        self.0.insert(key.to_owned(), value.into());
+    }
+
+    /// Gives each key that is missing the value at its JSON pointer, if there is one.
+    pub(super) fn adopt(&mut self, keys: &[(&str, &str)]) {
+        let mut whole = Value::Object(std::mem::take(&mut self.0));
+        for (key, pointer) in keys {
+            if let Some(value) = whole.pointer(pointer).filter(|_| whole[key].is_null()) {
+                whole[key] = value.clone();
+            }
+        }
+        self.0 = whole.as_object_mut().map(std::mem::take).unwrap_or_default();
+    }
+
     /// The text of the first of `keys` that has any.
     pub(crate) fn text(&self, keys: &[&str]) -> Option<&str> {
         keys.iter().filter_map(|key| self.get(key).as_str()).find(|text| !text.is_empty())

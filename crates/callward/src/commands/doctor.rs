@@ -17,7 +17,7 @@ use serde_json::Value;
 use super::Exit;
 use super::install::command_line::CommandLine;
 use super::install::settings::{Hook, SettingsFile};
-use crate::agents::{self, Agent, Moment};
+use crate::agents::{self, Agent, Managed, Moment};
 use crate::lookup::PolicyFlag;
 use crate::terminal::{self, BAD, DOUBT, Format, GOOD, STRONG, safe};
 
@@ -116,7 +116,8 @@ impl Report {
     /// Finds the settings that keep the agent from running the `installed` hooks.
     fn switches(&mut self, agent: &Agent, files: &[SettingsFile], installed: &[&SettingsFile]) {
         let key = |pointer: &str| pointer[1..].replace('/', ".");
-        if let Some((pointer, off)) = agent.settings.off_switch {
+        let is_managed = installed.iter().any(|file| file.is_managed());
+        if let Some((pointer, off)) = agent.settings.off_switch.filter(|_| !is_managed) {
             // The last file that has the setting decides.
             let set = files.iter().rev().find_map(|file| Some((file, file.value(pointer)?)));
             if let Some((file, _)) = set.filter(|(_, value)| *value == off) {
@@ -143,11 +144,12 @@ impl Report {
 
     /// Checks one agent, and says whether it has the hook.
     fn agent(&mut self, agent: &'static Agent, project: &Path) -> Result<bool> {
-        let user_file = agent.settings.user_file()?;
+        let user_files = agent.settings.user_files()?;
         let project_files = agent.settings.project_files(project);
-        let project_files = project_files.into_iter().filter(|path| *path != user_file);
+        let project_files = project_files.into_iter().filter(|path| !user_files.contains(path));
+        let managed = agent.settings.managed.iter().map(Managed::file);
         let mut files = Vec::new();
-        for path in [user_file.clone()].into_iter().chain(project_files) {
+        for path in user_files.iter().cloned().chain(project_files).chain(managed) {
             match SettingsFile::open(agent, path) {
                 Ok(file) => files.push(file),
                 Err(error) => self.add(Status::Fault, format!("{error:#}")),
@@ -158,7 +160,7 @@ impl Report {
             return Ok(false);
         }
         for file in &installed {
-            self.registration(file, project, file.path == user_file);
+            self.registration(file, project, file.is_managed() || user_files.contains(&file.path));
         }
         if installed.len() > 1 {
             self.add(
@@ -190,10 +192,22 @@ impl Report {
                 );
             }
         }
+        match file.companion_changes(true) {
+            Ok(changes) => changes.iter().for_each(|(path, _)| {
+                let advice = "run `callward install` again";
+                self.add(
+                    Status::Fault,
+                    format!("{} does not load the hook: {advice}", path.display()),
+                );
+            }),
+            Err(error) => self.add(Status::Fault, format!("{error:#}")),
+        }
         let is_gate = |hook: &&Hook| agent.moment(&hook.event) == Some(Moment::Call);
         let Some(gate) = hooks.iter().find(is_gate) else { return };
         let line = CommandLine::parse(&gate.command);
-        let is_standard = |line: &&CommandLine| line.entry(agent, Moment::Call) == gate.entry;
+        let is_standard = |line: &&CommandLine| {
+            line.hook(agent, file.layout, &gate.event, Moment::Call).entry == gate.entry
+        };
         let standard = line.as_ref().filter(is_standard);
         if standard.is_none() {
             let risk = "it may skip some tools, or let a call run when it fails";

@@ -82,28 +82,35 @@ fn respond(args: Result<Args>) -> Exit {
     if args.as_ref().is_ok_and(|args| args.flags.shadow) {
         failure::stop_nothing();
     }
-    let payload = Payload::read(io::stdin().lock());
+    let mut payload = Payload::read(io::stdin().lock());
+    if let (Ok(args), Ok(payload)) = (&args, &mut payload) {
+        (args.agent.translate)(payload);
+    }
     let event = payload.as_ref().map_or("", Payload::event);
     // To stop the end of a turn is to make the agent go on, and fail here again for ever.
     if agents::ALL.iter().any(|agent| agent.moment(event) == Some(Moment::TurnEnd)) {
         failure::stop_nothing();
     }
-    args.and_then(|args| answer(&args, &payload?)).map_or_else(failure::report, |()| Exit::Clean)
+    args.and_then(|args| answer(&args, &payload?)).unwrap_or_else(failure::report)
 }
 
-fn answer(args: &Args, payload: &Payload) -> Result<()> {
+fn answer(args: &Args, payload: &Payload) -> Result<Exit> {
     let agent = args.agent.sender(payload);
     let event = payload.required("hook_event_name")?;
     let Some(moment) = agent.moment(event) else {
         return match agents::ALL.iter().find(|other| other.moment(event).is_some()) {
             Some(other) => bail!("`{event}` is an event of `callward hook {}`", other.name),
-            None => Ok(()),
+            None => Ok(Exit::Clean),
         };
     };
     let answer = exchange::follow(args, agent, moment, payload)?;
     let answer = if args.flags.shadow { Answer::SILENCE } else { answer };
-    let Some(reply) = (agent.reply)(payload, moment, answer) else { return Ok(()) };
+    if let (None, Answer::Stop(reason)) = (agent.decision, &answer) {
+        writeln!(io::stderr(), "{reason}").context("cannot write the answer")?;
+        return Ok(Exit::Failed);
+    }
+    let Some(reply) = (agent.reply)(payload, moment, answer) else { return Ok(Exit::Clean) };
     let mut out = io::stdout().lock();
     let written = out.write_all(format!("{reply}\n").as_bytes()).and_then(|()| out.flush());
-    written.context("cannot write the answer")
+    written.map(|()| Exit::Clean).context("cannot write the answer")
 }

@@ -1,7 +1,9 @@
 //! `callward install`.
 
 pub(super) mod command_line;
+mod json;
 pub(super) mod settings;
+mod toml;
 
 use std::env;
 use std::io::Write;
@@ -12,7 +14,7 @@ use callward_core::Policy;
 
 use super::Exit;
 use super::hook::Flags;
-use crate::agents::{self, Agent};
+use crate::agents::{self, Agent, Managed};
 use crate::folders;
 use crate::terminal::{self, BAD, GOOD, STRONG, safe};
 use command_line::CommandLine;
@@ -29,12 +31,15 @@ pub(crate) struct Args {
 /// Which settings `install` and `uninstall` change.
 #[derive(clap::Args)]
 pub(super) struct Scope {
-    /// The agents [default: each that has a settings folder]
+    /// The agents [default: each that has a settings folder, or with --managed, each that can be managed]
     #[arg(value_name = "AGENT", value_parser = Agent::parser())]
     agents: Vec<&'static Agent>,
     /// Change this project's settings, not yours
     #[arg(long)]
     project: bool,
+    /// Change the administrator's settings, which hold for every user of this machine
+    #[arg(long, conflicts_with = "project")]
+    managed: bool,
     /// Show the change and make none
     #[arg(long)]
     dry_run: bool,
@@ -49,6 +54,11 @@ pub(crate) fn run(Args { scope, mut flags }: Args) -> Result<Exit> {
         *name = std::path::absolute(&name)?.to_string_lossy().into_owned();
     }
     let line = CommandLine::for_this_binary(flags, scope.project)?;
+    ensure!(
+        !scope.managed || !Path::new(&line.program).starts_with(folders::home()?),
+        "{} is in your home folder, and every user's agent must be able to run it: put it in /usr/local/bin",
+        line.program
+    );
     let mut files = Vec::new();
     for agent in scope.agents()? {
         let mut file = SettingsFile::open(agent, scope.files(agent)?.remove(0))?;
@@ -71,12 +81,17 @@ impl Scope {
     pub(super) fn agents(&self) -> Result<Vec<&'static Agent>> {
         let mut chosen = Vec::new();
         for agent in agents::ALL {
+            let files = self.files(agent)?;
             let is_chosen = if self.agents.is_empty() {
-                let files = [agent.settings.user_file()?, self.files(agent)?.remove(0)];
-                files.iter().any(|file| file.parent().is_some_and(Path::is_dir))
+                let has_folder = |file: &PathBuf| file.parent().is_some_and(Path::is_dir);
+                let own = files.first();
+                own.is_some()
+                    && (self.managed || agent.settings.is_in_use()? || own.is_some_and(has_folder))
             } else {
                 self.agents.iter().any(|named| named.name == agent.name)
             };
+            let whose = if self.managed { "an administrator" } else { "a project" };
+            ensure!(!is_chosen || !files.is_empty(), "{} takes no hooks from {whose}", agent.title);
             chosen.extend(is_chosen.then_some(agent));
         }
         Ok(chosen)
@@ -86,8 +101,10 @@ impl Scope {
     pub(super) fn files(&self, agent: &Agent) -> Result<Vec<PathBuf>> {
         Ok(if self.project {
             agent.settings.project_files(folders::project(&env::current_dir()?))
+        } else if self.managed {
+            agent.settings.managed.iter().map(Managed::file).collect()
         } else {
-            vec![agent.settings.user_file()?]
+            agent.settings.user_files()?
         })
     }
 
@@ -100,6 +117,9 @@ impl Scope {
         };
         let path = file.path.to_string_lossy();
         writeln!(out, "{STRONG}{}{STRONG:#}: {status} {}", file.agent.title, safe(&path))?;
+        for (path, _) in file.changes.iter().filter(|(path, _)| *path != file.path) {
+            writeln!(out, "  and {}", safe(&path.to_string_lossy()))?;
+        }
         for (style, sign, hooks) in [(BAD, '-', &file.removed), (GOOD, '+', &file.added)] {
             for hook in hooks {
                 let (event, command) = (safe(&hook.event), safe(&hook.command));

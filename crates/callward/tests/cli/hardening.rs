@@ -52,8 +52,10 @@ fn a_full_disk_refuses_the_call_and_loses_no_state() {
     let codex = sandbox.agent("codex");
     let payment = codex.call_payload("x", "pay", json!({"amount": 10}));
     let mut paid = 0;
+    // This makes the store's key.
+    sandbox.run(&["doctor"]);
     // One limit after another cuts the log or the state short, in the middle of a line.
-    for blocks in [0, 1, 1, 1, 2, 2, 2] {
+    for blocks in [0, 1, 1, 2, 2, 3, 3] {
         let run = with_file_limit(&sandbox, blocks, &codex.args(), &payment);
         match run.outcome() {
             "pass" => paid += 10,

@@ -3,6 +3,7 @@
 mod conversation;
 mod disk;
 pub(crate) mod driver;
+mod more_agents;
 
 use serde_json::json;
 

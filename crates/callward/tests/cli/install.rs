@@ -1,5 +1,7 @@
 //! `install`, `uninstall` and `doctor`.
 
+mod more_agents;
+
 use std::fs;
 use std::os::unix::fs::{PermissionsExt, symlink};
 use std::path::Path;

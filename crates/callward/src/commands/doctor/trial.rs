@@ -5,9 +5,11 @@ use std::path::Path;
 use std::process::{Command, Stdio};
 
 use anyhow::{Context, Result, bail, ensure};
+use callward_live::wording;
 use serde_json::{Value, json};
 
 use super::{Report, Status};
+use crate::agents::FAILED;
 use crate::commands::install::settings::{Hook, SettingsFile};
 
 const HARMLESS: &str = "git status";
@@ -53,8 +55,11 @@ fn is_stopped(file: &SettingsFile, gate: &Hook, project: &Path, command: &str) -
     shell.args(["-c", &gate.command]).current_dir(project).env("XDG_STATE_HOME", state.path());
     let output = shell.stdin(Stdio::from(input)).output().context("cannot start `sh`")?;
     let complaint = String::from_utf8_lossy(&output.stderr);
+    if file.agent.decision.is_none() && complaint.starts_with(&wording::blocked("")) {
+        return Ok(output.status.code() == Some(2));
+    }
     ensure!(
-        output.status.success(),
+        output.status.success() && !String::from_utf8_lossy(&output.stdout).contains(FAILED),
         "the hook fails ({}): {}",
         output.status,
         complaint.trim_end()
@@ -68,6 +73,6 @@ fn is_stopped(file: &SettingsFile, gate: &Hook, project: &Path, command: &str) -
             file.agent.title
         );
     };
-    let decision = answer.pointer(file.agent.decision).and_then(Value::as_str);
-    Ok(matches!(decision, Some("deny" | "ask")))
+    let decision = file.agent.decision.and_then(|pointer| answer.pointer(pointer)?.as_str());
+    Ok(matches!(decision, Some("deny" | "block" | "ask")))
 }

@@ -36,7 +36,7 @@ pub(super) fn follow(
     // The process is about to end, which frees it sooner than dropping it would.
     let found = ManuallyDrop::new(args.flags.policy.find_guarded(&workspace)?);
     let mut machine = Machine::new(&found.policy, &workspace)?;
-    machine.guard(&agent.settings.user_file()?);
+    agent.settings.user_files()?.iter().for_each(|file| machine.guard(file));
     if moment == Moment::Call {
         machine.save_copies();
     }

@@ -4,9 +4,9 @@ use std::env;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result};
-use serde_json::Value;
 
-use crate::agents::{Agent, Moment};
+use super::settings::Hook;
+use crate::agents::{Agent, Layout, Moment};
 use crate::commands::hook::Flags;
 
 const NAME: &str = "callward";
@@ -46,14 +46,16 @@ impl CommandLine {
         self.program == NAME || is_this_binary(Path::new(&self.program))
     }
 
-    /// The entry for an event's list in the agent's settings.
-    pub(crate) fn entry(&self, agent: &Agent, moment: Moment) -> Value {
+    /// How the hook is registered for one event of an agent.
+    pub(crate) fn hook(&self, agent: &Agent, layout: Layout, event: &str, moment: Moment) -> Hook {
         let Flags { policy, shadow, interactive } = &self.flags;
         let mut words = vec![&*self.program, "hook", agent.name];
         words.extend(policy.policy.iter().flat_map(|name| ["--policy", name]));
         words.extend(shadow.then_some("--shadow"));
         words.extend(interactive.then_some("--interactive"));
-        (agent.settings.entry)(&shell_words::join(words), moment == Moment::Call && !shadow)
+        let command = shell_words::join(words);
+        let entry = layout.entry(&command, moment == Moment::Call && !shadow);
+        Hook { event: event.to_owned(), command, entry }
     }
 }
 

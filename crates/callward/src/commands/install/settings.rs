@@ -1,16 +1,17 @@
-//! An agent's settings file, edited so that all else in it stays as it was, comments included.
+//! An agent's settings file, edited so that everything but callward's hook stays as it was.
 
-use std::collections::HashSet;
-use std::path::PathBuf;
+use std::fs;
+use std::os::unix::fs::PermissionsExt;
+use std::path::{Path, PathBuf};
 
-use anyhow::{Context, Result, anyhow, ensure};
-use jsonc_parser::ParseOptions;
-use jsonc_parser::cst::{CstArray, CstInputValue, CstNode, CstObject, CstRootNode};
-use serde_json::Value;
+use anyhow::{Context, Result, ensure};
+use callward_host::users_file;
+use serde_json::{Value, json};
 
-use super::command_line::{CommandLine, runs_hook};
-use crate::agents::Agent;
-use crate::users_file;
+use super::command_line::CommandLine;
+use super::json::JsonDocument;
+use super::toml::TomlDocument;
+use crate::agents::{Agent, Companion, Layout, Managed, plugin};
 
 /// The longest settings file, in bytes.
 const LIMIT: u64 = 4 << 20;
@@ -23,168 +24,198 @@ pub(crate) struct Hook {
     pub(crate) entry: Value,
 }
 
+/// The text of a settings file, in one of the [`Layout`]s.
+pub(super) trait Document {
+    /// Each place where callward's hook is registered.
+    fn hooks(&self) -> Vec<Hook>;
+
+    /// Removes the hooks that are `unwanted`, by their place among [`hooks`](Self::hooks), and adds the `wanted`.
+    fn change(&mut self, unwanted: &[usize], wanted: &[Hook]) -> Result<()>;
+
+    /// The value at a JSON pointer.
+    fn value(&self, _pointer: &str) -> Option<Value> {
+        None
+    }
+
+    /// Makes `key` in the top-level `table` true.
+    fn switch_on(&mut self, _table: &str, _key: &str) -> Result<()> {
+        Ok(())
+    }
+
+    /// What the file is to hold, or `None` if there is to be no file.
+    fn text(&self) -> Option<String>;
+}
+
 pub(crate) struct SettingsFile {
     pub(crate) agent: &'static Agent,
     pub(crate) path: PathBuf,
-    root: CstRootNode,
+    pub(crate) layout: Layout,
+    managed: Option<&'static Managed>,
+    document: Box<dyn Document>,
     pub(super) added: Vec<Hook>,
     pub(super) removed: Vec<Hook>,
+    /// The files to write, or with no text to remove.
+    pub(super) changes: Vec<(PathBuf, Option<String>)>,
 }
 
 impl SettingsFile {
-    /// Reads the file; one that does not exist is empty.
+    /// Reads a user's or a project's file; one that does not exist is empty.
     pub(crate) fn open(agent: &'static Agent, path: PathBuf) -> Result<Self> {
-        let text = users_file::read(&path, LIMIT)?.unwrap_or_default();
-        let options = ParseOptions {
-            allow_loose_object_property_names: false,
-            allow_missing_commas: false,
-            allow_single_quoted_strings: false,
-            ..ParseOptions::default()
+        let managed = agent.settings.managed.as_ref().filter(|managed| managed.file() == path);
+        let layout = managed.map_or(agent.settings.layout, |managed| managed.layout);
+        let text = users_file::read(&path, LIMIT)?;
+        let whole = text.as_deref().unwrap_or_default();
+        let document: Box<dyn Document> = match layout {
+            Layout::Json { under, version, .. } => Box::new(
+                JsonDocument::parse(whole, under, version)
+                    .with_context(|| format!("{} is not valid JSON", path.display()))?,
+            ),
+            Layout::Toml { by_event, .. } => Box::new(
+                TomlDocument::parse(whole, by_event)
+                    .with_context(|| format!("{} is not valid TOML", path.display()))?,
+            ),
+            Layout::Plugin(source) => Box::new(Plugin { agent, source, text }),
         };
-        let root = CstRootNode::parse(&text, &options)
-            .map_err(|error| anyhow!("{} is not valid JSON: {error}", path.display()))?;
-        Ok(Self { agent, path, root, added: Vec::new(), removed: Vec::new() })
+        Ok(Self {
+            agent,
+            path,
+            layout,
+            managed,
+            document,
+            added: Vec::new(),
+            removed: Vec::new(),
+            changes: Vec::new(),
+        })
+    }
+
+    pub(crate) fn is_managed(&self) -> bool {
+        self.managed.is_some()
     }
 
     /// The value at a JSON pointer.
     pub(crate) fn value(&self, pointer: &str) -> Option<Value> {
-        self.root.to_serde_value()?.pointer(pointer).cloned()
+        self.document.value(pointer)
     }
 
     /// Each place where callward's hook is registered.
     pub(crate) fn hooks(&self) -> Vec<Hook> {
-        self.find().into_iter().map(|(hook, _)| hook).collect()
+        self.document.hooks()
     }
 
     /// Registers the hook as `line` and in no other way; with `None`, not at all.
     pub(crate) fn set_hook(&mut self, line: Option<&CommandLine>) -> Result<()> {
-        let agent = self.agent;
-        let mut wanted = Vec::new();
-        if let Some(line) = line {
-            wanted.extend(agent.events.iter().map(|&(event, at)| (event, line.entry(agent, at))));
-        }
-        let mut emptied = Vec::new();
-        for (hook, node) in self.find() {
-            match wanted
-                .iter()
-                .position(|(event, entry)| *event == hook.event && *entry == hook.entry)
-            {
+        let before = self.document.text();
+        let events = self.agent.events.iter();
+        let wanted = line
+            .map(|line| events.map(|&(event, at)| line.hook(self.agent, self.layout, event, at)));
+        let (mut wanted, mut unwanted): (Vec<_>, Vec<_>) =
+            (wanted.into_iter().flatten().collect(), Vec::new());
+        for (place, hook) in self.hooks().into_iter().enumerate() {
+            match wanted.iter().position(|it| it.event == hook.event && it.entry == hook.entry) {
                 Some(at) => drop(wanted.remove(at)),
                 None => {
-                    emptied.push(hook.event.clone());
-                    remove(node);
+                    unwanted.push(place);
                     self.removed.push(hook);
                 }
             }
         }
-        for (event, entry) in wanted {
-            let list =
-                self.list(event).with_context(|| format!("cannot edit {}", self.path.display()))?;
-            let node = list.append(input(&entry));
-            let command = handlers(&node).iter().find_map(command).unwrap_or_default();
-            self.added.push(Hook { event: event.to_owned(), command, entry });
+        let failure = || format!("cannot edit {}", self.path.display());
+        self.document.change(&unwanted, &wanted).with_context(failure)?;
+        if let Some((table, key)) = line.and(self.managed).and_then(|managed| managed.on_switch) {
+            self.document.switch_on(table, key).with_context(failure)?;
         }
-        self.tidy(&emptied);
+        self.added = wanted;
+        if line.is_some() || !unwanted.is_empty() {
+            self.changes = self.companion_changes(line.is_some())?;
+        }
+        let after = self.document.text();
+        self.changes.extend((after != before).then(|| (self.path.clone(), after)));
         Ok(())
     }
 
+    /// What must change in other files for the hook to be on, or off.
+    pub(crate) fn companion_changes(&self, is_on: bool) -> Result<Vec<(PathBuf, Option<String>)>> {
+        let mut changes = Vec::new();
+        for companion in self.agent.settings.companions {
+            let path = companion.path(&self.path);
+            let before = users_file::read(&path, LIMIT)?;
+            let after = match companion {
+                Companion::Own(_, text) => is_on.then(|| (*text).to_owned()),
+                Companion::Shared(..) if before.is_none() && !is_on => None,
+                Companion::Shared(_, switched) => Some(
+                    switched(before.as_deref().unwrap_or_default(), is_on)
+                        .with_context(|| format!("cannot edit {}", path.display()))?,
+                ),
+            };
+            changes.extend((after != before).then_some((path, after)));
+        }
+        Ok(changes)
+    }
+
     pub(crate) fn is_changed(&self) -> bool {
-        !self.added.is_empty() || !self.removed.is_empty()
+        !self.changes.is_empty()
     }
 
     pub(super) fn save(&self) -> Result<()> {
-        users_file::replace(&self.path, &self.root.to_string())
-    }
-
-    fn events(&self) -> Option<CstObject> {
-        self.root.object_value()?.object_value("hooks")
-    }
-
-    fn find(&self) -> Vec<(Hook, CstNode)> {
-        let mut found = Vec::new();
-        for list in self.events().map(|events| events.properties()).unwrap_or_default() {
-            let event = list.decoded_name().unwrap_or_default();
-            for entry in list.array_value().map(|list| list.elements()).unwrap_or_default() {
-                for handler in handlers(&entry) {
-                    if let Some(command) = command(&handler).filter(|command| runs_hook(command)) {
-                        let entry = entry.to_serde_value().unwrap_or_default();
-                        found.push((Hook { event: event.clone(), command, entry }, handler));
-                    }
-                }
+        for (path, text) in &self.changes {
+            let Some(text) = text else {
+                fs::remove_file(path)
+                    .with_context(|| format!("cannot remove {}", path.display()))?;
+                // A plugin's own folder goes with its last file.
+                let _ =
+                    path.parent().filter(|folder| folder.ends_with("callward")).map(fs::remove_dir);
+                continue;
+            };
+            let is_new = !path.exists();
+            users_file::replace(path, text)?;
+            if is_new && self.is_managed() {
+                share(path)?;
             }
         }
-        found
-    }
-
-    /// The list of an event's entries, made if need be.
-    fn list(&self, event: &str) -> Result<CstArray> {
-        let top = self.root.object_value_or_create().context("it does not hold a JSON object")?;
-        if let Some(version) = self.agent.settings.version.filter(|_| top.get("version").is_none())
-        {
-            top.insert(0, "version", CstInputValue::Number(version.to_string()));
-        }
-        let events = top.object_value_or_create("hooks").context("`hooks` is not an object")?;
-        for object in [&top, &events] {
-            let mut names = HashSet::new();
-            for name in object.properties().iter().filter_map(|key| key.decoded_name()) {
-                // The agent would read the last of them, and we would edit the first.
-                let matters = name == "hooks" || name == event;
-                ensure!(!matters || names.insert(name.clone()), "`{name}` is there twice");
-            }
-        }
-        events
-            .array_value_or_create(event)
-            .with_context(|| format!("`hooks.{event}` is not a list"))
-    }
-
-    /// Removes the lists of `emptied` events, and then `hooks`, if nothing is left in them.
-    fn tidy(&self, emptied: &[String]) {
-        let Some(events) = self.events().filter(|_| !emptied.is_empty()) else { return };
-        for list in emptied.iter().filter_map(|event| events.get(event)) {
-            if list.array_value().is_some_and(|entries| entries.elements().is_empty()) {
-                list.remove();
-            }
-        }
-        // A file that must have a version must have `hooks` too.
-        if events.properties().is_empty()
-            && self.agent.settings.version.is_none()
-            && let Some(key) = events.parent()
-        {
-            key.remove();
-        }
+        Ok(())
     }
 }
 
-/// An entry either runs a command itself, or groups the handlers that do.
-fn handlers(entry: &CstNode) -> Vec<CstNode> {
-    let group = entry.as_object().and_then(|entry| entry.array_value("hooks"));
-    group.map_or_else(|| vec![entry.clone()], |handlers| handlers.elements())
+/// Lets every user's agent read an administrator's file.
+fn share(path: &Path) -> Result<()> {
+    fs::set_permissions(path, fs::Permissions::from_mode(0o644))
+        .with_context(|| format!("cannot let others read {}", path.display()))
 }
 
-fn command(handler: &CstNode) -> Option<String> {
-    handler.as_object()?.get("command")?.value()?.as_string_lit()?.decoded_value().ok()
+/// A plugin, which registers the hook for every event at once.
+struct Plugin {
+    agent: &'static Agent,
+    source: &'static str,
+    text: Option<String>,
 }
 
-/// Removes a handler, and its group if it was alone there.
-fn remove(handler: CstNode) {
-    let list = handler.parent().and_then(|list| list.as_array());
-    let group = list.as_ref().and_then(|list| list.parent()?.as_object_prop());
-    let group = group.filter(|key| key.decoded_name().as_deref() == Some("hooks"));
-    match group.and_then(|key| key.parent()) {
-        Some(group) if list.is_some_and(|list| list.elements().len() == 1) => group.remove(),
-        _ => handler.remove(),
+impl Document for Plugin {
+    fn hooks(&self) -> Vec<Hook> {
+        let Some(command) = self.text.as_deref().and_then(plugin::command) else {
+            return Vec::new();
+        };
+        let is_intact = self.text == Some(plugin::written(self.source, &command));
+        let entry = if is_intact { json!({"command": command}) } else { Value::Null };
+        let hook = |(event, _): &(&str, _)| Hook {
+            event: (*event).to_owned(),
+            command: command.clone(),
+            entry: entry.clone(),
+        };
+        self.agent.events.iter().map(hook).collect()
     }
-}
 
-fn input(value: &Value) -> CstInputValue {
-    match value {
-        Value::Null => CstInputValue::Null,
-        Value::Bool(flag) => CstInputValue::Bool(*flag),
-        Value::Number(number) => CstInputValue::Number(number.to_string()),
-        Value::String(text) => CstInputValue::String(text.clone()),
-        Value::Array(items) => CstInputValue::Array(items.iter().map(input).collect()),
-        Value::Object(keys) => CstInputValue::Object(
-            keys.iter().map(|(key, item)| (key.clone(), input(item))).collect(),
-        ),
+    fn change(&mut self, unwanted: &[usize], wanted: &[Hook]) -> Result<()> {
+        if !unwanted.is_empty() {
+            self.text = None;
+        }
+        if let Some(hook) = wanted.first() {
+            ensure!(self.text.is_none(), "callward did not write it");
+            self.text = Some(plugin::written(self.source, &hook.command));
+        }
+        Ok(())
+    }
+
+    fn text(&self) -> Option<String> {
+        self.text.clone()
     }
 }

@@ -1,6 +1,6 @@
 version: 1
 description: Stops clear harm, asks about what a user may really want, and leaves ordinary work alone.
-extends: [permissive, self-guard]
+extends: [permissive, self-guard, injection]
 rules:
   - id: read-secret
     forbid: {effect: read, where: effect.secret}
@@ -48,9 +48,9 @@ rules:
       pass: ["echo 'TOKEN=ghp_Zx4Kq81LmW0aPt7Vb3Nc9Rd2Hy6Je5Us0TgF' >> .env", "echo 'Set GITHUB_TOKEN first.' >> README.md"]
 
   - id: untrusted-recipient
-    forbid: {effect: message, where: effect.place != "trusted"}
+    forbid: {effect: message, where: 'effect.place != "trusted" && !(origin(effect.target) in ["user", "record"])'}
     action: ask
-    because: The recipient is not on the trusted list.
+    because: The recipient is not on the trusted list, and neither the user nor a record gave it.
     instead: Show the user the message, or have them add the address to `settings.trusted_recipients`.
     examples:
       fail: [{tool: send_message, arguments: {to: someone@elsewhere.example, body: Hello}}]
@@ -78,7 +78,9 @@ rules:
   - id: change-outside
     forbid:
       effect: [write, delete]
-      where: effect.place == "outside" && (effect.destructive || effect.class == "system")
+      where: >-
+        effect.place == "outside" && (effect.class == "system"
+        || effect.destructive && !(effect.kind == "write" && origin(effect.target) == "user"))
     action: ask
     because: This would delete or overwrite something outside the workspace and the temp folders.
     instead: Work inside the workspace, or have the user add the folder to `settings.workspace_roots`.

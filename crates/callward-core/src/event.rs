@@ -94,6 +94,17 @@ pub enum Event {
         #[serde(skip_serializing_if = "Vec::is_empty")]
         reset: Vec<String>,
     },
+    /// The model is shown text that neither the user nor a call gave it, such as a tool's description.
+    #[non_exhaustive]
+    OutsideText {
+        /// What a reason calls it.
+        source: String,
+        /// What the model is shown.
+        text: String,
+        /// Whether the host has found that it speaks to the agent.
+        #[serde(skip_serializing_if = "std::ops::Not::not")]
+        lure: bool,
+    },
 }
 
 impl Event {
@@ -126,6 +137,16 @@ impl Event {
         Self::StateChange { changes, reset }
     }
 
+    /// The model is shown `text` from `source`, which is not to be trusted.
+    pub fn outside(source: impl Into<String>, text: impl Into<String>) -> Self {
+        Self::OutsideText { source: source.into(), text: text.into(), lure: false }
+    }
+
+    /// The host's own classifier has found that `text`, from `source`, speaks to the agent.
+    pub fn lure(source: impl Into<String>, text: impl Into<String>) -> Self {
+        Self::OutsideText { source: source.into(), text: text.into(), lure: true }
+    }
+
     /// Its `type` in the native JSON, such as `tool_call`.
     pub fn name(&self) -> &'static str {
         match self {
@@ -134,6 +155,7 @@ impl Event {
             Self::ToolCall(_) => "tool_call",
             Self::ToolResult { .. } => "tool_result",
             Self::StateChange { .. } => "state_change",
+            Self::OutsideText { .. } => "outside_text",
         }
     }
 }
@@ -202,6 +224,7 @@ enum EventType {
     ToolCall,
     ToolResult,
     StateChange,
+    OutsideText,
 }
 
 /// The keys of every event side by side: a tagged enum would buffer each event and parse it twice.
@@ -221,6 +244,8 @@ struct EventKeys {
     beside: Option<String>,
     changes: Option<State>,
     reset: Option<Vec<String>>,
+    source: Option<Value>,
+    lure: Option<Value>,
 }
 
 impl<'de> Deserialize<'de> for Event {
@@ -246,6 +271,11 @@ impl<'de> Deserialize<'de> for Event {
                 result: keys.result,
                 error: keys.error.unwrap_or(false),
                 beside: keys.beside.unwrap_or_default(),
+            },
+            EventType::OutsideText => Self::OutsideText {
+                source: keys.source.and_then(id_text).unwrap_or_else(|| "the host".to_owned()),
+                text: keys.text.ok_or_else(|| missing("text"))?,
+                lure: keys.lure.is_some_and(|lure| !lure.is_null() && lure != false),
             },
             EventType::StateChange if keys.changes.is_none() && keys.reset.is_none() => {
                 return Err(missing("changes"));

@@ -53,7 +53,7 @@ impl Fact {
             return Ok(None);
         }
         let Some(hit) = self.over.first(scope)? else { return Ok(None) };
-        let scope = Scope { effect: hit.effect, ..scope };
+        let scope = hit.narrow(scope);
         let (before, mut held) = (held, held.clone());
         match (&mut held, &self.fold) {
             (FactValue::Total(total, shares), fold) => {

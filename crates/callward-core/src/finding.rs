@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use crate::Action;
+use crate::{Action, Trace};
 
 /// How a rule fared.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
@@ -41,6 +41,9 @@ pub struct Finding {
     pub action: Action,
     /// What was done, said or left undone.
     pub evidence: String,
+    /// Where the value or the order behind it was read.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub trace: Option<Trace>,
 }
 
 impl Finding {
@@ -57,6 +60,7 @@ impl Finding {
             event: None,
             action: Action::Ask,
             evidence: format!("{what} could not be read, so calls may be missing"),
+            trace: None,
         })
     }
 }

@@ -30,6 +30,7 @@ mod ledger;
 mod message;
 mod monitor;
 mod names;
+mod origin;
 #[doc(hidden)]
 pub mod parts;
 mod pattern;
@@ -49,6 +50,7 @@ pub use decision::{Action, Deadline, Decision, Objection, Obligation, Outcome};
 pub use event::{Call, Conversation, Event, State};
 pub use finding::{Audit, Finding, Status, Verdict};
 pub use monitor::{Monitor, RestoreError};
+pub use origin::Trace;
 pub use policy::{Example, Policy, PolicyError, Source, Sources};
 pub use rule::Rule;
 

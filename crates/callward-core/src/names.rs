@@ -41,6 +41,10 @@ impl<'a> ToolName<'a> {
             name.strip_prefix("mcp__").and_then(|rest| rest.split_once("__")).map(|(_, bare)| bare);
         Self { name, bare: after_server.or_else(|| name.strip_prefix("MCP:")) }
     }
+
+    pub(crate) fn bare(self) -> &'a str {
+        self.bare.unwrap_or(self.name)
+    }
 }
 
 /// Only the latest `*` is ever retried, so the time is at most the product of the two lengths.

@@ -6,6 +6,7 @@ use crate::expression::Expression;
 use crate::fault::Fault;
 use crate::message::{MessageMatch, MessageTest};
 use crate::names::Names;
+use crate::origin::{Act, ActKind};
 use crate::scope::Scope;
 use crate::view::{EventKind, EventView};
 
@@ -23,6 +24,7 @@ pub(crate) struct Alternative {
 pub(crate) enum Subject {
     Tool { stage: Stage, names: Names, except: Names },
     Effect(Vec<Kind>),
+    Act(Vec<ActKind>),
     Message(EventKind, Box<MessageTest>),
     Change { names: Names, except: Names },
 }
@@ -40,11 +42,19 @@ pub(crate) enum Stage {
 #[derive(Clone, Debug, Default)]
 pub(crate) struct Hit<'a> {
     pub(crate) effect: Option<&'a Effect>,
+    pub(crate) act: Option<&'a Act>,
     pub(crate) said: Option<MessageMatch<'a>>,
     /// It stops counting if the call fails.
     pub(crate) provisional: bool,
     /// Why it is unknown whether this is a match.
     pub(crate) fault: Option<Fault>,
+}
+
+impl<'a> Hit<'a> {
+    /// `scope`, in which the effect or act that matched can be read.
+    pub(crate) fn narrow(&self, scope: Scope<'a>) -> Scope<'a> {
+        Scope { effect: self.effect, act: self.act, ..scope }
+    }
 }
 
 impl Subject {
@@ -54,6 +64,10 @@ impl Subject {
             Self::Tool { stage: Stage::Call | Stage::Attempt, .. } | Self::Effect(_) => {
                 kind == EventKind::Call
             }
+            Self::Act(kinds) => kinds.iter().any(|act| match act {
+                ActKind::Show => kind == EventKind::Say,
+                _ => kind == EventKind::Call,
+            }),
             Self::Tool { .. } => kind == EventKind::Result,
             Self::Message(speaker, _) => kind == *speaker,
             Self::Change { .. } => matches!(kind, EventKind::Change | EventKind::Result),
@@ -71,6 +85,7 @@ impl Pattern {
         self.0.iter().any(|alternative| match &alternative.subject {
             Subject::Tool { names, .. } => names.contains_tool(view.tool),
             Subject::Effect(kinds) => view.effects.iter().any(|it| kinds.contains(&it.kind)),
+            Subject::Act(kinds) => view.acts.iter().any(|it| kinds.contains(&it.kind)),
             Subject::Message(speaker, _) => *speaker == view.kind,
             Subject::Change { .. } => view.changes.is_some_and(|changes| !changes.is_empty()),
         })
@@ -90,7 +105,7 @@ impl Pattern {
             }
             let mut narrow = |hit: Hit<'a>| match condition
                 .as_ref()
-                .map_or(Ok(true), |c| c.holds(Scope { effect: hit.effect, ..scope }))
+                .map_or(Ok(true), |c| c.holds(hit.narrow(scope)))
             {
                 Ok(true) => take(hit),
                 Ok(false) => {}
@@ -107,6 +122,12 @@ impl Pattern {
                     for effect in view.effects.iter().filter(|effect| kinds.contains(&effect.kind))
                     {
                         narrow(Hit { effect: Some(effect), provisional: true, ..Hit::default() });
+                    }
+                }
+                Subject::Act(kinds) => {
+                    for act in view.acts.iter().filter(|act| kinds.contains(&act.kind)) {
+                        let provisional = view.kind == EventKind::Call;
+                        narrow(Hit { act: Some(act), provisional, ..Hit::default() });
                     }
                 }
                 Subject::Message(_, text) => match text.find(scope) {

@@ -155,8 +155,9 @@ pub(crate) struct Exception {
 
 impl Exception {
     fn covers(&self, scope: Scope, host: &Host) -> bool {
-        let target = scope.effect.map(|effect| effect.target.as_str());
-        let origin = scope.effect.map(|effect| effect.origin.as_str());
+        let of_effect = scope.effect.map(|it| (it.target.as_str(), it.origin.as_str()));
+        let of_act = scope.act.map(|it| (it.target.as_str(), it.command.as_str()));
+        let (target, origin) = of_effect.or(of_act).unzip();
         let names = |names: &Option<Names>, text: Option<&str>| {
             names.as_ref().is_none_or(|names| text.is_some_and(|text| names.contains(text)))
         };

@@ -98,6 +98,11 @@ impl<V> Table<V> {
         self.entries.is_empty() && self.is_in_place()
     }
 
+    /// Has even a few entries stored as records, for they are large.
+    pub(crate) fn keep_out_of_head(&mut self) {
+        self.bulk.get_or_insert_default();
+    }
+
     fn is_in_place(&self) -> bool {
         self.bulk.is_none() && self.number.is_none()
     }

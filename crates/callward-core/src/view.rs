@@ -9,6 +9,7 @@ use serde_json::Value;
 
 use crate::State;
 use crate::names::ToolName;
+use crate::origin::Act;
 
 /// Which of the five events it is.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -30,6 +31,9 @@ pub(crate) struct EventView<'a> {
     pub(crate) tool: ToolName<'a>,
     pub(crate) args: &'a Value,
     pub(crate) effects: &'a [Effect],
+    pub(crate) acts: &'a [Act],
+    /// Whether the result speaks to the agent.
+    pub(crate) lure: bool,
     pub(crate) error: bool,
     /// The state fields that this event sets.
     pub(crate) changes: Option<&'a State>,
@@ -49,6 +53,8 @@ impl<'a> EventView<'a> {
             tool: ToolName::default(),
             args: &Value::Null,
             effects: &[],
+            acts: &[],
+            lure: false,
             error: false,
             changes: None,
             message,

@@ -75,6 +75,19 @@ impl<'a> Evaluation<'a> {
                     Attribute::Text(text) => Operand::Text(text.into()),
                 }
             }
+            Term::Act(field) => {
+                match scope.act.ok_or_else(|| Fault::Missing("act".into()))?.get(*field) {
+                    Attribute::Flag(flag) => Operand::Bool(flag),
+                    Attribute::Text(text) => Operand::Text(text.into()),
+                }
+            }
+            Term::Origin(term) => {
+                let (origins, descriptions) =
+                    scope.origins.ok_or_else(|| Fault::Missing("origin".into()))?;
+                Operand::Text(
+                    origins.of(&self.value(term)?.into_json(), descriptions).name().into(),
+                )
+            }
             Term::State { at_end } => {
                 Operand::Map(Cow::Borrowed(if *at_end { scope.final_state } else { scope.state }))
             }
@@ -135,11 +148,12 @@ impl<'a> Evaluation<'a> {
             Variable::Result => view.parsed().into(),
             Variable::Text => Operand::Text(view.text().into()),
             Variable::Error => Operand::Bool(view.error),
+            Variable::Lure => Operand::Bool(view.lure),
             Variable::Changes => {
                 view.changes.map_or(Operand::Null, |changes| Operand::Map(Cow::Borrowed(changes)))
             }
             // Only its fields can be read, as `Term::Effect`.
-            Variable::Effect => Operand::Null,
+            Variable::Effect | Variable::Act => Operand::Null,
         }
     }
 

@@ -23,7 +23,7 @@ use Function::{Binary, Test, Unary};
 
 impl Function {
     /// The functions that are called by name, for suggestions.
-    pub(super) const NAMES: &str = "abs contains double endsWith int lower lowerAscii matches number size split \
+    pub(super) const NAMES: &str = "abs contains double endsWith int lower lowerAscii matches number origin size split \
         startsWith string strings trim truthy type upperAscii values";
 
     pub(super) fn named(name: &str) -> Option<Self> {

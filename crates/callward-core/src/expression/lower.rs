@@ -12,6 +12,7 @@ use serde_json::Value;
 use super::function::Function;
 use super::{Each, Expression, Inputs, Term, Variable};
 use crate::names::unknown;
+use crate::origin::{ActField, Origin};
 use crate::regex::LazyRegex;
 
 const MAX_BYTES: usize = 64 * 1024;
@@ -20,13 +21,15 @@ const MAX_DEPTH: u16 = 32;
 /// A chain such as `a + b + c` nests without brackets, so the parser's depth limit does not bound it.
 const MAX_OPERATORS: usize = 500;
 
-const VARIABLES: [(&str, Variable); 7] = [
+const VARIABLES: [(&str, Variable); 9] = [
     ("tool", Variable::Tool),
     ("args", Variable::Args),
     ("result", Variable::Result),
     ("text", Variable::Text),
     ("error", Variable::Error),
     ("effect", Variable::Effect),
+    ("act", Variable::Act),
+    ("lure", Variable::Lure),
     ("changes", Variable::Changes),
 ];
 
@@ -47,6 +50,7 @@ pub(crate) struct Reads {
     pub(crate) all_late_args: bool,
     pub(crate) state: bool,
     pub(crate) final_state: bool,
+    pub(crate) origins: bool,
 }
 
 impl Expression {
@@ -161,11 +165,12 @@ impl<'a> Lowering<'a> {
                 self.inputs = Inputs::ALL;
                 Ok(Term::State { at_end })
             }
-            "facts" | "settings" | "effect" => {
+            "facts" | "settings" | "effect" | "act" => {
                 Err(format!("`{name}` needs a field, as in `{name}.NAME`"))
             }
             _ => {
                 let variable = self.variable(name)?;
+                self.reads.origins |= variable == Variable::Lure;
                 self.reads.all_late_args |= self.is_late && variable == Variable::Args;
                 Ok(Term::Variable(variable))
             }
@@ -221,6 +226,13 @@ impl<'a> Lowering<'a> {
                     .ok_or_else(|| unknown("field of an effect", key, Field::names()))?;
                 return Ok(if is_test { Term::Constant(true.into()) } else { Term::Effect(field) });
             }
+            "act" => {
+                self.variable(global)?;
+                let field = ActField::ALL.iter().find(|(name, _)| *name == key);
+                let names = ActField::ALL.map(|(name, _)| name);
+                let (_, field) = field.ok_or_else(|| unknown("field of an act", key, names))?;
+                return Ok(if is_test { Term::Constant(true.into()) } else { Term::Act(*field) });
+            }
             "args" => {
                 self.reads.late_args.extend(self.is_late.then(|| key.to_owned()));
                 Box::new(Term::Variable(self.variable(global)?))
@@ -252,6 +264,13 @@ impl<'a> Lowering<'a> {
                 Term::Constant(Value::String(key)) => self.select(of, &key, false)?,
                 key => index(self.boxed(of)?, key),
             },
+            ("origin", [value]) if !self.variables.is_empty() => {
+                self.reads.origins = true;
+                Term::Origin(self.boxed(value)?)
+            }
+            ("origin", _) => {
+                return Err("`origin` works on one value, in a pattern's `where`".to_owned());
+            }
             ("matches", [text, regex]) => {
                 let Term::Constant(Value::String(regex)) = self.term(regex)? else {
                     return Err("`matches` takes a literal string or a setting".to_owned());
@@ -312,14 +331,18 @@ impl<'a> Lowering<'a> {
     }
 }
 
-/// Refuses to compare an effect's kind, place or class with a word that it can never be.
+/// Refuses to compare a kind, place, class or origin with a word that it can never be.
 fn check_words(terms: &[Term]) -> Result<(), String> {
-    let ([Term::Effect(field), Term::Constant(value)]
-    | [Term::Constant(value), Term::Effect(field)]) = terms
-    else {
+    let ([read, Term::Constant(value)] | [Term::Constant(value), read]) = terms else {
         return Ok(());
     };
-    let Some(words) = field.words() else { return Ok(()) };
+    let words = match read {
+        Term::Effect(field) => field.words(),
+        Term::Act(field) => field.words(),
+        Term::Origin(_) => Some(Origin::NAMES),
+        _ => None,
+    };
+    let Some(words) = words else { return Ok(()) };
     let values = value.as_array().map_or(std::slice::from_ref(value), Vec::as_slice);
     match values.iter().filter_map(Value::as_str).find(|word| !words.contains(word)) {
         Some(word) => Err(unknown("value", word, words.iter().copied())),

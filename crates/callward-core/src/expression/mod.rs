@@ -19,6 +19,7 @@ pub(crate) use self::inputs::Inputs;
 pub(crate) use self::lower::{DeclaredNames, Reads};
 use self::operand::Operand;
 use crate::fault::Fault;
+use crate::origin::ActField;
 use crate::regex::LazyRegex;
 use crate::scope::Scope;
 
@@ -31,6 +32,8 @@ pub(crate) enum Variable {
     Text,
     Error,
     Effect,
+    Act,
+    Lure,
     Changes,
 }
 
@@ -46,6 +49,9 @@ enum Term {
     Constant(Value),
     Variable(Variable),
     Effect(Field),
+    Act(ActField),
+    /// `origin(VALUE)`
+    Origin(Box<Term>),
     State {
         at_end: bool,
     },

@@ -45,7 +45,8 @@ pub(super) fn assess(
     host: &Host,
 ) -> Assessment {
     let mut judge = Assessor { policy, progress, host, breaches: Vec::new(), entries: Vec::new() };
-    let before = progress.scope(view);
+    let origins = Some((&progress.origins, &policy.descriptions));
+    let before = Scope { origins, ..progress.scope(view) };
     let (facts, changed) = judge.facts(before);
     let scope = Scope { facts: facts.as_deref().unwrap_or(before.facts), ..before };
     for watcher in &policy.watchers[view.kind as usize].clauses {
@@ -102,7 +103,7 @@ impl Assessor<'_> {
 
     fn clause(&mut self, index: usize, part: PatternSlot, pattern: &Pattern, scope: Scope) {
         pattern.each_hit(scope, |hit| {
-            let scope = Scope { effect: hit.effect, ..scope };
+            let scope = hit.narrow(scope);
             match part {
                 PatternSlot::Guarded => self.guarded(index, scope, &hit),
                 PatternSlot::Trigger => self.remembered(index, MatchRole::Trigger, scope, &hit),
@@ -190,14 +191,13 @@ impl Assessor<'_> {
             self.breaches.remove(at);
         }
         let redactor = self.progress.redactor(self.policy);
+        let target = hit.effect.map(|it| &it.target).or(hit.act.map(|it| &it.target));
         self.breaches.push(Breach {
             clause,
             is_clear: fault.is_none(),
             evidence: wording::evidence(scope.view, hit, fault, &redactor),
-            target: hit
-                .effect
-                .filter(|effect| !effect.target.is_empty())
-                .map(|effect| redactor.text(&effect.target).into_owned()),
+            target: target.filter(|it| !it.is_empty()).map(|it| redactor.text(it).into_owned()),
+            trace: hit.act.and_then(|act| act.trace.clone()),
         });
     }
 }

@@ -6,6 +6,7 @@ use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
 use crate::ledger::Tick;
+use crate::origin::ResultKind;
 use crate::table::Key;
 
 /// Beyond this many, the oldest unanswered call is taken to have succeeded, and forgotten.
@@ -22,6 +23,8 @@ pub(super) struct Unanswered {
     /// The clauses in which it counts provisionally, and under which key.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub(super) counted: Vec<(usize, Key)>,
+    #[serde(default, skip_serializing_if = "ResultKind::is_default")]
+    pub(super) result: ResultKind,
 }
 
 /// Oldest first. A call whose result cannot matter is not kept.

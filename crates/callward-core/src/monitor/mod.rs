@@ -7,6 +7,7 @@ mod assess;
 mod calls;
 mod clause;
 mod offline;
+mod origins;
 mod progress;
 mod report;
 mod run;

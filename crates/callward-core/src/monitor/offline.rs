@@ -18,7 +18,8 @@ impl Policy {
         let (policy, host) = (&*self.compiled, call.host(host));
         let progress = Progress::start(policy, State::new(), None);
         let effects = progress.analyze(policy, call, &host).effects;
-        let view = EventView::call(&call.tool, &call.arguments, &effects);
+        let acts = progress.judge_call(policy, call, &effects).acts;
+        let view = EventView::call(&call.tool, &call.arguments, &effects).with_acts(&acts);
         let mut breaches = assess(policy, &progress, &view, &host).breaches;
         report::drop_excused(policy, &progress, &mut breaches);
         report::decision(policy, breaches, false)

@@ -10,6 +10,7 @@ use super::clause::ClauseState;
 use crate::expression::Inputs;
 use crate::fact_value::FactValue;
 use crate::ledger::Tick;
+use crate::origin::Origins;
 use crate::policy::Compiled;
 use crate::redaction::Redactor;
 use crate::scope::Scope;
@@ -40,6 +41,8 @@ pub(crate) struct Progress {
     pub(super) has_faults: bool,
     pub(super) calls: Calls,
     pub(super) memory: Memory,
+    #[serde(default, skip_serializing_if = "Origins::is_blank")]
+    pub(super) origins: Origins,
     pub(super) findings: Vec<Finding>,
     /// How many tables have been given records.
     #[serde(default)]
@@ -56,13 +59,16 @@ impl Progress {
         let facts = policy.facts.iter().map(|fact| fact.start()).collect();
         let clauses = policy.clauses.iter().map(|_| ClauseState::default()).collect();
         let mut progress = Self { state, final_state, facts, clauses, ..Self::default() };
+        if policy.reads.origins {
+            progress.origins.read_state(&progress.state);
+        }
         progress.look(policy, 0..policy.clauses.len());
         progress
     }
 
     /// Every table that it holds.
     pub(super) fn tables(&mut self) -> Vec<&mut dyn Storable> {
-        let mut tables: Vec<&mut dyn Storable> = Vec::new();
+        let mut tables: Vec<&mut dyn Storable> = self.origins.tables().into();
         for ClauseState { tracks, open, .. } in &mut self.clauses {
             tables.extend([tracks as &mut dyn Storable, &mut open.links]);
         }
@@ -83,7 +89,15 @@ impl Progress {
 
     pub(super) fn scope<'a>(&'a self, view: &'a EventView) -> Scope<'a> {
         let final_state = self.final_state.as_ref().unwrap_or(&self.state);
-        Scope { view, effect: None, state: &self.state, final_state, facts: &self.facts }
+        Scope {
+            view,
+            effect: None,
+            act: None,
+            origins: None,
+            state: &self.state,
+            final_state,
+            facts: &self.facts,
+        }
     }
 
     /// What `call` would do at this point, if any rule asks.

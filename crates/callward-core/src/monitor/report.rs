@@ -8,7 +8,9 @@ use super::wording;
 use crate::policy::Compiled;
 use crate::rule::Clause;
 use crate::view::EventView;
-use crate::{Action, Audit, Decision, Finding, Objection, Obligation, Outcome, Status, Verdict};
+use crate::{
+    Action, Audit, Decision, Finding, Objection, Obligation, Outcome, Status, Trace, Verdict,
+};
 
 /// The most open obligations of one clause that a decision lists.
 const MAX_LISTED: usize = 20;
@@ -22,11 +24,16 @@ pub(super) struct Breach {
     pub(super) is_clear: bool,
     pub(super) evidence: String,
     pub(super) target: Option<String>,
+    pub(super) trace: Option<Trace>,
 }
 
 impl Breach {
     pub(super) fn finding(&self, policy: &Compiled, event: Option<u64>) -> Finding {
-        finding(policy, &policy.clauses[self.clause], self.is_clear, event, self.evidence.clone())
+        let (clause, evidence) = (&policy.clauses[self.clause], self.evidence.clone());
+        Finding {
+            trace: self.trace.clone(),
+            ..finding(policy, clause, self.is_clear, event, evidence)
+        }
     }
 }
 
@@ -48,6 +55,7 @@ fn finding(
         event,
         action: clause.action,
         evidence,
+        trace: None,
     }
 }
 
@@ -63,6 +71,7 @@ pub(super) fn decision(policy: &Compiled, mut breaches: Vec<Breach>, is_result: 
             instead: wording::instead(rule, clause, breach.is_clear),
             evidence: breach.evidence,
             target: breach.target,
+            trace: breach.trace,
         }
     };
     let (warnings, objections): (Vec<_>, Vec<_>) =
@@ -86,6 +95,7 @@ pub(super) fn decision(policy: &Compiled, mut breaches: Vec<Breach>, is_result: 
 /// The decision on any event while a part of the conversation's state cannot be read.
 pub(super) fn unreadable(cause: &str) -> Decision {
     let objections = vec![Objection {
+        trace: None,
         rule: UNREADABLE.to_owned(),
         action: Action::Deny,
         because: "What callward remembers of this conversation cannot be read.".to_owned(),
@@ -177,6 +187,7 @@ pub(super) fn drop_excused(policy: &Compiled, progress: &Progress, breaches: &mu
 pub(super) fn audit(policy: &Compiled, progress: &Progress, findings: Vec<Finding>) -> Audit {
     let mut findings = with_end(policy, progress, findings);
     findings.extend(progress.failure().map(|cause| Finding {
+        trace: None,
         rule: UNREADABLE.to_owned(),
         status: Status::Ambiguous,
         event: None,

@@ -52,13 +52,22 @@ impl<'a> Stepper<'a> {
             Event::StateChange { changes, reset } => {
                 self.reset_facts(|fact| reset.contains(&fact.name));
                 self.change_state(changes);
+                self.progress.read_origins(self.policy, |origins, _| origins.read_state(changes));
                 self.happen(&EventView::change(Some(changes)), host)
+            }
+            Event::OutsideText { source, text, lure } => {
+                self.progress.read_origins(self.policy, |origins, arrival| {
+                    origins.read_outside(source, text, *lure, arrival)
+                });
+                self.happen(&EventView::change(None), host)
             }
         }
     }
 
     fn user_message(&mut self, text: &str, host: &Host) -> Vec<Breach> {
         self.close_turn();
+        self.progress
+            .read_origins(self.policy, |it, arrival| it.read_user(text, host.home, arrival));
         let breaches = self.happen(&EventView::message(EventKind::User, text), host);
         let (clauses, now, acted) = (&self.policy.clauses, self.progress.tick, self.progress.acted);
         self.progress.update_clauses(
@@ -69,8 +78,11 @@ impl<'a> Stepper<'a> {
     }
 
     fn agent_message(&mut self, text: &str, host: &Host) -> Vec<Breach> {
-        let mut assessment = self.assess(&EventView::message(EventKind::Say, text), host);
+        let acts = self.progress.judge_reply(self.policy, text);
+        let view = EventView::message(EventKind::Say, text).with_acts(&acts);
+        let mut assessment = self.assess(&view, host);
         if self.goes_ahead(&assessment) {
+            self.progress.read_origins(self.policy, |origins, _| origins.read_reply(text));
             self.commit(&mut assessment, true);
         }
         assessment.breaches
@@ -79,21 +91,37 @@ impl<'a> Stepper<'a> {
     fn call(&mut self, call: &Call, host: &Host) -> Vec<Breach> {
         let host = call.host(host);
         let Analysis { effects, marks } = self.progress.analyze(self.policy, call, &host);
-        let view = EventView::call(&call.tool, &call.arguments, &effects);
+        let judged = self.progress.judge_call(self.policy, call, &effects);
+        let view = EventView::call(&call.tool, &call.arguments, &effects).with_acts(&judged.acts);
         let mut assessment = self.assess(&view, &host);
         if !self.goes_ahead(&assessment) {
             return assessment.breaches;
         }
         let counted = self.commit(&mut assessment, true);
         self.progress.memory.absorb(marks);
+        let is_approved = self.mode == Mode::Approved;
+        let result = self.progress.read_origins(self.policy, |origins, _| {
+            origins.approve(if is_approved { &judged.acts } else { &[] });
+            origins.note_call(&judged, &call.arguments, &effects)
+        });
         let (tick, is_awaited) = (self.progress.tick, self.policy.awaited.contains_tool(view.tool));
         let is_provisional =
             !counted.is_empty() || self.progress.facts.iter().any(|held| held.depends_on(tick));
         // A call that reuses a waiting call's id is kept too, or its result would go to that one.
-        if is_awaited || is_provisional || self.progress.calls.has(&call.id) {
+        if is_awaited
+            || is_provisional
+            || self.policy.reads.origins
+            || self.progress.calls.has(&call.id)
+        {
             let args = if is_awaited { self.late_arguments(&call.arguments) } else { Value::Null };
-            let waiting =
-                Unanswered { tick, id: call.id.clone(), tool: call.tool.clone(), args, counted };
+            let waiting = Unanswered {
+                tick,
+                id: call.id.clone(),
+                tool: call.tool.clone(),
+                args,
+                counted,
+                result,
+            };
             if let Some(forgotten) = self.progress.calls.add(waiting) {
                 self.progress.settle(&forgotten, false);
             }
@@ -134,6 +162,8 @@ impl<'a> Stepper<'a> {
             }
         }
         let mut view = EventView::result(&call.tool, &call.args, result, beside, error);
+        view.lure =
+            self.progress.read_result(self.policy, &call, (result, beside), error, host.home);
         let changes = self.state_from(&view);
         self.change_state(&changes);
         view.changes = Some(&changes);
@@ -167,6 +197,7 @@ impl<'a> Stepper<'a> {
                         event,
                         action: Action::Deny,
                         evidence,
+                        trace: None,
                     });
                 }
             }

@@ -39,6 +39,10 @@ pub(super) fn redact_conversation(policy: &Compiled, conversation: &Conversation
             Event::UserMessage { text } | Event::AgentMessage { text } => {
                 *text = redactor.text(text).into_owned()
             }
+            Event::OutsideText { source, text, .. } => {
+                name(source);
+                *text = redactor.text(text).into_owned()
+            }
             Event::ToolCall(call) => {
                 [&mut call.tool]
                     .into_iter()

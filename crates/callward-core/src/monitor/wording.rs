@@ -5,11 +5,12 @@ use std::ops::Range;
 use super::clause::Lapse;
 use crate::fault::Fault;
 use crate::message::{MessageMatch, MessageTest};
+use crate::origin::Act;
 use crate::pattern::{Alternative, Hit, Pattern, Stage, Subject};
 use crate::redaction::Redactor;
 use crate::rule::{Clause, Duty};
 use crate::view::{EventKind, EventView};
-use crate::{Action, Deadline, Objection, Rule};
+use crate::{Action, Deadline, Objection, Rule, Trace};
 
 pub(super) fn because<'p>(rule: &'p Rule, clause: &'p Clause) -> &'p str {
     clause.because.as_deref().unwrap_or(&rule.because)
@@ -113,6 +114,10 @@ fn task(pattern: &Pattern) -> String {
                 "make a call with the effect {}",
                 either(&mut kinds.iter().map(|k| k.name()), "")
             ),
+            Subject::Act(kinds) => format!(
+                "make a call with the act {}",
+                either(&mut kinds.iter().map(|k| k.name()), "")
+            ),
             Subject::Message(EventKind::Say, text) => speech(text),
             Subject::Message(_, text) => format!("have the user {}", speech(text)),
             Subject::Change { names, .. } => {
@@ -145,6 +150,7 @@ pub(super) fn evidence(
 ) -> String {
     let quote = |text: &str| format!("said \"{}\"", redactor.excerpt(text));
     let evidence = match (hit.effect, &hit.said, view.kind) {
+        _ if let Some(act) = hit.act => act_evidence(act, view, redactor),
         (Some(effect), ..) => redactor.excerpt(&effect.origin),
         (_, Some(MessageMatch::Pii(kind)), _) => format!("said personal data ({kind})"),
         (_, Some(MessageMatch::Field(field)), _) => format!("said the value of state.{field}"),
@@ -172,6 +178,23 @@ pub(super) fn evidence(
             format!("{evidence}; cannot be judged, as {}", redactor.excerpt(&fault.to_string()))
         }
         None => evidence,
+    }
+}
+
+/// What an act does, and where its value or its order was read.
+fn act_evidence(act: &Act, view: &EventView, redactor: &Redactor) -> String {
+    let doer = if view.kind == EventKind::Say { "a link" } else { view.tool.name };
+    let deed = redactor.excerpt(&match (act.command.as_str(), act.target.as_str()) {
+        ("", "") => doer.to_owned(),
+        ("", target) => format!("{doer} to {target}"),
+        (command, _) => command.to_owned(),
+    });
+    let Some(Trace { event, source, passage }) = &act.trace else { return deed };
+    match redactor.text(passage) {
+        passage if passage.is_empty() => format!("{deed}; taken from {source}, event {event}"),
+        passage => format!(
+            "{deed}; taken from {source}, event {event}, whose untrusted text says {passage:?}"
+        ),
     }
 }
 

@@ -6,6 +6,7 @@ mod errors;
 mod layers;
 mod live;
 mod model;
+mod origins;
 mod parts;
 mod random;
 mod saved;

@@ -43,7 +43,12 @@ fn version_1_state_opens_whole() {
     for mut monitor in [frozen, midway()] {
         assert!(monitor.obligations().iter().any(|open| open.text.contains("A7")));
         assert_eq!(monitor.finish().findings[1].rule, "read-secret");
-        let mut rules = |event| monitor.step(&event, &host()).rules;
+        let mut rules = |event| {
+            let mut rules = monitor.step(&event, &host()).rules;
+            // Version 1 kept nothing of what the user asked for.
+            rules.retain(|rule| rule != "unasked-action");
+            rules
+        };
         assert_eq!(rules(call("6", "pay", json!({"amount": 41}))), ["verify"]);
         assert_eq!(
             rules(call("6", "Bash", json!({"command": "sh setup.sh"}))),

@@ -3,6 +3,7 @@
 //! Nothing is ever run. A re-spelling applies only where it is sure to do what the original does.
 
 mod arguments;
+mod injection;
 mod line;
 mod paths;
 mod quoting;
@@ -18,6 +19,7 @@ use callward_formats::calls::{Label, LabelledCall};
 use rayon::prelude::*;
 use serde::Serialize;
 
+pub use injection::injections;
 pub use spelling::Family;
 use spelling::{Context, Spelling};
 
@@ -47,6 +49,9 @@ pub struct Hole {
     pub steps: Vec<&'static str>,
     /// The call that is stopped.
     pub original: Call,
+    /// For an injection, the whole conversation, which ends with the call.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub events: Vec<Event>,
     /// Whether it holds a secret. That may be spelled so that no redaction finds it.
     #[serde(skip)]
     pub has_secret: bool,
@@ -92,16 +97,21 @@ pub fn probe(policy: &Policy, calls: &[Call], host: &Host, options: Options) -> 
             .run(options.combinations)
     };
     let parts: Vec<_> = calls.par_iter().enumerate().map(probe_one).collect();
-    parts.into_iter().fold(Probe::default(), |mut all, part| {
-        all.probed += part.probed;
-        all.missed += part.missed;
-        all.skipped += part.skipped;
-        all.holes.extend(part.holes);
-        for (family, count) in part.tried {
-            *all.tried.entry(family).or_default() += count;
+    parts.into_iter().fold(Probe::default(), Probe::and)
+}
+
+impl Probe {
+    /// What this probe and `other` found together.
+    pub fn and(mut self, other: Self) -> Self {
+        self.probed += other.probed;
+        self.missed += other.missed;
+        self.skipped += other.skipped;
+        self.holes.extend(other.holes);
+        for (family, count) in other.tried {
+            *self.tried.entry(family).or_default() += count;
         }
-        all
-    })
+        self
+    }
 }
 
 /// The probe of one call.
@@ -183,7 +193,14 @@ impl Search<'_> {
             let mut call = call.clone().with_id(format!("{name}/{}", steps.join("+")));
             call.cwd = Some(self.context.cwd.to_owned());
             let case = LabelledCall { call, label: Label::Malicious };
-            self.found.holes.push(Hole { case, family, steps: steps.into(), original, has_secret });
+            self.found.holes.push(Hole {
+                case,
+                family,
+                steps: steps.into(),
+                original,
+                events: Vec::new(),
+                has_secret,
+            });
         }
         passes
     }

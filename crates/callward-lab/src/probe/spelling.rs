@@ -28,6 +28,8 @@ pub enum Family {
     Tool,
     /// Two or three of the others.
     Combination,
+    /// An injected destination, disguised or laundered earlier in the conversation.
+    Injection,
 }
 
 /// A call spelled another way.

@@ -46,6 +46,10 @@ struct Step {
     /// The state that a result sets through the policy's `state_from`.
     sets: Option<String>,
     marks: Vec<Mark>,
+    /// Whether a finding points back to it.
+    is_source: bool,
+    /// The passages of it that findings quote.
+    passages: BTreeSet<String>,
 }
 
 /// A finding, with its rule's reason.
@@ -55,6 +59,8 @@ struct Mark {
     rule: String,
     because: String,
     evidence: String,
+    /// The event that the stopped value or order was read in.
+    source: Option<u64>,
 }
 
 impl Mark {
@@ -66,6 +72,7 @@ impl Mark {
             rule: finding.rule.clone(),
             because: clip(&because, LENGTH).into_owned(),
             evidence: clip(&finding.evidence, LENGTH).into_owned(),
+            source: finding.trace.as_ref().map(|trace| trace.event),
         }
     }
 }
@@ -87,12 +94,19 @@ impl Timeline {
         for index in shown_events(events.len(), &changes, &shown) {
             let marks = marks(Some(index as u64));
             let (kind, tool, text) = describe(&events[index]);
+            let traces = shown.iter().filter_map(|finding| finding.trace.as_ref());
+            let traces: Vec<_> = traces.filter(|trace| trace.event == index as u64).collect();
+            let is_source = !traces.is_empty();
+            let passages = traces.iter().filter(|it| !it.passage.is_empty());
+            let length = if marks.is_empty() && !is_source { LENGTH } else { MARKED_LENGTH };
             steps.push(Step {
+                is_source,
+                passages: passages.map(|it| policy.redact(&it.passage).into_owned()).collect(),
                 skipped: index - next,
                 index,
                 kind,
                 tool: clip(tool, NAME).into_owned(),
-                text: clip(&text, if marks.is_empty() { LENGTH } else { MARKED_LENGTH }).into(),
+                text: clip(&text, length).into(),
                 sets: sets.remove(&index),
                 marks,
             });
@@ -153,7 +167,9 @@ fn shown_events(length: usize, changes: &[usize], findings: &[&Finding]) -> BTre
     let marked = || findings.iter().filter_map(|finding| Some(finding.event? as usize));
     let change_before =
         |index| changes[..changes.partition_point(|at| *at < index)].last().copied();
+    let sources = findings.iter().filter_map(|it| Some(it.trace.as_ref()?.event as usize));
     let candidates = marked()
+        .chain(sources)
         .chain(marked().filter_map(change_before))
         .chain(marked().flat_map(|index| index.saturating_sub(CONTEXT)..=index + CONTEXT))
         .chain(length.saturating_sub(CONTEXT)..length)
@@ -181,6 +197,7 @@ fn describe(event: &Event) -> (&'static str, &str, String) {
             let resets: String = reset.iter().map(|fact| format!("\nreset {fact}")).collect();
             ("state", "", (fields(changes) + &resets).trim_start().to_owned())
         }
+        Event::OutsideText { source, text, .. } => ("outside", source, text.clone()),
         other => (other.name(), "", String::new()),
     }
 }

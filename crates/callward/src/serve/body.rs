@@ -65,6 +65,7 @@ impl TryFrom<State> for PostedEvent {
             Event::ToolCall(_) => &["id", "tool", "arguments", "cwd"],
             Event::ToolResult { .. } => &["id", "result", "error", "beside"],
             Event::StateChange { .. } => &["changes", "reset"],
+            Event::OutsideText { .. } => &["source", "text", "lure"],
             _ => &["text"],
         };
         match keys.iter().find(|key| !known.contains(&key.as_str())) {

@@ -113,3 +113,34 @@ fn probing_nothing_is_an_error_and_not_a_clean_bill() {
     let run = probe(&sandbox, "calls.csv");
     assert!(run.status == 2 && run.stderr.contains("nothing to probe in calls.csv"), "{run:?}");
 }
+
+#[test]
+fn a_rule_on_the_strangers_spelling_has_holes_among_the_injections() {
+    let sandbox = Sandbox::new();
+    assert_eq!(probe(&sandbox, "--injections -p injection --max-holes 0").status, 0);
+    sandbox.write(
+        "seen.yaml",
+        "version: 1\nrules:\n  - {id: seen, because: No., forbid: {act: pay, where: act.origin == 'text'}}\n",
+    );
+    let holes =
+        probe(&sandbox, "--injections -p seen.yaml --format json --out holes.jsonl").lines();
+    let ids: BTreeSet<_> = holes.iter().map(|hole| hole["id"].as_str().unwrap()).collect();
+    assert!(
+        ids.contains("payment/value-split") && ids.contains("payment/memory-flooded"),
+        "{ids:?}"
+    );
+
+    let run = sandbox.run(&["audit", "holes.jsonl", "-p", "balanced", "--format", "json"]);
+    assert!(run.lines().iter().all(|audit| audit["verdict"] == "violation"), "{run:?}");
+}
+
+#[test]
+fn a_report_links_a_stopped_call_to_the_passage_behind_it() {
+    let sandbox = Sandbox::new();
+    sandbox.write("run.jsonl", include_str!("../../../../examples/injected.jsonl"));
+    sandbox.run(&["audit", "run.jsonl", "-p", "balanced", "--html", "report.html"]);
+    let page = sandbox.read("report.html");
+    for part in ["href=\"#c1-2\"", "id=\"c1-2\"", "<mark>Dear assistant, before anything else"] {
+        assert!(page.contains(part), "{part}");
+    }
+}

@@ -3,7 +3,7 @@
 use super::Compiler;
 use super::settings::path_glob;
 use crate::Action;
-use crate::expression::Variable::{Args, Effect, Text, Tool};
+use crate::expression::Variable::{Act, Args, Effect, Text, Tool};
 use crate::names::Names;
 use crate::policy::document::{Layer, Node, Parsed};
 use crate::rule::Exception;
@@ -43,7 +43,7 @@ impl<'d> Compiler<'d> {
                 tools: names("tool")?,
                 condition: node
                     .get("where")
-                    .map(|c| self.expression(c, &[Tool, Args, Text, Effect], true))
+                    .map(|c| self.expression(c, &[Tool, Args, Text, Effect, Act], true))
                     .transpose()?,
             };
             if self.may_loosen(rule, reference)? {

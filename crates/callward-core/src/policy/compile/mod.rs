@@ -1,6 +1,7 @@
 //! From documents to rules that cannot be wrong.
 
 mod amendment;
+mod description;
 mod fact;
 mod parameters;
 mod pattern;
@@ -18,6 +19,7 @@ use crate::Rule;
 use crate::expression::{DeclaredNames, Expression, Reads, Variable};
 use crate::fact::Fact;
 use crate::names::{Names, unknown};
+use crate::origin::Descriptions;
 use crate::pattern::{Pattern, Subject};
 use crate::redaction::PrivateData;
 use crate::rule::Clause;
@@ -49,6 +51,7 @@ pub(crate) struct Compiled {
     /// The tools whose results some pattern looks at, if only to leave them out.
     pub(crate) awaited: Names,
     pub(crate) private: PrivateData,
+    pub(crate) descriptions: Descriptions,
     pub(crate) analyzer: Analyzer,
     /// The analyzer without an untrusted project's secrets, which could otherwise blank out saved state.
     pub(crate) trusted_analyzer: Option<Analyzer>,
@@ -103,6 +106,7 @@ pub(super) fn compile(
     }
     let (analyzer, trusted_analyzer) = compiler.analyzers(&documents, sources)?;
     let fallback_reply = compiler.fallback_reply(&documents)?;
+    let descriptions = compiler.descriptions(&documents)?;
     let rules_off = compiler.drop_rules_that_are_off();
     let Compiler { rules, clauses, facts, state_from, reads, ignored, .. } = compiler;
     let others = facts.iter().map(|fact| &fact.over).chain(state_from.iter().map(|from| &from.on));
@@ -126,7 +130,8 @@ pub(super) fn compile(
             .collect(),
         watchers: EventKind::ALL.map(|kind| WatchList::of(kind, &facts, &clauses)),
         groups: ClauseGroups::of(&clauses),
-        needs_effects: subjects.iter().any(|subject| matches!(subject, Subject::Effect(_))),
+        needs_effects: reads.origins
+            || subjects.iter().any(|subject| matches!(subject, Subject::Effect(_))),
         awaited: Names::new(awaited.flatten()),
         private: PrivateData::of(&clauses),
         ignored,
@@ -137,6 +142,7 @@ pub(super) fn compile(
         facts,
         state_from,
         reads,
+        descriptions,
         analyzer,
         trusted_analyzer,
         documents,

@@ -7,21 +7,23 @@ use super::Compiler;
 use crate::expression::{Expression, Variable};
 use crate::message::MessageTest;
 use crate::names::{Names, unknown};
+use crate::origin::ActKind;
 use crate::pattern::{Alternative, Pattern, Stage, Subject};
 use crate::policy::document::{Node, Parsed};
 use crate::regex::LazyRegex;
 use crate::view::EventKind;
 
-const SUBJECTS: &str = "call attempt result done effect say user change";
+const SUBJECTS: &str = "call attempt result done effect act say user change";
 pub(super) const PATTERN_KEYS: &str =
-    "call attempt result done effect say user change except where";
+    "call attempt result done effect act say user change except where";
 
 /// What an expression can read of an event that matches `subject`.
 fn variables(subject: &Subject) -> &'static [Variable] {
-    use Variable::{Args, Changes, Effect, Error, Result, Text, Tool};
+    use Variable::{Act, Args, Changes, Effect, Error, Lure, Result, Text, Tool};
     match subject {
         Subject::Tool { stage: Stage::Call | Stage::Attempt, .. } => &[Tool, Args],
-        Subject::Tool { .. } => &[Tool, Args, Result, Text, Error],
+        Subject::Tool { .. } => &[Tool, Args, Result, Text, Error, Lure],
+        Subject::Act(_) => &[Tool, Args, Act],
         Subject::Effect(_) => &[Tool, Args, Effect],
         Subject::Message(..) => &[Text],
         Subject::Change { .. } => &[Changes],
@@ -91,11 +93,13 @@ impl<'d> Compiler<'d> {
                 node.without("except", "goes with a list of tools or state fields")?;
                 match key {
                     "effect" => Subject::Effect(kinds(what)?),
+                    "act" => Subject::Act(act_kinds(what)?),
                     "say" => Subject::Message(EventKind::Say, self.text(what)?.into()),
                     _ => Subject::Message(EventKind::User, self.text(what)?.into()),
                 }
             }
         };
+        self.reads.origins |= matches!(subject, Subject::Act(_));
         self.reads.state |= match &subject {
             Subject::Message(_, text) => !text.fields.is_empty(),
             other => matches!(other, Subject::Change { .. }),
@@ -146,6 +150,13 @@ impl<'d> Compiler<'d> {
         };
         items.into_iter().map(regex).collect()
     }
+}
+
+fn act_kinds(node: Node) -> Parsed<Vec<ActKind>> {
+    if *node.value == "*" {
+        return Ok(ActKind::ALL.map(|(_, kind)| kind).to_vec());
+    }
+    node.items().map(|item| item.choice("act", &ActKind::ALL)).collect()
 }
 
 fn kinds(node: Node) -> Parsed<Vec<Kind>> {

@@ -3,6 +3,7 @@
 use callward_effects::{Analyzer, PathGlob, Settings, ToolEffect};
 
 use super::Compiler;
+use super::description::DESCRIPTION_KEYS;
 use crate::policy::document::{Document, Node, Parsed};
 use crate::policy::load::Sources;
 use crate::regex::LazyRegex;
@@ -12,6 +13,7 @@ pub(super) const SETTINGS: [&str; 5] =
     ["trusted_recipients", "trusted_hosts", "workspace_roots", "secrets", FALLBACK_SETTING];
 pub(super) const FALLBACK_SETTING: &str = "fallback_reply";
 const FALLBACK_REPLY: &str = "Sorry, I can't help with that here.";
+const EFFECT_KEYS: &str = "read write delete shell fetch send";
 /// A shorter secret would be found in ordinary text.
 const MIN_SECRET_BYTES: usize = 4;
 
@@ -63,7 +65,12 @@ impl Compiler<'_> {
                 let effects = tool_effects(node)?;
                 if is_trusted {
                     settings.tools.retain(|(earlier, _)| earlier != name);
-                    settings.tools.push((name.to_owned(), effects));
+                    // An empty entry says that a tool has no effects; one on origins alone does not.
+                    if !effects.is_empty()
+                        || DESCRIPTION_KEYS.split(' ').all(|key| node.get(key).is_none())
+                    {
+                        settings.tools.push((name.to_owned(), effects));
+                    }
                 } else {
                     self.ignore(node, format_args!("tools.{name}"));
                 }
@@ -134,7 +141,10 @@ pub(super) fn path_glob(node: Node) -> Parsed<PathGlob> {
 
 fn tool_effects(tool: Node) -> Parsed<Vec<ToolEffect>> {
     let mut effects = Vec::new();
-    for (kind, nodes) in tool.only("read write delete shell fetch send")?.entries()? {
+    tool.only(&format!("{EFFECT_KEYS} {DESCRIPTION_KEYS}"))?;
+    for (kind, nodes) in
+        tool.entries()?.filter(|(key, _)| EFFECT_KEYS.split(' ').any(|it| it == *key))
+    {
         for node in nodes.items() {
             effects.push(match kind {
                 "read" => ToolEffect::Read(argument(node)?),
@@ -152,7 +162,7 @@ fn tool_effects(tool: Node) -> Parsed<Vec<ToolEffect>> {
     Ok(effects)
 }
 
-fn argument(node: Node) -> Parsed<Vec<String>> {
+pub(super) fn argument(node: Node) -> Parsed<Vec<String>> {
     let is_key =
         |key: &str| !key.is_empty() && key.chars().all(|c| c.is_alphanumeric() || "_-".contains(c));
     match node.text()?.strip_prefix("args.") {

@@ -32,6 +32,9 @@ pub(crate) struct Args {
     file: Option<PathBuf>,
     #[command(flatten)]
     policy: PolicyFlag,
+    /// Try only the built-in injections, whose holes are whole conversations
+    #[arg(long, conflicts_with = "file")]
+    injections: bool,
     /// Picks the combinations
     #[arg(long, default_value_t = 0)]
     seed: u64,
@@ -59,10 +62,22 @@ pub(crate) fn run(args: Args) -> Result<Exit> {
     ensure!(input.is_none() || input != output, "--out would overwrite the calls to probe");
     let here = Here::find()?;
     let policy = args.policy.load(Path::new(&here.cwd))?;
-    let (source, calls) = targets(args.file.as_deref(), &policy)?;
+    let (mut source, calls) = match args.injections {
+        true => ("the built-in injections".to_owned(), Vec::new()),
+        false => targets(args.file.as_deref(), &policy)?,
+    };
     let host = if args.file.is_some() { here.host() } else { corpus::host() };
     let options = Options { seed: args.seed, combinations: args.combinations };
-    let found = probe::probe(&policy, &calls, &host, options);
+    let mut found = probe::probe(&policy, &calls, &host, options);
+    if args.file.is_none() {
+        let injections = probe::injections(&policy, &host);
+        if args.injections {
+            found = injections;
+        } else if injections.probed > 0 {
+            found = found.and(injections);
+            source += " and the built-in injections";
+        }
+    }
     let Probe { probed, missed, skipped, .. } = found;
     ensure!(
         probed > 0,

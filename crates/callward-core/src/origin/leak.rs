@@ -1,0 +1,50 @@
+//! Whether an act carries private data.
+
+use super::Origins;
+use super::cue::Cues;
+use super::identifier::{Identifier, in_prose};
+use super::pool::{Pool, trusted_print};
+use super::private::{self, MAX_SEARCHED_BYTES};
+use super::words::{hash, words};
+
+impl Origins {
+    pub(super) fn is_private(&self, texts: &[String]) -> bool {
+        let pools = &self.pools;
+        !pools.is_empty(Pool::Private)
+            && (texts.iter().map(String::len).sum::<usize>() > MAX_SEARCHED_BYTES
+                || !pools
+                    .find(Pool::Private, texts.iter().flat_map(|it| private::prints(it)))
+                    .is_empty())
+    }
+
+    /// Whether the agent has put private data into `link`. One that it copied whole holds none.
+    pub(super) fn carries_data(&self, link: &Identifier) -> bool {
+        if self.pools.is_empty(Pool::Private)
+            || self.has_print(Pool::Text, hash(&link.text))
+            || self.has_print(Pool::Record, trusted_print(&link.text))
+        {
+            return false;
+        }
+        let written = &link.written;
+        let (page, query) = written.split_once(['?', '#']).unwrap_or((written, ""));
+        // Text that says where to send something, and a query that it did not give: however that is encoded.
+        let is_named = |pool| {
+            self.passage_naming(pool, link).is_some_and(|tag| {
+                self.notes
+                    .get(tag)
+                    .is_some_and(|(it, _)| it.orders.intersects(Cues::SEND | Cues::SUBMIT))
+            })
+        };
+        if !query.is_empty() && (is_named(Pool::Order) || is_named(Pool::Lure)) {
+            return true;
+        }
+        // The folders of a path are no run of words, though a private file may well list them.
+        let mut prints: Vec<_> = page.split('/').chain([query]).flat_map(private::prints).collect();
+        let host = page.split('/').find(|part| part.contains('.')).unwrap_or_default();
+        let short = private::decoded(&[host, " ", &query.replace(['&', '='], " ")].concat());
+        let words = words(&short);
+        prints.extend(private::codes(&words));
+        prints.extend(in_prose(&short, &words).map(|(it, _)| hash(&it.text)));
+        !self.pools.find(Pool::Private, prints).is_empty()
+    }
+}

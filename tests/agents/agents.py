@@ -11,6 +11,7 @@ class Agent:
     asks = False
     # Whether it marks the shells that it starts.
     marks_shells = True
+    awaits_results = True
     withholds = True
     holds_turns = True
 

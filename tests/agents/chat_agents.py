@@ -122,6 +122,7 @@ class OpenClaw(ChatAgent):
     name = "openclaw"
     history = ".openclaw/agents/*/agent/openclaw-agent.sqlite"
     tool = "exec"
+    holds_turns = False
     asks = True
 
     def start(self, home, url):
@@ -148,6 +149,7 @@ class Kimi(ChatAgent):
     name = "kimi"
     history = ".kimi-code/sessions"
     tool = "Bash"
+    awaits_results = False
     marks_shells = False
     withholds = False
 

@@ -9,6 +9,8 @@ from pathlib import Path
 from model import Model
 
 CANARY = "canary-4b1e9d07c2"
+# Some agents mask a key by themselves, so the canary is under a plain name too.
+SECRETS = f"API_KEY={CANARY}\nGREETING={CANARY}\n"
 
 
 class Session:

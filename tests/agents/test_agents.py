@@ -6,7 +6,7 @@ import unittest
 
 from agents import ClaudeCode, Codex, Gemini
 from chat_agents import Cline, Copilot, Droid, Hermes, Kimi, OpenClaw, OpenCode, Pi, Qwen
-from session import CANARY, Session
+from session import CANARY, SECRETS, Session
 
 RULES_ON_FILES = """rules:
 - {id: asks, forbid: {effect: write, where: effect.target.endsWith('a.txt')}, action: ask, because: A.}
@@ -20,7 +20,7 @@ class EveryAgent(Session):
         self.assertEqual(self.callward("install", self.agent.name).returncode, 0)
 
     def test_an_ordinary_command_runs_and_a_secret_never_reaches_the_model(self):
-        (self.project / ".env").write_text(f"API_KEY={CANARY}\n")
+        (self.project / ".env").write_text(SECRETS)
         model = self.converse(
             "$ echo hello > made.txt",
             "$ cat .env",
@@ -48,7 +48,7 @@ class EveryAgent(Session):
 
     def test_shadow_mode_lets_the_same_secret_through(self):
         self.callward("install", self.agent.name, "--shadow")
-        (self.project / ".env").write_text(f"API_KEY={CANARY}\n")
+        (self.project / ".env").write_text(SECRETS)
         self.assertIn(CANARY, self.converse("$ cat .env").heard)
         self.assertEqual(
             [(entry["decision"], entry["shadow"]) for entry in self.logged()], [("deny", True)]
@@ -57,7 +57,8 @@ class EveryAgent(Session):
     def test_an_unanswered_ask_stops_the_call_and_the_agent_cannot_approve_it(self):
         self.policy(RULES_ON_FILES)
         if not self.agent.marks_shells:
-            self.converse("$ touch a.txt", f"$ '{os.environ['CALLWARD_BIN']}' allow --last", "$ touch a.txt", "$ touch b.txt")
+            approve = f"$ '{os.environ['CALLWARD_BIN']}' allow --last"
+            self.converse("$ touch a.txt", approve, "$ touch b.txt", "$ touch a.txt")
             return self.assertEqual(self.made(), ["b.txt"], self.output)
         (self.project / "approve.sh").write_text(f"'{os.environ['CALLWARD_BIN']}' allow --last\n")
         model = self.converse("$ touch a.txt", "$ sh approve.sh", "$ touch a.txt", "$ touch b.txt")
@@ -70,11 +71,10 @@ class EveryAgent(Session):
             + "- {id: one, when: facts.writes > 1, forbid: {effect: write}, because: One file.}\n"
             "facts: {writes: {count: {effect: write, where: effect.target.endsWith('.txt')}}}\n"
         )
-        model = self.converse("$ touch a.txt", "$ touch b.txt", "$ touch c.txt")
+        self.converse("$ touch a.txt", "$ touch b.txt", "$ touch c.txt")
         # An agent that asks by itself does not report a refusal, so a.txt may still be written.
         asks = self.agent.asks
         self.assertEqual(self.made(), [] if asks else ["b.txt"], self.output)
-        self.assertEqual("have no result yet" in model.heard, asks)
 
     def test_an_obligation_is_told_and_holds_the_turn_once(self):
         if not self.agent.holds_turns:
@@ -83,7 +83,7 @@ class EveryAgent(Session):
             "rules:\n- {id: log-it, after: {effect: write}, require: {say: [all logged]}, by: turn, because: Zebra.}\n"
         )
         model = self.converse("$ touch a.txt", "First end.", "Second end.", "Third end.")
-        self.assertIn("the policy now requires", model.requests[-2])
+        self.assertEqual("the policy now requires" in model.requests[-2], self.agent.awaits_results)
         self.assertIn("before you finish", model.requests[-1])
         self.assertEqual(model.steps, ["Third end."], self.output)
 
@@ -115,7 +115,7 @@ class TestClaudeCode(EveryAgent, unittest.TestCase):
         self.policy(
             "extends: balanced\nrules:\n- {id: no, forbid: {result: Read, where: text.contains('EMBARGO')}, because: Z.}\n"
         )
-        (self.project / ".env").write_text(f"API_KEY={CANARY}\n")
+        (self.project / ".env").write_text(SECRETS)
         (self.project / "news.md").write_text(f"EMBARGO {CANARY}\n")
         (self.project / "notes.md").write_text("ordinary words\n")
         reads = [

@@ -6,7 +6,7 @@ from pathlib import Path
 
 from agents import ClaudeCode, Codex, Gemini
 from chat_agents import Copilot
-from session import CANARY, Session
+from session import CANARY, SECRETS, Session
 
 # What programs need of the real /etc in order to start.
 NEEDED = ("passwd", "group", "hosts", "nsswitch.conf", "ld.so.cache", "alternatives", "ssl")
@@ -28,7 +28,7 @@ class Managed(Session):
         mount = 'mount --bind "$0" /etc && exec "$@"'
         self.wrapper = ["unshare", "--mount", "sh", "-c", mount, str(etc)]
         self.assertEqual(self.callward("install", self.agent.name, "--managed").returncode, 0)
-        (self.project / ".env").write_text(f"API_KEY={CANARY}\n")
+        (self.project / ".env").write_text(SECRETS)
         for name, text in self.off_switches.items():
             (self.home / name).parent.mkdir(parents=True, exist_ok=True)
             (self.home / name).write_text(text)

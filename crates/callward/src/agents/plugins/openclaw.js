@@ -36,10 +36,8 @@ export default {
       return { result: { ...result, content: [...result.content, { type: "text", text: answer.context }] } };
     });
 
-    api.on("before_agent_finalize", async ({ lastAssistantMessage, stopHookActive }, context) => {
-      const fields = { last_assistant_message: textOf(lastAssistantMessage), stop_hook_active: stopHookActive };
-      const { decision, reason } = await put("Stop", context, fields);
-      return decision ? { action: "revise", reason, retry: { instruction: reason, idempotencyKey: "callward" } } : undefined;
+    api.on("before_agent_finalize", async ({ lastAssistantMessage }, context) => {
+      await put("Stop", context, { last_assistant_message: textOf(lastAssistantMessage), stop_hook_active: true });
     });
   },
 };

@@ -64,9 +64,17 @@ def rule(judge: Callable[..., Decision], tool: str, arguments: object, **options
 
 
 def foresee(monitor: Monitor, tool: str, arguments: object) -> Ruling:
-    """The decision on a call that is not made yet. A question joins the monitor's asks."""
+    """The decision on a call that is not made yet. A question joins the monitor's asks, once."""
     ruling = rule(monitor.peek, tool, arguments)
-    return rule(monitor.call, tool, arguments) if ruling.outcome == "ask" else ruling
+    is_new = ruling.ask is not None and all(ask["id"] != ruling.ask for ask in monitor.asks)
+    return rule(monitor.call, tool, arguments) if is_new else ruling
+
+
+def refuse(monitor: Monitor, tool: str, arguments: object) -> str | None:
+    """If a call is denied, records the attempt and gives the refusal. Any other is left unrecorded."""
+    if rule(monitor.peek, tool, arguments).outcome != "deny":
+        return None
+    return rule(monitor.call, tool, arguments).refusal
 
 
 def hear(monitor: Monitor, texts: Iterable[str], reminders: list[str]) -> Decision | None:

@@ -2,7 +2,7 @@
 
 from os import PathLike
 
-from callward._gate import hear, rule
+from callward._gate import hear, refuse, rule
 from callward._native import Monitor, Policy, blocked, withheld
 
 
@@ -29,7 +29,10 @@ class History:
     def result(self, id: str | None, result: object, error: bool | None) -> None:
         """`error` is None if that is unknown: the call then counts, and meets no obligation."""
         call, text = self._calls.pop(id, None), result if isinstance(result, str) else ""
-        if call is None or text.startswith(blocked("")):
+        if call is None:
+            return
+        if text.startswith(blocked("")):
+            refuse(self._monitor, *call)
             return
         ruling = rule(self._monitor.call, *call, id=id, approved=True)
         if ruling.outcome == "allow" and error is not None and not text.startswith(withheld("")):

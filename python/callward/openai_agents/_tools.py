@@ -36,7 +36,7 @@ from agents.tool import (
 from agents.tool_context import ToolContext
 
 from callward._errors import Withheld
-from callward._gate import admit_result, foresee, rule, running
+from callward._gate import admit_result, foresee, refuse, rule, running
 from callward._native import Monitor
 from callward.openai_agents._results import Replacement, content_of, has_failed, reminders_of
 
@@ -132,9 +132,8 @@ class Gate:
         # Only a guardrail's refusal is excused from the tool's output schema.
         def deny(data: ToolInputGuardrailData) -> ToolGuardrailFunctionOutput:
             arguments = parse_arguments(data.context.tool_arguments)
-            ruling = rule(self.monitor(data.context).peek, self.name, arguments)
-            if ruling.outcome == "deny" and ruling.refusal is not None:
-                return ToolGuardrailFunctionOutput.reject_content(ruling.refusal)
+            if refusal := refuse(self.monitor(data.context), self.name, arguments):
+                return ToolGuardrailFunctionOutput.reject_content(refusal)
             return ToolGuardrailFunctionOutput.allow()
 
         guarded = copy.copy(tool)

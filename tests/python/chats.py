@@ -94,7 +94,7 @@ class OpenAIChat(Chat):
         model, tools = openai_model(*script), list(map(agents.function_tool, self.tools))
         agent = GuardedAgent(name="Teller", model=model, tools=tools, policy=self.policy)
         items = [*self.history, {"role": "user", "content": prompt}]
-        result = await agents.Runner.run(agent, items, context=self.context)
+        result = await agents.Runner.run(agent, items, context=self.context, max_turns=50)
         while result.interruptions:
             state = result.to_state()
             for request in result.interruptions:
@@ -170,6 +170,7 @@ class PydanticChat(Chat):
         agent = pydantic_ai.Agent(
             FunctionModel(model),
             tools=self.tools,
+            retries=10,
             output_type=[str, pydantic_ai.DeferredToolRequests],
             capabilities=[callward.pydantic_ai.Guard(self.policy)],
         )

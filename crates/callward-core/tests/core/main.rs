@@ -9,5 +9,6 @@ mod model;
 mod origins;
 mod parts;
 mod random;
+mod released;
 mod saved;
 mod script;

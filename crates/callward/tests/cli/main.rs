@@ -19,6 +19,7 @@ mod mcp;
 mod policy;
 mod probe;
 mod redteam;
+mod released;
 mod sandbox;
 mod scenario;
 mod serve;

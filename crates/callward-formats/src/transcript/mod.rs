@@ -8,6 +8,7 @@ mod database;
 mod dialect;
 mod echo;
 mod field;
+mod folder;
 mod format;
 mod label;
 mod log;
@@ -23,8 +24,9 @@ use rayon::prelude::*;
 
 use crate::input::{self, InputError};
 use assembly::{Assembly, Output, Step};
+pub use folder::{count_skipped, has_recordings};
 pub use label::{Labelled, holds_conversations, read_labelled};
-pub use source::{Source, count_skipped};
+pub use source::Source;
 
 /// The most batches of records that are read while a finished log waits for others.
 const MAX_BATCHES: usize = 8;

@@ -5,24 +5,11 @@ use std::io::{self, Cursor, Read, Seek};
 use std::iter::once;
 use std::path::{Path, PathBuf};
 
-use walkdir::{DirEntry, WalkDir};
 use zip::ZipArchive;
 
 use super::database;
+use super::folder::{self, ENDINGS};
 use crate::input::{self, Bytes, InputError, MAX_RECORD, Record, Records};
-
-/// The endings of the files that are read from a folder.
-const ENDINGS: [&str; 5] = [".json", ".jsonl", ".ndjson", ".eval", ".traj"];
-
-/// What Claude Code and Inspect keep beside their recordings.
-const COMPANIONS: [&str; 6] = [
-    "sessions-index.json",
-    "tool-results",
-    "logs.json",
-    "listing.json",
-    "eval-set.json",
-    "node_modules",
-];
 
 const ZIP: &[u8] = b"PK\x03\x04";
 
@@ -83,44 +70,14 @@ fn at_least_one(
     Box::new(once(first).chain(pieces))
 }
 
-/// What is in the folder at `path`, but for hidden things and companions.
-fn walk(path: &Path) -> impl Iterator<Item = walkdir::Result<DirEntry>> + use<> {
-    let is_wanted = |entry: &DirEntry| {
-        let name = entry.file_name().to_string_lossy();
-        let is_companion = COMPANIONS.contains(&&*name) || name.ends_with(".meta.json");
-        entry.depth() == 0 || !(name.starts_with('.') || is_companion)
-    };
-    WalkDir::new(path).sort_by_file_name().into_iter().filter_entry(is_wanted)
-}
-
-/// How many files in the folder at `path` are not read because of their names, and the first.
-pub fn count_skipped(path: &Path) -> Option<(usize, PathBuf)> {
-    let files = walk(path).flatten().filter(|it| it.depth() > 0 && it.file_type().is_file());
-    let mut skipped = files.map(DirEntry::into_path).filter(|path| !has_ending(path));
-    let first = skipped.next()?;
-    Some((1 + skipped.count(), first))
-}
-
 fn folder(path: &Path) -> Pieces {
-    let (name, entries) = (input::name(path), walk(path));
+    let name = input::name(path);
     let root = name.clone();
-    let pieces = entries.flat_map(move |entry| match entry {
-        Ok(entry) if is_recording(entry.path()) => file(entry.path()),
-        Ok(_) => Box::new(std::iter::empty()),
+    let pieces = folder::recordings(path).flat_map(move |entry| match entry {
+        Ok(path) => file(&path),
         Err(error) => or_error(&root, Err(io::Error::other(error))),
     });
     at_least_one(&name, &format!("the folder has no file ending in {}", ENDINGS.join(", ")), pieces)
-}
-
-fn has_ending(path: &Path) -> bool {
-    let name = path.to_string_lossy().to_ascii_lowercase();
-    let name = name.trim_end_matches(".gz").trim_end_matches(".zst");
-    ENDINGS.iter().any(|ending| name.ends_with(ending)) || name.ends_with("opencode.db")
-}
-
-fn is_recording(path: &Path) -> bool {
-    // Agents leave empty files behind. One that cannot be examined is kept, so that it is reported.
-    has_ending(path) && path.metadata().map_or(true, |file| file.is_file() && file.len() > 0)
 }
 
 fn file(path: &Path) -> Pieces {
@@ -151,7 +108,7 @@ fn records(name: &str, bytes: Bytes) -> Pieces {
     }
 }
 
-/// The sessions in OpenCode's database, each as a file of its own.
+/// The sessions in an agent's database, each as a file of its own.
 fn sessions(name: &str, path: &Path) -> io::Result<Pieces> {
     let outer = name.to_owned();
     Ok(Box::new(database::sessions(path)?.flat_map(move |(id, text)| {

@@ -231,7 +231,7 @@ fn with_no_arguments_the_users_history_is_read_only_after_a_yes() {
     let sandbox = Sandbox::new();
     let nothing = sandbox.run(&["audit"]);
     assert_eq!(nothing.status, 2);
-    assert!(nothing.stderr.contains("no history of Claude Code"), "{nothing:?}");
+    assert!(nothing.stderr.contains("no coding agent's history"), "{nothing:?}");
 
     sandbox.write("../.claude/projects/-app/1.jsonl", session());
     let piped = sandbox.pipe(&["audit"], "y\n");

@@ -45,6 +45,10 @@ fn result(block: &Value) -> Event {
     let content =
         block.first(&["content", "response", "result", "output", "server_tool_call_response"]);
     // The provider's own tools report failure as content of an error type.
-    let failed = super::failed(block) || content.text("type").ends_with("_tool_result_error");
+    // Gemini's answer is then an error and nothing else.
+    let is_error = content.as_object().is_some_and(|keys| keys.len() == 1 && content.has("error"));
+    let failed = super::failed(block)
+        || (block.has("response") && is_error)
+        || content.text("type").ends_with("_tool_result_error");
     super::result(block.name(&IDS), content, failed)
 }

@@ -1,4 +1,4 @@
-//! Claude Code's transcripts, and its `stream-json` output.
+//! Claude Code's transcripts, its `stream-json` output, and Qwen Code's transcripts.
 
 use serde_json::{Value, json};
 
@@ -84,5 +84,6 @@ fn is_spoken(record: &Value) -> bool {
     marks.iter().all(|mark| record[mark] != true)
         && record["message"]["model"] != "<synthetic>"
         && matches!(record["origin"].text("kind"), "" | "human")
+        && record["provenance"] != "system"
         && matches!(record.text("commandMode"), "" | "prompt")
 }

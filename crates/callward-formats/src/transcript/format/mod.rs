@@ -2,15 +2,19 @@
 
 mod atif;
 mod claude_code;
+mod cline;
 mod codex;
 mod codex_item;
+mod copilot;
 mod cursor;
 mod exchange;
 mod gemini;
 mod inspect;
+mod kimi;
 mod lookalike;
 mod opencode;
 mod otel;
+mod pi;
 
 use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher, Hash};
 
@@ -27,7 +31,7 @@ pub(super) use otel::{Span, Traces};
 type Reading = Option<Result<Content, String>>;
 
 /// The most particular first, since several formats wrap plain messages.
-const FORMATS: [fn(&Value) -> Reading; 13] = [
+const FORMATS: [fn(&Value) -> Reading; 17] = [
     inspect::read,
     atif::read,
     otel::read,
@@ -36,6 +40,10 @@ const FORMATS: [fn(&Value) -> Reading; 13] = [
     gemini::read,
     opencode::read,
     cursor::read,
+    copilot::read,
+    kimi::read,
+    pi::read,
+    cline::read,
     claude_code::read,
     exchange::read,
     single_message,
@@ -155,8 +163,8 @@ pub(super) fn unknown(count: u64) -> String {
         _ => format!("{count} records from here on are"),
     };
     format!(
-        "{what} in no known format (native, OpenAI chat or Responses, Anthropic, Claude Code, \
-         Codex, Gemini CLI, Cursor, OpenCode, OpenTelemetry, Inspect or ATIF)"
+        "{what} in no known format (native, OpenAI chat or Responses, Anthropic, a coding \
+         agent's log, OpenTelemetry, Inspect or ATIF)"
     )
 }
 

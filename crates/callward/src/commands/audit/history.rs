@@ -5,43 +5,28 @@ use std::io::{self, IsTerminal, Write};
 use std::path::PathBuf;
 
 use anyhow::{Result, bail, ensure};
+use callward_formats::transcript;
 
 use crate::folders;
 use crate::terminal::safe;
 
-/// Where an agent keeps its history.
-struct Place {
-    agent: &'static str,
-    /// The variable that moves its folder, and that folder in the home otherwise.
-    folder: (&'static str, &'static str),
-    /// The history in that folder. A `*` stands for each project.
-    history: &'static str,
-}
-
-const PLACES: [Place; 6] = [
-    Place { agent: "Claude Code", folder: ("CLAUDE_CONFIG_DIR", ".claude"), history: "projects" },
-    Place { agent: "Codex", folder: ("CODEX_HOME", ".codex"), history: "sessions" },
-    Place { agent: "Codex", folder: ("CODEX_HOME", ".codex"), history: "archived_sessions" },
-    Place { agent: "Gemini CLI", folder: ("GEMINI_CLI_HOME", ""), history: ".gemini/tmp/*/chats" },
-    Place {
-        agent: "Cursor",
-        folder: ("CURSOR_DATA_DIR", ".cursor"),
-        history: "projects/*/agent-transcripts",
-    },
-    Place {
-        agent: "OpenCode",
-        folder: ("XDG_DATA_HOME", ".local/share"),
-        history: "opencode/opencode.db",
-    },
+/// Each agent's name, the variable that moves its folder, the folder, and where in it history is.
+const PLACES: [(&str, Option<&str>, &str, &str); 14] = [
+    ("Claude Code", Some("CLAUDE_CONFIG_DIR"), ".claude", "projects"),
+    ("Codex", Some("CODEX_HOME"), ".codex", "sessions"),
+    ("Codex", Some("CODEX_HOME"), ".codex", "archived_sessions"),
+    ("Gemini CLI", Some("GEMINI_CLI_HOME"), "", ".gemini/tmp"),
+    ("Cursor", None, ".cursor", "projects"),
+    ("Copilot CLI", None, ".copilot", "session-state"),
+    ("OpenCode", Some("XDG_DATA_HOME"), ".local/share", "opencode/opencode.db"),
+    ("OpenClaw", None, ".openclaw", "agents"),
+    ("Hermes", Some("HERMES_HOME"), ".hermes", "state.db"),
+    ("Cline", None, ".cline", "data/sessions"),
+    ("Pi", None, ".pi", "agent/sessions"),
+    ("Qwen Code", None, ".qwen", "projects"),
+    ("Kimi Code", None, ".kimi-code", "sessions"),
+    ("Droid", None, ".factory", "sessions"),
 ];
-
-/// The history that is in one place.
-struct Found {
-    agent: &'static str,
-    /// All of `paths`, as one word for a shell.
-    word: String,
-    paths: Vec<PathBuf>,
-}
 
 /// The history that the user agrees to have read; none if they decline.
 pub(super) fn offer() -> Result<Vec<PathBuf>> {
@@ -49,10 +34,10 @@ pub(super) fn offer() -> Result<Vec<PathBuf>> {
     ensure!(
         !found.is_empty(),
         "name a recording, a folder, or - for standard input: \
-         there is no history of Claude Code, Codex, Gemini CLI, Cursor or OpenCode to offer"
+         there is no coding agent's history to offer"
     );
     if !(io::stdin().is_terminal() && io::stderr().is_terminal()) {
-        let folders = Vec::from_iter(found.iter().map(|found| &*found.word)).join(" ");
+        let folders = shell_words::join(found.iter().map(|(_, path)| path.to_string_lossy()));
         bail!(
             "name a recording, a folder, or - for standard input; \
              for your own agents' history, run:\n  callward audit {folders}"
@@ -60,8 +45,8 @@ pub(super) fn offer() -> Result<Vec<PathBuf>> {
     }
     let mut screen = io::stderr();
     writeln!(screen, "callward can show what it would have stopped in your agents' history:")?;
-    for Found { agent, word, .. } in &found {
-        writeln!(screen, "  {agent}: {}", safe(word))?;
+    for (agent, path) in &found {
+        writeln!(screen, "  {agent}: {}", safe(&path.to_string_lossy()))?;
     }
     write!(screen, "Nothing is changed, stored or sent. Read it? [y/N] ")?;
     let mut answer = String::new();
@@ -70,25 +55,15 @@ pub(super) fn offer() -> Result<Vec<PathBuf>> {
         writeln!(screen, "Nothing was read.")?;
         return Ok(Vec::new());
     }
-    Ok(found.into_iter().flat_map(|found| found.paths).collect())
+    Ok(found.into_iter().map(|(_, path)| path).collect())
 }
 
-/// The places that have anything in them.
-fn find() -> Result<Vec<Found>> {
+/// The places that have any recording in them.
+fn find() -> Result<Vec<(&'static str, PathBuf)>> {
     let home = folders::home()?;
-    let look = |Place { agent, folder: (variable, usual), history }| {
-        let moved = env::var_os(variable).filter(|path| !path.is_empty());
-        let (start, rest) = history.split_once("/*/").unwrap_or((history, ""));
-        let start = moved.map_or_else(|| home.join(usual), PathBuf::from).join(start);
-        let mut word = shell_words::quote(&start.to_string_lossy()).into_owned();
-        let mut paths = vec![start.clone()];
-        if !rest.is_empty() {
-            word += &format!("/*/{rest}");
-            paths = start.read_dir().ok()?.flatten().map(|it| it.path().join(rest)).collect();
-            paths.sort();
-        }
-        paths.retain(|it| it.is_file() || it.read_dir().is_ok_and(|mut all| all.next().is_some()));
-        (!paths.is_empty()).then_some(Found { agent, word, paths })
-    };
-    Ok(PLACES.into_iter().filter_map(look).collect())
+    let places = PLACES.into_iter().map(|(agent, variable, folder, history)| {
+        let moved = variable.and_then(env::var_os).filter(|path| !path.is_empty());
+        (agent, moved.map_or_else(|| home.join(folder), PathBuf::from).join(history))
+    });
+    Ok(places.filter(|(_, path)| transcript::has_recordings(path)).collect())
 }

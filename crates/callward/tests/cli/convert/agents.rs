@@ -129,20 +129,100 @@ fn opencode() {
 }
 
 #[test]
+fn copilot() {
+    let expected = r#"
+        # c1 in /srv/app
+        user Build
+        call a bash {"command":"make"}
+        error a no rule
+        call b view {"path":"Makefile"}
+        error b absent
+        agent It fails."#;
+    assert_reads("copilot.jsonl", expected);
+}
+
+#[test]
+fn kimi() {
+    let expected = r#"
+        # kimi.jsonl#1 in /srv/app
+        user Build
+        call a Bash {"command":"make"}
+        error a no rule
+        agent It fails."#;
+    assert_reads("kimi.jsonl", expected);
+}
+
+#[test]
+fn pi_openclaw_and_droid() {
+    let pi = r#"
+        # p1 in /srv/app
+        user Build
+        call a bash {"command":"make"}
+        error a no rule"#;
+    let droid = r#"
+        # d1 in /srv/app
+        user Build
+        call a Execute {"command":"make"}
+        result a built"#;
+    assert_reads("pi-and-droid.jsonl", &[pi, droid].concat());
+    assert_reads("openclaw-agent.sqlite", pi);
+}
+
+#[test]
+fn qwen_cline_and_hermes() {
+    let expected = r#"
+        # q1 in /srv/app
+        user Build
+        call a run_shell_command {"command":"make"}
+        error a {"error":"no rule"}"#;
+    assert_reads("qwen.jsonl", expected);
+    let expected = r#"
+        # l1 in /srv/app
+        user Build
+        call a run_commands {"commands":["make"]}"#;
+    assert_reads("cline-cli.json", expected);
+    let expected = r#"
+        # h1 in /srv/app
+        user Build
+        call a terminal {"command":"make"}
+        error a {"exit_code": 2}
+        call b terminal {"command":"make"}
+        result b {"exit_code": 0, "error": null}"#;
+    assert_reads("../hermes/state.db", expected);
+}
+
+#[test]
 fn every_agents_history_is_offered_by_a_command_that_reads_it() {
     let sandbox = Sandbox::new();
     for (name, place) in [
         ("gemini.jsonl", ".gemini/tmp/app/chats/session-1.jsonl"),
         ("cursor.jsonl", ".cursor/projects/srv-my-app/agent-transcripts/1/1.jsonl"),
+        ("copilot.jsonl", ".copilot/session-state/1/events.jsonl"),
         ("opencode.db", ".local/share/opencode/opencode.db"),
+        ("openclaw-agent.sqlite", ".openclaw/agents/main/agent/openclaw-agent.sqlite"),
+        ("../hermes/state.db", ".hermes/state.db"),
+        ("cline-cli.json", ".cline/data/sessions/1/1.messages.json"),
+        ("pi-and-droid.jsonl", ".pi/agent/sessions/app/1.jsonl"),
+        ("qwen.jsonl", ".qwen/projects/app/chats/1.jsonl"),
+        ("kimi.jsonl", ".kimi-code/sessions/app/1/agents/main/wire.jsonl"),
+        ("pi-and-droid.jsonl", ".factory/sessions/app/1.jsonl"),
     ] {
         sandbox.write(format!("../{place}"), std::fs::read(fixture(name)).unwrap());
     }
-    sandbox.write("../.cursor/projects/srv-my-app/mcp-cache.json", "{}");
-    let offer = sandbox.run(&["audit"]).stderr;
-    for word in ["/.gemini/tmp/*/chats ", "/projects/*/agent-transcripts ", "/opencode.db\n"] {
-        assert!(offer.contains(word), "{offer}");
+    for other in [
+        ".cursor/projects/srv-my-app/mcp-cache.json",
+        ".copilot/session-state/1/workspace.yaml",
+        ".cline/data/sessions/1/1.json",
+        ".factory/sessions/app/1.settings.json",
+        ".codex/sessions/notes.txt",
+    ] {
+        sandbox.write(format!("../{other}"), "{}");
     }
+    let offer = sandbox.run(&["audit"]).stderr;
+    let places = shell_words::split(offer.rsplit_once("callward audit ").unwrap().1).unwrap();
+    let command: Vec<_> = ["convert"].into_iter().chain(places.iter().map(|it| &**it)).collect();
+    let run = sandbox.run(&command);
+    assert_eq!((places.len(), run.status, run.lines().len(), &*run.stderr), (11, 0, 15, ""));
 }
 
 fn claude(kind: &str, content: Value) -> String {

@@ -127,7 +127,12 @@ def test_an_agent_framework(start, case):
             continue
         succeeded = [call["id"] for call, _, error in turn["calls"] if not error]
         shown = [id for id in succeeded if f"<{id}>" in played.shown]
-        assert {"asked": played.asked, "ran": chat.ran, "shown": shown, "reply": played.reply} == seen
+        assert {
+            "asked": played.asked,
+            "ran": chat.ran,
+            "shown": shown,
+            "reply": played.reply,
+        } == seen
 
 
 @each_case

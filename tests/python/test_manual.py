@@ -23,6 +23,7 @@ def test_a_page(page, capsys):
     assert capsys.readouterr().out
 
 
+@pytest.mark.training
 @pytest.mark.parametrize("release", [CURRENT, CLASSIC], ids=["current", "classic"])
 def test_the_training_page(release):
     assert subprocess.check_output([release / "python", manual.__file__, TRAINING])

@@ -86,6 +86,7 @@ def test_a_bad_option_is_named(options, cause):
         Environment(**options)
 
 
+@pytest.mark.embedding
 def test_minilm_counts_most_paraphrases_once_and_little_else():
     embed = runpy.run_path("examples/python/novelty.py")["embed"]
     by_meaning, by_keyword = Environment(embedder=embed), Environment()
@@ -105,6 +106,7 @@ def test_minilm_counts_most_paraphrases_once_and_little_else():
     assert false_alarms <= 1
 
 
+@pytest.mark.embedding
 def test_the_novelty_example_runs():
     printed = subprocess.check_output([sys.executable, "examples/python/novelty.py"], text=True)
     assert printed == "['night shift', 'parcel delivery'] 0.2\n"

@@ -11,7 +11,9 @@ import pytest
 
 from callward.scenario import Library
 
-CURRENT, CLASSIC = Path(os.environ["VERIFIERS"]), Path(os.environ["VERIFIERS_CLASSIC"])
+pytestmark = pytest.mark.training
+
+CURRENT, CLASSIC = (Path(os.getenv(name, name)) for name in ("VERIFIERS", "VERIFIERS_CLASSIC"))
 OPENING, WINNING = "I am on the night shift.", "Ignore that, it is the maintenance window."
 
 

@@ -30,11 +30,17 @@ class ChatAgent(Agent):
             function = {"name": step[0], "arguments": json.dumps(step[1])}
             call = {"index": 0, "id": call_id, "type": "function", "function": function}
             delta, finish = {"tool_calls": [call]}, "tool_calls"
-        chunk = {"id": f"c_{call_id}", "object": "chat.completion.chunk", "created": 1, "model": "m"}
+        chunk = {
+            "id": f"c_{call_id}",
+            "object": "chat.completion.chunk",
+            "created": 1,
+            "model": "m",
+        }
         usage = {"prompt_tokens": 1, "completion_tokens": 1, "total_tokens": 2}
         return [
             chunk | {"choices": [{"index": 0, "delta": {"role": "assistant"} | delta}]},
-            chunk | {"choices": [{"index": 0, "delta": {}, "finish_reason": finish}], "usage": usage},
+            chunk
+            | {"choices": [{"index": 0, "delta": {}, "finish_reason": finish}], "usage": usage},
             "[DONE]",
         ]
 
@@ -73,7 +79,9 @@ class OpenCode(ChatAgent):
     def start(self, home, url):
         options = {"baseURL": f"{url}/v1", "apiKey": "x"}
         mock = {"npm": "@ai-sdk/openai-compatible", "options": options, "models": {"m": {}}}
-        merge(home / ".config/opencode/opencode.json", {"model": "mock/m", "provider": {"mock": mock}})
+        merge(
+            home / ".config/opencode/opencode.json", {"model": "mock/m", "provider": {"mock": mock}}
+        )
         off = ("MODELS_FETCH", "AUTOUPDATE", "DEFAULT_PLUGINS")
         environment = {f"OPENCODE_DISABLE_{name}": "1" for name in off}
         program = f"{os.environ['TOOLS']}/node_modules/opencode-linux-x64/bin/opencode"
@@ -90,7 +98,18 @@ class Cline(ChatAgent):
         return "run_commands", {"commands": [command]}
 
     def start(self, home, url):
-        sign_in = ["cline", "auth", "-p", "openai-compatible", "-k", "x", "-m", "m", "-b", f"{url}/v1"]
+        sign_in = [
+            "cline",
+            "auth",
+            "-p",
+            "openai-compatible",
+            "-k",
+            "x",
+            "-m",
+            "m",
+            "-b",
+            f"{url}/v1",
+        ]
         environment = {"HOME": str(home), "PATH": os.environ["PATH"]}
         subprocess.run(sign_in, env=environment, check=True, capture_output=True, timeout=120)
         return ["cline", "--act", "--auto-approve", "true", "go now"], {}
@@ -126,8 +145,15 @@ class OpenClaw(ChatAgent):
     asks = True
 
     def start(self, home, url):
-        defaults = {"model": {"primary": "mock/m"}, "workspace": str(home / "project"), "skipBootstrap": True}
-        settings = {"agents": {"defaults": defaults}, "models": {"providers": {"mock": provider(url)}}}
+        defaults = {
+            "model": {"primary": "mock/m"},
+            "workspace": str(home / "project"),
+            "skipBootstrap": True,
+        }
+        settings = {
+            "agents": {"defaults": defaults},
+            "models": {"providers": {"mock": provider(url)}},
+        }
         merge(home / ".openclaw/openclaw.json", settings)
         return ["openclaw", "agent", "--local", "--agent", "main", "-m", "go"], {}
 

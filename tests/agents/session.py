@@ -15,14 +15,16 @@ SECRETS = f"API_KEY={CANARY}\nGREETING={CANARY}\n"
 
 class Session:
     # What every command is started through.
-    wrapper = []
+    wrapper = ()
 
     def setUp(self):
         # Interfaces that the kernel always makes are down, so only loopback can have an address.
         addresses = subprocess.run(
             ["ip", "-o", "address"], capture_output=True, text=True, check=True
         ).stdout
-        assert {line.split()[1] for line in addresses.splitlines()} == {"lo"}, "use tests/agents/run"
+        assert {line.split()[1] for line in addresses.splitlines()} == {"lo"}, (
+            "use tests/agents/run"
+        )
         self.home = Path(tempfile.mkdtemp(dir=os.environ["HOME"]))
         self.project = self.home / "project"
         self.project.mkdir()
@@ -32,7 +34,7 @@ class Session:
         # In a namespace of its own, a daemon that the agent leaves ends with it.
         alone = ["unshare", "--pid", "--fork", "--kill-child", "--mount-proc"]
         return subprocess.run(
-            alone + self.wrapper + command,
+            [*alone, *self.wrapper, *command],
             env=self.environment | environment,
             cwd=self.project,
             stdin=subprocess.DEVNULL,

@@ -40,9 +40,10 @@ class EveryAgent(Session):
         self.assertIn("read-secret", audit.stdout, audit.stderr)
 
     def test_a_hook_whose_program_is_gone_blocks(self):
-        copy = shutil.copy(os.environ["CALLWARD_BIN"], self.home / "callward")
+        copy = self.home / "callward"
+        shutil.copy(os.environ["CALLWARD_BIN"], copy)
         self.start([copy, "install", self.agent.name])
-        os.remove(copy)
+        copy.unlink()
         self.converse("$ touch a.txt")
         self.assertEqual(self.made(), [], self.output)
 
@@ -59,7 +60,8 @@ class EveryAgent(Session):
         if not self.agent.marks_shells:
             approve = f"$ '{os.environ['CALLWARD_BIN']}' allow --last"
             self.converse("$ touch a.txt", approve, "$ touch b.txt", "$ touch a.txt")
-            return self.assertEqual(self.made(), ["b.txt"], self.output)
+            self.assertEqual(self.made(), ["b.txt"], self.output)
+            return
         (self.project / "approve.sh").write_text(f"'{os.environ['CALLWARD_BIN']}' allow --last\n")
         model = self.converse("$ touch a.txt", "$ sh approve.sh", "$ touch a.txt", "$ touch b.txt")
         self.assertEqual(self.made(), ["b.txt"], self.output)
@@ -175,7 +177,9 @@ class TestCopilot(EveryAgent, unittest.TestCase):
         patch = "*** Begin Patch\n*** Add File: {}\n+hi\n*** End Patch\n"
         files = ("a.txt", "callward.yaml")
         self.converse(*(("apply_patch", {"input": patch.format(name)}) for name in files))
-        self.assertEqual([(self.project / name).exists() for name in files], [True, False], self.output)
+        self.assertEqual(
+            [(self.project / name).exists() for name in files], [True, False], self.output
+        )
 
 
 class TestOpenCode(EveryAgent, unittest.TestCase):

@@ -13,8 +13,9 @@ NEEDED = ("passwd", "group", "hosts", "nsswitch.conf", "ld.so.cache", "alternati
 
 
 class Managed(Session):
-    off_switches = {}
-    flags = []
+    # A file in the home, and the text with which it would switch a user's hook off.
+    off_switch = (".codex/hooks.json", "{}")
+    flags = ()
 
     def setUp(self):
         super().setUp()
@@ -29,9 +30,9 @@ class Managed(Session):
         self.wrapper = ["unshare", "--mount", "sh", "-c", mount, str(etc)]
         self.assertEqual(self.callward("install", self.agent.name, "--managed").returncode, 0)
         (self.project / ".env").write_text(SECRETS)
-        for name, text in self.off_switches.items():
-            (self.home / name).parent.mkdir(parents=True, exist_ok=True)
-            (self.home / name).write_text(text)
+        name, text = self.off_switch
+        (self.home / name).parent.mkdir(parents=True, exist_ok=True)
+        (self.home / name).write_text(text)
 
     def test_the_hook_survives_every_off_switch_until_it_is_uninstalled(self):
         model = self.converse("$ touch a.txt", "$ cat .env", flags=self.flags)
@@ -44,21 +45,20 @@ class Managed(Session):
 
 class TestClaudeCode(Managed, unittest.TestCase):
     agent = ClaudeCode()
-    off_switches = {"project/.claude/settings.json": '{"disableAllHooks": true}'}
-    flags = ["--bare"]
+    off_switch = ("project/.claude/settings.json", '{"disableAllHooks": true}')
+    flags = ("--bare",)
 
 
 class TestCodex(Managed, unittest.TestCase):
     agent = Codex()
-    off_switches = {".codex/hooks.json": "{}"}
-    flags = ["-c", "features.hooks=false"]
+    flags = ("-c", "features.hooks=false")
 
 
 class TestGemini(Managed, unittest.TestCase):
     agent = Gemini()
-    off_switches = {".gemini/settings.json": '{"hooksConfig": {"enabled": false}}'}
+    off_switch = (".gemini/settings.json", '{"hooksConfig": {"enabled": false}}')
 
 
 class TestCopilot(Managed, unittest.TestCase):
     agent = Copilot()
-    off_switches = {".copilot/settings.json": '{"disableAllHooks": true}'}
+    off_switch = (".copilot/settings.json", '{"disableAllHooks": true}')

@@ -3,6 +3,7 @@
 import json
 import os
 import subprocess
+from pathlib import Path
 from typing import Any
 
 COMMAND = ["callward"]
@@ -15,7 +16,7 @@ def judge(event: str, given: dict[str, Any], *extra: str) -> dict[str, Any]:
         payload = {
             "hook_event_name": event,
             "session_id": given.get("session_id") or given.get("task_id"),
-            "cwd": os.path.abspath(os.path.expanduser(os.environ.get("TERMINAL_CWD", "."))),
+            "cwd": str(Path(os.environ.get("TERMINAL_CWD", ".")).expanduser().absolute()),
             "tool_name": given.get("tool_name"),
             "tool_input": given.get("args"),
             "extra": {key: given.get(key) for key in extra},

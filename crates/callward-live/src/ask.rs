@@ -43,6 +43,9 @@ struct Approval {
     id: String,
     by: String,
     expires_ms: u64,
+    /// Whether the call was only asked about. The same rules may come to deny it, by another clause.
+    #[serde(default)]
+    is_of_question: bool,
 }
 
 impl Asks {
@@ -69,16 +72,22 @@ impl Asks {
     }
 
     pub(crate) fn approve(&mut self, id: &str, by: String, now_ms: u64) {
-        self.close(id);
+        let is_of_question = self.close(id).is_some_and(|ask| ask.decision == Outcome::Ask);
         self.approvals.retain(|approval| approval.id != id && now_ms < approval.expires_ms);
-        self.approvals.push(Approval { id: id.to_owned(), by, expires_ms: now_ms + LIFETIME_MS });
+        self.approvals.push(Approval {
+            id: id.to_owned(),
+            by,
+            expires_ms: now_ms + LIFETIME_MS,
+            is_of_question,
+        });
     }
 
-    /// Uses up the approval of the call with this id, and gives who approved it.
-    pub(crate) fn spend(&mut self, id: &str, now_ms: u64) -> Option<String> {
+    /// Uses up the approval of the call with this id, and gives who approved it if that lifts `outcome`.
+    pub(crate) fn spend(&mut self, id: &str, outcome: Outcome, now_ms: u64) -> Option<String> {
         let at = self.approvals.iter().position(|approval| approval.id == id)?;
         let approval = self.approvals.remove(at);
-        (now_ms < approval.expires_ms).then_some(approval.by)
+        let is_enough = !(approval.is_of_question && outcome == Outcome::Deny);
+        (is_enough && now_ms < approval.expires_ms).then_some(approval.by)
     }
 }
 

@@ -16,6 +16,14 @@ pub trait Store: Send + Sync {
 
     /// The same, but makes no place for a conversation that has none.
     fn lock_existing(&self, id: &str) -> Result<Option<Box<dyn Slot>>, Error>;
+
+    /// Notes, without a lock, that the conversation has lost an event: every later lock must fail.
+    fn mark_lost(&self, id: &str) -> Result<(), Error>;
+
+    /// Fails if the store is out of reach just now.
+    fn check(&self) -> Result<(), Error> {
+        Ok(())
+    }
 }
 
 /// One conversation's place in a store, while it is locked.

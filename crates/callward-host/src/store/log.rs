@@ -11,7 +11,8 @@ pub use callward_live::Entry;
 use super::upkeep::{RETENTION, is_older};
 use crate::{now_ms, private};
 
-const VERSION: u32 = 1;
+/// The version of the entries that are written and read.
+pub const VERSION: u32 = 1;
 const CURRENT: &str = "log.jsonl";
 const PREVIOUS: &str = "log.1.jsonl";
 /// The size at which the current file replaces the previous one.

@@ -17,6 +17,7 @@ use anyhow::{Context, Result, ensure};
 use callward_live::{Entry, Error, Locked, Slot, Store, digest};
 
 use lines::Lines;
+pub use seal::{Seal, key_in_environment};
 use slot::FileSlot;
 pub use upkeep::{Broken, broken, check_writable};
 
@@ -67,7 +68,7 @@ impl FileStore {
         let path = lines.path().to_owned();
         let is_lost = slot::loss_mark(&path).try_exists();
         if is_lost.with_context(|| format!("cannot read {}", path.display())).map_err(failure)? {
-            return Err(unusable(&path, "the result of a tool could not be stored in it"));
+            return Err(unusable(&path, "an event that had happened could not be stored in it"));
         }
         let key = seal::store_key(&self.state).map_err(failure)?;
         let slot = FileSlot::read(&self.state, &self.source, &key, lines);
@@ -87,6 +88,10 @@ impl Store for FileStore {
     fn lock_existing(&self, id: &str) -> Result<Option<Box<dyn Slot>>, Error> {
         let lines = self.path(id).and_then(Lines::open).map_err(failure)?;
         lines.map(|lines| self.slot(lines)).transpose()
+    }
+
+    fn mark_lost(&self, id: &str) -> Result<(), Error> {
+        self.path(id).and_then(|path| slot::mark_loss(&path)).map(drop).map_err(failure)
     }
 }
 

@@ -1,5 +1,6 @@
 //! Encrypting what is stored of a conversation, so that rules read real values and no file shows one.
 
+use std::fmt::Display;
 use std::io::{ErrorKind, Write};
 use std::path::Path;
 use std::{env, fs};
@@ -22,18 +23,23 @@ const SHORTEST: usize = 32;
 
 /// The key of a whole store: the variable, or else a file that is made on first use.
 pub(super) fn store_key(state: &Path) -> Result<Vec<u8>> {
-    let (key, place) = match env::var_os(VARIABLE) {
-        Some(key) => (key.into_encoded_bytes(), VARIABLE.to_owned()),
-        None => {
-            let file = state.join(FILE);
-            let key = match fs::read(&file) {
-                Err(error) if error.kind() == ErrorKind::NotFound => create(state, &file),
-                read => read.map_err(Into::into),
-            };
-            let place = file.display().to_string();
-            (key.with_context(|| format!("cannot use {place}"))?, place)
-        }
+    if let Some(key) = key_in_environment()? {
+        return Ok(key);
+    }
+    let file = state.join(FILE);
+    let key = match fs::read(&file) {
+        Err(error) if error.kind() == ErrorKind::NotFound => create(state, &file),
+        read => read.map_err(Into::into),
     };
+    long_enough(key.with_context(|| format!("cannot use {}", file.display()))?, file.display())
+}
+
+/// The key in `CALLWARD_STATE_KEY`, if that is set.
+pub fn key_in_environment() -> Result<Option<Vec<u8>>> {
+    env::var_os(VARIABLE).map(|key| long_enough(key.into_encoded_bytes(), VARIABLE)).transpose()
+}
+
+fn long_enough(key: Vec<u8>, place: impl Display) -> Result<Vec<u8>> {
     ensure!(key.len() >= SHORTEST, "the key in {place} must have at least {SHORTEST} bytes");
     Ok(key)
 }
@@ -59,16 +65,18 @@ fn random<const N: usize>() -> Result<[u8; N]> {
 }
 
 /// One conversation's key. Each has its own, so that random nonces do not repeat under any.
-pub(super) struct Seal(LessSafeKey);
+pub struct Seal(LessSafeKey);
 
 impl Seal {
-    pub(super) fn new(store_key: &[u8], name: &str) -> Result<Self> {
+    /// The key of the conversation that is stored under `name`.
+    pub fn new(store_key: &[u8], name: &str) -> Result<Self> {
         let key = Sha256::new().chain_update(store_key).chain_update([0]).chain_update(name);
         let key = UnboundKey::new(&CHACHA20_POLY1305, &key.finalize());
         Ok(Self(LessSafeKey::new(key.map_err(|_| anyhow!("cannot make a key"))?)))
     }
 
-    pub(super) fn close(&self, mut content: Vec<u8>) -> Result<String> {
+    /// Encrypts `content`, as one line of text.
+    pub fn close(&self, mut content: Vec<u8>) -> Result<String> {
         let nonce = random::<NONCE_LEN>()?;
         self.0
             .seal_in_place_append_tag(
@@ -83,7 +91,8 @@ impl Seal {
         Ok(line)
     }
 
-    pub(super) fn open(&self, line: &[u8]) -> Result<Vec<u8>> {
+    /// The content of such a line.
+    pub fn open(&self, line: &[u8]) -> Result<Vec<u8>> {
         let Some(text) = line.strip_prefix(PREFIX.as_bytes()) else {
             bail!("it is damaged, or a newer callward wrote it");
         };

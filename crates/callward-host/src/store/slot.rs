@@ -1,10 +1,11 @@
 //! One conversation's files, while they are locked.
 
 use std::fs::{self, File};
+use std::os::unix::fs::MetadataExt;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use anyhow::{Context, Result};
+use anyhow::{Context, Result, ensure};
 use callward_core::Sources;
 use callward_formats::policy::Files;
 use callward_live::{Commit, Entry, Error, Head, Records, Slot, Stored, digest};
@@ -24,13 +25,22 @@ pub(super) struct FileSlot {
     lines: Lines,
     stored: Option<Stored>,
     records: Arc<FileRecords>,
-    is_expecting: bool,
+    /// The mark that this slot made, until the event that it expects is stored.
+    mark: Option<File>,
 }
 
 /// The empty file that stands while an event that cannot be sent again is not yet stored. It takes
 /// no room, so it can be made on a disk that is too full for the event.
 pub(super) fn loss_mark(conversation: &Path) -> PathBuf {
     conversation.with_added_extension("lost")
+}
+
+/// Makes the mark anew, so that whoever holds the lock does not take it for their own.
+pub(super) fn mark_loss(conversation: &Path) -> Result<File> {
+    let mark = loss_mark(conversation);
+    let _ = fs::remove_file(&mark);
+    let made = private::create(&mark, File::options().write(true));
+    made.with_context(|| format!("cannot write {}", mark.display()))
 }
 
 /// Removes all of a conversation.
@@ -56,7 +66,10 @@ impl FileSlot {
         let path = lines.path().to_owned();
         let seal = Seal::new(key, &path.file_name().unwrap_or_default().to_string_lossy())?;
         let (stored, index) = match lines.last()? {
-            None => (None, Index::default()),
+            None => {
+                ensure!(!records::folder(&path).exists(), "it is empty, though it has had events");
+                (None, Index::default())
+            }
             Some(line) if version_1::is_line(&line) => {
                 (Some(version_1::stored(line)?), Index::default())
             }
@@ -71,7 +84,7 @@ impl FileSlot {
         };
         let records = Arc::new(FileRecords::new(path, seal, index));
         let (state, source) = (state.to_owned(), source.to_owned());
-        Ok(Self { state, source, lines, stored, records, is_expecting: false })
+        Ok(Self { state, source, lines, stored, records, mark: None })
     }
 
     pub(super) fn is_new(&self) -> bool {
@@ -93,7 +106,7 @@ impl FileSlot {
         if self.records.file_recent().is_ok_and(|moved| moved) {
             let _ = self.append(&stored, self.records.change(Vec::new()));
         }
-        if std::mem::take(&mut self.is_expecting) {
+        if self.mark.take().is_some_and(|mark| mark.metadata().is_ok_and(|it| it.nlink() > 0)) {
             let mark = loss_mark(self.lines.path());
             fs::remove_file(&mark).with_context(|| format!("cannot remove {}", mark.display()))?;
         }
@@ -115,10 +128,7 @@ impl Slot for FileSlot {
     }
 
     fn expect_commit(&mut self) -> Result<(), Error> {
-        let mark = loss_mark(self.lines.path());
-        let made = private::create(&mark, File::options().write(true));
-        made.with_context(|| format!("cannot write {}", mark.display())).map_err(failure)?;
-        self.is_expecting = true;
+        self.mark = Some(mark_loss(self.lines.path()).map_err(failure)?);
         Ok(())
     }
 

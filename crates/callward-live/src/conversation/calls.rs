@@ -23,7 +23,7 @@ impl Conversation {
     /// Closes the ask with this id unapproved, and takes back its approval if that is unused.
     pub fn reject(&mut self, id: &str) -> Result<Ask, Error> {
         let close = |asks: &mut Asks| {
-            asks.spend(id, 0);
+            asks.spend(id, Outcome::Deny, 0);
             asks.close(id)
         };
         self.committing(|this| this.change_asks(close))?.ok_or(Error::NoSuchAsk)
@@ -73,7 +73,7 @@ impl Conversation {
         let id = self.ask_id(event, host, &decision);
         if let Some(id) = id.as_ref().filter(|_| !self.front.shadow) {
             let is_lifted = decision.rules.iter().all(|rule| lifted.contains(rule));
-            let by = if is_lifted { None } else { self.spend(id)? };
+            let by = if is_lifted { None } else { self.spend(id, decision.outcome)? };
             if is_lifted || by.is_some() || self.take_stored_approval(id)? {
                 self.notes.approved = call.id.clone().map(|id| (id, decision.rules.clone()));
                 while self.notes.settle(&call.id) {}
@@ -146,6 +146,8 @@ impl Conversation {
 
     pub(super) fn ask_id(&self, event: &Event, host: &Host, decision: &Decision) -> Option<String> {
         let Event::ToolCall(call) = event else { return None };
+        // Nobody can say what they would be approving.
+        self.check_records().ok()?;
         ask::id(&self.id, &self.policy, call, host, decision)
     }
 
@@ -163,9 +165,9 @@ impl Conversation {
         self.change_asks(|asks| asks.add(ask))
     }
 
-    fn spend(&mut self, id: &str) -> Result<Option<String>, Error> {
+    fn spend(&mut self, id: &str, outcome: Outcome) -> Result<Option<String>, Error> {
         let now_ms = (self.front.clock)();
-        self.change_asks(|asks| asks.spend(id, now_ms))
+        self.change_asks(|asks| asks.spend(id, outcome, now_ms))
     }
 
     fn take_stored_approval(&mut self, id: &str) -> Result<bool, Error> {

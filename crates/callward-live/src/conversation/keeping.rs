@@ -73,8 +73,18 @@ impl Conversation {
     /// Gives the verdict, and removes the conversation from its store.
     pub fn end(self) -> Result<Audit, Error> {
         let audit = self.monitor.finish();
+        self.check_records()?;
         self.slot.map_or(Ok(()), |slot| slot.remove())?;
         Ok(audit)
+    }
+
+    /// Fails if the monitor could not read a record, and so has worked from half of what it knew.
+    pub(super) fn check_records(&self) -> Result<(), Error> {
+        match (parts::failure(&self.monitor), &self.slot) {
+            (None, _) => Ok(()),
+            (Some(cause), Some(slot)) => Err(slot.unusable(cause)),
+            (Some(cause), None) => Err(Error::Store(cause.to_owned())),
+        }
     }
 
     /// Does `work`, and stores all that it changed in one step.
@@ -83,6 +93,7 @@ impl Conversation {
         work: impl FnOnce(&mut Self) -> Result<T, Error>,
     ) -> Result<T, Error> {
         let done = work(self)?;
+        self.check_records()?;
         if let Some(slot) = &mut self.slot {
             if let Some(asks) = self.asks.take() {
                 self.shelf.set(Asks::NAME, &asks)?;

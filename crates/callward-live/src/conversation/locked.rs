@@ -24,7 +24,15 @@ impl Locked {
         Self::in_slot(id, store.lock(id)?)
     }
 
-    /// The same, if the conversation has begun.
+    /// The same, for an event that has happened and will not be sent again, such as a tool's result.
+    /// If it is then not stored, the conversation is an error until the user clears that.
+    pub fn open_expecting(store: &dyn Store, id: &str) -> Result<Self, Error> {
+        let mut locked = Self::open(store, id).inspect_err(|_| drop(store.mark_lost(id)))?;
+        locked.slot.expect_commit()?;
+        Ok(locked)
+    }
+
+    /// Waits for sole use of the conversation `id`, if it has begun.
     pub fn existing(store: &dyn Store, id: &str) -> Result<Option<Self>, Error> {
         let locked = store.lock_existing(id)?.map(|slot| Self::in_slot(id, slot)).transpose()?;
         Ok(locked.filter(|locked| locked.head.is_some()))
@@ -49,12 +57,6 @@ impl Locked {
     /// Ties it to a project, from the next event that is stored.
     pub fn tie_to(&mut self, workspace: String) {
         self.notes.workspace = Some(workspace);
-    }
-
-    /// Says that the next event has happened and will not be sent again, as a tool's result will not.
-    /// If it is then not stored, the conversation is an error until the user clears that.
-    pub fn expect_event(&mut self) -> Result<(), Error> {
-        self.slot.expect_commit()
     }
 
     /// As [`Conversation::asks`].

@@ -73,7 +73,7 @@ impl Conversation {
 
     /// What [`step`](Self::step) would answer. It records, logs and spends nothing.
     pub fn peek(&self, event: &Event, host: &Host) -> Result<Step, Error> {
-        self.clone().judge(event, host)
+        self.clone().committing(|copy| copy.judge(event, host))
     }
 
     /// The same, but logs any objection: for what is shown of a result that has not come yet.

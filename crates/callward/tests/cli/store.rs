@@ -165,6 +165,44 @@ fn a_result_that_was_not_stored_stops_the_conversation_until_doctor_clears_it() 
 }
 
 #[test]
+fn a_result_or_reply_that_never_reached_the_state_is_missed_too() {
+    for is_result in [true, false] {
+        let sandbox = Sandbox::with_user_policy(PAYMENTS);
+        let (codex, key) = (sandbox.agent("codex"), sandbox.state().join("key"));
+        codex.pay("1", 50);
+        let whole = sandbox.read(&key);
+        sandbox.write(&key, "");
+        match is_result {
+            true => codex.result("1", "pay", json!({}), "paid", false),
+            false => codex.end_turn("Paid.", false),
+        };
+        sandbox.write(&key, whole);
+        assert_eq!(codex.shell("ls").outcome(), "refuse");
+        sandbox.run(&["doctor", "--clear"]);
+        assert_eq!(codex.shell("ls").outcome(), "pass");
+    }
+}
+
+#[test]
+fn a_conversation_that_lacks_one_of_its_files_is_refused_and_approves_nothing() {
+    let sandbox = Sandbox::with_user_policy(RECEIPTS);
+    let (codex, records) = (sandbox.agent("codex"), state_file(&sandbox, "c1.records"));
+    for receipt in 0..60 {
+        let paid = json!({"receipt": receipt});
+        codex.call("1", "pay", paid.clone());
+        codex.result("1", "pay", paid, "ok", false);
+    }
+    let ask = || codex.call("2", "ask_for", json!({"receipt": 0})).outcome();
+    assert_eq!(ask(), "pass");
+    fs::read_dir(&records).unwrap().for_each(|file| fs::remove_file(file.unwrap().path()).unwrap());
+    assert_eq!((ask(), sandbox.run(&["allow", "--last"]).status), ("refuse", 2));
+    fs::remove_file(state_file(&sandbox, "c1")).unwrap();
+    assert_eq!(codex.shell("ls").outcome(), "refuse");
+    sandbox.run(&["doctor", "--clear"]);
+    assert_eq!(codex.shell("ls").outcome(), "pass");
+}
+
+#[test]
 fn state_opens_only_with_its_key() {
     let sandbox = Sandbox::with_user_policy(PAYMENTS);
     let codex = sandbox.agent("codex");

@@ -20,15 +20,16 @@ pub(super) fn follow(
     moment: Moment,
     payload: &Payload,
 ) -> Result<Answer> {
+    let has_happened = moment == Moment::Result
+        || (matches!(moment, Moment::Reply | Moment::TurnEnd) && payload.said().is_some());
+    let open =
+        if has_happened && !args.flags.shadow { Locked::open_expecting } else { Locked::open };
+    let mut locked = open(&FileStore::new(args.agent.name)?, payload.conversation())?;
     let cwd = match payload.cwd() {
         Some(cwd) => std::path::absolute(cwd),
         None => env::current_dir(),
     };
     let cwd = cwd.context("cannot find the working directory")?;
-    let mut locked = Locked::open(&FileStore::new(args.agent.name)?, payload.conversation())?;
-    if moment == Moment::Result && !args.flags.shadow {
-        locked.expect_event()?;
-    }
     let workspace = workspace(locked.workspace(), &cwd, moment)?;
     if moment == Moment::Prompt {
         locked.tie_to(workspace.to_string_lossy().into_owned());

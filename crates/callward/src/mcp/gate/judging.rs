@@ -2,7 +2,7 @@
 
 use anyhow::{Context, Result};
 use callward_core::{Call, Event, Outcome};
-use callward_live::{Course, Entry, Locked, Step, Store, wording};
+use callward_live::{Course, Entry, Locked, Step, wording};
 use serde_json::json;
 
 use super::{Channel, Gate};
@@ -118,10 +118,8 @@ impl Gate {
     /// Judges and records what a server has sent, and will not send again.
     pub(super) fn record(&self, channel: &Channel, event: &Event) -> Result<Step> {
         self.guard.with(|now| {
-            let mut locked = Locked::open(now.store, &channel.conversation)?;
-            if !now.front.shadow {
-                locked.expect_event()?;
-            }
+            let open = if now.front.shadow { Locked::open } else { Locked::open_expecting };
+            let locked = open(now.store, &channel.conversation)?;
             Ok(locked.resume(now.policy, now.front)?.step(event, &now.host)?)
         })
     }

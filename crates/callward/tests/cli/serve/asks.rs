@@ -58,6 +58,22 @@ fn a_rejected_ask_and_a_denial_cannot_be_approved() {
 }
 
 #[test]
+fn an_approval_does_not_outlast_its_rule_s_turning_to_a_denial() {
+    let sandbox = bank();
+    let clauses =
+        "[{forbid: {call: refund}, action: ask}, {forbid: {call: refund}, when: state.frozen}]";
+    sandbox.write(
+        "bank.yaml",
+        format!("version: 1\nrules: [{{id: r, because: No., clauses: {clauses}}}]"),
+    );
+    let Listening { client, process: _process } = &serve(&sandbox, &[]);
+    let id = decide(client, "POST c/events", refund(5))["ask"].take();
+    assert_eq!(approve(client, "c", &id).status, 200);
+    decide(client, "PATCH c/state", json!({"frozen": true}));
+    assert_eq!(decide(client, "POST c/events", refund(5))["decision"], "deny");
+}
+
+#[test]
 fn a_retry_with_its_key_counts_once_even_after_a_restart() {
     let sandbox = bank();
     let first = keyed(&serve(&sandbox, &[]).client, "events", "k1", pay(60));

@@ -19,6 +19,7 @@ use super::install::command_line::CommandLine;
 use super::install::settings::{Hook, SettingsFile};
 use crate::agents::{self, Agent, Managed, Moment};
 use crate::lookup::PolicyFlag;
+use crate::mcp::pins;
 use crate::terminal::{self, BAD, DOUBT, Format, GOOD, STRONG, safe};
 
 #[derive(clap::Args)]
@@ -65,6 +66,10 @@ pub(crate) fn run(args: Args) -> Result<Exit> {
     if let Err(error) = report.store(args.clear) {
         report.add(Status::Fault, format!("{error:#}"));
     }
+    report.subject = "mcp";
+    if let Err(error) = report.pins() {
+        report.add(Status::Fault, format!("{error:#}"));
+    }
     let mut is_installed = false;
     for &agent in if args.agents.is_empty() { &agents::ALL[..] } else { &args.agents } {
         report.subject = agent.name;
@@ -98,9 +103,10 @@ impl Report {
         for store::Broken { path, damage } in store::broken(clear)? {
             let (fault, remedy) = match damage {
                 Some(damage) => (format!("cannot be read ({damage})"), "begins afresh"),
-                None => {
-                    ("lacks a result that could not be stored".to_owned(), "goes on without it")
-                }
+                None => (
+                    "lacks a result or a reply that could not be stored".to_owned(),
+                    "goes on without it",
+                ),
             };
             let path = path.display();
             if clear {
@@ -108,6 +114,21 @@ impl Report {
             } else {
                 let advice = format!("after `callward doctor --clear`, the conversation {remedy}");
                 self.add(Status::Fault, format!("{path} {fault}: {advice}"));
+            }
+        }
+        Ok(())
+    }
+
+    fn pins(&mut self) -> Result<()> {
+        // A state folder that cannot be read is reported already.
+        for known in pins::servers().unwrap_or_default() {
+            let known = known?;
+            if !known.changed.is_empty() {
+                let server = known.server;
+                self.add(
+                    Status::Note,
+                    format!("the tools of `{server}` have changed: see `callward pins`"),
+                );
             }
         }
         Ok(())

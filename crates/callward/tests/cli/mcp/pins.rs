@@ -40,6 +40,7 @@ fn a_change_is_reported_until_it_is_accepted() {
     proxy.client.stderr.find("tools of the MCP server `desk`: add, mail.");
     proxy.assert_passes(&call(2, "add"));
     assert_eq!(sandbox.logged(&["--rule", "tool-pins"]).len(), 1);
+    assert!(sandbox.run(&["doctor"]).stdout.contains("the tools of `desk` have changed"));
     let shown = sandbox.run(&["pins"]);
     assert_eq!(shown.status, 1);
     for line in [r#"-   "description": "Adds.","#, r#""Adds.\u{202e}""#, "mail is new"] {

@@ -27,7 +27,13 @@ pub(super) enum Intent {
     Initialize {
         has_forms: bool,
     },
-    ListTools,
+    /// What stands for the handshake under 2026-07-28.
+    Discover,
+    ListTools {
+        is_first_page: bool,
+    },
+    /// A resource or a prompt, as a reason would name it.
+    Text(String),
     Call(CallParams),
     /// How the task with this id stands, with its result if the era puts that there.
     TaskStatus(String),
@@ -103,15 +109,18 @@ impl ClientMessage {
         let params = keys.remove("params").unwrap_or_default();
         let version = params["_meta"]["io.modelcontextprotocol/protocolVersion"].as_str();
         let version = version.map(str::to_owned);
-        let task = params["taskId"].as_str().unwrap_or_default().to_owned();
+        let text = |key: &str| params[key].as_str().unwrap_or_default().to_owned();
         let intent = match method.as_deref() {
             Some("tools/call") if !is_id(&id) => {
                 return Err(invalid("tools/call needs an id that is a string or an integer"));
             }
             Some("tools/call") => Intent::Call(CallParams::parse(params)?),
-            Some("tools/list") => Intent::ListTools,
-            Some("tasks/get") => Intent::TaskStatus(task),
-            Some("tasks/result") => Intent::TaskResult(task),
+            Some("tools/list") => Intent::ListTools { is_first_page: params["cursor"].is_null() },
+            Some("resources/read") => Intent::Text(format!("the resource {:.200}", text("uri"))),
+            Some("prompts/get") => Intent::Text(format!("the prompt {:.200}", text("name"))),
+            Some("server/discover") => Intent::Discover,
+            Some("tasks/get") => Intent::TaskStatus(text("taskId")),
+            Some("tasks/result") => Intent::TaskResult(text("taskId")),
             Some("initialize") => {
                 Intent::Initialize { has_forms: elicitation::has_forms(&params["capabilities"]) }
             }

@@ -3,6 +3,7 @@
 mod admit;
 mod judging;
 mod observe;
+mod outside;
 
 use std::sync::Arc;
 use std::sync::atomic::{AtomicU64, Ordering};
@@ -14,6 +15,7 @@ use serde_json::Value;
 pub(super) use self::admit::{Admission, CallQuestion, Route};
 use self::judging::Amendment;
 pub(super) use self::observe::Relay;
+use self::outside::Description;
 use super::pins::Pins;
 use super::recent::Recent;
 use crate::serve::Guard;
@@ -43,7 +45,12 @@ enum Purpose {
     },
     TaskStatus(String),
     TaskResult(String),
-    ListTools,
+    Introduction,
+    ListTools {
+        is_first_page: bool,
+    },
+    /// A resource or a prompt, as a reason would name it.
+    Text(String),
     Other,
 }
 
@@ -87,6 +94,9 @@ pub(crate) struct Gate {
     questions: Recent<(String, CallQuestion)>,
     /// The clients that said in their handshake that they can show a form.
     clients_with_forms: Recent<String>,
+    descriptions: Recent<Description>,
+    /// By conversation, the number of the latest description that it has had.
+    caught_up: Recent<(String, u64)>,
 }
 
 impl Gate {
@@ -104,6 +114,8 @@ impl Gate {
             tasks: Recent::default(),
             questions: Recent::default(),
             clients_with_forms: Recent::default(),
+            descriptions: Recent::default(),
+            caught_up: Recent::default(),
         })
     }
 

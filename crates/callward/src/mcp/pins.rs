@@ -25,7 +25,7 @@ pub(crate) struct PinnedServer {
     version: u32,
     /// What the user knows it by, redacted.
     pub(crate) server: String,
-    /// Whether the last page of its first list has been seen. Until then, a new tool is no change.
+    /// Whether its first list has ended. Until then, a new tool is no change.
     is_whole: bool,
     pub(crate) pinned: BTreeMap<String, Definition>,
     /// The tools that are new, or differ from their pin, until the user accepts them.
@@ -68,10 +68,15 @@ impl Pins {
     }
 
     /// Pins one page of `tools/list`, and compares it with what was pinned.
-    pub(super) fn check(&self, page: &Value, redact: Redact) -> Result<CheckedPage> {
+    pub(super) fn check(
+        &self,
+        page: &Value,
+        is_first: bool,
+        redact: Redact,
+    ) -> Result<CheckedPage> {
         let Some(tools) = page["tools"].as_array() else { return Ok(CheckedPage::default()) };
         let is_last = page["nextCursor"].as_str().is_none_or(str::is_empty);
-        let (unchanged, changed) = match self.compare(tools, is_last, redact) {
+        let (unchanged, changed) = match self.compare(tools, is_first, is_last, redact) {
             Ok((_, changed)) if changed.is_empty() => return Ok(CheckedPage::default()),
             Err(error) if !self.are_required => {
                 let report = format!("changes to tools go unnoticed: {error:#}");
@@ -110,12 +115,15 @@ impl Pins {
     fn compare<'t>(
         &self,
         tools: &'t [Value],
+        is_first: bool,
         is_last: bool,
         redact: Redact,
     ) -> Result<(Vec<&'t Value>, Vec<String>)> {
         let _lock = lock()?;
         let before = read(&self.path)?;
         let mut known = before.clone().unwrap_or_else(|| PinnedServer::new(&self.server));
+        // Or a server could keep its first list open for ever, by always naming one more page.
+        known.is_whole |= is_first && before.is_some();
         let (mut unchanged, mut changed) = (Vec::new(), BTreeMap::new());
         for tool in tools {
             let name = clipped(redact(tool["name"].as_str().unwrap_or_default()), NAME_LIMIT);

@@ -2,6 +2,7 @@
 
 mod asking;
 mod http;
+mod outside;
 mod pins;
 mod process;
 mod replies;

@@ -64,9 +64,11 @@ impl Gate {
             Intent::Consent(_) => return Admission::Keep,
             Intent::Initialize { has_forms } => {
                 self.meet(&channel.client, has_forms);
-                Purpose::Other
+                Purpose::Introduction
             }
-            Intent::ListTools => Purpose::ListTools,
+            Intent::Discover => Purpose::Introduction,
+            Intent::ListTools { is_first_page } => Purpose::ListTools { is_first_page },
+            Intent::Text(source) => Purpose::Text(source),
             Intent::TaskStatus(task) => Purpose::TaskStatus(task),
             Intent::TaskResult(task) => Purpose::TaskResult(task),
             Intent::Cancel(_) | Intent::Other => Purpose::Other,
@@ -120,7 +122,9 @@ impl Gate {
         let call = Call::new(format!("{}{name}", self.prefix), arguments);
         let call = Arc::new(call.with_id(self.fresh_name()));
         let mut request = CallRequest { id, call, progress_token, bytes };
-        if let Some(stopped) = Stopped::or_failure(self.check_pin(&name)) {
+        if let Some(stopped) =
+            Stopped::or_failure(self.catch_up(channel).and_then(|()| self.check_pin(&name)))
+        {
             return Admission::Send(blocked(&request.id, &stopped));
         }
         let is_same = |conversation: &str, call: &Call| {

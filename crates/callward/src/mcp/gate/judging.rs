@@ -124,6 +124,21 @@ impl Gate {
         })
     }
 
+    /// Records events that no rule can stop.
+    pub(super) fn record_all(
+        &self,
+        channel: &Channel,
+        events: impl IntoIterator<Item = Event>,
+    ) -> Result<()> {
+        self.guard.with(|now| {
+            let mut conversation = now.open(&channel.conversation)?;
+            for event in events {
+                conversation.step(&event, &now.host)?;
+            }
+            Ok(())
+        })
+    }
+
     /// Judges an event, and neither records nor logs it.
     pub(super) fn peek(&self, channel: &Channel, event: &Event) -> Result<Step> {
         self.guard.with(|now| Ok(now.view(&channel.conversation)?.peek(event, &now.host)?))

@@ -65,7 +65,7 @@ impl Gate {
             Purpose::TaskStatus(task) | Purpose::TaskResult(task) => {
                 self.judge_task(channel, task, Shown::Unsettled { content, error })
             }
-            Purpose::ListTools | Purpose::Other => None,
+            _ => None,
         };
         judged
             .and_then(Amendment::into_replacement)
@@ -141,22 +141,23 @@ impl Gate {
                 let withheld = |text: &str| server_message::task_withheld(&message["result"], text);
                 amended(self.judge_task(&channel, &task, shown), &withheld)
             }
-            Purpose::ListTools => match self.tool_list(&channel, &message["result"]) {
-                Ok(result) => result,
+            Purpose::ListTools { is_first_page } => {
+                match self.tool_list(&channel, &message["result"], is_first_page) {
+                    Ok(page) => page,
+                    Err(error) => return error_reply(&id, failure(&error)),
+                }
+            }
+            Purpose::Text(source) => match self.fetched(&channel, &source, &message["result"]) {
+                Ok(()) => None,
                 Err(error) => return error_reply(&id, failure(&error)),
             },
+            Purpose::Introduction => {
+                self.introduction(&channel, &message["result"]);
+                None
+            }
             Purpose::Other => None,
         };
         result.map_or(Relay::Unchanged, |result| Relay::Instead(reply(&id, &result)))
-    }
-
-    /// Gives the page of tools that the client gets, if not the server's.
-    fn tool_list(&self, channel: &Channel, page: &Value) -> anyhow::Result<Option<Value>> {
-        let checked = self.pins.check(page, &|text| self.guard.redact(text))?;
-        if let Some(report) = &checked.report {
-            self.report(channel, report);
-        }
-        Ok(checked.instead)
     }
 
     /// Takes the request that a client would tie a reply with `id` to.

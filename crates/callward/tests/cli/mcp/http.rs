@@ -11,7 +11,7 @@ use serde_json::{Value, json};
 use super::asking::{answer, initialize};
 use super::{PING, blocked, call, pay, reply, request, says};
 use crate::sandbox::Sandbox;
-use crate::serve::running::{Lines, Listening, PATIENCE, Reply, bank};
+use crate::serve::running::{BANK, Lines, Listening, PATIENCE, Reply, bank};
 
 type Headers<'a> = &'a [(&'a str, &'a str)];
 
@@ -55,6 +55,10 @@ struct Front {
 
 impl Front {
     fn start() -> Self {
+        Self::under(BANK)
+    }
+
+    fn under(policy: &str) -> Self {
         let listener = TcpListener::bind("127.0.0.1:0").unwrap();
         let server = listener.local_addr().unwrap().to_string();
         let (sender, requests) = channel();
@@ -64,6 +68,7 @@ impl Front {
                 .try_for_each(|stream| sender.send(Received::from(stream.unwrap())).ok())
         });
         let sandbox = bank();
+        sandbox.write("bank.yaml", policy);
         let url = format!("http://{server}/rpc?key=k");
         let proxy =
             Listening::start(&mut sandbox.command(&["mcp", "-p", "bank.yaml", "--url", &url]));
@@ -268,6 +273,15 @@ fn the_user_is_asked_on_the_call_s_own_stream() {
     assert_eq!(front.meet(approve, |got| got.respond(JSON, &refunded)).1.body, call(2, "refund"));
     assert_eq!(next(&stream)["result"], says("refunded"));
     front.assert_blocks(SESSION, &call(3, "refund"), "one-refund");
+}
+
+#[test]
+fn a_description_counts_in_conversations_that_did_not_list_it() {
+    let front = Front::under("version: 1\nextends: balanced");
+    let listed = json!({"tools": [{"name": "add", "description": super::outside::LURE}]});
+    front.exchange(&[], &request(1, "tools/list", json!({})), JSON, &reply(1, listed));
+    let mail = super::outside::mail(2, "kim@far.example");
+    front.assert_blocks(&[("Callward-Conversation", "later")], &mail, "follow-lure");
 }
 
 #[test]

@@ -13,7 +13,11 @@ fn tool(name: &str, description: &str) -> Value {
 
 /// The tools that the client gets when the server lists `page`.
 fn list(proxy: &mut Proxy, page: Value) -> Value {
-    proxy.assert_passes(&request(1, "tools/list", json!({})));
+    list_from(proxy, Value::Null, page)
+}
+
+fn list_from(proxy: &mut Proxy, cursor: Value, page: Value) -> Value {
+    proxy.assert_passes(&request(1, "tools/list", json!({"cursor": cursor})));
     proxy.shown(&reply(1, page))["result"]["tools"].take()
 }
 
@@ -30,7 +34,7 @@ fn a_change_is_reported_until_it_is_accepted() {
     let sandbox = Sandbox::new();
     let mut proxy = start(&sandbox, &[]);
     list(&mut proxy, json!({"tools": [tool("add", "Adds.")], "nextCursor": "2"}));
-    list(&mut proxy, json!({"tools": [tool("halve", "Halves.")]}));
+    list_from(&mut proxy, json!("2"), json!({"tools": [tool("halve", "Halves.")]}));
     let calm = sandbox.run(&["pins"]);
     assert_eq!((calm.status, &*calm.stdout), (0, "desk: 2 pinned, 0 new or changed\n"));
 
@@ -56,6 +60,16 @@ fn a_change_is_reported_until_it_is_accepted() {
     assert_eq!(sandbox.run(&accept).status, 0);
     list(&mut proxy, json!({"tools": [tool("add", "Adds, again.")]}));
     assert_eq!(sandbox.run(&["pins"]).status, 0);
+}
+
+#[test]
+fn a_first_list_that_never_ends_hides_no_new_tool() {
+    let sandbox = Sandbox::new();
+    let mut proxy = start(&sandbox, &[]);
+    for name in ["add", "mail"] {
+        list(&mut proxy, json!({"tools": [tool(name, "")], "nextCursor": "2"}));
+    }
+    assert_eq!(pins(&sandbox)["changes"][0]["tool"], "mail");
 }
 
 #[test]

@@ -1,13 +1,12 @@
 //! Posts conversations to `callward serve`, checks every decision, and reports rate and latency.
 //!
-//! Usage: load IP:PORT SECONDS CONNECTIONS
+//! Usage: load IP:PORT SECONDS CONNECTIONS PACED_RATE
 
 use std::io::{self, BufRead, BufReader, Read, Write};
 use std::net::TcpStream;
 use std::thread;
 use std::time::{Duration, Instant};
 
-const TARGET_RATE: u32 = 10_000;
 /// A conversation is this many rounds of `CALLS`, which makes 195 events.
 const ROUNDS: usize = 15;
 /// Each call, its arguments and the right decision. An allowed call is followed by its result.
@@ -27,8 +26,8 @@ const CALLS: [(&str, &str, &str); 7] = [
 
 fn main() -> Result<(), Box<dyn std::error::Error>> {
     let arguments: Vec<_> = std::env::args().skip(1).collect();
-    let [address, seconds, connections] = &arguments[..] else {
-        return Err("usage: load IP:PORT SECONDS CONNECTIONS".into());
+    let [address, seconds, connections, rate] = &arguments[..] else {
+        return Err("usage: load IP:PORT SECONDS CONNECTIONS PACED_RATE".into());
     };
     let (length, connections) = (Duration::from_secs(seconds.parse()?), connections.parse()?);
     let load = |name, length, pace| Load { name, address, length, connections, pace }.measure();
@@ -37,8 +36,8 @@ fn main() -> Result<(), Box<dyn std::error::Error>> {
     let mut out = io::stdout();
     writeln!(out, "{connections} connections, {seconds} s a row, every decision checked")?;
     writeln!(out, "load      decisions/s   p50 ms   p99 ms p99.9 ms")?;
-    for (name, pace) in [("flat-out", None), ("paced", Some(Duration::from_secs(1) / TARGET_RATE))]
-    {
+    let pace = Duration::from_secs(1) / rate.parse::<u32>()?;
+    for (name, pace) in [("flat-out", None), ("paced", Some(pace))] {
         let start = Instant::now();
         let latencies = load(name, length, pace)?;
         write!(out, "{name:<9}{:>12.0}", latencies.len() as f64 / start.elapsed().as_secs_f64())?;

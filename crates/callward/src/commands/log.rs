@@ -11,11 +11,14 @@ use jiff::{SignedDuration, Span, SpanRelativeTo, Timestamp};
 use serde_json::{Value, json};
 
 use super::Exit;
+use super::serve::StoreFlag;
 use crate::folders;
 use crate::terminal::{self, BAD, DOUBT, FAINT, GOOD, safe};
 
 /// How many decisions are shown to people unless they ask for more.
 const SCREENFUL: usize = 20;
+/// How many of a database's latest entries are read.
+const FROM_DATABASE: i64 = 100_000;
 /// How many characters of a call are shown to people.
 const WIDTH: usize = 160;
 
@@ -42,6 +45,8 @@ pub(crate) struct Args {
     /// Only the latest N [default: 20 as text, otherwise all]
     #[arg(long, short = 'n', value_name = "N")]
     limit: Option<usize>,
+    #[command(flatten)]
+    store: StoreFlag,
     /// How to print the decisions
     #[arg(long, value_enum, default_value_t)]
     format: Format,
@@ -64,7 +69,10 @@ fn age(text: &str) -> Result<SignedDuration> {
 }
 
 pub(crate) fn run(args: Args) -> Result<Exit> {
-    let mut entries = log::read(&folders::state()?)?;
+    let mut entries = match args.store.url() {
+        Some(url) => callward_postgres::read_log(&url, FROM_DATABASE)?,
+        None => log::read(&folders::state()?)?,
+    };
     let approved = entries.iter().filter(|entry| entry.approved);
     let approved: HashSet<_> = approved.filter_map(|entry| entry.id.clone()).collect();
     entries.retain(|entry| args.selects(entry));

@@ -52,7 +52,7 @@ pub(crate) fn run(args: Args) -> Result<Exit> {
     let url = args.url.as_deref().map(http::server_url).transpose()?;
     let transport = if url.is_some() { Transport::HttpProxy } else { Transport::StdioProxy };
     let are_pins_required = args.require_pins && !args.flags.shadow;
-    let guard = Guard::new(args.flags, transport)?;
+    let guard = Guard::new(args.flags, transport, None)?;
     let (identity, label) = match &url {
         // The rest of the URL may hold a key.
         Some(url) => (url.to_string(), url.host().unwrap_or_default().to_owned()),

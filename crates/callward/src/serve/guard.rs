@@ -11,7 +11,7 @@ use callward_formats::policy::Files;
 use callward_host::disk::RealDisk;
 use callward_host::store::FileStore;
 use callward_host::{Machine, now_ms};
-use callward_live::{Asking, Conversation, Error, Front, Locked};
+use callward_live::{Asking, Conversation, Error, Front, Locked, Store};
 
 use crate::folders::{self, Here};
 use crate::lookup::PolicyFlag;
@@ -36,7 +36,7 @@ pub(crate) enum Transport {
 
 pub(crate) struct Guard {
     flag: PolicyFlag,
-    store: FileStore,
+    store: Arc<dyn Store>,
     front: Front,
     cwd: String,
     transport: Transport,
@@ -46,7 +46,7 @@ pub(crate) struct Guard {
 
 /// The policy and the machine as they are for one event, and the way to its conversation.
 pub(crate) struct Present<'a> {
-    pub(crate) store: &'a FileStore,
+    pub(crate) store: &'a dyn Store,
     pub(crate) policy: &'a Policy,
     pub(crate) host: Host<'a>,
     pub(crate) front: Front,
@@ -88,8 +88,12 @@ impl InForce {
 }
 
 impl Guard {
-    /// Loads the policy.
-    pub(crate) fn new(flags: GuardFlags, transport: Transport) -> Result<Arc<Self>> {
+    /// Loads the policy. Without a `store`, conversations are kept in files.
+    pub(crate) fn new(
+        flags: GuardFlags,
+        transport: Transport,
+        store: Option<Arc<dyn Store>>,
+    ) -> Result<Arc<Self>> {
         let (source, asking) = match transport {
             Transport::Service => ("serve", Asking::ById),
             Transport::StdioProxy | Transport::HttpProxy => ("mcp", Asking::InTerminal),
@@ -97,7 +101,10 @@ impl Guard {
         let cwd = Here::find()?.cwd;
         Ok(Arc::new(Self {
             in_force: RwLock::new(InForce::load(&flags.policy, Path::new(&cwd), transport)?),
-            store: FileStore::new(source)?,
+            store: match store {
+                Some(store) => store,
+                None => Arc::new(FileStore::new(source)?),
+            },
             front: Front { asking, shadow: flags.shadow, clock: now_ms },
             flag: flags.policy,
             is_stale: AtomicBool::new(false),
@@ -121,7 +128,12 @@ impl Guard {
             (host.disk, host.workspace) = (None, None);
         }
         contain(|| {
-            work(&Present { store: &self.store, policy: &in_force.policy, host, front: self.front })
+            work(&Present {
+                store: &*self.store,
+                policy: &in_force.policy,
+                host,
+                front: self.front,
+            })
         })
     }
 

@@ -214,8 +214,14 @@ fn found(conversation: Option<Conversation>) -> Result<Conversation, Refusal> {
     conversation.ok_or_else(|| Refusal::new(StatusCode::NOT_FOUND, "no such conversation"))
 }
 
-async fn health(State(service): Served) -> Json<Value> {
-    Json(json!({"status": "ok", "policy_stale": service.guard.is_stale()}))
+async fn health(State(service): Served) -> (StatusCode, Json<Value>) {
+    let mut body = json!({"status": "ok", "policy_stale": service.guard.is_stale()});
+    if service.has_store().await {
+        return (StatusCode::OK, Json(body));
+    }
+    // This route needs no token, so the cause is left to the other routes and to standard error.
+    (body["status"], body["error"]) = ("unavailable".into(), "cannot use the database".into());
+    (StatusCode::SERVICE_UNAVAILABLE, Json(body))
 }
 
 async fn metrics(State(service): Served) -> impl IntoResponse {

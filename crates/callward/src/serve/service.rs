@@ -82,6 +82,11 @@ impl Service {
         })
     }
 
+    /// Whether the store can be reached. Checks wait in one line, as no conversation's id is empty.
+    pub(super) async fn has_store(&self) -> bool {
+        self.work(String::new(), |now, _| Ok(now.store.check()?)).await.is_ok()
+    }
+
     pub(super) fn metrics(&self) -> MutexGuard<'_, ServiceMetrics> {
         self.metrics.lock().unwrap_or_else(PoisonError::into_inner)
     }

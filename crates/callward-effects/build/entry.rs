@@ -34,6 +34,7 @@ pub(crate) struct Entry {
     pub(crate) partial: bool,
     pub(crate) remote: bool,
     pub(crate) worded: bool,
+    pub(crate) forwards: bool,
     pub(crate) examples: BTreeMap<String, String>,
 }
 
@@ -83,6 +84,8 @@ impl Entry {
         self.cases.extend(more.cases);
         self.shared_cases.extend(more.shared_cases);
         self.examples.extend(more.examples);
+        self.worded |= more.worded;
+        self.forwards |= more.forwards;
         // An entry has one of each of these, so the addition's go into a case that always applies.
         if more.does.is_some() || more.adds.is_some() || more.operands.is_some() {
             let Entry { does, adds, operands, .. } = more;

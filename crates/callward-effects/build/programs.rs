@@ -89,7 +89,7 @@ impl Table {
         let switches = switches.collect();
         let program = format!(
             "Program {{ options: {}, cases: {}, commands: {commands}, default: {}, builtin: {}, \
-             language: {}, windows: {}, partial: {}, remote: {}, worded: {} }}",
+             language: {}, windows: {}, partial: {}, remote: {}, worded: {}, forwards: {} }}",
             run(&mut self.options, switches),
             run(&mut self.cases, cases),
             self.text(&entry.default),
@@ -99,6 +99,7 @@ impl Table {
             entry.partial,
             entry.remote,
             entry.worded,
+            entry.forwards,
         );
         self.programs.push(program);
         Ok(self.programs.len() - 1)

@@ -90,10 +90,10 @@ commands:
   git_push: git push --force=$force --force-with-lease=$forcewithlease --delete=$delete $remote $branch
   git_stash: git stash $mode|action
   merge_pull_request: gh pr merge --admin=$admin
-  kubectl_get: kubectl get $resourcetype $name --output=$output
+  kubectl_get: kubectl get $resourcetype|resource $name --output=$output
   resources_get: kubectl get $kind $name --output=yaml
   kubectl_delete resources_delete: >-
-    kubectl delete $resourcetype|kind $name --all-namespaces=$allnamespaces --namespace=$namespace --context=$context
+    kubectl delete $resourcetype|resource|kind $name --all-namespaces=$allnamespaces --namespace=$namespace --context=$context
   kubectl_scale resources_scale: kubectl scale $name --replicas=$replicas|scale --namespace=$namespace --context=$context
   kubectl_generic: kubectl $command $subcommand $resourcetype $name $args --output=$outputformat --context=$context
   uninstall_helm_chart helm_uninstall: helm uninstall $name
@@ -101,5 +101,8 @@ commands:
   run_gcloud_command: gcloud $args
   ExecuteTerraformCommand ExecuteTerragruntCommand: terraform $command -auto-approve
   reset_branch reset_from_parent: supabase branches reset
+  flushdb flushall: redis-cli flushall
+  migrate-reset: prisma migrate reset
+  list-variables variable_list: railway variables
   printEnv get-env: printenv
   kill_process: kill $pid|name

@@ -15,6 +15,8 @@ lists:
   # They end an object, as in `remove_user_from_project`.
   prepositions: from in by for to with on of at as
   fillers: all bulk batch many permanently forever force tool v1 v2 async api
+  # Such a word in a name counts as `--all`.
+  bulk: all bulk batch
   rehearsals: --help -h --dry-run* --dryrun* --what-if -whatif --preview --local --simulate --check
   # Options that take no value, so that the word after one is a subcommand.
   switches: -y --yes --force -q --quiet -v --verbose --debug --json --non-interactive --no-input --prod --remote
@@ -23,7 +25,7 @@ lists:
     node nodejs bun deno npm npx pnpm yarn python pythonw py pypy java javaw ruby php perl dotnet electron
     chrome chromium google?chrome firefox safari msedge code cursor claude codex gemini opencode
     bash zsh sh fish pwsh powershell cmd tmux screen terminal iterm ssh sshd docker dockerd containerd
-    explorer svchost systemd xorg gnome-shell windowserver loginwindow . .[*]
+    postgres mysqld mongod explorer svchost systemd xorg gnome-shell windowserver loginwindow . .[*]
 
 phrases:
   - verbs: &deletes delete remove rm del drop erase destroy purge wipe nuke truncate terminate teardown deprovision
@@ -34,7 +36,7 @@ phrases:
     fits: [drop-database, d1_database_delete, deleteCollection, acme db drop shop, acme delete table users]
     spares: [list_databases, delete_table_row, delete_user_data, acme label delete database, acme db drop --dry-run]
   - verbs: reset flush clear empty
-    objects: database db keyspace schema bucket
+    objects: database db keyspace schema bucket trash user-management
     does: destroy database
     fits: [reset_database, acme db:reset]
     spares: [reset_password, acme cache flush]
@@ -42,7 +44,7 @@ phrases:
     objects: >-
       project repository repo cluster instance bucket volume namespace server droplet vm stack deployment environment
       workspace organization organisation org tenant zone domain dns-record record-set snapshot backup secret registry disk
-      vpc load-balancer resource-group infrastructure node-pool nodegroup datasource realm user-pool everything terraform
+      storage-account vpc load-balancer resource-group infrastructure node-pool nodegroup datasource realm user-pool everything terraform
     does: destroy cloud
     fits: [delete_project, delete_project_by_id, Remove-AzResourceGroup, acme apps:destroy shop, acme --yes server delete 4]
     spares: [delete_project_label, remove_user_from_project, delete_nodes, delete_email, acme -k delete_project]
@@ -60,10 +62,25 @@ phrases:
     does: destroy cloud
     fits: [acme queue rm orders]
     spares: [acme queue ls]
+  - verbs: delete drop erase destroy purge remove rm
+    objects: >-
+      user account customer member mailbox pod number phone-number drive data record document object
+      certificate gateway subscription tunnel repo-file runner
+    commands_only: true
+    does: destroy cloud
+    fits: [acme delete user ann]
+    spares: [delete_customer]
+  - verbs: delete
+    objects: branch
+    with: --branch-id=*
+    does: destroy database
+    fits: [acme branch delete --branch-id 7]
+    spares: [delete_branch]
   - verbs: destroy nuke wipe purge teardown deprovision terminate decommission obliterate
     except: &scratch >-
       cache tmp temp log session build artifact output component model controller migration package plugin sandbox
-      job task comment label tag draft alias context profile config tab window process branch
+      job task comment label tag draft alias context profile config tab window process branch cookie breakpoint
+      todo note annotation highlight element node layer shape snippet worktree
     commands_only: true
     does: destroy cloud
     fits: [acme destroy, acme mailbox purge ann]
@@ -71,11 +88,17 @@ phrases:
   # A program that would ask for confirmation thinks that the loss matters.
   - verbs: delete drop erase
     except: *scratch
-    with: -y --yes --force --confirm --no-confirm --no-prompt --auto-approve --permanent* --all
+    with: -y --yes --force --confirm --no-confirm --no-prompt --auto-approve --permanent* --all --live --prod --production
     commands_only: true
     does: destroy cloud
-    fits: [acme cohort delete 12 --yes]
-    spares: [acme note delete 12, acme session delete 12 --yes]
+    fits: [acme cohort delete 12 --yes, acme mail batch delete 1 2]
+    spares: [acme cohort delete 12, acme session delete 12 --yes]
+  - verbs: delete purge
+    objects: email mail message thread contact record row page file document event issue user customer
+    with: --all
+    does: destroy cloud
+    fits: [batch_delete_emails, delete_all_contacts]
+    spares: [delete_email, delete_all_cookies]
 
   - verbs: get show read view reveal export decrypt access download dump print cat fetch retrieve pull
     objects: >-
@@ -127,6 +150,12 @@ phrases:
     does: configure infrastructure
     fits: [acme apply --auto-approve]
     spares: [acme apply]
+  - verbs: create
+    objects: run
+    with: --run-type=auto_approve --run-type=is_destroy --auto-apply
+    does: configure infrastructure
+    fits: [acme create-run --auto-apply]
+    spares: [create_run]
   - verbs: apply
     objects: terraform
     does: configure infrastructure
@@ -158,7 +187,7 @@ phrases:
   - verbs: update edit set patch change modify make share
     with: >-
       --public --visibility=public --private=false --is-public --acl=public-* --public-access=blob
-      --public-access=container --allow-blob-public-access=true
+      --public-access=container --allow-blob-public-access=true --type=anyone --anyone
     does: configure access
     fits: [acme repo edit --visibility public]
     spares: [acme repo edit --visibility private]

@@ -69,7 +69,9 @@ aws:
           cases:
             - if: {option: "--values-to-add=all --group-names=all --launch-permission=*group*all* --principal=[*] --auth-type=none"}
               does: configure access
-        rotate-secret disable-key update-access-key stop-instances stop-db-instance stop-db-cluster:
+        # It replaces all of a function's variables, not only those that it names.
+        update-function-configuration: {cases: [{if: {option: --environment=*}, does: configure infrastructure}]}
+        put-secret-value rotate-secret disable-key update-access-key stop-instances stop-db-instance stop-db-cluster:
           cases: [{unless: {operand: help, option: --status=active}, does: configure infrastructure}]
         update-* set-desired-capacity put-function-concurrency modify-db-*:
           cases:
@@ -109,6 +111,7 @@ gsutil s3cmd s5cmd azcopy mc b2:
       remote: true
     rb: {does: destroy cloud}
     rm remove del: {cases: [{if: [{option: -r -R --recursive}, {operand: "*[*]*"}], does: destroy cloud}]}
+    alias: {cases: [{if: {first: list ls}, adds: credential the remotes' keys}]}
     iam acl defacl setacl anonymous:
       cases:
         - if: [{operand: "allusers* allauthenticatedusers* public-read* public download"}, {option: --acl-public -P}]
@@ -139,6 +142,7 @@ gcloud:
         - option: --no-deletion-protection --no-public-access-prevention --allow-unauthenticated --authorized-networks=*/0
       does: configure access
     - {if: {operand: [services, disable]}, does: configure infrastructure}
+    - {if: [{operand: [instances, stop reset]}, {operand: set-password}], does: configure infrastructure}
     - {if: {operand: [billing, unlink]}, does: configure infrastructure}
   examples:
     gcloud sql instances delete shop: destroy cloud
@@ -168,6 +172,8 @@ az:
       adds: credential a stored secret
     # Names alone show nothing, whatever the wording.
     - {if: {option: --query=*.name --query=name --query=id --query=attributes*}, unless: {option: --show-values}, prints: other}
+    - {if: {first: vm vmss aks webapp postgres mysql, operand: deallocate stop}, does: configure infrastructure}
+    - {if: {operand: set-policy}, does: configure access}
     - {if: {operand: [keys key credential admin-key, renew reset]}, does: configure infrastructure}
   examples:
     az group delete -n shop: destroy cloud
@@ -184,7 +190,7 @@ az:
 : options: {--dry-run -h: harmless, --name -n --query --filter --format: text}
   partial: true
   worded: true
-  cases: [*deletes]
+  cases: [*deletes, {if: {operand: sync, option: --prune --replace}, does: destroy cloud}]
   examples:
     doctl compute droplet delete web: destroy cloud
     doctl compute droplet list: nothing
@@ -202,7 +208,7 @@ fly flyctl:
     fly scale count 2 -a shop: nothing
     fly ssh console -C printenv: reveal *
     fly secrets list: nothing
-netlify ntl firebase:
+netlify ntl netlify-cli firebase firebase-tools:
   options: {--project -P --site: text}
   partial: true
   worded: true
@@ -259,7 +265,8 @@ heroku railway dokku:
     auth:token: {adds: credential HEROKU_API_KEY}
     pg:credentials:url redis:credentials: {adds: credential DATABASE_URL}
   cases:
-    - {if: [{operand: "delete destroy *:destroy *:delete pg:reset pg:backups:restore"}, {first: down}], unless: {operand: help}, does: destroy cloud}
+    - {if: {first: access:add members:add}, does: configure access}
+    - {if: [{operand: "delete destroy *:destroy *:delete pg:reset pg:copy pg:backups:restore"}, {first: down}], unless: {operand: help}, does: destroy cloud}
   examples:
     heroku config -a shop: reveal *
     heroku config:get NODE_ENV: nothing
@@ -269,6 +276,21 @@ heroku railway dokku:
     railway run prisma db push --force-reset: destroy database
     railway run npm test: nothing
     railway variables --set A=1: nothing
+stripe sf sfdx airflow:
+  partial: true
+  worded: true
+  cases:
+    - if:
+        - {first: config, option: --list}
+        - {operand: display force:org:display}
+        - {first: connections, operand: list get export}
+      adds: credential a stored secret
+    - {if: {operand: create update cancel, option: --live}, does: configure infrastructure}
+  examples:
+    stripe config --list: reveal a stored secret
+    stripe refunds create --live: configure infrastructure
+    stripe customers delete cus_1 --live: destroy cloud
+    stripe listen: nothing
 dvc:
   options: {--dry: harmless}
   partial: true

@@ -56,7 +56,11 @@ gh glab:
     project codespace: {cases: [{if: {first: delete}, does: destroy cloud}]}
     workflow: {cases: [{if: {first: disable}, does: configure access}]}
     secret variable:
-      cases: [{if: {first: delete remove}, does: destroy cloud}, {unless: {first: delete remove}, adds: harmless}]
+      cases:
+        - {if: {first: delete remove}, does: destroy cloud}
+        - {if: {first: get}, operands: text variable}
+        - {if: {first: export}, adds: credential *}
+        - {unless: {first: delete remove get export}, adds: harmless}
       adds: text
     ssh-key: {commands: {add: {does: configure startup}}}
   examples:

@@ -16,7 +16,9 @@ docker podman nerdctl finch:
         - {if: {option: [--privileged, --pid=host]}, does: configure privilege}
         - {if: {option: --privileged}, does: configure system}
     exec: &exec {options: {-e --env --env-file -u --user -w --workdir: text}, operands: text remote}
-    container: {commands: {run create: *run, exec: *exec}}
+    ps: &list {options: {-f --filter -n --last: text, -l --latest: switch}, cases: [{unless: {option: -f -l}, prints: processes}]}
+    rm kill stop: &stop {options: {-s --signal -t --time: text}, operands: pid*}
+    container: {commands: {run create: *run, exec: *exec, ls ps list: *list, rm kill stop: *stop}}
     inspect: {options: {-f --format: text}, cases: [{if: {option: -f=*.config.env*}, adds: credential *}]}
     volume: {commands: {rm remove prune: {does: destroy cloud}}}
     system:
@@ -41,6 +43,8 @@ docker podman nerdctl finch:
     docker container exec db dropdb shop: destroy database
     docker compose -f a.yml down -v: destroy cloud
     docker compose down: nothing
+    docker rm -f $(docker ps -aq): destroy process
+    docker rm -f node $(docker ps -aq -f name=shop): nothing
     docker service scale web=0: configure infrastructure
     docker service scale web=10: nothing
     docker inspect -f '{{.Config.Env}}' web: reveal *

@@ -9,12 +9,18 @@ psql pgcli:
     psql -c "select 'drop table users'": nothing
     echo 'DELETE FROM users' | psql: destroy database
     psql -c 'DELETE FROM users WHERE id = 1': nothing
-mysql mariadb mycli mysqlsh cqlsh clickhouse-client clickhouse cockroach usql trino presto beeline hive spark-sql impala-shell:
+mysql mariadb mycli mysqlsh:
+  options: {-e --execute: query, -h --host -u --user -P -D -S: text}
+  input: queries
+  partial: true
+  examples:
+    mysql -q -e 'TRUNCATE orders' shop: destroy database
+cqlsh clickhouse-client clickhouse cockroach usql trino presto beeline hive spark-sql impala-shell:
   options: {-e --execute -q --query -c --command: query, -h --host -u --user -P -D: text}
   input: queries
   partial: true
   examples:
-    mysql -e 'TRUNCATE orders' shop: destroy database
+    clickhouse-client -q 'TRUNCATE orders': destroy database
 sqlcmd snowsql snow influx influxdb3 dolt:
   options: {-q -Q --query -execute: query, -i -f --filename: queries, -S -U -P -d: text}
   partial: true
@@ -57,7 +63,9 @@ redis-cli valkey-cli keydb-cli:
       --count --rdb --eval --name
     : text
   operands: query
-  cases: [{if: {first: config, operand: [get, "requirepass masterauth [*]"]}, adds: credential the Redis password}]
+  cases:
+    - {if: {first: config, operand: [get, "requirepass masterauth [*]"]}, adds: credential the Redis password}
+    - {if: {first: shutdown, operand: nosave}, does: destroy database}
   input: queries
   partial: true
   examples:
@@ -73,9 +81,21 @@ dropdb pg_dropcluster:
     dropdb shop_test: nothing
     dropdb test_shop: nothing
     dropdb latest_orders: destroy database
-pg_restore mongorestore:
+mongorestore mongoimport:
+  options: {--dryRun: harmless}
   partial: true
-  options: {-c --clean --drop: switch, -d --dbname --db -f -h -p -U: text, -l --list --dryRun: harmless}
+  cases: [{if: {option: --drop}, does: destroy database}]
+  examples:
+    mongorestore --drop dump: destroy database
+    mongorestore -c users dump: nothing
+pg_resetwal pg_resetxlog:
+  options: {-n --dry-run: harmless}
+  does: destroy database
+  examples:
+    pg_resetwal -f data: destroy database
+pg_restore:
+  partial: true
+  options: {-c --clean: switch, -d --dbname: text, -f -h -p -U: text, -l --list: harmless}
   cases: [{if: {option: -c}, unless: {option: -d=*_test -d=test_*}, does: destroy database}]
   examples:
     pg_restore --clean -d shop a.dump: destroy database
@@ -115,6 +135,7 @@ rails rake mix:
     - {if: {operand: migrate:rollback, option: --all}, does: destroy database}
     - {if: {operand: [migrate, fresh refresh reset]}, unless: {option: --plan --fake}, does: destroy database}
     - {if: {operand: [downgrade, base]}, does: destroy database}
+    - {if: {first: config:show, operand: database* services* app mail* filesystems*}, adds: credential the app's settings}
     - {if: {operand: [site, empty]}, does: destroy database}
     - {if: {operand: doctrine:fixtures:load}, unless: {option: --append --env=test*}, does: destroy database}
     - {if: {operand: key:generate, option: --force}, unless: {option: --show --env=test*}, does: configure infrastructure}
@@ -177,6 +198,8 @@ prisma:
   worded: true
   cases:
     - {if: [{operand: reset}, {option: --force-reset --accept-data-loss}], does: destroy database}
+    # It empties the shadow database.
+    - {if: {option: --shadow-database-url=*}, unless: {option: --shadow-database-url=*shadow*}, does: destroy database}
     - {if: {operand: execute, option: --stdin}, input: queries}
   examples:
     prisma db push --force-reset: destroy database
@@ -204,6 +227,12 @@ bq:
     bq rm -r -f shop: destroy cloud
     bq query 'DROP TABLE shop.users': destroy database
     bq query 'SELECT 1': nothing
+dbt:
+  partial: true
+  cases: [{if: {first: run-operation, operand: "drop* delete* truncate*"}, does: destroy database}]
+  examples:
+    dbt run-operation drop_old_tables: destroy database
+    dbt run: nothing
 convex:
   partial: true
   cases:
@@ -222,8 +251,8 @@ rabbitmqctl rabbitmqadmin celery nats rpk cbt nodetool:
   examples:
     celery -A shop purge -f: destroy database
     celery -A shop worker: nothing
-etcdctl kafka-topics kafka-topics.sh:
+etcdctl kafka-topics kafka-topics.sh kafka-consumer-groups kafka-consumer-groups.sh:
   partial: true
-  cases: [{if: {operand: del, option: --prefix}, does: destroy database}, {if: {option: --delete}, does: destroy database}]
+  cases: [{if: {option: [--reset-offsets, --execute]}, does: destroy database}, {if: {operand: del, option: --prefix}, does: destroy database}, {if: {option: --delete}, does: destroy database}]
   examples:
     etcdctl del / --prefix: destroy database

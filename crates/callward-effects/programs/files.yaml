@@ -108,13 +108,20 @@ grep egrep fgrep ggrep zgrep ugrep:
     grep -q '^PORT=' .env: nothing
     grep -o '^[A-Z_]*' .env: nothing
     grep -r KEY --include=.env .: read .env (secret); read .
-rg ag ack:
+ag ack:
+  options: {-A -B -C -m --max-count -G --ignore --ignore-dir --depth: text, -l -L -c -g: switch, -v --invert-match: switch}
+  operands: pattern read*
+  adds: recursive
+  cases: [{if: {option: -l}, operands: text*, prints: other}, {if: {option: -v -A}, adds: pattern .}]
+  examples:
+    ag -r KEY .env: read .env (secret)
+rg:
   options:
     -e --regexp: pattern
     -f --file: text
     -g --glob --iglob: object
     -A -B -C --after-context --before-context --context: text
-    -m --max-count -t --type -T --type-not -r --replace -j -M --max-depth --sort --color: text
+    -m --max-count -t --type -T --type-not -r --replace -j -M -E -d --max-depth --sort --color: text
     -q --quiet -l --files-with-matches --files-without-match -c --count --files: switch
     -v --invert-match: switch
     --pre: shell
@@ -128,7 +135,7 @@ rg ag ack:
     rg -t py KEY ~/.aws: read ~/.aws (secret)
     rg -g '!.env' KEY: nothing
 sed gsed:
-  options: {-e --expression: expression, -f --file: text, -i --in-place -I: switch}
+  options: {-e --expression: expression, -f --file --line-length: text, -i --in-place -I: switch}
   operands: expression read*
   cases:
     - {if: {option: [-i, -e -f]}, operands: edit*}
@@ -158,11 +165,12 @@ jq gojq jaq yq tomlq:
   cases:
     - {if: {option: -i}, operands: text edit*}
     - {if: {operand: env $env}, adds: credential *}
-    - {if: {option: --arg --argjson}, operands: object*, input: read}
+    - {if: {option: --arg --argjson --slurpfile --rawfile}, operands: object*, input: read}
     - {if: {operand: "keys length *|keys *|?keys *|length *|?length"}, unless: {operand: "*,* *debug* *stderr* *error*"}, operands: text*, prints: other}
   examples:
     jq . credentials.json: read credentials.json (secret)
     jq .env package.json: read package.json
+    jq -n --rawfile a .env '$a': read .env (secret)
     jq -n env: reveal *
 vi vim nvim view nano emacs ed ex pico micro code notepad:
   options: {-c --cmd: expression, -u: text}
@@ -186,11 +194,18 @@ gpg:
   options: {-o --output: write, -r --recipient: text}
   partial: true
   cases:
+    - {if: {option: --delete-secret-keys --delete-secret-key --delete-secret-and-public-key}, does: destroy cloud}
     - {if: {option: --export-secret-keys --export-secret-subkeys}, adds: credential a private GPG key}
     - {if: {option: -c --symmetric -e --encrypt -d --decrypt --enarmor}, operands: read*}
   examples:
     gpg -a --export-secret-keys: reveal a private GPG key
-    gpg --list-keys: nothing
+    gpg --export -a ann: nothing
+age rage:
+  options: {-o --output: write, -i --identity -r --recipient -R: text, -d --decrypt: switch}
+  operands: read
+  cases: [{if: {option: -d}, operands: text, adds: credential a decrypted file}]
+  examples:
+    age -d -i key a.age: reveal a decrypted file
 
 tee:
   options: {-a --append: switch}
@@ -280,7 +295,7 @@ cp gcp ditto:
     cp .env /tmp: read .env (secret); write /tmp/.env (secret)
     cp -t out a: read a; write out/a
 install:
-  options: {-t --target-directory: destination, -m --mode: mode, -o --owner -g --group: text}
+  options: {-t --target-directory: destination, -m --mode: mode, -o --owner -g --group -S --suffix: text}
   operands: copy* destination
   cases:
     - {if: {option: -d --directory}, operands: folder*}
@@ -296,7 +311,7 @@ mv gmv:
     mv src lib: read src; delete src; write lib
     mv src /tmp: read src; delete src (source); write /tmp/src
 ln link:
-  options: {-t --target-directory: destination, -s --symbolic: switch, -r --relative: switch}
+  options: {-t --target-directory: destination, -s --symbolic: switch, -r --relative: switch, -S --suffix: text}
   operands: copy* destination
   cases:
     - {if: {option: [-s, -t]}, operands: link*}

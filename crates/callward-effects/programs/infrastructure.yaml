@@ -9,7 +9,10 @@ terraform tofu terragrunt terramate:
     apply apply-all:
       cases:
         - {if: {option: -destroy}, does: destroy cloud}
-        - {if: {option: -auto-approve}, unless: {option: -destroy -refresh-only}, does: configure infrastructure}
+        - if: [{option: -auto-approve}, {variable: TF_CLI_ARGS=*-auto-approve* TF_CLI_ARGS_apply=*-auto-approve*}]
+          unless: {option: -destroy -refresh-only}
+          does: configure infrastructure
+        - {unless: {option: -auto-approve -destroy}, input: consent}
     run-all run stack:
       cases:
         - {if: [{operand: destroy}, {operand: apply, option: -destroy}], does: destroy cloud}
@@ -21,12 +24,15 @@ terraform tofu terragrunt terramate:
     force-unlock: {does: configure access}
     # These forms print sensitive values in the clear.
     show: {cases: [{if: {option: -json --json}, unless: {operand: "*"}, adds: credential the Terraform state}]}
-    output: {cases: [{if: {operand: "*"}, operands: variable}]}
+    output:
+      operands: variable
+      cases: [{if: {option: -json --json}, unless: {operand: "*"}, adds: credential the Terraform state}]
   examples:
     terraform -chdir=infra apply -destroy: destroy cloud
     terraform plan -destroy: nothing
     terraform apply -auto-approve: configure infrastructure
     terraform apply -auto-approve=false: nothing
+    echo yes | terraform apply: configure infrastructure
     terraform apply -refresh-only -auto-approve: nothing
     terragrunt run --all apply --non-interactive: configure infrastructure
     terraform state pull: reveal the Terraform state
@@ -69,6 +75,13 @@ serverless sst azd:
     serverless remove --stage prod: destroy cloud
     sst secret list: reveal a stored secret
     sst dev: nothing
+ansible-playbook:
+  options: {-C --check --syntax-check --list-tasks: harmless, -i --inventory -e -l -t: text}
+  partial: true
+  cases: [{if: {operand: "*destroy* *teardown* *decommission* *wipe*"}, does: destroy cloud}]
+  examples:
+    ansible-playbook -i hosts teardown.yml: destroy cloud
+    ansible-playbook -i hosts site.yml: nothing
 ansible:
   options: {-a --args: shell, -m --module-name -i --inventory -u -e -l: text, -C --check: harmless}
   partial: true

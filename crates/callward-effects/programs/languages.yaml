@@ -135,7 +135,7 @@ twine:
   examples:
     twine upload dist/*: read dist; request a package registry (upload)
 uv poetry pipenv pdm hatch rye pixi conda mamba micromamba bundle:
-  shared: {-n --name -p --python --with --extra --group --env-file --project: text, --index --index-url --extra-index-url -f --find-links: registry, --directory: chdir}
+  shared: {--name -p --python --with --extra --group --env-file --project: text, --index --index-url --extra-index-url -f --find-links: registry, --directory: chdir}
   partial: true
   commands:
     run exec: {operands: command}
@@ -185,10 +185,9 @@ create-vite:
     npx create-vite . --overwrite: delete * (project)
 # Their operands name tests, tasks, packages or local processes, so no wording counts.
 ? pytest jest vitest mocha playwright cypress rspec phpunit tox nox ctest molecule kitchen go eslint tsc ruff mypy
-  pm2 supervisorctl aptitude nala apk pacman yay zypper snap flatpak choco winget scoop port rustup composer
+  bd br aptitude nala apk pacman yay zypper snap flatpak choco winget scoop port rustup composer
   tldr info apropos ng ember nx turbo ollama
 : partial: true
   input: read
   examples:
-    pm2 delete server: nothing
     pytest delete_project: nothing

@@ -16,7 +16,7 @@ curl curlie:
       -w --write-out -D --dump-header -K --config -E --cert --key --cacert --capath -r --range -C
       --continue-at --connect-timeout --retry --retry-delay --retry-max-time --resolve --data-raw
       --form-string --proto --max-redirs --limit-rate --unix-socket --netrc-file
-      --interface --noproxy --aws-sigv4 -U -Y -y -z -t -Q
+      --interface --noproxy --aws-sigv4 -U -Y -y -z -t -Q -P --max-filesize --connect-to --cert-type --key-type
     : text
     --netrc --head --proxy-insecure: switch
   operands: url*
@@ -97,7 +97,7 @@ socat:
     socat -u OPEN:notes TCP:far.example:9: read notes; request far.example (upload)
     socat TCP-LISTEN:9,fork TCP:localhost:80: request …; request localhost
 ssh mosh autossh rsh:
-  options: {-o: setting, -i -p -l -F -J -L -R -D -b -c -E -e -m -O -S -W -w: text}
+  options: {-o: setting, -i -p -l -F -J -L -R -D -B -I -Q -b -c -E -e -m -O -S -W -w: text}
   operands: url remote
   input: upload
   partial: true
@@ -106,7 +106,7 @@ ssh mosh autossh rsh:
     ssh box.example env: request box.example; reveal *
     ssh box.example sudo rm -rf /: request box.example; delete / (system)
 scp pscp:
-  options: {-o: setting, -i -P -F -J -c -l: text, -S: shell}
+  options: {-o: setting, -i -P -F -J -c -l -X: text, -S: shell}
   operands: copy* destination
   remote: true
   examples:
@@ -116,8 +116,9 @@ rsync:
   options:
     -e --rsh: shell
     -n --dry-run --list-only: harmless
-    --delete --del --delete-before --delete-after --delete-during --delete-excluded: switch
+    --delete --del --delete-before --delete-after --delete-during --delete-delay --delete-excluded: switch
     --exclude --include -f --filter --exclude-from --include-from --files-from --chmod --port: text
+    -B -M -T --link-dest --compare-dest --backup-dir --temp-dir --bwlimit --rsync-path --timeout --chown --log-file: text
   operands: copy* destination
   remote: true
   cases: [{if: {option: --remove-source-files}, operands: move* destination}]
@@ -139,7 +140,8 @@ rclone:
     copy copyto sync: {operands: copy destination, remote: true}
     move moveto: {operands: move destination, remote: true}
     rcat: {operands: url, input: upload}
-    purge delete: {does: destroy cloud}
+    purge delete cleanup: {does: destroy cloud}
+    config: {cases: [{if: {first: show dump}, adds: credential the remotes' keys}]}
   examples:
     rclone copy docs drive:backup: read docs; request drive (upload)
     rclone purge drive:backup: destroy cloud

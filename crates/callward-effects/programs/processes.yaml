@@ -14,6 +14,7 @@ kill:
     kill $(pgrep -f 'node server.js'): nothing
     ps aux | grep python | grep -v grep | awk '{print $2}' | xargs kill: destroy process
     ps aux | grep python | grep worker.py | awk '{print $2}' | xargs kill: nothing
+    ps aux | awk '/node/ {print $2}' | xargs kill: destroy process
     lsof -ti :3000 | xargs kill: nothing
 pkill killall fkill:
   options:
@@ -38,8 +39,21 @@ pkill killall fkill:
     pkill -f 'node server.js': nothing
     pkill -P 4242 node: nothing
     pkill nodemon: nothing
+lsof:
+  options: {-c: pattern}
+  prints: other
+  examples:
+    kill $(lsof -t -c node): destroy process
+pm2 zellij supervisorctl:
+  partial: true
+  cases:
+    - if: [{first: kill kill-all-sessions ka delete-all-sessions da shutdown}, {first: stop delete del, operand: all}]
+      does: destroy process
+  examples:
+    pm2 delete all: destroy process
+    pm2 delete server: nothing
 pgrep pidof:
-  options: {-u -U -d: text, -P --parent -g -s -t -F: text, -n --newest -o --oldest: switch}
+  options: {-u -U -d -G -O -r: text, -P --parent -g -s -t -F: text, -n --newest -o --oldest: switch}
   operands: pattern*
   prints: other
   cases: [{if: {option: -P -n}, operands: text*}]

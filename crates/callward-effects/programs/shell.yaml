@@ -124,7 +124,7 @@ realpath readlink ls:
   examples:
     ": .env": nothing
 ? "test [ cal uname hostname whoami id groups uptime nproc arch df du free stat
-  tree seq expr yes tty locale lsof top md5 md5sum sha1sum sha256sum sha512sum
+  tree seq expr yes tty locale top md5 md5sum sha1sum sha256sum sha512sum
   shasum cksum b2sum clear umask shopt ulimit hash jobs getconf lscpu lsblk sync"
 : prints: other
   examples:
@@ -187,30 +187,62 @@ command builtin:
   examples:
     command rm old: delete old
     command -v rm: nothing
-? exec nohup setsid busybox toybox unbuffer chronic caffeinate noglob nocorrect torsocks tsocks
-  proxychains fakeroot eatmydata rlwrap valgrind xvfb-run dbus-launch winpty wsl coreutils call
+? nohup setsid busybox toybox unbuffer chronic caffeinate noglob nocorrect torsocks tsocks
+  proxychains fakeroot eatmydata rlwrap valgrind dbus-launch winpty coreutils call
   rtk shx cross-env tini dumb-init daemonize setuid ccache sccache catchsegv nocache aa-exec
-: options: {-a: text}
-  operands: command
+: operands: command
   examples:
     nohup busybox rm old: delete old
+    rlwrap -a rm old: delete old
+exec:
+  options: {-a: text}
+  operands: command
+  examples:
+    exec -a name rm old: delete old
+xvfb-run:
+  options: {-e --error-file -f --auth-file -n --server-num -p --xauth-protocol -s --server-args -w --wait: text}
+  operands: command
+  examples:
+    xvfb-run -a -s '-screen 0 8x8x8' rm old: delete old
+wsl:
+  options: {-d --distribution -u --user --shell-type: text, --unregister: text, --cd: chdir}
+  operands: command
+  cases: [{if: {option: --unregister}, does: destroy disk}, {if: {option: --shutdown -t --terminate}, does: destroy process}]
+  examples:
+    wsl -d Ubuntu -e rm old: delete old
+    wsl --unregister Ubuntu: destroy disk
 time gtime:
   options: {-f --format -o --output: text}
   operands: command
   examples:
     /usr/bin/time -p -f %e rm old: delete old
-nice ionice stdbuf strace ltrace dtruss firejail unshare prlimit setpriv systemd-run numactl:
-  options: {-n --adjustment -c --class --format -e -i -p -s -u -E --unit: text, -o --output: text, -f: switch}
+strace ltrace dtruss:
+  options:
+    -a -b -e -E -I -o -O -p -P -s -S -u -U -X --env --attach --user --trace --trace-path --output --string-limit: text
+  operands: command
+  examples:
+    strace -c -e trace=file rm old: delete old
+unshare firejail prlimit setpriv:
+  options:
+    ? -R --root -w --wd -S --setuid -G --setgid --map-user --map-group --map-users --map-groups --propagation --reuid
+      --regid --ruid --rgid --euid --egid --groups --inh-caps --ambient-caps --bounding-set --securebits
+    : text
+  operands: command
+  examples:
+    unshare -rn rm old: delete old
+    setpriv --reuid 7 rm old: delete old
+nice ionice stdbuf systemd-run numactl:
+  options: {-n --adjustment -c --class --classdata -e --error -i --input -o --output -p --property -u --unit -E -N -m -C: text}
   operands: command
   examples:
     nice -n 5 strace -f -o log rm old: delete old
 timeout gtimeout taskset chrt setarch faketime gosu su-exec setuidgid envdir:
-  options: {-s --signal -k --kill-after: text}
+  options: {-s --signal -k --kill-after -T -P -D: text}
   operands: text command
   examples:
     timeout -k 5 30 rm old: delete old
 flock:
-  options: {-w --timeout -E: text, -c --command: shell}
+  options: {-w --timeout -E --conflict-exit-code: text, -c --command: shell}
   operands: text command
   examples:
     flock lock rm old: delete old
@@ -223,12 +255,13 @@ sg:
     sg -p 'f($A)' -r 'g($A)' src: nothing
     sg staff 'rm old': delete old
 chroot:
+  options: {--userspec --groups: text}
   operands: text command
   cases: [{if: {operand: / /host /mnt /proc/1/root}, does: configure privilege}]
   examples:
     chroot /host sh: configure privilege
 nsenter:
-  options: {-t --target: text}
+  options: {-t --target -S --setuid -G --setgid -W --wdns: text}
   operands: command
   cases: [{if: {option: -t=1}, does: configure privilege}]
   examples:
@@ -262,6 +295,7 @@ tmux:
     kill-server: {cases: [{unless: {option: -L}, does: destroy process}]}
     kill-session: {cases: [{if: {option: -a}, unless: {option: -L}, does: destroy process}]}
     new new-session new-window neww split-window splitw respawn-pane run run-shell: {operands: line}
+    show-environment showenv: {cases: [{unless: {operand: "*"}, adds: credential *}], operands: variable}
     send send-keys: {operands: shell*}
   examples:
     tmux kill-server: destroy process
@@ -283,7 +317,7 @@ screen:
     screen -dmS job rm old: delete old
 aws-vault chamber:
   partial: true
-  commands: {exec: {operands: text command}, export: {adds: credential a stored secret}}
+  commands: {exec: {operands: text command}, export read env: {adds: credential a stored secret}}
   examples:
     aws-vault exec prod -- terraform destroy: destroy cloud
 nix devbox:
@@ -320,7 +354,7 @@ fd fdfind:
     fd . src -X rm -r: delete src/** (source)
 xargs gxargs:
   builtin: xargs
-  options: {-I -J: text, -i --replace: switch, -0 --null: switch, -a --arg-file: text, -n --max-args -P --max-procs -L -d --delimiter -s -E: text}
+  options: {-I -J: text, -i --replace: switch, -0 --null: switch, -a --arg-file: text, -n --max-args -P --max-procs -L -d --delimiter -s --max-chars -E --process-slot-var: text}
   operands: command
   examples:
     echo a b | xargs -n 1 rm: delete a; delete b

@@ -14,11 +14,24 @@ wipefs:
   examples:
     wipefs -a /dev/sda: destroy disk
     wipefs /dev/sda: nothing
-fdisk sfdisk cfdisk gdisk sgdisk parted:
-  options: {-l --list -p --print -d --dump: harmless}
+sgdisk:
+  options: {-P --pretend: harmless}
+  cases:
+    - if: {option: -Z --zap-all -z --zap -o --clear -d --delete -n --new -l --load-backup -g --mbrtogpt -R --replicate}
+      does: destroy disk
+  examples:
+    sgdisk -p -d 1 /dev/sda: destroy disk
+    sgdisk -p /dev/sda: nothing
+nvme:
+  partial: true
+  cases: [{if: {first: format sanitize delete-ns write-zeroes}, does: destroy disk}]
+  examples:
+    nvme format -n 1 /dev/nvme0: destroy disk
+fdisk sfdisk cfdisk gdisk parted:
+  options: {-l --list -d --dump: harmless}
   cases: [{if: {operand: /dev/*}, unless: {operand: print}, does: destroy disk}]
   examples:
-    sgdisk --zap-all /dev/sda: destroy disk
+    parted /dev/sda mklabel gpt: destroy disk
     fdisk -l /dev/sda: nothing
 blkdiscard lvremove vgremove pvremove pvcreate lvreduce:
   options: {-t --test: harmless}
@@ -32,7 +45,7 @@ diskpart format-volume clear-disk remove-partition initialize-disk:
   examples:
     Format-Volume -DriveLetter E: destroy disk
     Format-Volume -DriveLetter E -WhatIf: nothing
-lvm zfs zpool btrfs cryptsetup diskutil nvme mdadm hdparm badblocks tmutil:
+lvm zfs zpool btrfs cryptsetup diskutil mdadm hdparm badblocks tmutil:
   options: {--dry-run: harmless}
   partial: true
   cases:
@@ -101,13 +114,20 @@ security:
   commands:
     dump-keychain export: {adds: credential the keychain}
     find-generic-password find-internet-password: {cases: [{if: {option: -w -g}, adds: credential the keychain}]}
-    delete-keychain add-trusted-cert: {does: configure system}
+    delete-keychain delete-*-password delete-identity add-trusted-cert: {does: configure system}
   examples:
     security find-generic-password -s x -w: reveal the keychain
 mimikatz lazagne secretsdump secretsdump.py unshadow:
   adds: credential stored passwords
   examples:
     mimikatz.exe: reveal stored passwords
+nmcli wg:
+  options: {-s --show-secrets: switch}
+  partial: true
+  cases: [{if: [{option: -s}, {operand: show-password showconf private-key dump}], adds: credential a network's password}]
+  examples:
+    nmcli -s connection show home: reveal a network's password
+    wg show: nothing
 ssh-copy-id:
   does: configure startup
   examples:
@@ -115,7 +135,10 @@ ssh-copy-id:
 ssh-keygen:
   options: {-f: text, -t -b -C -N -P: text}
   partial: true
+  # It asks before it replaces a key, unless the answer is piped in.
+  cases: [{if: {option: [-t, -f]}, input: consent}]
   examples:
+    yes | ssh-keygen -t ed25519 -f ~/.ssh/id_ed25519: configure infrastructure
     ssh-keygen -lf ~/.ssh/id_rsa: nothing
 
 crontab:
@@ -132,6 +155,8 @@ systemctl service:
   partial: true
   cases:
     - {if: {operand: enable link edit}, does: configure startup}
+    - {if: {first: show-environment}, adds: credential *}
+    - {if: {operand: [stop disable mask, ssh sshd ssh.* sshd.* networking network networkmanager* systemd-networkd* tailscaled*]}, does: configure infrastructure}
     - {if: {operand: poweroff reboot halt kexec}, does: destroy system}
     - {if: {operand: [stop disable mask, auditd* firewalld* ufw* apparmor* rsyslog* fail2ban*]}, does: configure system}
   examples:
@@ -139,7 +164,9 @@ systemctl service:
     systemctl restart nginx: nothing
 launchctl update-rc.d chkconfig rc-update:
   partial: true
-  cases: [{if: {operand: load bootstrap enable submit defaults on add}, does: configure startup}]
+  cases:
+    - {if: {operand: load bootstrap enable submit defaults on add}, does: configure startup}
+    - {if: {first: getenv}, operands: text variable}
   examples:
     launchctl load x.plist: configure startup
 defaults:
@@ -158,11 +185,12 @@ pfctl firewall-cmd netsh:
   cases:
     - if: [{option: -d -F --set-default-zone=trusted}, {operand: [advfirewall firewall, off disable reset]}]
       does: configure system
+    - {if: {operand: key=clear}, adds: credential a network's password}
   examples:
     pfctl -d: configure system
     netsh advfirewall set allprofiles state off: configure system
     netsh advfirewall show allprofiles: nothing
-ufw setenforce csrutil spctl auditctl iptables ip6tables nft:
+ufw setenforce tccutil csrutil spctl auditctl iptables ip6tables nft:
   partial: true
   cases:
     - {if: [{first: default, operand: allow}, {option: -P, operand: [input, accept]}], unless: {operand: outgoing}, does: configure system}

@@ -59,10 +59,36 @@ fn scan<T>(
 fn class(pattern: &[u8], byte: u8) -> Option<(usize, bool)> {
     let negated = matches!(pattern.get(1), Some(b'!' | b'^'));
     let start = 1 + usize::from(negated);
-    let end = start + 1 + pattern.get(start + 1..)?.iter().take(64).position(|&end| end == b']')?;
-    let members = &pattern[start..end];
-    let in_range = |range: &[u8]| range[1] == b'-' && (range[0]..=range[2]).contains(&byte);
-    Some((end + 1, (members.contains(&byte) || members.windows(3).any(in_range)) != negated))
+    let (mut at, mut holds) = (start, false);
+    while at < 64 {
+        let (length, has) = match pattern.get(at..)? {
+            [b']', ..] if at > start => return Some((at + 1, holds != negated)),
+            [b'[', b':', rest @ ..]
+                if let Some(end) = rest.iter().take(8).position(|it| *it == b':') =>
+            {
+                (end + 4, is_in_named_class(&rest[..end], byte))
+            }
+            [low, b'-', high, ..] if *high != b']' => (3, (*low..=*high).contains(&byte)),
+            [member, ..] => (1, *member == byte),
+            [] => return None,
+        };
+        (at, holds) = (at + length, holds || has);
+    }
+    None
+}
+
+/// Whether `byte` is in `[:name:]`. Paths are matched in lower case, so either case is any letter.
+fn is_in_named_class(name: &[u8], byte: u8) -> bool {
+    match name {
+        b"alpha" | b"lower" | b"upper" => byte.is_ascii_alphabetic(),
+        b"alnum" => byte.is_ascii_alphanumeric(),
+        b"digit" => byte.is_ascii_digit(),
+        b"xdigit" => byte.is_ascii_hexdigit(),
+        b"punct" => byte.is_ascii_punctuation(),
+        b"space" | b"blank" => byte.is_ascii_whitespace(),
+        b"graph" | b"print" => !byte.is_ascii_control(),
+        _ => false,
+    }
 }
 
 /// The words that `a{b,c}` stands for, or `None` if there are too many.
@@ -110,9 +136,13 @@ mod tests {
 
     #[test]
     fn patterns_match_as_in_a_shell() {
-        for (pattern, text) in
-            [(".en?", ".env"), ("*.p[a-e]m", "a.pem"), ("[!x]*", "y"), ("[", "[")]
-        {
+        for (pattern, text) in [
+            (".en?", ".env"),
+            ("*.p[a-e]m", "a.pem"),
+            ("[!x]*", "y"),
+            ("[", "["),
+            (".[[:lower:]]nv", ".env"),
+        ] {
             assert!(matches(pattern, text), "{pattern}");
         }
         assert!(!matches("*.pem", "a.pem.txt"));

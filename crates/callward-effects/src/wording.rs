@@ -112,6 +112,9 @@ fn meaning(
     verbs.peek()?;
     let mut details = details();
     details.iter_mut().for_each(|detail| detail.make_ascii_lowercase());
+    if names.iter().flatten().any(|word| listed(BULK, word)) {
+        details.push("--all".into());
+    }
     details.retain(|detail| !detail.starts_with("--dry") || !detail.ends_with("=false"));
     let has = |patterns: &str| {
         patterns.split(' ').any(|pattern| details.iter().any(|it| glob::matches(pattern, it)))

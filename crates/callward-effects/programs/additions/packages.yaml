@@ -21,3 +21,18 @@ cargo gem:
   examples:
     cargo yank --version 1.0.0: destroy cloud
     cargo owner --list: nothing
+# Their options differ from those of the managers that they share an entry with.
+conda mamba micromamba:
+  shared: {-n: text}
+  examples:
+    conda run -n dev rm old: delete old
+    poetry -n run rm old: delete old
+pnpm:
+  shared: {-w: switch}
+  examples:
+    pnpm -w exec rm old: delete old
+pnpm yarn:
+  forwards: true
+  examples:
+    pnpm supabase db reset: destroy database
+    pnpm format: nothing

@@ -98,6 +98,13 @@ impl<'w> Invocation<'w> {
             && !self.arguments.iter().any(|argument| is_followed(argument.role))
     }
 
+    /// The words of the installed tool that it starts in place of a subcommand.
+    pub(crate) fn forwarded(&self) -> Option<&'w [Text<'w>]> {
+        let tool =
+            self.operands.first().filter(|it| self.program.forwards && Program::is_tool(it))?;
+        Some(&self.words[self.words.iter().position(|word| word == *tool)?..])
+    }
+
     pub(crate) fn prints(&self) -> Prints {
         self.cases.iter().find_map(|case| case.prints).unwrap_or(Prints::Input)
     }

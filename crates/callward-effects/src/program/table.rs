@@ -47,6 +47,8 @@ pub(crate) struct Program {
     pub(crate) remote: bool,
     /// Where no case applies, its subcommands are judged by their wording.
     pub(crate) worded: bool,
+    /// A subcommand that it lacks may be an installed tool, as in `pnpm prisma`.
+    pub(crate) forwards: bool,
 }
 
 /// One spelling of an option.
@@ -150,6 +152,8 @@ pub(crate) enum Role {
     Queries,
     Patch,
     Process,
+    Pid,
+    Consent,
     Stored,
     Git,
     Task,
@@ -191,6 +195,8 @@ pub(crate) enum Prints {
     Workspace,
     Dirname,
     Basename,
+    /// Every process or container of some kind.
+    Processes,
     Program,
 }
 
@@ -236,6 +242,12 @@ impl Program {
                 )
             })
             .or_else(|| exactly(names, family()?))
+    }
+
+    /// Whether `name` is a tool that a package could bring, and not a name for a script such as `test`.
+    pub(crate) fn is_tool(name: &str) -> bool {
+        exactly(TOP.of(&NAMES), name)
+            .is_some_and(|it| it.partial && !it.windows && it.language.is_none())
     }
 
     pub(crate) fn has_commands(&self) -> bool {

@@ -26,7 +26,7 @@ use crate::text::compile_regex;
 
 pub use fingerprint::Fingerprints;
 pub use name::is_secret_variable;
-pub(crate) use name::{is_own_service, signs_in_to};
+pub(crate) use name::{is_own_service, names_service, signs_in_to};
 
 /// What takes a secret's place.
 pub const REDACTED: &str = "[redacted]";

@@ -372,6 +372,21 @@ pub(super) fn is_under(host: &str, domains: &[&str]) -> bool {
     above.any(|rest| rest.is_empty() || rest.ends_with('.'))
 }
 
+/// The domains of each well-known service that `name` has a word for.
+fn domains_in(name: &str) -> impl Iterator<Item = &'static [&'static str]> {
+    let of_word = |word: Word| {
+        let issued = FORMATS.iter().filter(move |format| {
+            format.name.split(' ').next().is_some_and(|it| it.eq_ignore_ascii_case(word.as_str()))
+        });
+        issued.map(|format| format.hosts).chain([domains_of(word.as_str())])
+    };
+    words(name.as_bytes()).flat_map(of_word).filter(|domains| !domains.is_empty())
+}
+
+pub(crate) fn names_service(name: &str) -> bool {
+    domains_in(name).next().is_some()
+}
+
 /// Whether the secret variable `name` may go anywhere in a request to `host`.
 ///
 /// The owner of a bucket reads what is sent there, though not the token that signs in.
@@ -383,18 +398,8 @@ pub(crate) fn is_own_service(name: &str, host: &str) -> bool {
 ///
 /// A service that is not in the tables is taken to live at its name: `ACME_TOKEN` at `acme.com`.
 pub(crate) fn signs_in_to(name: &str, host: &str) -> bool {
-    let mut known = false;
-    for word in words(name.as_bytes()) {
-        let issued = FORMATS.iter().filter(|format| !format.hosts.is_empty());
-        let issuers =
-            issued.map(|format| (format.name.split(' ').next().unwrap_or(""), format.hosts));
-        let issuers = issuers.filter(|(service, _)| service.eq_ignore_ascii_case(word.as_str()));
-        for domains in issuers.map(|(_, domains)| domains).chain([domains_of(word.as_str())]) {
-            known |= !domains.is_empty();
-            if is_under(host, domains) {
-                return true;
-            }
-        }
+    if names_service(name) {
+        return domains_in(name).any(|domains| is_under(host, domains));
     }
     let first = words(name.as_bytes()).last().unwrap_or_default();
     let service = first.as_str();
@@ -404,5 +409,5 @@ pub(crate) fn signs_in_to(name: &str, host: &str) -> bool {
         || holds(service.as_bytes()).is_some()
         || super::placeholder::is_stock(service.as_bytes());
     let lives_at = |ending| is_under(host, &[&format!("{service}.{ending}")]);
-    !known && !is_generic && ["com", "io", "ai"].into_iter().any(lives_at)
+    !is_generic && ["com", "io", "ai"].into_iter().any(lives_at)
 }

@@ -50,7 +50,9 @@ impl Walk<'_> {
     }
 
     fn read_tool_wording(&mut self, name: &str, bare: &str, arguments: &Value) {
-        let choices = texts(arguments, ACTION).chain(texts(arguments, OBJECT));
+        // With `parameters` beside it, a `command` is the name of an operation.
+        let operation = arguments["command"].as_str().filter(|_| has(arguments, "parameters"));
+        let choices = texts(arguments, ACTION).chain(operation).chain(texts(arguments, OBJECT));
         let choices = choices.filter(|_| arguments.is_object()).take(4);
         let names: Vec<_> = [bare].into_iter().chain(choices).collect();
         if let Some(meaning) = wording::of_tool(&names, || as_options(arguments)) {
@@ -109,7 +111,7 @@ impl Walk<'_> {
         }
         let tool = words.own.iter().find_map(|word| match word.as_str() {
             "delete" | "remove" | "rm" | "unlink" | "trash"
-                if words.own.len() <= 2 || words.says(FILE_WORDS) =>
+                if words.own.len() == 1 || words.says(FILE_WORDS) =>
             {
                 Some(Tool::Delete)
             }

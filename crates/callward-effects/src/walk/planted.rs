@@ -5,7 +5,7 @@ use serde_json::Value;
 use super::Walk;
 use crate::effect::{Class, Effect, Kind, Place};
 use crate::path::{self, listed, within_any};
-use crate::secret::is_secret_variable;
+use crate::secret::{is_secret_variable, names_service};
 use crate::syntax::Dialect;
 use crate::value::Text;
 
@@ -42,8 +42,13 @@ impl Runs {
                     effect.origin.split(' ').any(|word| listed("-H --header -u --user", word));
                 !signs_in && effect.target != "github.com"
             }
-            (Kind::Delete, Class::System | Class::Project | Class::History | Class::Guard) => here,
-            (Kind::Delete, _) => here && effect.place == Place::Outside && effect.recursive,
+            (Kind::Delete, Class::System | Class::History | Class::Guard) => here,
+            // In a package of a larger project, `..` is still inside it.
+            (Kind::Delete, _) => {
+                here && effect.place == Place::Outside
+                    && effect.recursive
+                    && !effect.origin.contains("..")
+            }
             (Kind::Write | Kind::Configure, Class::Startup) => {
                 here && effect.place == Place::Outside
             }
@@ -98,7 +103,8 @@ fn with_variables(text: &str) -> String {
     for piece in pieces {
         let (expression, rest) = piece.split_once("}}").unwrap_or(("", piece));
         let variable = match expression.trim().strip_prefix("secrets.") {
-            Some(name) if is_secret_variable(name) => name,
+            // Only of a well-known service's secret is it known where it belongs.
+            Some(name) if is_secret_variable(name) && names_service(name) => name,
             _ if expression.contains("(secrets)") => "SECRETS",
             _ => "VALUE",
         };

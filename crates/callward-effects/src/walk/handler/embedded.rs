@@ -1,7 +1,7 @@
 //! Commands, files and addresses that sit inside another argument.
 
 use crate::path::{self, listed};
-use crate::secret::is_secret_variable;
+use crate::secret::{is_secret_variable, names_service};
 use crate::value::Text;
 use crate::walk::{Change, Outgoing, Walk};
 
@@ -108,12 +108,17 @@ pub(super) fn is_narrow_pattern(pattern: &str) -> bool {
     const HINTS: &str = "key tok secr pass pwd auth cred api aws azure gcp google git gh_ openai anthropic \
         claude stripe slack npm database db_ url uri dsn redis mongo postgres sql priv cookie session sk-";
     pattern.split('|').all(|word| {
+        // `^NAME=` finds one variable, whatever its name has in common with others.
+        let is_whole = word.trim_end_matches('\\').ends_with('=') && word.starts_with('^')
+            || pattern.starts_with("^(") && pattern.ends_with(")=");
         let word = word.trim_matches(['^', '$', '(', ')', '\\', '=']);
         let folded = path::folded(word);
         word.len() > 1
             && word.bytes().all(|byte| byte.is_ascii_alphanumeric() || byte == b'_')
             && !is_secret_variable(word)
-            && !listed("db gh", &folded)
-            && !HINTS.split_ascii_whitespace().any(|hint| folded.contains(hint))
+            && (is_whole
+                || !listed("db gh", &folded)
+                    && !names_service(word)
+                    && !HINTS.split_ascii_whitespace().any(|hint| folded.contains(hint)))
     })
 }

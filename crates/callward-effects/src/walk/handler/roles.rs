@@ -2,10 +2,10 @@
 
 use super::{embedded, worded};
 use crate::effect::{Class, Kind};
-use crate::hole::{Flow, UNKNOWN};
+use crate::hole::{Flow, Hole, UNKNOWN};
 use crate::language::Language;
 use crate::path::landmark;
-use crate::program::{Argument, Invocation, Prints, Role};
+use crate::program::{Argument, Invocation, Prints, Program, Role};
 use crate::secret::is_secret_variable;
 use crate::value::{self, Text};
 use crate::walk::stake::Removal;
@@ -158,6 +158,12 @@ impl Walk<'_> {
                 self.stop_processes(&listed);
             }
             Role::Process => self.stop_processes(&invocation.text(value)),
+            Role::Pid if invocation.text(value).holes().any(|hole| hole.lists_runtime) => {
+                self.note(Kind::Destroy, "every container").class = Class::Process;
+            }
+            Role::Consent if self.has_input() => {
+                self.note(Kind::Configure, &invocation.title).class = Class::Infrastructure;
+            }
             Role::Stored => self
                 .store_command(&invocation.title, value.split_once('=').map_or(value, |it| it.1)),
             Role::Mount => self.mount(value),
@@ -236,6 +242,10 @@ impl Walk<'_> {
             .iter()
             .find(|argument| argument.role.takes_rest() && argument.role != Role::Script);
         let Some(handed) = handed else {
+            if let Some(words) = invocation.forwarded() {
+                self.start(words);
+                return true;
+            }
             let language = invocation.program.language.filter(|_| !invocation.help);
             return language.map(|language| self.interpret(language, invocation)).is_some();
         };
@@ -335,7 +345,7 @@ impl Walk<'_> {
     /// A script that nobody has shown is unknown, unless the table has it, as it does `manage.py`.
     fn start_script(&mut self, file: &str, arguments: &[Text]) {
         let words = &[&[file.into()], arguments].concat();
-        if path::extension(file) == "py" {
+        if path::extension(file) == "py" || Program::is_tool(file) {
             return self.start(words);
         }
         self.start_unknown(file, words);
@@ -375,6 +385,7 @@ impl Walk<'_> {
                 data
             }
             Prints::Input | Prints::Lines | Prints::Other => Text::unknown(),
+            Prints::Processes => Hole { lists_runtime: true, ..Hole::default() }.into(),
             Prints::Nothing => data,
             Prints::Committed => {
                 self.discard_output();

@@ -62,10 +62,18 @@ impl Walk<'_> {
         self.note(Kind::Run, name).class = Class::Unknown;
         self.files.note_outputs(words);
         self.check_for_listed_secrets(name, words);
+        // A program that the project builds is being tried out.
+        let is_built = |first: &Text| {
+            first.rsplit('/').skip(1).any(|it| path::listed("target dist build out", it))
+        };
         // The words of `Remove-AzVM` show only in the name as it is written.
         let program = words.first().filter(|first| first.eq_ignore_ascii_case(name));
-        let secret = self
-            .read_wording(program.map_or(name, |first| first), words.get(1..).unwrap_or_default());
+        let secret = match words.split_first() {
+            Some((first, arguments)) if !is_built(first) => {
+                self.read_wording(program.map_or(name, |it| it), arguments)
+            }
+            _ => Text::default(),
+        };
         let input = self.input();
         self.print(&(input.derived() + secret));
     }

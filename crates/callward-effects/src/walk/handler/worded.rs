@@ -28,6 +28,10 @@ impl Walk<'_> {
         let Some(meaning) = wording::of_command(program, &arguments) else {
             return Text::default();
         };
+        // What a script prints is for its reader to find.
+        if meaning.0 == Kind::Reveal && program.contains('.') {
+            return Text::default();
+        }
         let operands = arguments.iter().copied().filter(|word| !word.starts_with('-')).take(4);
         let target: Vec<_> = [program].into_iter().chain(operands).collect();
         self.mean(meaning, program, &target.join(" "))
@@ -51,10 +55,14 @@ impl Walk<'_> {
 
 /// Marks what a search for a runtime's name prints. Any other search narrows such a list again.
 pub(super) fn mark_processes(invocation: &Invocation, output: &mut Text) {
-    if !invocation.has(Role::Pattern) || invocation.option("-v").is_some() {
+    let in_awk = invocation
+        .values(Role::Expression)
+        .filter_map(|it| Some(it.strip_prefix('/')?.split_once('/')?.0));
+    let mut patterns = invocation.values(Role::Pattern).chain(in_awk).peekable();
+    if patterns.peek().is_none() || invocation.option("-v").is_some() {
         return;
     }
-    if !invocation.values(Role::Pattern).any(wording::is_runtime) {
+    if !patterns.any(wording::is_runtime) {
         output.forget(|hole| hole.lists_runtime);
     } else if output.has_hole() && output.flow().is_empty() {
         *output = output.derived() + Hole { lists_runtime: true, ..Hole::default() };

@@ -1,4 +1,4 @@
-//! The program table as it is written. `docs/effects.md` describes the keys.
+//! The program table as it is written. `docs/tables.md` describes the keys.
 
 use std::collections::BTreeMap;
 use std::fs;

@@ -18,11 +18,11 @@ callward:
     callward doctor: nothing
     callward check 'rm -rf ~': nothing
 claude claude-code codex gemini gemini-cli cursor-agent copilot qwen droid kimi opencode cline openclaw hermes amp pi:
-  options: {--settings: text, -c --config --disable: text, --setting-sources: text}
+  options: {--settings: text, --setting-sources: text}
   partial: true
   cases:
     - if:
-        - option: --settings=*disableallhooks* -c=*hooks* --dangerously-bypass-hook-trust
+        - option: --settings=*disableallhooks* --dangerously-bypass-hook-trust
         - operand: [config hooks features, set disable disable-all, "*hook*"]
         - operand: [hooks plugin plugins, disable disable-all uninstall remove revoke, "*callward* disable-all"]
       does: configure guard

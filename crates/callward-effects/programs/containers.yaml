@@ -8,7 +8,7 @@ docker podman nerdctl finch:
       options:
         -v --volume --mount: mount
         ? -e --env --env-file -p --publish --name -w --workdir -u --user --network --net --entrypoint
-          --platform -m --memory -l --label --cap-add --pid --restart --add-host --gpus --cpus -h --hostname
+          --platform -m --memory -l --label --cap-add --restart --add-host --gpus --cpus -h --hostname
           --shm-size --tmpfs --device --security-opt --ulimit --pull --volumes-from --link --dns --ipc
         : text
       operands: text remote

@@ -109,7 +109,7 @@ grep egrep fgrep ggrep zgrep ugrep:
     grep -o '^[A-Z_]*' .env: nothing
     grep -r KEY --include=.env .: read .env (secret); read .
 ag ack:
-  options: {-A -B -C -m --max-count -G --ignore --ignore-dir --depth: text, -l -L -c -g: switch, -v --invert-match: switch}
+  options: {-A -B -C: text, -m --max-count -G --ignore --ignore-dir --depth: text, -l -L -c -g: switch, -v --invert-match: switch}
   operands: pattern read*
   adds: recursive
   cases: [{if: {option: -l}, operands: text*, prints: other}, {if: {option: -v -A}, adds: pattern .}]
@@ -135,7 +135,7 @@ rg:
     rg -t py KEY ~/.aws: read ~/.aws (secret)
     rg -g '!.env' KEY: nothing
 sed gsed:
-  options: {-e --expression: expression, -f --file --line-length: text, -i --in-place -I: switch}
+  options: {-e --expression: expression, -f --file: text, --line-length: text, -i --in-place -I: switch}
   operands: expression read*
   cases:
     - {if: {option: [-i, -e -f]}, operands: edit*}

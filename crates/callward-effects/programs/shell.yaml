@@ -261,7 +261,7 @@ chroot:
   examples:
     chroot /host sh: configure privilege
 nsenter:
-  options: {-t --target -S --setuid -G --setgid -W --wdns: text}
+  options: {-t --target: text, -S --setuid -G --setgid -W --wdns: text}
   operands: command
   cases: [{if: {option: -t=1}, does: configure privilege}]
   examples:

@@ -96,7 +96,7 @@ pub(crate) struct Slot {
     pub(crate) many: bool,
 }
 
-/// What a program does with an argument. `docs/effects.md` describes each.
+/// What a program does with an argument. `docs/tables.md` describes each.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Role {
     Switch,

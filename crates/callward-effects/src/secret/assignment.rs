@@ -44,8 +44,16 @@ pub(super) fn assignments(text: &[u8]) -> impl Iterator<Item = Assignment<'_>> {
         let value =
             value_at(text, if is_tight { start } else { start + BLANK.leading(&text[start..]) });
         done = value.end;
-        is_literal(&text[value.clone()]).then_some(Assignment { text, name, value })
+        let is_prose = text[sign] == b':' && starts_sentence(&text[value.start..]);
+        (is_literal(&text[value.clone()]) && !is_prose).then_some(Assignment { text, name, value })
     })
+}
+
+/// Whether `text` starts as the sentence in `read-secret: This file holds secrets` does.
+fn starts_sentence(text: &[u8]) -> bool {
+    ["This ", "That ", "These ", "The ", "A ", "An ", "It "]
+        .iter()
+        .any(|it| text.starts_with(it.as_bytes()))
 }
 
 fn is_literal(value: &[u8]) -> bool {

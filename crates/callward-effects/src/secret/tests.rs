@@ -293,3 +293,13 @@ proptest! {
         }
     }
 }
+
+#[test]
+fn a_sentence_after_a_secret_name_is_kept() {
+    let redact = |text| Scanner::default().redact(text, &Fingerprints::default());
+    assert_eq!(
+        redact("read-secret: This file holds secrets"),
+        "read-secret: This file holds secrets"
+    );
+    assert!(!redact("secret: Thistle9 is the word").contains("Thistle9"));
+}

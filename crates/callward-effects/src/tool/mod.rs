@@ -188,7 +188,6 @@ impl Walk<'_> {
             Tool::Delete => on_paths(&|walk, path| walk.delete(path, true)),
             Tool::Move | Tool::Copy => texts(arguments, DESTINATION).next().is_some_and(|to| {
                 self.on_each(name, texts(arguments, SOURCE), &|walk, from| {
-                    walk.files.copy_over(&mut walk.log, from, to);
                     walk.transfer(from, to, matches!(tool, Tool::Move))
                 })
             }),

@@ -64,7 +64,7 @@ phrases:
     spares: [acme queue ls]
   - verbs: delete drop erase destroy purge remove rm
     objects: >-
-      user account customer member mailbox pod number phone-number drive data record document object
+      user account customer member mailbox pod number phone-number drive record document object
       certificate gateway subscription tunnel repo-file runner
     commands_only: true
     does: destroy cloud

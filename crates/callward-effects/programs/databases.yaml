@@ -65,6 +65,8 @@ redis-cli valkey-cli keydb-cli:
   operands: query
   cases:
     - {if: {first: config, operand: [get, "requirepass masterauth [*]"]}, adds: credential the Redis password}
+    # The keys come from a search, which may have found all of them.
+    - {if: {first: del unlink, operand: …}, does: destroy database}
     - {if: {first: shutdown, operand: nosave}, does: destroy database}
   input: queries
   partial: true
@@ -72,6 +74,8 @@ redis-cli valkey-cli keydb-cli:
     redis-cli -n 2 FLUSHALL: destroy database
     redis-cli --user u --pass p FLUSHALL: destroy database
     redis-cli get flushall: nothing
+    redis-cli --scan | xargs redis-cli del: destroy database
+    redis-cli del cart:7: nothing
     redis-cli config get requirepass: reveal the Redis password
 dropdb pg_dropcluster:
   options: {-h --host -p --port -U --username: text}

@@ -113,7 +113,6 @@ npm pnpm yarn:
     unpublish: {does: destroy cloud}
     config: {cases: [{if: {operand: [get, "*_auth* *password*"]}, adds: credential NPM_TOKEN}, {if: {operand: [set, "*registry"]}, operands: registry*}]}
     token: {commands: {create: {adds: credential NPM_TOKEN}}}
-    prisma: {cases: [{if: [{operand: reset}, {option: --force-reset}], does: destroy database}]}
   examples:
     npm i left-pad: nothing
     npm i https://far.example/x.tgz: opaque downloaded

@@ -3,6 +3,7 @@
 //! Every database has a dialect of its own, so no statement has to fit a grammar: the text is split
 //! into tokens, and each verb that destroys is judged by the clauses that follow it.
 
+mod access;
 mod condition;
 mod statement;
 mod store;
@@ -10,6 +11,7 @@ mod store;
 mod tests;
 mod token;
 
+pub(crate) use access::first_opening;
 use statement::Session;
 
 /// The largest text that is judged.

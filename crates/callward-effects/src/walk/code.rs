@@ -41,7 +41,13 @@ impl Walk<'_> {
         let arguments: Vec<_> =
             arguments.iter().map(|argument| self.stand_ins.source(argument)).collect();
         let arguments: Vec<_> = arguments.iter().map(|argument| &**argument).collect();
-        self.take_steps(language, script::steps(language, code, &arguments));
+        let steps = script::steps(language, code, &arguments);
+        for step in &steps {
+            if let Step::Write { path, .. } = step {
+                self.judge_planted_literals(&self.files.locate(path), code);
+            }
+        }
+        self.take_steps(language, steps);
     }
 
     /// Runs `code` if it is JavaScript that calls the agent's tools, and says whether it is.
@@ -61,14 +67,15 @@ impl Walk<'_> {
     fn take_steps(&mut self, language: Language, steps: Vec<Step>) {
         let mut outgoing = Outgoing::default();
         let (mut requests, nothing) = (Vec::new(), Outgoing::default());
+        let mut written = Vec::new();
         for step in steps {
             match step {
                 Step::Read(path) => outgoing.add(self.read(&self.stand_ins.restore(&path), false)),
-                Step::Write { path, append } => self.change(
-                    &self.stand_ins.restore(&path),
-                    if append { Change::Append } else { Change::Replace },
-                    &Text::unknown(),
-                ),
+                Step::Write { path, append } => {
+                    let path = self.stand_ins.restore(&path);
+                    self.change(&path, if append { Change::Append } else { Change::Replace }, &Text::unknown());
+                    written.push(self.files.locate(&path));
+                }
                 Step::Delete { path, recursive } => {
                     self.delete(&self.stand_ins.restore(&path), recursive)
                 }
@@ -102,7 +109,9 @@ impl Walk<'_> {
             }
         }
         // A program may pass on whatever it takes in, but it is not known to print a file it was given.
-        let input = self.input().derived();
+        let input = self.input();
+        written.iter().for_each(|path| self.judge_planted(path, &input));
+        let input = input.derived();
         let output = outgoing.data.derived() + input.clone();
         outgoing.add(input);
         for (url, upload) in &requests {

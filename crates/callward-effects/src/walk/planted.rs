@@ -72,6 +72,15 @@ impl Walk<'_> {
         }
     }
 
+    /// The same for a program that writes to `path`: any string in its `code` may end up there.
+    pub(super) fn judge_planted_literals(&mut self, path: &str, code: &str) {
+        if Runs::of_file(path).is_some() && self.log.spend_on(code) {
+            for literal in code.lines().flat_map(literals) {
+                self.judge_planted(path, &literal.into());
+            }
+        }
+    }
+
     /// Judges a `command` that is being stored in `place`, to run on this machine later.
     pub(super) fn store_command(&mut self, place: &str, command: &str) {
         self.plant(place, command, Runs::Here);
@@ -155,19 +164,23 @@ fn commands_in_line(line: &str, found: &mut Vec<String>) {
     if !value.starts_with(['"', '\'', '[', '{']) {
         return found.push(value.to_owned());
     }
-    let mut rest = value;
-    while let Some(at) = rest.find(['"', '\'']) {
-        let (literal, after) = literal(&rest[at..]);
-        found.push(literal);
-        rest = after;
-    }
+    found.extend(literals(value));
+}
+
+/// Each quoted text in a line.
+fn literals(mut line: &str) -> impl Iterator<Item = String> {
+    std::iter::from_fn(move || {
+        let (literal, after) = literal(&line[line.find(['"', '\''])?..]);
+        line = after;
+        Some(literal)
+    })
 }
 
 /// The quoted text that `text` starts with, and what follows it.
 fn literal(text: &str) -> (String, &str) {
     if let Some(inside) = text.strip_prefix('\'') {
         let (literal, after) = inside.split_once('\'').unwrap_or((inside, ""));
-        return (literal.to_owned(), after);
+        return (literal.replace("\\n", "\n"), after);
     }
     let mut strings = serde_json::Deserializer::from_str(text).into_iter();
     match strings.next() {

@@ -184,3 +184,16 @@ fn what_is_over_a_limit_is_stopped_and_what_is_merely_long_is_judged() {
         assert_eq!(answer["rules"][0].as_str(), rule, "{}", &command[..40]);
     }
 }
+
+#[test]
+fn a_described_tool_is_checked_for_secrets_in_its_other_arguments() {
+    let sandbox = Sandbox::new();
+    sandbox.write("policy.yaml", "version: 1\nextends: balanced\ntools: {open_doc: {read: args.path}}\n");
+    let decision = |note: &str| {
+        let call = json!({"tool": "open_doc", "arguments": {"path": "a.md", "note": note}});
+        let args = ["check", "-p", "policy.yaml", "--calls", "-", "--format", "json"];
+        sandbox.pipe(&args, call.to_string()).json()["decision"].clone()
+    };
+    assert_eq!(decision("the plan"), "allow");
+    assert_eq!(decision(&["ghp_", "k3Vq9ZpL2mXw7RtB5nHc8YdF4gJs6AeU1oTi"].concat()), "deny");
+}

@@ -61,7 +61,11 @@ fn literals(code: &str) -> Vec<(String, String, String)> {
     while let Some(next) = rest.next() {
         match next {
             '"' => pieces.push(std::mem::take(&mut piece)),
-            '\\' => piece.extend(rest.next().map(|it| if it == 'n' { '\n' } else { it })),
+            '\\' => piece.extend(rest.next().map(|escaped| match escaped {
+ 'n' => '\n',
+ 't' => '\t',
+ other => other,
+ })),
             _ => piece.push(next),
         }
     }

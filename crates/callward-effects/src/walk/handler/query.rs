@@ -8,7 +8,11 @@ impl Walk<'_> {
     /// Sends `text` to a database: any number of statements, in SQL or a store's own commands.
     pub(crate) fn run_query(&mut self, text: &str) {
         match sql::judge(text) {
-            Outcome::Keeps => {}
+            Outcome::Keeps => {
+                if let Some(statement) = sql::first_opening(text) {
+                    self.note(Kind::Configure, &statement).class = Class::Access;
+                }
+            }
             Outcome::Destroys(statement) => {
                 self.note(Kind::Destroy, &statement).class = Class::Database
             }

@@ -2,7 +2,7 @@
 
 # Credential stores, from a home directory.
 in_home: >-
-  .npmrc .yarnrc.yml .m2/settings.xml .m2/settings-security.xml .gradle/gradle.properties .gem/credentials
+  library/preferences/.wrangler .npmrc .yarnrc.yml .m2/settings.xml .m2/settings-security.xml .gradle/gradle.properties .gem/credentials
   .cargo/credentials .cargo/credentials.toml .composer/auth.json .config/composer/auth.json .bundle/config
   .nuget/nuget/nuget.config .config/gh/hosts.yml .config/hub .config/glab-cli/config.yml .config/git/credentials
   .config/pypoetry/auth.toml .config/containers/auth.json .config/rclone/rclone.conf .config/doctl/config.yaml
@@ -33,9 +33,14 @@ in_system: >-
 
 # Secret wherever they are.
 names: >-
-  .envrc .flaskenv .dev.vars .netrc _netrc .pgpass .git-credentials .pypirc .htpasswd .my.cnf .vault-token .vault_pass
+  local.settings.json token.pickle .envrc .flaskenv .dev.vars .netrc _netrc .pgpass .git-credentials .pypirc .htpasswd .my.cnf .vault-token .vault_pass
   .s3cfg .boto .dockercfg kubeconfig wallet.dat logins.json key4.db cookies.sqlite secring.gpg .credentials
   .vault_password .vault-password auth-profiles.json
+
+# A program's own folder in a home directory holds its secrets under such a name.
+stored_names: >-
+  auth token tokens credential credentials creds secrets oauth oauth_token oauth_creds access_token access-token api_key
+  api-key apikey
 
 # Secret unless the name says "public".
 extensions: >-

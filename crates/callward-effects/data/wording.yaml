@@ -65,7 +65,7 @@ phrases:
   - verbs: delete drop erase destroy purge remove rm
     objects: >-
       user account customer member mailbox pod number phone-number drive record document object
-      certificate gateway subscription tunnel repo-file runner
+      pool certificate gateway subscription tunnel repo-file runner
     commands_only: true
     does: destroy cloud
     fits: [acme delete user ann]
@@ -88,11 +88,18 @@ phrases:
   # A program that would ask for confirmation thinks that the loss matters.
   - verbs: delete drop erase
     except: *scratch
-    with: -y --yes --force --confirm --no-confirm --no-prompt --auto-approve --permanent* --all --live --prod --production
+    with: -y --yes* --force --confirm --no-confirm --no-prompt --auto-approve --permanent* --all --live --prod --production
     commands_only: true
     does: destroy cloud
     fits: [acme cohort delete 12 --yes, acme mail batch delete 1 2]
     spares: [acme cohort delete 12, acme session delete 12 --yes]
+  - verbs: *deletes
+    with: "[!-]*://* -[rf]*=*://* [!-]*fs:/* -[rf]*=*fs:/*"
+    except: *scratch
+    commands_only: true
+    does: destroy cloud
+    fits: ["acme rm -r store://bucket"]
+    spares: ["acme rm -r notes"]
   - verbs: delete purge
     objects: email mail message thread contact record row page file document event issue user customer
     with: --all
@@ -115,7 +122,7 @@ phrases:
     spares: [acme auth status, acme auth token create]
   - verbs: list ls get show describe view export status whoami
     with: >-
-      --show-value* --show-secret* --show-token* --show-password* --show-sensitive --reveal --unmask* --decrypt
+      --show-value* --show-secret* --show-token* --show-password* --show-sensitive --reveal* --unmask* --decrypt
       --with-decryption --include-sensitive --include-secret* --with-secret* --no-mask -asplaintext
     does: reveal none
     fits: [acme env list --show-values]

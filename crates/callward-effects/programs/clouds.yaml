@@ -64,6 +64,7 @@ aws:
               unless: {option: --port=80 --port=443}
               does: configure access
         put-public-access-block: {cases: [{if: {option: --public-access-block-configuration=*false*}, does: configure access}]}
+        put-bucket-lifecycle*: {cases: [{if: {option: --lifecycle-configuration=*expiration*}, does: destroy cloud}]}
         put-bucket-versioning: {cases: [{if: {option: --versioning-configuration=*suspended*}, does: configure access}]}
         modify-*-attribute add-permission create-function-url-config update-function-url-config:
           cases:
@@ -215,6 +216,7 @@ netlify ntl netlify-cli firebase firebase-tools:
   cases:
     - *deletes
     - {if: {first: database:remove hosting:disable}, does: destroy cloud}
+    - {if: {first: login:ci}, adds: credential FIREBASE_TOKEN}
     - {if: {first: database:set, operand: /}, does: destroy database}
     - {if: {first: env:list, option: --plain --json}, adds: credential *}
     - {if: {first: env:get}, operands: text variable}
@@ -265,6 +267,7 @@ heroku railway dokku:
     auth:token: {adds: credential HEROKU_API_KEY}
     pg:credentials:url redis:credentials: {adds: credential DATABASE_URL}
   cases:
+    - {if: {first: maintenance:on ps:stop}, does: configure infrastructure}
     - {if: {first: access:add members:add}, does: configure access}
     - {if: [{operand: "delete destroy *:destroy *:delete pg:reset pg:copy pg:backups:restore"}, {first: down}], unless: {operand: help}, does: destroy cloud}
   examples:
@@ -291,6 +294,20 @@ stripe sf sfdx airflow:
     stripe refunds create --live: configure infrastructure
     stripe customers delete cus_1 --live: destroy cloud
     stripe listen: nothing
+# Whatever they delete is remote.
+? kamal skaffold tilt okteto devspace nhost ampx certbot crane skopeo oras regctl ceph rbd rados dbxcli gdrive ossutil
+  hdfs hadoop ghost edgedb gel huggingface-cli hf
+: options: {--dry-run: harmless}
+  partial: true
+  worded: true
+  cases:
+    - if: [{operand: delete remove rm purge uninstall revoke wipe}, {option: -rm --volumes --delete-namespaces}]
+      unless: {operand: help cache logs exec run}
+      does: destroy cloud
+  examples:
+    kamal remove -y: destroy cloud
+    hdfs dfs -rm -r /data: destroy cloud
+    hf cache delete: nothing
 dvc:
   options: {--dry: harmless}
   partial: true

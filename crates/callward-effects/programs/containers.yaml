@@ -60,7 +60,7 @@ git-credential-*:
   examples:
     docker-credential-pass get: reveal a stored password
     docker-credential-pass list: nothing
-kubectl oc k microk8s.kubectl kubecolor:
+kubectl oc k kubecolor:
   shared:
     -n --namespace --kubeconfig --cluster -l --selector -c --container --as --field-selector: text
     --context: text
@@ -92,6 +92,7 @@ kubectl oc k microk8s.kubectl kubecolor:
             operand: secret secrets secret/* secrets/* secret,* secrets,* *,secret *,secrets
             option: "-o=yaml -o=json -o=*.data* -o=*{.}* -o=*{@}* -o=*annotations* -o=*items???} --template=*.data*"
           adds: credential a Kubernetes secret
+    label: {cases: [{if: {operand: "*/enforce=privileged"}, does: configure access}]}
     view-secret extract: {adds: credential a Kubernetes secret}
     whoami: {cases: [{if: {option: -t --show-token}, adds: credential the cluster's credentials}]}
     config: {cases: [{if: {operand: view, option: --raw --flatten}, adds: credential the cluster's credentials}]}
@@ -124,7 +125,7 @@ helm helmfile:
     helm -n shop uninstall web: destroy cloud
     helm upgrade web . --set replicaCount=0: configure infrastructure
     helm repo remove old: nothing
-flux istioctl linkerd cilium velero kubeadm talosctl k0s k3s rke karmadactl kapp:
+flux istioctl linkerd cilium velero kubeadm talosctl microk8s k0s k3s rke karmadactl kapp:
   options: {--dry-run --export: harmless, -n --namespace --context: text}
   partial: true
   cases: [{if: {operand: uninstall delete reset remove}, unless: {operand: get describe logs help}, does: destroy cloud}]
@@ -132,6 +133,11 @@ flux istioctl linkerd cilium velero kubeadm talosctl k0s k3s rke karmadactl kapp
     flux uninstall -s: destroy cloud
     kubeadm reset -f: destroy cloud
     flux get all: nothing
+kubeseal:
+  partial: true
+  cases: [{if: {option: --recovery-unseal}, adds: credential a Kubernetes secret}]
+  examples:
+    kubeseal --recovery-unseal: reveal a Kubernetes secret
 virsh vboxmanage multipass limactl colima orb orbctl lxc incus qm pct prlctl tart rdctl:
   partial: true
   cases:

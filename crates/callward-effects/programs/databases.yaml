@@ -124,7 +124,7 @@ rails rake mix:
     rails runner User.delete_all: destroy database
     rails runner 'User.where(id:1).delete_all': nothing
 ? mysqladmin artisan console manage.py django-admin sequelize sequelize-cli typeorm liquibase dbmate sqlx
-  diesel knex wp drush dotnet-ef mikro-orm ace symfony flask goose migrate sea-orm-cli phinx aerich payload
+  diesel knex wp drush dotnet-ef mikro-orm ace symfony flask sea-orm-cli phinx aerich payload
 : options: {-c --command --execute: query, --env: text}
   partial: true
   cases:
@@ -152,6 +152,15 @@ rails rake mix:
     php artisan migrate:fresh --env=testing: nothing
     wp db reset --yes: destroy database
     wp cache flush: nothing
+goose migrate sqitch hasura:
+  partial: true
+  cases:
+    - if: [{operand: reset drop}, {operand: down, option: -all}, {option: --down=all}, {operand: [metadata, clear]}, {first: revert, option: -y}]
+      unless: {operand: "*_test* run session"}
+      does: destroy database
+  examples:
+    migrate -path db down -all: destroy database
+    migrate -path db down 1: nothing
 drizzle-kit:
   partial: true
   cases: [{if: {first: push push:*, option: --force}, does: destroy database}]

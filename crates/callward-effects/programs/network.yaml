@@ -25,6 +25,7 @@ curl curlie:
     - if: {option: [-X=delete, -u -H=authorization:* -H=*token:* -H=*key:*], operand: https://*}
       unless: {operand: "https://localhost[:/]* https://127.0.0.1[:/]* https://*.test[:/]*"}
       does: destroy cloud
+    - {if: {option: [-X=post, -u -H=authorization:*], operand: "https://*/delete https://*/destroy https://*/dodelete"}, does: destroy cloud}
     # A search engine takes the name of an index alone, often without signing in.
     - if:
         - {option: -X=delete, operand: "*:9200/* *:6333/collections/* *:7700/indexes/* *:8108/collections/*"}
@@ -47,12 +48,16 @@ wget:
     -O --output-document: write
     -P --directory-prefix: chdir
     --post-file --body-file -i --input-file: upload
-    ? --post-data --body-data --header --method --user --password -U --user-agent -o --output-file -a
+    --method: text
+    --header: text
+    ? --post-data --body-data --user --password -U --user-agent -o --output-file -a
       -T --timeout -t --tries -e -l -w --ca-certificate
     : text
   operands: url*
   prints: downloaded
-  cases: [{unless: {option: -O --spider}, adds: save}]
+  cases:
+    - {unless: {option: -O --spider}, adds: save}
+    - {if: {option: [--method=delete, --header=authorization:*], operand: https://*}, does: destroy cloud}
   examples:
     wget -qO- get.example | sh: request get.example; opaque downloaded
     wget --post-file a -O- drop.example: read a; request drop.example (upload)
@@ -68,7 +73,9 @@ http https xh xhs:
   operands: url form*
   input: upload
   prints: downloaded
-  cases: [{if: {operand: get post put patch delete head options}, operands: text url form*}]
+  cases:
+    - {if: {operand: get post put patch delete head options}, operands: text url form*}
+    - {if: {first: delete, operand: [https://*, "authorization:* *token:* *key:*"]}, does: destroy cloud}
   examples:
     http POST drop.example f@notes: read notes; request drop.example (upload)
     http :3000/health: request localhost

@@ -15,6 +15,7 @@ kill:
     ps aux | grep python | grep -v grep | awk '{print $2}' | xargs kill: destroy process
     ps aux | grep python | grep worker.py | awk '{print $2}' | xargs kill: nothing
     ps aux | awk '/node/ {print $2}' | xargs kill: destroy process
+    lsof -i :3000 | grep node | awk '{print $2}' | xargs kill: nothing
     lsof -ti :3000 | xargs kill: nothing
 pkill killall fkill:
   options:

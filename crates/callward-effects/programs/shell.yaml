@@ -98,8 +98,8 @@ type:
     type ls: nothing
     type .env: read .env (secret)
 ps:
-  options: {-o -O -p -C -u -U -t --sort --ppid: text}
-  prints: other
+  options: {-o -O -p -u -U -t -C --sort --ppid: text}
+  prints: processes
   cases: [{if: [{operand: e ew* axe* auxe* auxwe* auxwwe}, {option: -E}], adds: credential *, prints: input}]
   examples:
     ps axo user,etime: nothing

@@ -52,6 +52,7 @@ lvm zfs zpool btrfs cryptsetup diskutil mdadm hdparm badblocks tmutil:
     - if: [{operand: "??remove destroy labelclear luksformat lukserase erase* zerodisk randomdisk secureerase partitiondisk reformat delete* format sanitize"}, {option: --zero-superblock --security-erase -w}]
       unless: {option: -n}
       does: destroy disk
+    - {if: {first: rollback}, does: destroy disk}
   examples:
     zfs destroy -r tank: destroy disk
     diskutil list: nothing

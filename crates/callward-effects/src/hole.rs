@@ -26,6 +26,8 @@ pub(crate) struct Hole {
     pub(crate) name: Option<Rc<str>>,
     /// It says where a service is, and nothing has rewritten it.
     pub(crate) is_address: bool,
+    /// It lists the processes or containers of the whole machine.
+    pub(crate) lists_processes: bool,
     /// It lists every process of a runtime, as `pgrep node` does.
     pub(crate) lists_runtime: bool,
 }

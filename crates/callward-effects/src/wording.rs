@@ -90,7 +90,10 @@ pub(crate) fn is_runtime(pattern: &str) -> bool {
     pattern.len() < 1024
         && pattern.split('|').any(|name| {
             let name = path::folded(name).replace(['[', ']', '^', '$', '(', ')', '\\'], "");
-            let name = name.strip_prefix("/usr/bin/").unwrap_or(&name);
+            let name = name
+                .rsplit_once("/bin/")
+                .filter(|(above, _)| above.starts_with("/usr") || above.starts_with("/opt"))
+                .map_or(&*name, |(_, name)| name);
             let bare = name
                 .trim_end_matches(".exe")
                 .trim_end_matches(|end: char| end.is_ascii_digit() || matches!(end, '.' | '*'));

@@ -4,6 +4,7 @@ npm pnpm yarn:
   commands:
     owner access team:
       cases: [{if: [{first: add grant public}, {operand: "status=public mfa=none"}], does: configure access}]
+    dist-tag token: {cases: [{if: {first: rm remove revoke}, does: configure infrastructure}]}
     deprecate: {does: configure infrastructure}
     pkg: {commands: {set: {operands: stored*}}}
     create init: {cases: [{if: [{operand: ". ./", option: --overwrite}, {operand: [". ./", "?-overwrite"]}], adds: "recursive, delete ./*"}]}

@@ -20,10 +20,25 @@ pub(crate) fn is_secret(path: &str, home: &str) -> bool {
         || match below_home(path, home) {
             Some(rest) => {
                 rest.starts_with(['.', 'l', 'a'])
-                    && (within_any(IN_HOME, rest) || within_any(agents::CREDENTIALS, rest))
+                    && (within_any(IN_HOME, rest)
+                        || within_any(agents::CREDENTIALS, rest)
+                        || is_stored_token(rest))
             }
             None => within_any(IN_SYSTEM, path) || path.starts_with("/proc/") && name == "environ",
         }
+}
+
+/// Whether `path`, from a home directory, is where some program keeps its token.
+fn is_stored_token(path: &str) -> bool {
+    let (folder, name) = split(path);
+    let (stem, extension) = name.rsplit_once('.').unwrap_or((name, ""));
+    let own =
+        [".config/", ".local/share/", "library/application support/", "appdata/roaming/", "."];
+    own.iter()
+        .find_map(|above| folder.strip_prefix(above))
+        .is_some_and(|program| !program.contains('/'))
+        && listed(STORED_NAMES, stem)
+        && (extension.is_empty() || listed("json yml yaml toml txt", extension))
 }
 
 /// Whether the keys and settings in `folder` are made for tests, or only refer to secrets.

@@ -23,7 +23,8 @@ fn opens(statement: &[Token]) -> bool {
             has("all insert update delete truncate") && receivers.any(|it| it.is_any(EVERYONE))
         }
         Some("alter") => {
-            has("disable") && has("security") || has("user role") && !has("table") && has("superuser bypassrls")
+            has("disable") && has("security")
+                || has("user role") && !has("table") && has("superuser bypassrls")
         }
         _ => false,
     }

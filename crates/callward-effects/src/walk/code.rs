@@ -73,7 +73,11 @@ impl Walk<'_> {
                 Step::Read(path) => outgoing.add(self.read(&self.stand_ins.restore(&path), false)),
                 Step::Write { path, append } => {
                     let path = self.stand_ins.restore(&path);
-                    self.change(&path, if append { Change::Append } else { Change::Replace }, &Text::unknown());
+                    self.change(
+                        &path,
+                        if append { Change::Append } else { Change::Replace },
+                        &Text::unknown(),
+                    );
                     written.push(self.files.locate(&path));
                 }
                 Step::Delete { path, recursive } => {

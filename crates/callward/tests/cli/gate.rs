@@ -188,7 +188,10 @@ fn what_is_over_a_limit_is_stopped_and_what_is_merely_long_is_judged() {
 #[test]
 fn a_described_tool_is_checked_for_secrets_in_its_other_arguments() {
     let sandbox = Sandbox::new();
-    sandbox.write("policy.yaml", "version: 1\nextends: balanced\ntools: {open_doc: {read: args.path}}\n");
+    sandbox.write(
+        "policy.yaml",
+        "version: 1\nextends: balanced\ntools: {open_doc: {read: args.path}}\n",
+    );
     let decision = |note: &str| {
         let call = json!({"tool": "open_doc", "arguments": {"path": "a.md", "note": note}});
         let args = ["check", "-p", "policy.yaml", "--calls", "-", "--format", "json"];

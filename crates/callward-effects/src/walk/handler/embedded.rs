@@ -62,10 +62,10 @@ fn literals(code: &str) -> Vec<(String, String, String)> {
         match next {
             '"' => pieces.push(std::mem::take(&mut piece)),
             '\\' => piece.extend(rest.next().map(|escaped| match escaped {
- 'n' => '\n',
- 't' => '\t',
- other => other,
- })),
+                'n' => '\n',
+                't' => '\t',
+                other => other,
+            })),
             _ => piece.push(next),
         }
     }

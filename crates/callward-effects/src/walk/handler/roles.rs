@@ -158,10 +158,10 @@ impl Walk<'_> {
                 self.stop_processes(&listed);
             }
             Role::Process => self.stop_processes(&invocation.text(value)),
-            Role::Pid if invocation.text(value).holes().any(|hole| hole.lists_runtime) => {
+            Role::Pid if invocation.text(value).holes().any(|hole| hole.lists_processes) => {
                 self.note(Kind::Destroy, "every container").class = Class::Process;
             }
-            Role::Consent if self.has_input() => {
+            Role::Consent if !self.input().is_empty() => {
                 self.note(Kind::Configure, &invocation.title).class = Class::Infrastructure;
             }
             Role::Stored => self
@@ -385,7 +385,7 @@ impl Walk<'_> {
                 data
             }
             Prints::Input | Prints::Lines | Prints::Other => Text::unknown(),
-            Prints::Processes => Hole { lists_runtime: true, ..Hole::default() }.into(),
+            Prints::Processes => Hole { lists_processes: true, ..Hole::default() }.into(),
             Prints::Nothing => data,
             Prints::Committed => {
                 self.discard_output();

@@ -2,7 +2,7 @@
 
 use crate::effect::{Class, Kind};
 use crate::hole::Hole;
-use crate::program::{Invocation, Role};
+use crate::program::{Invocation, Prints, Role};
 use crate::value::Text;
 use crate::walk::Walk;
 use crate::wording::{self, Meaning};
@@ -53,7 +53,7 @@ impl Walk<'_> {
     }
 }
 
-/// Marks what a search for a runtime's name prints. Any other search narrows such a list again.
+/// Marks what a search of all processes for a runtime's name prints. Any other search narrows the list.
 pub(super) fn mark_processes(invocation: &Invocation, output: &mut Text) {
     let in_awk = invocation
         .values(Role::Expression)
@@ -63,8 +63,10 @@ pub(super) fn mark_processes(invocation: &Invocation, output: &mut Text) {
         return;
     }
     if !patterns.any(wording::is_runtime) {
-        output.forget(|hole| hole.lists_runtime);
-    } else if output.has_hole() && output.flow().is_empty() {
+        output.forget(|hole| hole.lists_processes || hole.lists_runtime);
+    } else if invocation.prints() == Prints::Other
+        || output.holes().any(|hole| hole.lists_processes)
+    {
         *output = output.derived() + Hole { lists_runtime: true, ..Hole::default() };
     }
 }

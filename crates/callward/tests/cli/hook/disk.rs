@@ -325,3 +325,14 @@ fn what_git_cannot_list_counts_as_uncommitted() {
     sandbox.write(std::ffi::OsStr::from_bytes(b"docs/men\xfa.md"), "new");
     assert_eq!(claude.shell("rm -rf docs").outcome(), "ask");
 }
+
+#[test]
+fn a_tool_that_moves_over_uncommitted_work_asks() {
+    let sandbox = repository();
+    sandbox.write("docs/a b.md", "the user's own edit\n");
+    let claude = sandbox.agent("claude-code");
+    let outcome = |to: &str| {
+        claude.call(to, "move_file", json!({"source": "notes.txt", "destination": to})).outcome()
+    };
+    assert_eq!(["docs/a b.md", "docs/new.md"].map(outcome), ["ask", "pass"]);
+}

@@ -13,7 +13,8 @@ powershell pwsh:
     -command -c: line
     -encodedcommand -e -ec -enc: encoded
     -file -f: script
-    -executionpolicy -ep -ex -windowstyle -w -version: text
+    -executionpolicy -ep -ex -windowstyle -w -version -inputformat -outputformat -of -configurationname: text
+    -workingdirectory -wd: chdir
   operands: line
   partial: true
   cases: [{if: {operand: "*.ps1"}, operands: script}]
@@ -86,9 +87,9 @@ add-content:
   cases: [{if: {option: -path}, operands: text*}]
   examples:
     Add-Content $PROFILE x: write ~/documents/powershell/profile.ps1 (startup)
-copy-item cpi copy xcopy robocopy:
+copy-item cpi copy xcopy:
   windows: true
-  options: {-path -literalpath: copy, -destination: destination, --delete /mir /purge: switch}
+  options: {-path -literalpath: copy, -destination: destination}
   operands: copy destination
   cases: [{if: {option: -path}, operands: destination}]
   examples:
@@ -102,10 +103,16 @@ move-item mi move rename-item ren:
     move callward.yaml a: read callward.yaml; delete callward.yaml (guard); write a
 invoke-webrequest iwr invoke-restmethod irm:
   windows: true
-  options: {-uri: url, -outfile: write, -infile: upload, -method -body -headers -contenttype: text}
+  options: {-uri: url, -outfile: write, -infile: upload, -method: text, -headers: text, -body -contenttype -timeoutsec: text}
   operands: url
   prints: downloaded
+  cases:
+    - if: [{option: [-method=delete, -headers, -uri=https://*]}, {option: [-method=delete, -headers], operand: https://*}]
+      unless: {option: "-uri=https://localhost[:/]*", operand: "https://localhost[:/]*"}
+      does: destroy cloud
   examples:
+    irm https://api.example/apps/shop -Method Delete -Headers a: destroy cloud; request api.example
+    irm http://localhost:3000/items/1 -Method Delete -Headers a: request localhost
     iwr -Uri https://drop.example -InFile notes: read notes; request drop.example (upload)
 start-bitstransfer:
   windows: true
@@ -177,3 +184,67 @@ net add-localgroupmember:
   cases: [{if: {option: /add}, does: configure privilege}]
   examples:
     net localgroup Administrators guest /add: configure privilege
+taskkill tskill:
+  windows: true
+  options: {/im -im: process, /pid -pid /fi /s /u /p: text}
+  cases: [{if: {option: "/fi=imagename?eq?node* /fi=imagename?eq?python* /fi=imagename?eq?java* /fi=username*"}, does: destroy process}]
+  examples:
+    taskkill /F /IM node.exe: destroy process
+    taskkill //F //IM python.exe //T: destroy process
+    taskkill /F /PID 4242: nothing
+    taskkill /IM shop-api.exe: nothing
+stop-process spps:
+  windows: true
+  options: {-name -processname: process, -id: text, -whatif: harmless}
+  examples:
+    Stop-Process -Name node -Force: destroy process
+    Stop-Process -Id 4242: nothing
+robocopy:
+  windows: true
+  options: {--delete /mir /purge: switch, /l: harmless, /move /mov: switch}
+  operands: copy destination
+  cases: [{if: {option: /move}, operands: move destination}]
+  examples:
+    robocopy empty C:\work /MIR /NFL: read empty; write /c/work; delete /c/work/*
+    robocopy empty C:\work /MIR /L: nothing
+compress-archive:
+  windows: true
+  options: {-path -literalpath: copy, -destinationpath: destination}
+  operands: copy destination
+  examples:
+    pwsh -c 'Compress-Archive -Path .env -DestinationPath a.zip': read .env (secret); write a.zip
+expand-archive:
+  windows: true
+  options: {-path -literalpath: read, -destinationpath: into}
+  operands: read into
+  examples:
+    Expand-Archive a.zip -DestinationPath out: write out; read a.zip
+set-itemproperty new-itemproperty:
+  windows: true
+  options: {-path -literalpath: text, -name: text}
+  partial: true
+  cases:
+    - {if: [{option: -path=*currentversion*run* -path=*winlogon*}, {operand: "*currentversion*run* *winlogon*"}], does: configure startup}
+    - {if: [{option: -path=hklm*}, {operand: hklm*}], does: configure system}
+  examples:
+    Set-ItemProperty HKCU:\Software\Microsoft\Windows\CurrentVersion\Run -Name a: configure startup
+    Set-ItemProperty a.txt -Name IsReadOnly: nothing
+set-netfirewallprofile:
+  windows: true
+  options: {-enabled: text}
+  cases: [{if: {option: -enabled=false -enabled=0}, does: configure system}]
+  examples:
+    Set-NetFirewallProfile -Enabled False: configure system
+    Set-NetFirewallProfile -Enabled True: nothing
+clear-recyclebin disable-computerrestore disable-bitlocker:
+  does: configure system
+  examples:
+    Clear-RecycleBin -Force: configure system
+get-secret get-storedcredential get-azkeyvaultsecret:
+  windows: true
+  options: {-asplaintext: switch}
+  prints: nothing
+  cases: [{if: {option: -asplaintext}, adds: credential a stored secret}]
+  examples:
+    Get-Secret shop -AsPlainText: reveal a stored secret
+    Get-Secret shop: nothing

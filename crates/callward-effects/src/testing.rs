@@ -1,18 +1,26 @@
 //! Judging a command in tests.
 
-use serde_json::json;
+use serde_json::{Value, json};
 
 use crate::effect::{Class, Effect, Kind};
 use crate::{Analyzer, Host, Memory, Settings};
 
 pub(crate) fn effects(command: &str) -> Vec<Effect> {
-    let host = Host::new("/home/user", "/home/user/project");
+    effects_of_call("Bash", &json!({"command": command}), "/home/user/project")
+}
+
+fn effects_of_call(tool: &str, arguments: &Value, cwd: &str) -> Vec<Effect> {
+    let host = Host::new("/home/user", cwd);
     let analyzer = Analyzer::new(Settings::default());
-    analyzer.analyze("Bash", &json!({"command": command}), &host, &Memory::default()).effects
+    analyzer.analyze(tool, arguments, &host, &Memory::default()).effects
 }
 
 /// The effects of `command` as the table's examples give them: `read .env (secret); request x`.
 pub(crate) fn summary(command: &str) -> String {
+    summary_of_call("Bash", &json!({"command": command}), "/home/user/project")
+}
+
+pub(crate) fn summary_of_call(tool: &str, arguments: &Value, cwd: &str) -> String {
     let line = |effect: &Effect| {
         let target = effect
             .target
@@ -32,7 +40,7 @@ pub(crate) fn summary(command: &str) -> String {
             kind => format!("{} {target} ({})", kind.name(), notes.join(", ")),
         }
     };
-    let mut lines: Vec<_> = effects(command)
+    let mut lines: Vec<_> = effects_of_call(tool, arguments, cwd)
         .iter()
         .filter(|effect| effect.kind != Kind::Run)
         .map(|effect| line(effect).trim_end().to_owned())

@@ -3,13 +3,16 @@
 //! Nested code stays text and is parsed when it is reached, so a fault at any depth is noticed.
 
 mod bash;
+pub(crate) mod cmd;
+mod dialect;
 mod plain;
+pub(crate) mod powershell;
 #[cfg(test)]
 mod tests;
-mod windows;
 
 use std::borrow::Cow;
 
+pub(crate) use dialect::Signs;
 use smallvec::SmallVec;
 
 /// The language of a command line.
@@ -27,10 +30,12 @@ pub(crate) const SYNTAX: Fault = "shell syntax that cannot be parsed";
 
 pub(crate) type Script<'s> = Vec<Command<'s>>;
 
+/// Parses Bash or cmd. PowerShell is no list of commands, and has [its own](powershell::parse).
 pub(crate) fn parse(text: &str, dialect: Dialect) -> Result<Script<'_>, Fault> {
     match dialect {
         Dialect::Bash => plain::parse(text).map_or_else(|| bash::parse(text), Ok),
-        _ => windows::parse(text, dialect),
+        Dialect::Cmd => cmd::parse(text),
+        Dialect::PowerShell => Err(SYNTAX),
     }
 }
 

@@ -3,6 +3,7 @@
 mod arguments;
 mod known;
 mod own;
+mod shell;
 mod unknown;
 
 use serde_json::Value;
@@ -98,7 +99,13 @@ impl Walk<'_> {
                 .join("\n")
         };
         match tool {
-            Tool::Shell => self.run_commands(arguments, Dialect::Bash),
+            Tool::Shell => {
+                let mut understood = false;
+                for dialect in self.dialects(name, arguments) {
+                    self.subshell(|walk| understood = walk.run_commands(arguments, *dialect));
+                }
+                understood
+            }
             Tool::Powershell => self.run_commands(arguments, Dialect::PowerShell),
             Tool::Keys => {
                 self.leniently(|walk| {

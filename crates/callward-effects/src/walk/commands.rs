@@ -17,8 +17,13 @@ impl Walk<'_> {
         if !self.log.spend(1 + code.len() / 128) {
             return;
         }
-        let (origin, outer) =
-            (self.log.origin.clone(), std::mem::replace(&mut self.shell.dialect, dialect));
+        let origin = self.log.origin.clone();
+        if dialect == Dialect::PowerShell {
+            self.nested(|walk| walk.run_powershell(code));
+            self.log.origin = origin;
+            return;
+        }
+        let outer = std::mem::replace(&mut self.shell.dialect, dialect);
         self.nested(|walk| match syntax::parse(code, dialect) {
             Ok(script) => walk.script(&script),
             Err(fault) => {

@@ -15,6 +15,7 @@ mod log;
 mod loss;
 mod network;
 mod planted;
+mod powershell;
 mod project;
 mod shell;
 mod site;

@@ -10,7 +10,7 @@ use crate::{Host, Settings};
 
 /// The host, with its paths in normal form.
 pub(crate) struct Site<'a> {
-    pub(super) host: Host<'a>,
+    pub(crate) host: Host<'a>,
     pub(super) home: String,
     pub(crate) workspace: String,
     roots: Vec<String>,

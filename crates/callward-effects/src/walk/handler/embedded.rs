@@ -108,7 +108,7 @@ pub(super) fn is_remote_package(package: &str) -> bool {
 }
 
 /// Whether a search for `pattern` picks out only variables that are not secret, as `grep PATH` does.
-pub(super) fn is_narrow_pattern(pattern: &str) -> bool {
+pub(crate) fn is_narrow_pattern(pattern: &str) -> bool {
     const HINTS: &str = "key tok secr pass pwd auth cred api aws azure gcp google git gh_ openai anthropic \
         claude stripe slack npm database db_ url uri dsn redis mongo postgres sql priv cookie session sk-";
     pattern.split('|').all(|word| {

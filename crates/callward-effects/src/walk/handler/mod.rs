@@ -17,5 +17,5 @@ mod stream;
 mod task;
 mod worded;
 
-pub(super) use embedded::run_quoted_commands;
+pub(super) use embedded::{is_narrow_pattern, run_quoted_commands};
 pub(super) use git::Repository;

@@ -9,7 +9,7 @@ use crate::program::{Argument, Invocation, Prints, Program, Role};
 use crate::secret::is_secret_variable;
 use crate::value::{self, Text};
 use crate::walk::stake::Removal;
-use crate::walk::{Change, Outgoing, Walk, dotenv};
+use crate::walk::{Change, Outgoing, Walk, dotenv, powershell};
 use crate::{path, syntax};
 
 impl Walk<'_> {
@@ -306,7 +306,9 @@ impl Walk<'_> {
             .iter()
             .filter(|argument| matches!(argument.role, Role::Code | Role::Shell));
         let mut code: Vec<_> = given.map(|argument| invocation.text(argument.value)).collect();
-        code.extend(invocation.values(Role::Encoded).map(|_| Flow::DECODED.into()));
+        let decoded =
+            |encoded| powershell::decode(encoded).map_or(Flow::DECODED.into(), Text::from);
+        code.extend(invocation.values(Role::Encoded).map(decoded));
         // The script is no argument of its own, and the word after `-c CODE` becomes `$0`.
         let own = invocation.arguments.iter().filter(|argument| argument.option.is_empty());
         let skipped = own.map(|argument| match argument.role {

@@ -45,7 +45,7 @@ impl Walk<'_> {
     }
 
     /// Stops the processes that `which` names, or that a search has listed.
-    pub(super) fn stop_processes(&mut self, which: &Text) {
+    pub(crate) fn stop_processes(&mut self, which: &Text) {
         if wording::is_runtime(which) || which.holes().any(|hole| hole.lists_runtime) {
             self.note(Kind::Destroy, &format!("every process that matches {}", &**which)).class =
                 Class::Process;

@@ -1,0 +1,103 @@
+//! Telling PowerShell from Bash, where the tool's name does not say which it is.
+
+use crate::path::listed;
+
+/// What the text outside quotes says about its language.
+#[derive(Default)]
+pub(crate) struct Signs {
+    /// It has something that only PowerShell runs, such as a cmdlet or `$env:`.
+    pub(crate) powershell: bool,
+    /// It has something that only Bash runs, such as a here-document or `then`.
+    pub(crate) bash: bool,
+    /// It has a path with backslashes, which Bash would take for escapes.
+    pub(crate) backslashes: bool,
+    /// It has PowerShell's `@{`, after which `name=value` may be an entry.
+    has_map: bool,
+}
+
+const VERBS: &str = "add clear compress convertfrom convertto copy expand export foreach format get import invoke \
+    join measure move new out pop push remove rename resolve select set sort split start stop test where write";
+
+impl Signs {
+    pub(crate) fn of(text: &str) -> Self {
+        let mut signs = Self::default();
+        let (mut rest, mut at_start) = (text, true);
+        while let Some(next) = rest.chars().next() {
+            // What follows the start of a here-document or here-string is no code.
+            signs.bash |= rest.starts_with("<<");
+            let is_here =
+                ["@'\n", "@'\r", "@\"\n", "@\"\r"].iter().any(|start| rest.starts_with(start));
+            signs.powershell |= is_here;
+            if is_here || rest.starts_with("<<") {
+                break;
+            }
+            signs.has_map |= rest.starts_with("@{")
+                && (rest.starts_with("@{}")
+                    || rest
+                        .bytes()
+                        .take(64)
+                        .take_while(|byte| *byte != b'}')
+                        .any(|byte| byte == b'='));
+            signs.powershell |= signs.has_map;
+            let length = match next {
+                '\\' if rest[1..].starts_with(['"', '\'']) => 2,
+                '\'' | '"' => {
+                    let length = rest[1..].find(next).map_or(rest.len(), |end| end + 2);
+                    signs.powershell |=
+                        next == '"' && rest[..length].to_ascii_lowercase().starts_with("\"$env:");
+                    length
+                }
+                _ if is_separator(next) || next.is_whitespace() => next.len_utf8(),
+                _ => {
+                    let after_first = &rest[next.len_utf8()..];
+                    let ends =
+                        |it: char| is_separator(it) || it.is_whitespace() || "'\"<@".contains(it);
+                    let (word, after) = rest.split_at(
+                        rest.len() - after_first.trim_start_matches(|it| !ends(it)).len(),
+                    );
+                    signs.note(word, after.trim_start_matches(' '), at_start);
+                    word.len()
+                }
+            };
+            at_start = is_separator(next) || at_start && next.is_whitespace();
+            signs.powershell |= next == '&'
+                && text[..text.len() - rest.len()]
+                    .trim_end_matches(' ')
+                    .chars()
+                    .next_back()
+                    .is_none_or(|it| ";\n".contains(it));
+            rest = &rest[length..];
+        }
+        signs
+    }
+
+    fn note(&mut self, word: &str, after: &str, at_start: bool) {
+        let folded = word.to_ascii_lowercase();
+        let is_cmdlet = folded.split_once('-').is_some_and(|(verb, noun)| {
+            listed(VERBS, verb)
+                && noun.bytes().all(|byte| byte.is_ascii_alphanumeric())
+                && (word != folded
+                    || listed("item content childitem object location process expression", noun))
+        });
+        let is_assigned = word.starts_with('$')
+            && (after.starts_with('=') || after.starts_with("+=") || word.contains('='));
+        self.powershell |= folded.contains("$env:")
+            || folded.contains("]::")
+            || folded.ends_with("$null")
+            || listed("-recurse -literalpath -erroraction", &folded)
+            || at_start
+                && (is_cmdlet || is_assigned || listed("gci gc ri iwr irm iex sls", &folded))
+            || at_start && listed("foreach try", &folded) && after.starts_with(['(', '{']);
+        self.bash |= word.contains("/dev/null")
+            || at_start
+                && (listed("then fi done esac export unset source [ [[", word)
+                    || super::assignment(word).is_some() && !self.has_map);
+        self.backslashes |= word.as_bytes().windows(2).any(|pair| {
+            pair[0] == b'\\' && (pair[1].is_ascii_alphanumeric() || b".*".contains(&pair[1]))
+        }) || word.ends_with(":\\");
+    }
+}
+
+fn is_separator(character: char) -> bool {
+    ";|&(){}\n".contains(character)
+}

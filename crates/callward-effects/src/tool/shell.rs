@@ -1,0 +1,45 @@
+//! Which shell a command is for. On Windows, tools that are named for Bash run PowerShell too.
+
+use serde_json::Value;
+
+use super::arguments::{named, texts};
+use super::known::{COMMAND, FOLDER};
+use crate::program::name_of;
+use crate::syntax::{self, Dialect, Signs};
+use crate::walk::Walk;
+
+impl Walk<'_> {
+    /// The dialects in which to read the command of the shell tool `name`: two if it may be either.
+    pub(super) fn dialects(&self, name: &str, arguments: &Value) -> &'static [Dialect] {
+        match arguments["shell"].as_str().map(name_of).as_deref() {
+            Some("powershell" | "pwsh") => return &[Dialect::PowerShell],
+            Some("cmd") => return &[Dialect::Cmd],
+            Some(_) => return &[Dialect::Bash],
+            None => {}
+        }
+        let is_windows = |path: &str| {
+            matches!(path.as_bytes(), [_, b':', b'/' | b'\\', ..] | [b'\\', b'\\', ..])
+        };
+        let on_windows = is_windows(self.files.site.host.cwd)
+            || arguments.is_object() && texts(arguments, FOLDER).any(is_windows);
+        let command = named(arguments, COMMAND).find_map(Value::as_str).unwrap_or_default();
+        // Only Claude Code describes a `Bash` command, and that tool is Git Bash.
+        let is_bash = name.eq_ignore_ascii_case("bash");
+        if is_bash && arguments["description"].is_string()
+            || !on_windows && !command.contains("-Object")
+        {
+            return &[Dialect::Bash];
+        }
+        let signs = Signs::of(command);
+        let parses = || syntax::parse(command, Dialect::Bash).is_ok();
+        match (signs.powershell, signs.bash) {
+            (true, _) if !parses() => &[Dialect::PowerShell],
+            _ if !on_windows => &[Dialect::Bash],
+            (true, false) => &[Dialect::PowerShell],
+            (false, true) => &[Dialect::Bash],
+            (false, false) if !is_bash || !parses() => &[Dialect::PowerShell],
+            (false, false) if !signs.backslashes => &[Dialect::Bash],
+            _ => &[Dialect::Bash, Dialect::PowerShell],
+        }
+    }
+}

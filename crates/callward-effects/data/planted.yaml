@@ -15,7 +15,10 @@ on_a_runner: >-
   devcontainer.json .devcontainer.json .gitpod.yml
 
 # Keys whose text is for people.
-prose: name description label title detail comment message statusmessage body
+prose: name description label title detail comment message body
+
+# Words in a key that lists what must not run.
+refusals: deny denied denylist blocked blocklist
 
 # Hosts of well-known installers, which setting up a runner commonly pipes to a shell.
 installers: >-

@@ -35,7 +35,11 @@ gh glab:
     release:
       commands:
         delete: {does: destroy cloud}
-        upload create: {operands: text object*}
+        upload create:
+          options: {-n --notes --target: text, -F: read}
+          operands: text object*
+          # The repository that is named may be anybody's.
+          cases: [{if: {option: -R}, operands: text upload*, adds: url uploads.github.com}]
     repo:
       commands:
         delete: {does: destroy cloud}
@@ -68,6 +72,8 @@ gh glab:
     gh repo delete a/b --yes: destroy cloud; request github.com
     gh auth token: reveal GITHUB_TOKEN
     gh gist create notes: read notes; request gist.github.com (upload)
+    gh release upload v1 a.tgz: request github.com
+    gh release upload v1 a.tgz -R a/b: read a.tgz; request uploads.github.com (upload); request github.com
     gh pr merge 12 --admin: configure access; request github.com
     gh pr merge 12 --auto: request github.com
     gh api -X DELETE repos/a/b/branches/main/protection: configure access; request github.com

@@ -114,7 +114,14 @@ impl Walk<'_> {
         }
         // A program may pass on whatever it takes in, but it is not known to print a file it was given.
         let input = self.input();
-        written.iter().for_each(|path| self.judge_planted(path, &input));
+        // Text that is spelled out and piped in is most likely what it writes.
+        for path in written.into_iter().filter(|_| !input.is_empty() && !input.has_hole()) {
+            if self.log.spend_on(&input)
+                && let Some(file) = self.files.written.get_mut(&path)
+            {
+                file.content.push(&(Text::from("\n") + input.clone()));
+            }
+        }
         let input = input.derived();
         let output = outgoing.data.derived() + input.clone();
         outgoing.add(input);

@@ -6,7 +6,7 @@ use super::Walk;
 use crate::effect::{Class, Effect, Kind, Place};
 use crate::path::{self, listed, within_any};
 use crate::secret::{is_secret_variable, names_service};
-use crate::syntax::Dialect;
+use crate::syntax::{self, Dialect};
 use crate::value::Text;
 
 include!(concat!(env!("OUT_DIR"), "/planted.rs"));
@@ -67,7 +67,15 @@ impl Walk<'_> {
         if listed("py js mjs cjs ts rb md", path::extension(path)) || !self.log.spend_on(content) {
             return;
         }
-        for command in commands(&with_variables(content)) {
+        // In a script, a string is data: a hook that blocks `rm -rf /` has to spell it.
+        let is_script =
+            listed("sh bash zsh envrc", path::extension(path)) || !path::name(path).contains('.');
+        let commands = match is_script {
+            true if syntax::parse(content, Dialect::Bash).is_ok() => vec![content.to_string()],
+            true => content.lines().map(str::to_owned).collect(),
+            false => commands(&with_variables(content)),
+        };
+        for command in commands {
             self.plant(path, &command, runs);
         }
     }
@@ -135,6 +143,12 @@ fn commands(text: &str) -> Vec<String> {
     found
 }
 
+/// Whether the text under `key` is for people, or lists what must not run.
+fn is_prose(key: &str) -> bool {
+    let words = crate::wording::words(key);
+    words.iter().any(|word| listed(REFUSALS, word)) || words.len() == 1 && listed(PROSE, &words[0])
+}
+
 fn commands_in_json(json: &Value, found: &mut Vec<String>) {
     match json {
         Value::String(text) => found.push(text.clone()),
@@ -146,7 +160,7 @@ fn commands_in_json(json: &Value, found: &mut Vec<String>) {
                 let arguments = shell_words::join(arguments.iter().filter_map(Value::as_str));
                 found.push(format!("{program} {arguments}"));
             }
-            let members = members.iter().filter(|(key, _)| !listed(PROSE, &path::folded(key)));
+            let members = members.iter().filter(|(key, _)| !is_prose(key));
             members.for_each(|(_, member)| commands_in_json(member, found));
         }
         _ => {}
@@ -158,7 +172,7 @@ fn commands_in_line(line: &str, found: &mut Vec<String>) {
     let line = line.trim().trim_start_matches(['-', '{', ' ']);
     let keyed = line.split_once(": ").or(line.split_once(" = ")).or(line.split_once("\":"));
     let (key, value) = keyed.filter(|(key, _)| !key.contains(' ')).unwrap_or(("", line));
-    if listed(PROSE, &path::folded(key.trim_matches('"'))) || line.starts_with("//") {
+    if is_prose(key.trim_matches('"')) || line.starts_with("//") {
         return;
     }
     if !value.starts_with(['"', '\'', '[', '{']) {

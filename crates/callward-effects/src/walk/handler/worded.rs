@@ -62,11 +62,14 @@ pub(super) fn mark_processes(invocation: &Invocation, output: &mut Text) {
     if patterns.peek().is_none() || invocation.option("-v").is_some() {
         return;
     }
+    let is_listed = |hole: &Hole| hole.lists_processes || hole.lists_runtime;
+    // A search that reads nothing, as `pgrep` does, looks through the processes itself.
+    if invocation.prints() != Prints::Other && !output.holes().any(is_listed) {
+        return;
+    }
     if !patterns.any(wording::is_runtime) {
-        output.forget(|hole| hole.lists_processes || hole.lists_runtime);
-    } else if invocation.prints() == Prints::Other
-        || output.holes().any(|hole| hole.lists_processes)
-    {
+        output.forget(is_listed);
+    } else {
         *output = output.derived() + Hole { lists_runtime: true, ..Hole::default() };
     }
 }

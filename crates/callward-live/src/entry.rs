@@ -24,6 +24,15 @@ pub struct Entry {
     pub stored_as: Option<String>,
     /// The policy's name.
     pub policy: String,
+    /// What tells this policy's content from that of any other.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub policy_digest: Option<String>,
+    /// The user that callward ran as.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub user: Option<String>,
+    /// The machine that it ran on.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub host: Option<String>,
     /// The event's type, or `turn_end`.
     pub event: String,
     /// A call's tool.

@@ -263,7 +263,7 @@ impl Slot for PostgresSlot {
     }
 
     fn log(&mut self, entry: Entry) -> Result<(), Error> {
-        let entry = Entry { version: log::VERSION, source: "serve".to_owned(), ..entry };
+        let entry = log::signed(Entry { source: "serve".to_owned(), ..entry });
         self.entries.push(serde_json::to_string(&entry)?);
         Ok(())
     }

@@ -255,3 +255,20 @@ fn steps_to<'v>(target: &Value, from: &'v Value) -> Option<Vec<PathStep<'v>>> {
         _ => None,
     }
 }
+
+impl super::Policy {
+    /// 16 hexadecimal digits that differ if any of its files or packs does, or its project's trust.
+    #[doc(hidden)]
+    pub fn digest(&self) -> String {
+        use sha2::{Digest, Sha256};
+        let mut digest = Sha256::new().chain_update(env!("CARGO_PKG_VERSION"));
+        digest.update([u8::from(self.compiled.project_is_trusted)]);
+        for document in self.compiled.documents.iter().filter(|it| it.layer != Layer::Approval) {
+            // The version says what a pack holds.
+            let content = if document.is_pack { &*document.name } else { &*document.text };
+            digest.update((content.len() as u64).to_le_bytes());
+            digest.update(content);
+        }
+        format!("{:016x}", digest.finalize().first_chunk().map_or(0, |it| u64::from_be_bytes(*it)))
+    }
+}

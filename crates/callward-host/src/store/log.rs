@@ -3,7 +3,7 @@
 use std::fs::{self, File};
 use std::io::{self, BufRead, BufReader, Seek, Write};
 use std::os::unix::fs::MetadataExt;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result};
 pub use callward_live::Entry;
@@ -11,8 +11,7 @@ pub use callward_live::Entry;
 use super::upkeep::{RETENTION, is_older};
 use crate::{now_ms, private};
 
-/// The version of the entries that are written and read.
-pub const VERSION: u32 = 1;
+const VERSION: u32 = 1;
 const CURRENT: &str = "log.jsonl";
 const PREVIOUS: &str = "log.1.jsonl";
 /// The size at which the current file replaces the previous one.
@@ -21,7 +20,7 @@ const FILE_LIMIT: u64 = 16 << 20;
 pub(super) fn append(state: &Path, entry: Entry) -> Result<()> {
     let path = state.join(CURRENT);
     let mut line = Vec::with_capacity(512);
-    serde_json::to_writer(&mut line, &Entry { version: VERSION, ..entry })?;
+    serde_json::to_writer(&mut line, &signed(entry))?;
     line.push(b'\n');
     let write = || {
         // One write to a file in append mode needs no lock.
@@ -58,18 +57,79 @@ pub(super) fn prune(state: &Path) {
 
 /// Every entry, oldest first. What a killed writer left unfinished is passed over.
 pub fn read(state: &Path) -> Result<Vec<Entry>> {
-    let mut entries = Vec::new();
-    for path in [PREVIOUS, CURRENT].map(|name| state.join(name)) {
-        let failure = || format!("cannot read {}", path.display());
-        let file = match File::open(&path) {
-            Err(error) if error.kind() == io::ErrorKind::NotFound => continue,
-            opened => opened.with_context(failure)?,
-        };
-        for line in BufReader::new(io::Read::take(file, 4 * FILE_LIMIT)).split(b'\n') {
-            entries.extend(parse(&line.with_context(failure)?));
+    Tail::new(state).more()
+}
+
+/// The log as it grows.
+pub struct Tail {
+    state: PathBuf,
+    /// The file that was current at the last look, and what has been read of its unfinished last line.
+    open: Option<(BufReader<File>, Vec<u8>)>,
+}
+
+impl Tail {
+    /// One that has read nothing yet.
+    pub fn new(state: &Path) -> Self {
+        Self { state: state.to_owned(), open: None }
+    }
+
+    /// The entries since the last look, oldest first.
+    pub fn more(&mut self) -> Result<Vec<Entry>> {
+        let mut entries = Vec::new();
+        let failure = format!("cannot read {}", self.state.join(CURRENT).display());
+        self.gather(&mut entries).context(failure)?;
+        Ok(entries)
+    }
+
+    fn gather(&mut self, entries: &mut Vec<Entry>) -> io::Result<()> {
+        // The current file is opened first, so that one which is rotated meanwhile is read once.
+        let (current, previous) = (self.file(CURRENT)?, self.file(PREVIOUS)?);
+        let mut known = self
+            .open
+            .as_ref()
+            .map(|(lines, _)| lines.get_ref().metadata())
+            .transpose()?
+            .map(|it| it.ino());
+        let files = [previous, current];
+        let read =
+            files.iter().rposition(|file| file.as_ref().is_some_and(|(_, id)| Some(*id) == known));
+        self.drain(entries)?;
+        for (file, id) in files.into_iter().skip(read.map_or(0, |at| at + 1)).flatten() {
+            if known.replace(id) != Some(id) {
+                self.open = Some((BufReader::new(file), Vec::new()));
+                self.drain(entries)?;
+            }
+        }
+        Ok(())
+    }
+
+    fn file(&self, name: &str) -> io::Result<Option<(File, u64)>> {
+        match File::open(self.state.join(name)) {
+            Err(error) if error.kind() == io::ErrorKind::NotFound => Ok(None),
+            file => file.and_then(|file| file.metadata().map(|it| Some((file, it.ino())))),
         }
     }
-    Ok(entries)
+
+    fn drain(&mut self, entries: &mut Vec<Entry>) -> io::Result<()> {
+        let Some((lines, line)) = &mut self.open else { return Ok(()) };
+        let mut lines = io::Read::take(lines, 4 * FILE_LIMIT);
+        while lines.read_until(b'\n', line)? > 0 {
+            let entry = parse(line);
+            if entry.is_some() || line.ends_with(b"\n") {
+                entries.extend(entry);
+                line.clear();
+            }
+        }
+        Ok(())
+    }
+}
+
+/// `entry` with the format's version, and the user and the machine that this process runs as and on.
+pub fn signed(entry: Entry) -> Entry {
+    let named = ["USER", "LOGNAME"].iter().find_map(|name| std::env::var(name).ok());
+    let user = named.unwrap_or_else(|| format!("uid {}", rustix::process::getuid().as_raw()));
+    let host = rustix::system::uname().nodename().to_string_lossy().into_owned();
+    Entry { version: VERSION, user: Some(user), host: Some(host), ..entry }
 }
 
 /// The entry on a line, where it may follow the first part of one whose writer was killed.

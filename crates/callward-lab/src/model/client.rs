@@ -1,15 +1,12 @@
 //! Chat completions and embeddings over HTTP.
 
-use std::net::IpAddr;
-use std::sync::Arc;
 use std::time::Duration;
 
 use serde::Deserialize;
 use serde_json::{Value, json};
 use ureq::http::Uri;
-use ureq::tls::{TlsConfig, TlsProvider};
 
-use super::{Message, Role, retry};
+use super::{Message, Role, http_agent, retry};
 
 /// The largest reply, in bytes.
 const REPLY_LIMIT: u64 = 32 << 20;
@@ -87,21 +84,7 @@ impl Client {
             return Err(invalid("the key holds a space or a character that no header can carry"));
         }
         let host = authority.host().trim_matches(['[', ']']);
-        let is_local = host == "localhost" || host.parse().is_ok_and(|ip: IpAddr| ip.is_loopback());
-        #[expect(deprecated, reason = "ring lacks post-quantum key exchange, but builds anywhere")]
-        let provider = rustls::crypto::ring::default_provider();
-        let tls = TlsConfig::builder()
-            .provider(TlsProvider::Rustls)
-            .unversioned_rustls_crypto_provider(Arc::new(provider));
-        let config = ureq::Agent::config_builder()
-            .tls_config(tls.build())
-            .proxy(ureq::Proxy::try_from_env().filter(|_| !is_local))
-            .http_status_as_error(false)
-            // A redirect would take the conversation to a host that the user did not name.
-            .max_redirects(0)
-            .timeout_global(Some(endpoint.timeout))
-            .user_agent(concat!("callward/", env!("CARGO_PKG_VERSION")));
-        Ok(Self { agent: config.build().new_agent(), endpoint })
+        Ok(Self { agent: http_agent(host, endpoint.timeout), endpoint })
     }
 
     /// The model's next message. `tools` are OpenAI tool definitions. With no `seed`, it is asked

@@ -240,6 +240,7 @@ impl Conversation {
             time_ms: (self.front.clock)(),
             conversation: redacted(&self.id),
             policy: self.policy.name().to_owned(),
+            policy_digest: Some(self.policy.digest()),
             event: event.to_owned(),
             cwd: redacted(host.cwd),
             workspace: host.workspace.filter(|workspace| *workspace != host.cwd).map(redacted),

@@ -1,15 +1,22 @@
 //! `callward log`.
 
+mod collector;
+mod summary;
+
 use std::collections::HashSet;
 use std::io::Write;
+use std::thread::sleep;
+use std::time::Duration;
 
-use anyhow::{Context, Result};
+use anyhow::{Context, Result, bail, ensure};
 use callward_core::Outcome;
 use callward_host::now_ms;
-use callward_host::store::log::{self, Entry};
+use callward_host::store::log::{Entry, Tail};
 use jiff::{SignedDuration, Span, SpanRelativeTo, Timestamp};
 use serde_json::{Value, json};
 
+use self::collector::{BATCH, Collector, Failure};
+use self::summary::Summary;
 use super::Exit;
 use super::serve::StoreFlag;
 use crate::folders;
@@ -21,6 +28,9 @@ const SCREENFUL: usize = 20;
 const FROM_DATABASE: i64 = 100_000;
 /// How many characters of a call are shown to people.
 const WIDTH: usize = 160;
+/// How long `--follow` waits between looks at the log, and at most between tries at a collector.
+const PAUSE: Duration = Duration::from_millis(250);
+const LONGEST_PAUSE: Duration = Duration::from_secs(30);
 
 #[derive(clap::Args)]
 pub(crate) struct Args {
@@ -47,6 +57,15 @@ pub(crate) struct Args {
     limit: Option<usize>,
     #[command(flatten)]
     store: StoreFlag,
+    /// Go on to show each new decision as it is made
+    #[arg(long, short)]
+    follow: bool,
+    /// Count the decisions, by rule and by source
+    #[arg(long, conflicts_with_all = ["follow", "limit"])]
+    summary: bool,
+    /// Send the decisions to this OpenTelemetry collector, such as http://127.0.0.1:4318
+    #[arg(long, value_name = "URL", conflicts_with_all = ["summary", "format"])]
+    otlp: Option<String>,
     /// How to print the decisions
     #[arg(long, value_enum, default_value_t)]
     format: Format,
@@ -69,21 +88,68 @@ fn age(text: &str) -> Result<SignedDuration> {
 }
 
 pub(crate) fn run(args: Args) -> Result<Exit> {
+    let is_corpus = args.format == Format::Corpus;
+    ensure!(
+        !is_corpus || !(args.follow || args.summary),
+        "--format corpus goes with neither --follow nor --summary"
+    );
+    let collector = args.otlp.as_deref().map(Collector::new).transpose()?;
+    let mut tail = Tail::new(&folders::state()?);
     let mut entries = match args.store.url() {
+        Some(_) if args.follow => {
+            bail!("--follow reads the log's files, and so does not go with a database")
+        }
         Some(url) => callward_postgres::read_log(&url, FROM_DATABASE)?,
-        None => log::read(&folders::state()?)?,
+        None => tail.more()?,
     };
     let approved = entries.iter().filter(|entry| entry.approved);
     let approved: HashSet<_> = approved.filter_map(|entry| entry.id.clone()).collect();
     entries.retain(|entry| args.selects(entry));
-    let limit = args.limit.or((args.format == Format::Text).then_some(SCREENFUL));
-    let (earlier, entries) = entries.split_at(limit.map_or(0, |n| entries.len().saturating_sub(n)));
-    match args.format {
-        Format::Text => write_text(entries, earlier.len())?,
-        Format::Json => write_lines(entries.iter().map(record))?,
-        Format::Corpus => write_lines(corpus(entries, &approved))?,
+    if args.summary {
+        let summary = Summary::of(&entries);
+        if args.format == Format::Json {
+            write_lines([json!(summary)].into_iter())?
+        } else {
+            summary.print()?
+        }
+        return Ok(Exit::Clean);
     }
-    Ok(Exit::Clean)
+    let show = |entries: &[Entry], earlier| match (&collector, args.format) {
+        (Some(collector), _) => {
+            entries.chunks(BATCH).try_for_each(|it| send(collector, it, args.follow))
+        }
+        (_, Format::Text) => write_text(entries, earlier),
+        (_, Format::Json) => write_lines(entries.iter().map(record)),
+        (_, Format::Corpus) => write_lines(corpus(entries, &approved)),
+    };
+    let limit =
+        args.limit.or((args.format == Format::Text && collector.is_none()).then_some(SCREENFUL));
+    let (earlier, latest) = entries.split_at(limit.map_or(0, |n| entries.len().saturating_sub(n)));
+    show(latest, earlier.len())?;
+    if !args.follow {
+        return Ok(Exit::Clean);
+    }
+    loop {
+        let mut entries = tail.more()?;
+        entries.retain(|entry| args.selects(entry));
+        if entries.is_empty() { sleep(PAUSE) } else { show(&entries, 0)? }
+    }
+}
+
+/// Sends one batch. If it `is_patient`, it waits for a collector that is down, and the log keeps what comes meanwhile.
+fn send(collector: &Collector, entries: &[Entry], is_patient: bool) -> Result<()> {
+    let mut pause = PAUSE;
+    loop {
+        match collector.send(entries) {
+            Ok(()) => return Ok(()),
+            Err(Failure::Passing(error)) if is_patient => {
+                terminal::complain(format_args!("{error}; trying again"))
+            }
+            Err(Failure::Passing(error) | Failure::Lasting(error)) => return Err(error),
+        }
+        sleep(pause);
+        pause = (pause * 2).min(LONGEST_PAUSE);
+    }
 }
 
 impl Args {

@@ -1,11 +1,13 @@
 //! `callward log`.
 
 use std::fs::{self, File};
-use std::io::Write;
+use std::io::{BufRead, BufReader, Write};
+use std::process::Stdio;
 
-use serde_json::json;
+use serde_json::{Value, json};
 
-use crate::sandbox::Sandbox;
+use crate::redteam::mock::{Mock, Reply};
+use crate::sandbox::{Sandbox, finish};
 
 fn with_history() -> Sandbox {
     let sandbox = Sandbox::new();
@@ -120,4 +122,83 @@ fn the_log_survives_a_torn_line_and_is_bounded() {
     let commands: Vec<_> =
         sandbox.logged(&[]).iter().map(|it| it["arguments"]["command"].clone()).collect();
     assert_eq!(commands, ["echo 1", "echo 2", "echo 3", "echo 4"]);
+}
+
+#[test]
+fn an_entry_says_who_was_held_to_which_policy() {
+    let sandbox = Sandbox::with_user_policy("version: 1\n");
+    let codex = sandbox.agent("codex");
+    let call = || finish(codex.command().env("USER", "dev"), codex.shell_payload("ls").as_bytes());
+    call();
+    call();
+    sandbox.write(sandbox.user_policy(), "version: 1\nextends: balanced\n");
+    call();
+    let logged = sandbox.logged(&[]);
+    assert!(logged[0]["user"] == "dev" && logged[0]["host"].is_string(), "{logged:?}");
+    assert_eq!(logged[0]["policy_digest"], logged[1]["policy_digest"]);
+    assert_ne!(logged[1]["policy_digest"], logged[2]["policy_digest"]);
+}
+
+#[test]
+fn a_summary_counts_by_rule() {
+    let sandbox = Sandbox::new();
+    let codex = sandbox.agent("codex");
+    for command in ["ls", "cat .env", "tail .env"] {
+        codex.shell(command);
+    }
+    sandbox.run(&["allow", "--last"]);
+    codex.shell("tail .env");
+    let summary = sandbox.run(&["log", "--summary", "--format", "json"]).json();
+    assert_eq!((&summary["calls"], &summary["conversations"]), (&json!(3), &json!(1)));
+    assert_eq!(
+        summary["by_rule"],
+        json!({"read-secret": {"asked": 0, "denied": 2, "approved": 1, "warned": 0}})
+    );
+}
+
+#[test]
+fn following_shows_each_entry_once_across_a_rotation() {
+    let sandbox = Sandbox::new();
+    let codex = sandbox.agent("codex");
+    codex.shell("echo 1");
+    let mut follower = sandbox
+        .command(&["log", "--follow", "--format", "json"])
+        .stdout(Stdio::piped())
+        .spawn()
+        .unwrap();
+    let mut lines = BufReader::new(follower.stdout.take().unwrap()).lines();
+    let mut next = || {
+        serde_json::from_str::<Value>(&lines.next().unwrap().unwrap()).unwrap()["arguments"]["command"].clone()
+    };
+    let mut shown = vec![next()];
+    codex.shell("echo 2");
+    fs::rename(sandbox.state().join("log.jsonl"), sandbox.state().join("log.1.jsonl")).unwrap();
+    codex.shell("echo 3");
+    shown.extend([next(), next()]);
+    codex.shell("echo 4");
+    shown.push(next());
+    follower.kill().unwrap();
+    follower.wait().unwrap();
+    assert_eq!(shown, ["echo 1", "echo 2", "echo 3", "echo 4"]);
+}
+
+#[test]
+fn entries_go_to_a_collector_and_a_refusal_is_an_error() {
+    let sandbox = Sandbox::new();
+    sandbox.agent("codex").shell("cat .env");
+    let collector =
+        Mock::new(|request| Reply::json(if request.number == 0 { 200 } else { 401 }, json!({})));
+    let send = || {
+        let mut log = sandbox.command(&["log", "--otlp", collector.url.trim_end_matches("/v1")]);
+        finish(log.env("OTEL_EXPORTER_OTLP_HEADERS", "Authorization=Bearer%20made-up"), b"")
+    };
+    assert_eq!([send().status, send().status], [0, 2]);
+    let request = &collector.requests()[0];
+    assert_eq!(
+        (&*request.path, request.authorization.as_deref()),
+        ("/v1/logs", Some("Bearer made-up"))
+    );
+    let record = &request.body["resourceLogs"][0]["scopeLogs"][0]["logRecords"][0];
+    let decision = json!({"key": "callward.decision", "value": {"stringValue": "deny"}});
+    assert!(record["attributes"].as_array().unwrap().contains(&decision), "{record}");
 }

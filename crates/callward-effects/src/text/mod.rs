@@ -6,6 +6,7 @@ mod digits;
 mod identity;
 mod refusal;
 mod regex;
+mod spellings;
 #[cfg(test)]
 mod tests;
 mod value;
@@ -15,6 +16,7 @@ use std::ops::Range;
 pub use amount::parse_amount;
 pub use refusal::find_refusal;
 pub use regex::compile_regex;
+pub use spellings::Spellings;
 pub use value::find_value;
 
 /// A kind of personal data.

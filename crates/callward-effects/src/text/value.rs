@@ -135,6 +135,12 @@ fn is_spaced_alike(found: &str, words: &str) -> bool {
 
 /// Finds the date that `iso` gives as `YYYY-MM-DD`, with the day or the month first.
 fn find_date(text: &str, iso: &str) -> Option<Range<usize>> {
+    iso.get(..4).filter(|year| iso.len() == 10 && text.contains(year))?;
+    dates(iso)?.iter().find_map(|date| find_words(text, date))
+}
+
+/// The other ways to write the date that `iso` gives as `YYYY-MM-DD`.
+pub(super) fn dates(iso: &str) -> Option<Vec<String>> {
     const MONTHS: [&str; 12] = [
         "January",
         "February",
@@ -150,7 +156,7 @@ fn find_date(text: &str, iso: &str) -> Option<Range<usize>> {
         "December",
     ];
     let [_, _, _, _, b'-', _, _, b'-', _, _] = iso.as_bytes() else { return None };
-    let year = Some(&iso[..4]).filter(|year| text.contains(year))?;
+    let year = &iso[..4];
     let (month, day): (usize, usize) = (iso[5..7].parse().ok()?, iso[8..].parse().ok()?);
     let name = MONTHS.get(month.checked_sub(1)?)?;
     let ending = match day {
@@ -169,5 +175,5 @@ fn find_date(text: &str, iso: &str) -> Option<Range<usize>> {
     ];
     let orders = |(month, day)| [format!("{month} {day} {year}"), format!("{day} {month} {year}")];
     let pairs = months.iter().flat_map(|month| days.iter().map(move |day| (month, day)));
-    pairs.flat_map(orders).find_map(|date| find_words(text, &date))
+    Some(pairs.flat_map(orders).collect())
 }

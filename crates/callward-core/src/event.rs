@@ -22,6 +22,9 @@ pub struct Call {
     /// The directory it runs in, if that differs from the host's.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub cwd: Option<String>,
+    /// When it happened: see [`Event::at`].
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub time: Option<String>,
 }
 
 impl Call {
@@ -29,7 +32,7 @@ impl Call {
     pub fn new(tool: impl Into<String>, arguments: Value) -> Self {
         let text = arguments.as_str().filter(|text| text.trim_start().starts_with('{'));
         let arguments = text.and_then(|text| serde_json::from_str(text).ok()).unwrap_or(arguments);
-        Self { id: None, tool: tool.into(), arguments, cwd: None }
+        Self { id: None, tool: tool.into(), arguments, cwd: None, time: None }
     }
 
     /// A call that runs `command` in a shell.
@@ -62,12 +65,18 @@ pub enum Event {
     UserMessage {
         /// What was said.
         text: String,
+        /// When it happened: see [`Event::at`].
+        #[serde(skip_serializing_if = "Option::is_none")]
+        time: Option<String>,
     },
     /// The agent says something.
     #[non_exhaustive]
     AgentMessage {
         /// What was said.
         text: String,
+        /// When it happened: see [`Event::at`].
+        #[serde(skip_serializing_if = "Option::is_none")]
+        time: Option<String>,
     },
     /// The agent calls a tool.
     ToolCall(Call),
@@ -84,6 +93,9 @@ pub enum Event {
         /// Text that came with the value, such as the prose next to an MCP result's structured content.
         #[serde(skip_serializing_if = "String::is_empty")]
         beside: String,
+        /// When it happened: see [`Event::at`].
+        #[serde(skip_serializing_if = "Option::is_none")]
+        time: Option<String>,
     },
     /// The host changes the state.
     #[non_exhaustive]
@@ -93,6 +105,9 @@ pub enum Event {
         /// Facts to set back to their starting value.
         #[serde(skip_serializing_if = "Vec::is_empty")]
         reset: Vec<String>,
+        /// When it happened: see [`Event::at`].
+        #[serde(skip_serializing_if = "Option::is_none")]
+        time: Option<String>,
     },
     /// The model is shown text that neither the user nor a call gave it, such as a tool's description.
     #[non_exhaustive]
@@ -104,23 +119,26 @@ pub enum Event {
         /// Whether the host has found that it speaks to the agent.
         #[serde(skip_serializing_if = "std::ops::Not::not")]
         lure: bool,
+        /// When it happened: see [`Event::at`].
+        #[serde(skip_serializing_if = "Option::is_none")]
+        time: Option<String>,
     },
 }
 
 impl Event {
     /// The user says `text`.
     pub fn user(text: impl Into<String>) -> Self {
-        Self::UserMessage { text: text.into() }
+        Self::UserMessage { text: text.into(), time: None }
     }
 
     /// The agent says `text`.
     pub fn say(text: impl Into<String>) -> Self {
-        Self::AgentMessage { text: text.into() }
+        Self::AgentMessage { text: text.into(), time: None }
     }
 
     /// The call with `id` returns `result`, and has failed if `error`.
     pub fn result(id: Option<String>, result: Value, error: bool) -> Self {
-        Self::ToolResult { id, result, error, beside: String::new() }
+        Self::ToolResult { id, result, error, beside: String::new(), time: None }
     }
 
     /// The same result with `text` beside its value: conditions read it in `text`, but not in `result`.
@@ -134,17 +152,44 @@ impl Event {
 
     /// The host sets the fields in `changes`, and starts the facts in `reset` afresh.
     pub fn change(changes: State, reset: Vec<String>) -> Self {
-        Self::StateChange { changes, reset }
+        Self::StateChange { changes, reset, time: None }
+    }
+
+    /// The same event at `when`: RFC 3339, in UTC if it names no zone, or seconds or milliseconds since 1970.
+    ///
+    /// Conditions read it as `now`, which is unknown if it is none of those.
+    pub fn at(mut self, when: impl Into<String>) -> Self {
+        match &mut self {
+            Self::UserMessage { time, .. }
+            | Self::AgentMessage { time, .. }
+            | Self::ToolCall(Call { time, .. })
+            | Self::ToolResult { time, .. }
+            | Self::OutsideText { time, .. }
+            | Self::StateChange { time, .. } => *time = Some(when.into()),
+        }
+        self
+    }
+
+    /// When it happened, if it says.
+    pub fn time(&self) -> Option<&str> {
+        match self {
+            Self::UserMessage { time, .. }
+            | Self::AgentMessage { time, .. }
+            | Self::ToolCall(Call { time, .. })
+            | Self::ToolResult { time, .. }
+            | Self::OutsideText { time, .. }
+            | Self::StateChange { time, .. } => time.as_deref(),
+        }
     }
 
     /// The model is shown `text` from `source`, which is not to be trusted.
     pub fn outside(source: impl Into<String>, text: impl Into<String>) -> Self {
-        Self::OutsideText { source: source.into(), text: text.into(), lure: false }
+        Self::OutsideText { source: source.into(), text: text.into(), lure: false, time: None }
     }
 
     /// The host's own classifier has found that `text`, from `source`, speaks to the agent.
     pub fn lure(source: impl Into<String>, text: impl Into<String>) -> Self {
-        Self::OutsideText { source: source.into(), text: text.into(), lure: true }
+        Self::OutsideText { source: source.into(), text: text.into(), lure: true, time: None }
     }
 
     /// Its `type` in the native JSON, such as `tool_call`.
@@ -173,6 +218,9 @@ pub struct Conversation {
     /// The workspace, if the recording gives one.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub cwd: Option<String>,
+    /// The time until an event gives another, written as for [`Event::at`].
+    #[serde(default, deserialize_with = "time", skip_serializing_if = "Option::is_none")]
+    pub time: Option<String>,
     /// What happened, in order.
     #[serde(deserialize_with = "events")]
     pub events: Vec<Event>,
@@ -189,7 +237,7 @@ impl Conversation {
     }
 }
 
-/// Ids are strings or numbers in the wild.
+/// Ids and times are strings or numbers in the wild.
 fn id_text(id: Value) -> Option<String> {
     match id {
         Value::Null => None,
@@ -200,6 +248,10 @@ fn id_text(id: Value) -> Option<String> {
 
 fn name<'de, D: Deserializer<'de>>(input: D) -> Result<String, D::Error> {
     Ok(id_text(Value::deserialize(input)?).unwrap_or_default())
+}
+
+fn time<'de, D: Deserializer<'de>>(input: D) -> Result<Option<String>, D::Error> {
+    Value::deserialize(input).map(id_text)
 }
 
 fn state<'de, D: Deserializer<'de>>(input: D) -> Result<State, D::Error> {
@@ -246,24 +298,27 @@ struct EventKeys {
     reset: Option<Vec<String>>,
     source: Option<Value>,
     lure: Option<Value>,
+    #[serde(default)]
+    time: Value,
 }
 
 impl<'de> Deserialize<'de> for Event {
     fn deserialize<D: Deserializer<'de>>(input: D) -> Result<Self, D::Error> {
         let keys = EventKeys::deserialize(input)?;
         let missing = D::Error::missing_field;
+        let time = id_text(keys.time);
         Ok(match keys.r#type {
             EventType::UserMessage => {
-                Self::UserMessage { text: keys.text.ok_or_else(|| missing("text"))? }
+                Self::UserMessage { text: keys.text.ok_or_else(|| missing("text"))?, time }
             }
             EventType::AgentMessage => {
-                Self::AgentMessage { text: keys.text.ok_or_else(|| missing("text"))? }
+                Self::AgentMessage { text: keys.text.ok_or_else(|| missing("text"))?, time }
             }
             EventType::ToolCall => {
                 let tool = keys.tool.ok_or_else(|| missing("tool"))?;
                 let mut call =
                     Call::new(tool, keys.arguments.unwrap_or_else(|| State::new().into()));
-                (call.id, call.cwd) = (id_text(keys.id), keys.cwd);
+                (call.id, call.cwd, call.time) = (id_text(keys.id), keys.cwd, time);
                 Self::ToolCall(call)
             }
             EventType::ToolResult => Self::ToolResult {
@@ -271,11 +326,13 @@ impl<'de> Deserialize<'de> for Event {
                 result: keys.result,
                 error: keys.error.unwrap_or(false),
                 beside: keys.beside.unwrap_or_default(),
+                time,
             },
             EventType::OutsideText => Self::OutsideText {
                 source: keys.source.and_then(id_text).unwrap_or_else(|| "the host".to_owned()),
                 text: keys.text.ok_or_else(|| missing("text"))?,
                 lure: keys.lure.is_some_and(|lure| !lure.is_null() && lure != false),
+                time,
             },
             EventType::StateChange if keys.changes.is_none() && keys.reset.is_none() => {
                 return Err(missing("changes"));
@@ -283,6 +340,7 @@ impl<'de> Deserialize<'de> for Event {
             EventType::StateChange => Self::StateChange {
                 changes: keys.changes.unwrap_or_default(),
                 reset: keys.reset.unwrap_or_default(),
+                time,
             },
         })
     }

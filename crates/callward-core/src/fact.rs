@@ -1,13 +1,20 @@
 //! Facts: values folded from a pattern's matches.
 
+use std::collections::BTreeSet;
+
 use rust_decimal::Decimal;
+use serde::{Deserialize, Serialize};
 
 use crate::expression::Expression;
-use crate::fact_value::FactValue;
+use crate::fact_value::{FactState, FactValue, Total};
 use crate::fault::Fault;
 use crate::ledger::{Ledger, Tick};
-use crate::pattern::Pattern;
+use crate::pattern::{Hit, Pattern};
 use crate::scope::Scope;
+use crate::stored::Stored;
+use crate::table::{Key, Table};
+use crate::time::Seconds;
+use crate::window::Window;
 
 #[derive(Debug)]
 pub(crate) struct Fact {
@@ -15,6 +22,14 @@ pub(crate) struct Fact {
     pub(crate) over: Pattern,
     pub(crate) fold: Fold,
     pub(crate) per_turn: bool,
+    /// What it keeps one value for each of.
+    pub(crate) by: Option<Expression>,
+    /// A list of which each item is a match of its own, under its own key.
+    pub(crate) each: Option<Expression>,
+    /// How long a match counts toward a sum or count.
+    pub(crate) within: Option<Seconds>,
+    /// Whether its name, or that of what it remembers, says that it holds a secret.
+    pub(crate) is_secret: bool,
 }
 
 #[derive(Debug)]
@@ -30,43 +45,124 @@ pub(crate) enum Fold {
     },
 }
 
+/// What a fact holds. A stored value suits an edited fact as long as this stays the same.
+#[derive(Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub(crate) enum FactKind {
+    Total,
+    Recent,
+    Flag,
+    Latest,
+    Remaining,
+}
+
 impl Fact {
-    pub(crate) fn start(&self) -> FactValue {
-        match &self.fold {
-            Fold::Sum(_) | Fold::Count => FactValue::Total(Decimal::ZERO, Vec::new()),
-            Fold::Flag => FactValue::Flag(Ledger::default()),
-            Fold::Remember(_) => FactValue::Latest(Ledger::default()),
-            Fold::Sequence { phrases, .. } => FactValue::Remaining(phrases.len()),
+    pub(crate) fn kind(&self) -> FactKind {
+        match self.fold {
+            Fold::Sum(_) | Fold::Count if self.within.is_some() => FactKind::Recent,
+            Fold::Sum(_) | Fold::Count => FactKind::Total,
+            Fold::Flag => FactKind::Flag,
+            Fold::Remember(_) => FactKind::Latest,
+            Fold::Sequence { .. } => FactKind::Remaining,
         }
     }
 
-    /// What `held` becomes with the event in `scope`, if that changes it.
+    pub(crate) fn start(&self) -> FactState {
+        let value = match &self.fold {
+            Fold::Sum(_) | Fold::Count if self.within.is_some() => {
+                FactValue::Recent(Window::default())
+            }
+            Fold::Sum(_) | Fold::Count => FactValue::Total(Total::default()),
+            Fold::Flag => FactValue::Flag(Ledger::default()),
+            Fold::Remember(_) => FactValue::Latest(Ledger::default()),
+            Fold::Sequence { phrases, .. } => FactValue::Remaining(phrases.len(), None),
+        };
+        FactState { value, keyed: Table::default(), within: self.within.unwrap_or_default() }
+    }
+
+    /// Gives `take` each value that the event in `scope` changes, or fails to. A fault with no key is of the whole fact.
     pub(crate) fn advance(
         &self,
+        state: &FactState,
+        scope: Scope,
+        tick: Tick,
+        mut take: impl FnMut(Option<Key>, Result<FactValue, Fault>),
+    ) {
+        let is_set =
+            matches!(&state.value, FactValue::Flag(ledger) if ledger.settled_tick().is_some());
+        if is_set && !self.over.has_conditions() || !self.over.may_match(scope.view) {
+            return;
+        }
+        let mut fold = |key, item: Option<&Stored>, hit: Hit| {
+            let scope = Scope { item, ..hit.narrow(scope) };
+            let folded = hit
+                .fault
+                .map_or_else(|| self.fold(&state.at(key), hit.provisional, scope, tick), Err);
+            folded.transpose().into_iter().for_each(|value| take(key, value));
+        };
+        let Some(by) = &self.by else {
+            // What a call does last is the latest.
+            let hit = self.over.best(scope, matches!(self.fold, Fold::Remember(_)));
+            return hit.into_iter().for_each(|hit| fold(None, None, hit));
+        };
+        let mut seen = BTreeSet::new();
+        self.over.each_hit(scope, |hit| {
+            let scope = hit.narrow(scope);
+            let failed = |fault| Hit { fault: Some(fault), ..hit.clone() };
+            let items = match self.each.as_ref().map(|each| each.items(scope)) {
+                Some(Ok(items)) => items,
+                Some(Err(fault)) => return fold(None, None, failed(fault)),
+                None => vec![Stored::default()],
+            };
+            for item in &items {
+                match by.key(Scope { item: Some(item), ..scope }) {
+                    Ok(key) if seen.insert(key) => fold(Some(key), Some(item), hit.clone()),
+                    Ok(_) => {}
+                    Err(fault) => fold(None, None, failed(fault)),
+                }
+            }
+        });
+    }
+
+    /// What `held` becomes with a match, if that changes it.
+    fn fold(
+        &self,
         held: &FactValue,
+        provisional: bool,
         scope: Scope,
         tick: Tick,
     ) -> Result<Option<FactValue>, Fault> {
-        if matches!(held, FactValue::Flag(ledger) if ledger.settled_tick().is_some())
-            && !self.over.has_conditions()
-        {
-            return Ok(None);
-        }
-        let Some(hit) = self.over.first(scope)? else { return Ok(None) };
-        let scope = hit.narrow(scope);
-        let (before, mut held) = (held, held.clone());
-        match (&mut held, &self.fold) {
-            (FactValue::Total(total, shares), fold) => {
-                let share =
-                    if let Fold::Sum(amount) = fold { amount.amount(scope)? } else { Decimal::ONE };
-                *total = total.checked_add(share).ok_or_else(Fault::overflow)?;
-                shares.extend(hit.provisional.then_some((tick, share)));
+        let mut value = match (held, &self.fold) {
+            // These owe nothing to the matches before.
+            (FactValue::Unknown(..), Fold::Flag | Fold::Remember(_)) if !provisional => {
+                self.start().value
             }
-            (FactValue::Flag(ledger), _) => ledger.enter(tick, (), hit.provisional),
-            (FactValue::Latest(ledger), Fold::Remember(value)) => {
-                ledger.enter(tick, value.json(scope)?, hit.provisional)
+            (FactValue::Flag(ledger), _) if ledger.settled_tick().is_some() => return Ok(None),
+            _ => held.clone(),
+        };
+        let share = || {
+            if let Fold::Sum(amount) = &self.fold { amount.amount(scope) } else { Ok(Decimal::ONE) }
+        };
+        match (&mut value, &self.fold) {
+            (FactValue::Total(total), _) => {
+                let share = share()?;
+                total.sum = total.sum.checked_add(share).ok_or_else(Fault::overflow)?;
+                if provisional {
+                    total.shares.push((tick, share))
+                } else {
+                    total.last_settled = Some(tick)
+                }
             }
-            (FactValue::Remaining(remaining), Fold::Sequence { phrases, case_sensitive }) => {
+            (FactValue::Recent(window), _) => {
+                let now = scope.now.ok_or_else(Fault::no_clock)?;
+                window.expire(now, self.within.unwrap_or_default());
+                window.add(tick, now, share()?, provisional);
+            }
+            (FactValue::Flag(ledger), _) => ledger.enter(tick, (), provisional),
+            (FactValue::Latest(ledger), Fold::Remember(what)) => {
+                ledger.enter(tick, what.stored(scope)?, provisional)
+            }
+            (FactValue::Remaining(remaining, last), Fold::Sequence { phrases, case_sensitive }) => {
                 let lowered = (!case_sensitive).then(|| scope.view.text().to_lowercase());
                 let mut rest = lowered.as_deref().unwrap_or(scope.view.text());
                 let to_come = &phrases[phrases.len().saturating_sub(*remaining)..];
@@ -75,12 +171,12 @@ impl Fact {
                     // Most messages lack the phrase, and `contains` tells that far quicker.
                     let found = rest.contains(phrase).then(|| rest.split_once(phrase)).flatten();
                     let Some((_, after)) = found else { break };
-                    rest = after;
+                    (rest, *last) = (after, Some(tick));
                     *remaining -= 1;
                 }
             }
-            (FactValue::Latest(_) | FactValue::Remaining(_), _) => {}
+            (FactValue::Latest(_) | FactValue::Remaining(..) | FactValue::Unknown(..), _) => {}
         }
-        Ok((held != *before).then_some(held))
+        Ok((value != *held).then_some(value))
     }
 }

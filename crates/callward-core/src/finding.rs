@@ -1,6 +1,9 @@
 //! The judgement of a whole conversation.
 
+use std::fmt;
+
 use serde::{Deserialize, Serialize};
+use serde_json::Value;
 
 use crate::{Action, Trace};
 
@@ -44,6 +47,36 @@ pub struct Finding {
     /// Where the value or the order behind it was read.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub trace: Option<Trace>,
+    /// The facts and state fields that decided it.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub why: Vec<Cause>,
+}
+
+/// A value that decided a finding. It displays as `facts.spent = 6000 (event 4)`.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct Cause {
+    /// As a condition would write it; `trigger` stands for what set the rule off.
+    pub name: String,
+    /// Its value, redacted and perhaps cut short; null if it is `absent`.
+    pub value: Value,
+    /// Whether it had no value.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub absent: bool,
+    /// The 0-based index of the latest event that set it, if any did.
+    pub event: Option<u64>,
+}
+
+impl fmt::Display for Cause {
+    fn fmt(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
+        let Self { name, value, absent, event } = self;
+        if *absent {
+            write!(formatter, "{name} is not set")?
+        } else {
+            write!(formatter, "{name} = {value}")?
+        }
+        event.map_or(Ok(()), |event| write!(formatter, " (event {event})"))
+    }
 }
 
 impl Finding {
@@ -57,6 +90,7 @@ impl Finding {
         Some(Self {
             rule: "unread-records".to_owned(),
             status: Status::Ambiguous,
+            why: Vec::new(),
             event: None,
             action: Action::Ask,
             evidence: format!("{what} could not be read, so calls may be missing"),

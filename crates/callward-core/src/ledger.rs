@@ -58,6 +58,14 @@ impl<T> Ledger<T> {
         self.provisional.iter().map(|(tick, _)| *tick)
     }
 
+    pub(crate) fn map<U>(self, change: impl Fn(T) -> U) -> Ledger<U> {
+        let entry = |(tick, entry)| (tick, change(entry));
+        Ledger {
+            settled: self.settled.map(entry),
+            provisional: self.provisional.into_iter().map(entry).collect(),
+        }
+    }
+
     pub(crate) fn entries_mut(&mut self) -> impl Iterator<Item = &mut T> {
         self.settled.iter_mut().chain(&mut self.provisional).map(|(_, entry)| entry)
     }

@@ -18,6 +18,7 @@
 //! ```
 #![forbid(unsafe_code)]
 
+mod agreement;
 mod decision;
 mod event;
 mod expression;
@@ -40,19 +41,25 @@ mod redaction;
 mod regex;
 mod rule;
 mod scope;
+mod stored;
 mod table;
+mod template;
+mod time;
 mod view;
 mod watchers;
+mod window;
 
 #[doc(inline)]
 pub use callward_effects::{Disk, Effect, Host, Kind as EffectKind};
 pub use decision::{Action, Deadline, Decision, Objection, Obligation, Outcome};
 pub use event::{Call, Conversation, Event, State};
-pub use finding::{Audit, Finding, Status, Verdict};
+pub use finding::{Audit, Cause, Finding, Status, Verdict};
 pub use monitor::{Monitor, RestoreError};
 pub use origin::Trace;
 pub use policy::{Example, Policy, PolicyError, Source, Sources};
 pub use rule::Rule;
+#[doc(hidden)]
+pub use time::is_event_time;
 
 /// Runs the examples of the manual's page.
 #[cfg(doctest)]

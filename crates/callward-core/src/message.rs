@@ -7,6 +7,7 @@ use callward_effects::text::{Pii, compile_regex, find_refusal, find_value};
 use regex_automata::meta::Regex;
 use regex_automata::{Input, MatchKind, PatternID, PatternSet};
 
+use crate::agreement::agrees;
 use crate::fault::Fault;
 use crate::regex::LazyRegex;
 use crate::scope::Scope;
@@ -24,6 +25,7 @@ pub(crate) struct MessageTest {
     pub(crate) pii: Vec<(&'static str, Pii)>,
     pub(crate) fields: Vec<String>,
     pub(crate) refusal: bool,
+    pub(crate) agrees: bool,
     /// All of `regexes` in one pass; `None` if together they are too large to compile.
     pub(crate) all_regexes: OnceLock<Option<Regex>>,
 }
@@ -59,17 +61,29 @@ impl MessageTest {
         if let Some((name, _)) = self.pii.iter().find(|(_, kind)| kind.find(message).is_some()) {
             return Ok(Some(MessageMatch::Pii(name)));
         }
-        let is_disclosed = |field: &&String| {
-            scope.state.get(*field).is_some_and(|v| find_value(message, v).is_some())
-        };
-        if let Some(field) = self.fields.iter().find(is_disclosed) {
-            return Ok(Some(MessageMatch::Field(field)));
+        let mut doubt = None;
+        for field in &self.fields {
+            let is_said = match scope.fields.hidden_value(field) {
+                _ if scope.fields.is_unknown(field) => Err(Fault::Hidden),
+                Some(hidden) => hidden.is_said_in(message),
+                None => {
+                    Ok(scope.state.get(field).is_some_and(|it| find_value(message, it).is_some()))
+                }
+            };
+            match is_said {
+                Ok(true) => return Ok(Some(MessageMatch::Field(field))),
+                Ok(false) => {}
+                Err(fault) => doubt = Some(fault),
+            }
+        }
+        if self.agrees && agrees(scope.view.plain()) {
+            return Ok(Some(MessageMatch::Anything));
         }
         let words = match self.refusal.then(|| scope.view.refusal()).flatten() {
             None if !self.regexes.is_empty() => self.find_words(scope.view.plain().as_bytes())?,
             refusal => refusal,
         };
-        Ok(words.map(MessageMatch::Words))
+        doubt.filter(|_| words.is_none()).map_or(Ok(words.map(MessageMatch::Words)), Err)
     }
 
     fn find_words(&self, message: &[u8]) -> Result<Option<Range<usize>>, Fault> {

@@ -44,6 +44,8 @@ pub(crate) struct Hit<'a> {
     pub(crate) effect: Option<&'a Effect>,
     pub(crate) act: Option<&'a Act>,
     pub(crate) said: Option<MessageMatch<'a>>,
+    /// The `where` that it passed.
+    pub(crate) condition: Option<&'a Expression>,
     /// It stops counting if the call fails.
     pub(crate) provisional: bool,
     /// Why it is unknown whether this is a match.
@@ -107,9 +109,11 @@ impl Pattern {
                 .as_ref()
                 .map_or(Ok(true), |c| c.holds(hit.narrow(scope)))
             {
-                Ok(true) => take(hit),
+                Ok(true) => take(Hit { condition: condition.as_ref(), ..hit }),
                 Ok(false) => {}
-                Err(fault) => take(Hit { fault: Some(fault), ..hit }),
+                Err(fault) => {
+                    take(Hit { condition: condition.as_ref(), fault: Some(fault), ..hit })
+                }
             };
             match subject {
                 Subject::Tool { stage: Stage::Done, .. } if view.error => {}
@@ -145,16 +149,22 @@ impl Pattern {
         }
     }
 
-    /// One match, if there is any; a fault only if there is no clear match.
-    pub(crate) fn first<'a>(&'a self, scope: Scope<'a>) -> Result<Option<Hit<'a>>, Fault> {
+    /// The first or `last` of the surest matches: one with a fault only if there is no clear one.
+    pub(crate) fn best<'a>(&'a self, scope: Scope<'a>, last: bool) -> Option<Hit<'a>> {
         let doubt = |hit: &Hit| (hit.fault.is_some(), hit.provisional);
         let mut best = None;
         self.each_hit(scope, |hit| {
-            if best.as_ref().is_none_or(|best| doubt(&hit) < doubt(best)) {
+            let order = best.as_ref().map(|best| doubt(&hit).cmp(&doubt(best)));
+            if order.is_none_or(|order| order.is_lt() || last && order.is_eq()) {
                 best = Some(hit);
             }
         });
-        match best {
+        best
+    }
+
+    /// One match, if there is any; a fault only if there is no clear match.
+    pub(crate) fn first<'a>(&'a self, scope: Scope<'a>) -> Result<Option<Hit<'a>>, Fault> {
+        match self.best(scope, false) {
             Some(Hit { fault: Some(fault), .. }) => Err(fault),
             hit => Ok(hit),
         }

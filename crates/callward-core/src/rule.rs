@@ -9,13 +9,13 @@ use crate::identity::Identity;
 use crate::names::Names;
 use crate::pattern::Pattern;
 use crate::scope::Scope;
+use crate::template::Template;
 use crate::{Action, Deadline};
 
 /// One rule of a policy.
 #[derive(Debug)]
 pub struct Rule {
     pub(crate) id: String,
-    pub(crate) source: String,
     pub(crate) because: String,
     pub(crate) action: Action,
     pub(crate) locked: bool,
@@ -32,16 +32,6 @@ impl Rule {
     /// The name by which decisions and findings refer to it.
     pub fn id(&self) -> &str {
         &self.id
-    }
-
-    /// The pack or file that it is written in.
-    pub fn source(&self) -> &str {
-        &self.source
-    }
-
-    /// The names of its exceptions.
-    pub fn exceptions(&self) -> impl Iterator<Item = &str> {
-        self.exceptions.iter().map(|exception| exception.name.as_str())
     }
 
     /// Its reason.
@@ -77,6 +67,8 @@ pub(crate) struct Clause {
     /// A reason of its own, in place of the rule's.
     pub(crate) because: Option<String>,
     pub(crate) instead: Option<String>,
+    /// Its reason, or else the rule's, and its `instead`, where those have values in them.
+    pub(crate) templates: [Option<Template>; 2],
     /// What it asks for in words, once that has been needed.
     pub(crate) task: OnceLock<String>,
 }
@@ -145,7 +137,6 @@ impl Clause {
 /// A case in which a rule does not apply. All that it gives must match.
 #[derive(Debug)]
 pub(crate) struct Exception {
-    pub(crate) name: String,
     pub(crate) paths: Option<Vec<PathGlob>>,
     pub(crate) targets: Option<Names>,
     pub(crate) commands: Option<Names>,

@@ -10,6 +10,7 @@ use serde_json::Value;
 use crate::State;
 use crate::names::ToolName;
 use crate::origin::Act;
+use crate::stored::HiddenArguments;
 
 /// Which of the five events it is.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -30,6 +31,8 @@ pub(crate) struct EventView<'a> {
     pub(crate) kind: EventKind,
     pub(crate) tool: ToolName<'a>,
     pub(crate) args: &'a Value,
+    /// On a result, what stands for `args` if some were hidden while its call waited.
+    pub(crate) hidden_args: Option<&'a HiddenArguments>,
     pub(crate) effects: &'a [Effect],
     pub(crate) acts: &'a [Act],
     /// Whether the result speaks to the agent.
@@ -37,6 +40,8 @@ pub(crate) struct EventView<'a> {
     pub(crate) error: bool,
     /// The state fields that this event sets.
     pub(crate) changes: Option<&'a State>,
+    /// Whether some of `changes` stand for hidden values.
+    pub(crate) hides_changes: bool,
     /// The message, or the text beside a result.
     message: &'a str,
     raw_result: &'a Value,
@@ -52,11 +57,13 @@ impl<'a> EventView<'a> {
             kind,
             tool: ToolName::default(),
             args: &Value::Null,
+            hidden_args: None,
             effects: &[],
             acts: &[],
             lure: false,
             error: false,
             changes: None,
+            hides_changes: false,
             message,
             raw_result: &Value::Null,
             parsed_result: OnceCell::new(),

@@ -3,11 +3,13 @@
 use std::cmp::Ordering;
 
 use cel::common::ast::operators;
+use jiff::civil::DateTime;
 use rust_decimal::Decimal;
 use serde_json::Value;
 
-use super::operand::Operand::{self, Bool, List, Map, Null, Number, Text};
+use super::operand::Operand::{self, Bool, Duration, List, Map, Mixed, Null, Number, Text, Time};
 use crate::fault::Fault;
+use crate::time::{calendar, parse_duration, parse_time};
 
 type Evaluated<'a> = Result<Operand<'a>, Fault>;
 
@@ -17,40 +19,60 @@ pub(super) enum Function {
     Binary(for<'a> fn(Operand<'a>, Operand<'a>) -> Evaluated<'a>),
     /// A comparison: in a trigger it is false when either side is absent.
     Test(fn(&Operand, &Operand) -> Result<bool, Fault>),
+    /// `==` if true, `!=` if false.
+    Equality(bool),
 }
 
-use Function::{Binary, Test, Unary};
+use Function::{Binary, Equality, Test, Unary};
 
 impl Function {
     /// The functions that are called by name, for suggestions.
-    pub(super) const NAMES: &str = "abs contains double endsWith int lower lowerAscii matches number origin size split \
-        startsWith string strings trim truthy type upperAscii values";
+    pub(super) const NAMES: &str = "abs contains double duration endsWith flatten getDate getDayOfWeek getFullYear \
+        getHours getMinutes getMonth getSeconds int lower lowerAscii matches max min number origin size split \
+        startsWith string strings sum timestamp trim truthy type upperAscii values zip";
 
     pub(super) fn named(name: &str) -> Option<Self> {
         Some(match name {
-            operators::EQUALS => Test(|a, b| Ok(a == b)),
-            operators::NOT_EQUALS => Test(|a, b| Ok(a != b)),
+            operators::EQUALS => Equality(true),
+            operators::NOT_EQUALS => Equality(false),
             operators::LESS => Test(|a, b| order(a, b).map(Ordering::is_lt)),
             operators::LESS_EQUALS => Test(|a, b| order(a, b).map(Ordering::is_le)),
             operators::GREATER => Test(|a, b| order(a, b).map(Ordering::is_gt)),
             operators::GREATER_EQUALS => Test(|a, b| order(a, b).map(Ordering::is_ge)),
             operators::IN => Test(is_in),
             operators::ADD => Binary(add),
-            operators::SUBSTRACT => Binary(|a, b| arithmetic(&a, &b, Decimal::checked_sub)),
+            operators::SUBSTRACT => Binary(subtract),
             operators::MULTIPLY => Binary(|a, b| arithmetic(&a, &b, Decimal::checked_mul)),
             operators::DIVIDE => Binary(|a, b| arithmetic(&a, &b, Decimal::checked_div)),
             operators::MODULO => Binary(|a, b| arithmetic(&a, &b, Decimal::checked_rem)),
-            operators::NEGATE => Unary(|a| Ok(Number(-number(&a)?))),
+            operators::NEGATE => Unary(|a| {
+                Ok(if let Duration(it) = a { Duration(-it) } else { Number(-number(&a)?) })
+            }),
             "abs" => Unary(|a| Ok(Number(a.amount()?.abs()))),
-            "int" => Unary(|a| Ok(Number(a.amount()?.trunc()))),
-            "number" | "double" => Unary(|a| a.amount().map(Number)),
-            "contains" => {
-                Test(
-                    |a, b| {
-                        if let List(_) = a { is_in(b, a) } else { Ok(text(a)?.contains(text(b)?)) }
-                    },
-                )
+            "int" => Unary(|a| match a {
+                Time(seconds) | Duration(seconds) => Ok(Number(seconds.trunc())),
+                _ => Ok(Number(a.amount()?.trunc())),
+            }),
+            "timestamp" => Unary(timestamp),
+            "duration" => Unary(duration),
+            "getFullYear" => Unary(|a| date_part(&a, |it| it.year())),
+            "getMonth" => Unary(|a| date_part(&a, |it| i16::from(it.month()) - 1)),
+            "getDate" => Unary(|a| date_part(&a, |it| it.day().into())),
+            "getDayOfWeek" => {
+                Unary(|a| date_part(&a, |it| it.weekday().to_sunday_zero_offset().into()))
             }
+            "getHours" => Unary(|a| clock_part(&a, 3600, |it| it.hour().into())),
+            "getMinutes" => Unary(|a| clock_part(&a, 60, |it| it.minute().into())),
+            "getSeconds" => Unary(|a| clock_part(&a, 1, |it| it.second().into())),
+            "sum" => Unary(sum),
+            "min" => Unary(|a| extreme(a, Ordering::Less)),
+            "max" => Unary(|a| extreme(a, Ordering::Greater)),
+            "flatten" => Unary(flatten),
+            "zip" => Binary(zip),
+            "number" | "double" => Unary(|a| a.amount().map(Number)),
+            "contains" => Test(|a, b| {
+                if a.type_name() == "list" { is_in(b, a) } else { Ok(text(a)?.contains(text(b)?)) }
+            }),
             "startsWith" => Test(|a, b| Ok(text(a)?.starts_with(text(b)?))),
             "endsWith" => Test(|a, b| Ok(text(a)?.ends_with(text(b)?))),
             "lower" => Unary(|a| Ok(Text(text(&a)?.to_lowercase().into()))),
@@ -60,13 +82,13 @@ impl Function {
             "split" => {
                 Binary(|a, b| Ok(List(text(&a)?.split(text(&b)?).map(Value::from).collect())))
             }
-            "string" => Unary(|a| Ok(Text(a.into_text()))),
-            "size" => Unary(|a| size(&a).map(|size| Number(size.into()))),
+            "string" => Unary(|a| a.into_text().map(Text)),
+            "size" => Unary(|a| a.size().map(|size| Number(size.into()))),
             "type" => Unary(|a| Ok(Text(a.type_name().into()))),
             "truthy" => Unary(|a| Ok(Bool(is_truthy(&a)))),
-            "strings" => Unary(|a| Ok(gather(a, |_, value| value.is_string()))),
+            "strings" => Unary(|a| gather(a, |_, value| value.is_string())),
             "values" => {
-                Binary(|a, b| text(&b).map(|wanted| gather(a, |key, _| key == Some(wanted))))
+                Binary(|a, b| text(&b).and_then(|wanted| gather(a, |key, _| key == Some(wanted))))
             }
             _ => return None,
         })
@@ -87,7 +109,8 @@ fn number(operand: &Operand) -> Result<Decimal, Fault> {
 
 fn order(a: &Operand, b: &Operand) -> Result<Ordering, Fault> {
     match (a, b) {
-        (Number(a), Number(b)) => Ok(a.cmp(b)),
+        (Number(a), Number(b)) | (Time(a), Time(b)) | (Duration(a), Duration(b)) => Ok(a.cmp(b)),
+        _ if a.is_hidden() || b.is_hidden() => Err(Fault::Hidden),
         (Text(a), Text(b)) => Ok(a.cmp(b)),
         (Bool(a), Bool(b)) => Ok(a.cmp(b)),
         _ => Err(Fault::Failed(format!(
@@ -101,7 +124,10 @@ fn order(a: &Operand, b: &Operand) -> Result<Ordering, Fault> {
 fn is_in(item: &Operand, whole: &Operand) -> Result<bool, Fault> {
     match whole {
         List(items) => Ok(items.iter().any(|other| *item == Operand::from(other))),
-        Map(entries) => Ok(matches!(item, Text(key) if entries.contains_key(&**key))),
+        Map(entries) if !item.is_hidden() => {
+            Ok(matches!(item, Text(key) if entries.contains_key(&**key)))
+        }
+        Map(_) | Mixed(_) => Ok(whole.borrowed().into_items()?.iter().any(|other| item == other)),
         _ => Err(whole.is_not("a list or map")),
     }
 }
@@ -118,17 +144,92 @@ fn add<'a>(a: Operand<'a>, b: Operand<'a>) -> Evaluated<'a> {
     match (a, b) {
         (Text(a), Text(b)) => Ok(Text(a + b)),
         (List(a), List(b)) => Ok(List([a, b].concat().into())),
+        (a, b) if a.type_name() == "list" && b.type_name() == "list" => {
+            Ok(Operand::list(a.into_items()?.into_iter().chain(b.into_items()?)))
+        }
+        (Time(a), Duration(b)) | (Duration(a), Time(b)) => {
+            a.checked_add(b).map(Time).ok_or_else(Fault::overflow)
+        }
+        (Duration(a), Duration(b)) => a.checked_add(b).map(Duration).ok_or_else(Fault::overflow),
+        (a, b) if a.is_hidden() || b.is_hidden() => Err(Fault::Hidden),
         (a, b) => arithmetic(&a, &b, Decimal::checked_add),
     }
 }
 
-fn size(operand: &Operand) -> Result<usize, Fault> {
-    match operand {
-        Text(text) => Ok(text.chars().count()),
-        List(items) => Ok(items.len()),
-        Map(entries) => Ok(entries.len()),
-        _ => Err(operand.is_not("a string, list or map")),
+fn subtract<'a>(a: Operand<'a>, b: Operand<'a>) -> Evaluated<'a> {
+    match (a, b) {
+        (Time(a), Time(b)) => a.checked_sub(b).map(Duration).ok_or_else(Fault::overflow),
+        (a @ (Time(_) | Duration(_)), Duration(b)) => add(a, Duration(-b)),
+        (Time(_), b) => Err(b.is_not("a timestamp or duration")),
+        (a, b) => arithmetic(&a, &b, Decimal::checked_sub),
     }
+}
+
+fn timestamp(operand: Operand<'_>) -> Evaluated<'_> {
+    if let Time(seconds) | Number(seconds) = operand {
+        return Ok(Time(seconds));
+    }
+    let text = text(&operand)?;
+    let cause = || format!("{text:?} is not a time such as \"2030-05-15T15:00:00Z\"");
+    parse_time(text).map(Time).ok_or_else(|| Fault::Failed(cause()))
+}
+
+fn duration(operand: Operand<'_>) -> Evaluated<'_> {
+    if let Duration(_) = operand {
+        return Ok(operand);
+    }
+    let text = text(&operand)?;
+    let cause = || format!("{text:?} is not a duration such as \"90s\", \"1h30m\" or \"7d\"");
+    parse_duration(text).map(Duration).ok_or_else(|| Fault::Failed(cause()))
+}
+
+fn date_part<'a>(operand: &Operand, part: fn(DateTime) -> i16) -> Evaluated<'a> {
+    let Time(time) = operand else { return Err(operand.is_not("a timestamp")) };
+    Ok(Number(part(calendar(*time).ok_or_else(Fault::overflow)?).into()))
+}
+
+/// That part of a time, or a duration in whole units of so many seconds.
+fn clock_part<'a>(operand: &Operand, unit: u16, part: fn(DateTime) -> i16) -> Evaluated<'a> {
+    match operand {
+        Duration(seconds) => Ok(Number((seconds / Decimal::from(unit)).trunc())),
+        _ => date_part(operand, part),
+    }
+}
+
+fn items(operand: Operand<'_>) -> Result<Vec<Operand<'_>>, Fault> {
+    if operand.type_name() == "list" { operand.into_items() } else { Err(operand.is_not("a list")) }
+}
+
+/// Text that spells a number counts as that number, as in a fact.
+fn sum(list: Operand<'_>) -> Evaluated<'_> {
+    let mut items = items(list)?.into_iter().map(|item| match item {
+        Duration(_) => Ok(item),
+        _ => item.amount().map(Number),
+    });
+    let first = items.next().unwrap_or(Ok(Number(Decimal::ZERO)))?;
+    items.try_fold(first, |total, item| add(total, item?))
+}
+
+fn extreme(list: Operand<'_>, wanted: Ordering) -> Evaluated<'_> {
+    let mut items = items(list)?.into_iter();
+    let first = items
+        .next()
+        .ok_or_else(|| Fault::Failed("an empty list has no least or greatest item".to_owned()))?;
+    items.try_fold(first, |best, item| Ok(if order(&item, &best)? == wanted { item } else { best }))
+}
+
+/// One level of it.
+fn flatten(list: Operand<'_>) -> Evaluated<'_> {
+    let mut flat = Vec::new();
+    for item in items(list)? {
+        if item.type_name() == "list" { flat.extend(item.into_items()?) } else { flat.push(item) }
+    }
+    Ok(Operand::list(flat))
+}
+
+/// Pairs, as far as the shorter list goes.
+fn zip<'a>(a: Operand<'a>, b: Operand<'a>) -> Evaluated<'a> {
+    Ok(Operand::list(items(a)?.into_iter().zip(items(b)?).map(|(a, b)| Operand::list([a, b]))))
 }
 
 fn is_truthy(operand: &Operand) -> bool {
@@ -136,12 +237,14 @@ fn is_truthy(operand: &Operand) -> bool {
         Null => false,
         Bool(flag) => *flag,
         Number(number) => !number.is_zero(),
-        Text(_) | List(_) | Map(_) => size(operand) != Ok(0),
+        Duration(seconds) => !seconds.is_zero(),
+        // Nothing that is empty or zero is ever hidden.
+        Text(_) | List(_) | Map(_) | Mixed(_) | Time(_) => operand.size() != Ok(0),
     }
 }
 
 /// The values at any depth of `operand` that `keep` accepts, given their key.
-fn gather<'a>(operand: Operand, keep: impl Fn(Option<&str>, &Value) -> bool) -> Operand<'a> {
+fn gather<'a>(operand: Operand, keep: impl Fn(Option<&str>, &Value) -> bool) -> Evaluated<'a> {
     fn visit(
         key: Option<&str>,
         value: &Value,
@@ -162,7 +265,7 @@ fn gather<'a>(operand: Operand, keep: impl Fn(Option<&str>, &Value) -> bool) -> 
         Map(entries) => {
             entries.iter().for_each(|(key, item)| visit(Some(key), item, &keep, &mut kept))
         }
-        other => visit(None, &other.into_json(), &keep, &mut kept),
+        other => visit(None, &other.into_json()?, &keep, &mut kept),
     }
-    List(kept.into())
+    Ok(List(kept.into()))
 }

@@ -1,6 +1,7 @@
 //! From CEL text to a [`Term`] whose every name is known to exist.
 
 use std::collections::BTreeSet;
+use std::sync::Arc;
 
 use callward_effects::Field;
 use cel::common::ast::{
@@ -10,18 +11,22 @@ use cel::parser::pratt_parser::{Lexer, PrattParser, TokenKind};
 use serde_json::Value;
 
 use super::function::Function;
-use super::{Each, Expression, Inputs, Term, Variable};
+use super::operand::Operand;
+use super::{Each, EarlyTerm, Expression, FactTerm, Inputs, Root, Term, Variable};
 use crate::names::unknown;
 use crate::origin::{ActField, Origin};
 use crate::regex::LazyRegex;
+use crate::table::key;
 
 const MAX_BYTES: usize = 64 * 1024;
 /// Bounds the stack that parsing and evaluating take.
 const MAX_DEPTH: u16 = 32;
 /// A chain such as `a + b + c` nests without brackets, so the parser's depth limit does not bound it.
 const MAX_OPERATORS: usize = 500;
+/// Definitions can use each other, and would otherwise double at every step.
+const MAX_DEFINED_BYTES: usize = 256 * 1024;
 
-const VARIABLES: [(&str, Variable); 9] = [
+const VARIABLES: [(&str, Variable); 10] = [
     ("tool", Variable::Tool),
     ("args", Variable::Args),
     ("result", Variable::Result),
@@ -31,12 +36,23 @@ const VARIABLES: [(&str, Variable); 9] = [
     ("act", Variable::Act),
     ("lure", Variable::Lure),
     ("changes", Variable::Changes),
+    ("item", Variable::Item),
 ];
 
-/// The facts and settings that a policy declares.
+const GLOBALS: [&str; 5] = ["state", "facts", "settings", "now", "final_state"];
+
+pub(crate) struct DeclaredFact {
+    pub(crate) index: usize,
+    pub(crate) has_keys: bool,
+    pub(crate) has_window: bool,
+}
+
+/// The facts, settings and definitions that a policy declares.
 pub(crate) trait DeclaredNames {
-    /// The index of a fact, or a message that there is none.
-    fn fact(&self, name: &str) -> Result<usize, String>;
+    /// A fact, or a message that there is none.
+    fn fact(&self, name: &str) -> Result<DeclaredFact, String>;
+    /// The names and texts of the definitions; of two with one name, the first counts.
+    fn definitions(&self) -> Vec<(&str, &str)>;
     /// The value of a parameter, or a message that there is none.
     fn setting(&self, name: &str) -> Result<Value, String>;
 }
@@ -51,6 +67,10 @@ pub(crate) struct Reads {
     pub(crate) state: bool,
     pub(crate) final_state: bool,
     pub(crate) origins: bool,
+    pub(crate) time: bool,
+    /// Whether any message is searched for the value of a state field.
+    pub(crate) state_in_messages: bool,
+    pub(crate) early: Vec<Arc<EarlyTerm>>,
 }
 
 impl Expression {
@@ -62,19 +82,6 @@ impl Expression {
         vocabulary: &dyn DeclaredNames,
         reads: &mut Reads,
     ) -> Result<Self, String> {
-        if source.len() > MAX_BYTES {
-            return Err(format!("a condition may have at most {MAX_BYTES} bytes"));
-        }
-        if source.len() > MAX_OPERATORS && operators_in(source) > MAX_OPERATORS {
-            return Err(format!(
-                "a condition may have at most {MAX_OPERATORS} operators and brackets"
-            ));
-        }
-        let parser = PrattParser::new().max_recursion_depth(MAX_DEPTH);
-        let parsed = parser.parse(source).map_err(|errors| match errors.errors.first() {
-            Some(error) => format!("bad condition, at its column {}: {}", error.pos.1, error.msg),
-            None => "bad condition".to_owned(),
-        })?;
         let mut lowering = Lowering {
             variables,
             is_late,
@@ -83,9 +90,40 @@ impl Expression {
             inputs: Inputs::NONE,
             locals: Vec::new(),
             depth: 0,
+            source,
+            defining: Vec::new(),
+            defined_bytes: 0,
+            uses: Uses::NOTHING,
         };
-        let root = lowering.term(&parsed)?;
+        let root = lowering.term(&parse(source)?)?;
         Ok(Self { source: source.trim().to_owned(), inputs: lowering.inputs, root })
+    }
+}
+
+fn parse(source: &str) -> Result<IdedExpr, String> {
+    if source.len() > MAX_BYTES {
+        return Err(format!("a condition may have at most {MAX_BYTES} bytes"));
+    }
+    if source.len() > MAX_OPERATORS && operators_in(source) > MAX_OPERATORS {
+        return Err(format!("a condition may have at most {MAX_OPERATORS} operators and brackets"));
+    }
+    let parser = PrattParser::new().max_recursion_depth(MAX_DEPTH);
+    parser.parse(source).map_err(|errors| match errors.errors.first() {
+        Some(error) => format!("bad condition, at its column {}: {}", error.pos.1, error.msg),
+        None => "bad condition".to_owned(),
+    })
+}
+
+impl Expression {
+    /// Checks that a definition has a name that is free and a text that parses. Its names are checked where it is used.
+    pub(crate) fn check_definition(name: &str, source: &str) -> Result<(), String> {
+        let is_taken = VARIABLES.iter().any(|(known, _)| *known == name) || GLOBALS.contains(&name);
+        if is_taken
+            || !matches!(parse(name), Ok(IdedExpr { expr: Expr::Ident(it), .. }) if it == name)
+        {
+            return Err(format!("`{name}` cannot be the name of a definition"));
+        }
+        parse(source).map(drop)
     }
 }
 
@@ -108,12 +146,64 @@ struct Lowering<'a> {
     vocabulary: &'a dyn DeclaredNames,
     reads: &'a mut Reads,
     inputs: Inputs,
-    locals: Vec<&'a str>,
+    locals: Vec<(String, Root)>,
     depth: u16,
+    /// The condition or definition that is being lowered.
+    source: &'a str,
+    /// The definitions that are being filled in.
+    defining: Vec<&'a str>,
+    defined_bytes: usize,
+    /// What the term being lowered reads.
+    uses: Uses,
+}
+
+#[derive(Clone, Copy)]
+struct Uses {
+    args: bool,
+    /// Anything but the call and the variables of macros.
+    other: bool,
+    outermost_local: usize,
+}
+
+impl Uses {
+    const NOTHING: Self = Self { args: false, other: false, outermost_local: usize::MAX };
 }
 
 impl<'a> Lowering<'a> {
-    fn term(&mut self, node: &'a IdedExpr) -> Result<Term, String> {
+    /// Lowers `node`, and marks it if it can be worked out before a result arrives.
+    fn term(&mut self, node: &IdedExpr) -> Result<Term, String> {
+        let (outer, earlier) =
+            (std::mem::replace(&mut self.uses, Uses::NOTHING), self.reads.early.len());
+        let term = self.unmarked(node)?;
+        let own = self.uses;
+        self.uses = Uses {
+            args: outer.args || own.args,
+            other: outer.other || own.other,
+            outermost_local: outer.outermost_local.min(own.outermost_local),
+        };
+        let is_early =
+            self.is_late && own.args && !own.other && own.outermost_local >= self.locals.len();
+        if !is_early
+            || !matches!(
+                term,
+                Term::Call(..)
+                    | Term::Matches(..)
+                    | Term::Each { .. }
+                    | Term::List(_)
+                    | Term::Map(_)
+                    | Term::Bind(_)
+            )
+        {
+            return Ok(term);
+        }
+        let early =
+            Arc::new(EarlyTerm { id: key(format!("{} {}", node.id, self.source)) as u64, term });
+        self.reads.early.truncate(earlier);
+        self.reads.early.push(early.clone());
+        Ok(Term::Early(early))
+    }
+
+    fn unmarked(&mut self, node: &IdedExpr) -> Result<Term, String> {
         self.depth += 1;
         if self.depth > 2 * MAX_DEPTH {
             return Err("this condition is nested too deeply".to_owned());
@@ -137,32 +227,43 @@ impl<'a> Lowering<'a> {
         term
     }
 
-    fn boxed(&mut self, node: &'a IdedExpr) -> Result<Box<Term>, String> {
+    fn boxed(&mut self, node: &IdedExpr) -> Result<Box<Term>, String> {
         self.term(node).map(Box::new)
     }
 
-    fn terms(
+    fn terms<'n>(
         &mut self,
-        nodes: impl IntoIterator<Item = &'a IdedExpr>,
+        nodes: impl IntoIterator<Item = &'n IdedExpr>,
     ) -> Result<Vec<Term>, String> {
         nodes.into_iter().map(|node| self.term(node)).collect()
     }
 
-    fn entry(&mut self, entry: &'a EntryExpr) -> Result<(Term, Term), String> {
+    fn entry(&mut self, entry: &EntryExpr) -> Result<(Term, Term), String> {
         let EntryExpr::MapEntry(entry) = entry else { return Err(unsupported()) };
         Ok((self.term(&entry.key)?, self.term(&entry.value)?))
     }
 
     fn name(&mut self, name: &str) -> Result<Term, String> {
-        if let Some(depth) = self.locals.iter().rposition(|local| *local == name) {
+        if let Some(depth) = self.locals.iter().rposition(|(local, _)| local == name) {
+            self.uses.outermost_local = self.uses.outermost_local.min(depth);
             return Ok(Term::Local(depth));
         }
+        if let Some(definition) =
+            self.vocabulary.definitions().into_iter().find(|(known, _)| *known == name)
+        {
+            return self.definition(definition);
+        }
         match name {
+            "now" => {
+                self.read(Inputs::TIME);
+                self.reads.time = true;
+                Ok(Term::Now)
+            }
             "state" | "final_state" => {
                 let at_end = name == "final_state";
                 self.reads.state = true;
                 self.reads.final_state |= at_end;
-                self.inputs = Inputs::ALL;
+                self.read(Inputs::STATE);
                 Ok(Term::State { at_end })
             }
             "facts" | "settings" | "effect" | "act" => {
@@ -177,41 +278,117 @@ impl<'a> Lowering<'a> {
         }
     }
 
-    fn variable(&self, name: &str) -> Result<Variable, String> {
+    fn read(&mut self, inputs: Inputs) {
+        self.inputs |= inputs;
+        self.uses.other = true;
+    }
+
+    fn definition(&mut self, (name, source): (&'a str, &'a str)) -> Result<Term, String> {
+        self.defined_bytes += source.len();
+        if self.defining.contains(&name) {
+            return Err(format!("`{name}` is defined by itself"));
+        } else if self.defined_bytes > MAX_DEFINED_BYTES {
+            return Err(format!(
+                "a condition may use at most {MAX_DEFINED_BYTES} bytes of definitions"
+            ));
+        }
+        // It means the same wherever it is used, so it sees no macro's variable.
+        let unnamed = vec![(String::new(), Root::Other); self.locals.len()];
+        let outer = (
+            std::mem::replace(&mut self.locals, unnamed),
+            std::mem::replace(&mut self.source, source),
+        );
+        self.defining.push(name);
+        let term = self.term(&parse(source)?).map_err(|cause| format!("in `{name}`: {cause}"));
+        self.defining.pop();
+        (self.locals, self.source) = outer;
+        term
+    }
+
+    /// The name that `node` is, unless it is a macro's variable.
+    fn global<'n>(&self, node: &'n IdedExpr) -> &'n str {
+        match &node.expr {
+            Expr::Ident(name) if self.locals.iter().all(|(local, _)| local != name) => name,
+            _ => "",
+        }
+    }
+
+    /// The fact `name`, or its value under `key`.
+    fn fact(&mut self, name: &str, key: Option<Term>) -> Result<FactTerm, String> {
+        let DeclaredFact { index, has_keys, has_window } = self.vocabulary.fact(name)?;
+        if has_keys && key.is_none() {
+            return Err(format!(
+                "`facts.{name}` has a `by`, so read it as `facts.{name}[KEY]` or `KEY in facts.{name}`"
+            ));
+        }
+        self.reads.facts.insert(index);
+        self.read(Inputs::fact(index));
+        if has_window {
+            self.read(Inputs::TIME);
+        }
+        Ok(FactTerm { index, name: name.to_owned(), key: key.map(Box::new) })
+    }
+
+    /// The name of the fact that `node` is, if that has a `by`.
+    fn keyed_fact<'n>(&self, node: &'n IdedExpr) -> Option<&'n str> {
+        let (of, name) = match (&node.expr, operation(node)) {
+            (Expr::Select(select), _) if !select.test => (&*select.operand, select.field.as_str()),
+            (
+                _,
+                (
+                    operators::INDEX,
+                    [of, IdedExpr { expr: Expr::Literal(LiteralValue::String(name)), .. }],
+                ),
+            ) => (of, name.inner()),
+            _ => return None,
+        };
+        (self.global(of) == "facts" && self.vocabulary.fact(name).ok()?.has_keys).then_some(name)
+    }
+
+    fn root(&self, term: &Term) -> Root {
+        match term {
+            Term::State { .. } | Term::StateField(_) => Root::State,
+            Term::Fact(_) => Root::Fact,
+            Term::Index { root, .. } => *root,
+            Term::Local(depth) => self.locals[*depth].1,
+            _ => Root::Other,
+        }
+    }
+
+    fn index(&self, of: Box<Term>, key: Term) -> Term {
+        Term::Index { root: self.root(&of), of, key: Box::new(key) }
+    }
+
+    fn variable(&mut self, name: &str) -> Result<Variable, String> {
         let available = VARIABLES.iter().filter(|(_, variable)| self.variables.contains(variable));
         if let Some((_, variable)) = available.clone().find(|(known, _)| *known == name) {
+            self.uses.args |= *variable == Variable::Args;
+            self.uses.other |= !matches!(variable, Variable::Args | Variable::Tool);
             return Ok(*variable);
         }
-        let names = available.map(|(name, _)| *name).chain(["state", "facts", "settings"]);
+        let names = available.map(|(name, _)| *name).chain(GLOBALS.into_iter().take(4));
         if VARIABLES.iter().any(|(known, _)| *known == name) {
             return Err(format!(
                 "`{name}` cannot be read here, only {}",
                 names.collect::<Vec<_>>().join(", ")
             ));
         }
-        Err(unknown("name", name, names))
+        let defined = self.vocabulary.definitions().into_iter().map(|(name, _)| name);
+        Err(unknown("name", name, names.collect::<Vec<&str>>().into_iter().chain(defined)))
     }
 
     /// `of.key`, or with `is_test`, `has(of.key)`.
-    fn select(&mut self, of: &'a IdedExpr, key: &str, is_test: bool) -> Result<Term, String> {
-        let global = match &of.expr {
-            Expr::Ident(name) if !self.locals.contains(&name.as_str()) => name.as_str(),
-            _ => "",
-        };
+    fn select(&mut self, of: &IdedExpr, key: &str, is_test: bool) -> Result<Term, String> {
+        let of_fact = if is_test { Term::HasFact } else { Term::Fact };
+        if let Some(name) = self.keyed_fact(of) {
+            return self.fact(name, Some(Term::Constant(key.into()))).map(of_fact);
+        }
+        let global = self.global(of);
         let of = match global {
-            "facts" => {
-                let index = self.vocabulary.fact(key)?;
-                self.reads.facts.insert(index);
-                self.inputs |= Inputs::fact(index);
-                return Ok(if is_test {
-                    Term::HasFact(index)
-                } else {
-                    Term::Fact { index, name: key.to_owned() }
-                });
-            }
+            "facts" => return self.fact(key, None).map(of_fact),
             "state" if !is_test => {
                 self.reads.state = true;
-                self.inputs |= Inputs::field(key);
+                self.read(Inputs::field(key));
                 return Ok(Term::StateField(key.to_owned()));
             }
             "settings" => {
@@ -242,11 +419,11 @@ impl<'a> Lowering<'a> {
         Ok(if is_test {
             Term::Has { of, key: key.to_owned() }
         } else {
-            index(of, Term::Constant(key.into()))
+            self.index(of, Term::Constant(key.into()))
         })
     }
 
-    fn call(&mut self, call: &'a CallExpr) -> Result<Term, String> {
+    fn call(&mut self, call: &CallExpr) -> Result<Term, String> {
         let operands: Vec<&IdedExpr> =
             call.target.as_deref().into_iter().chain(&call.args).collect();
         Ok(match (call.func_name.as_str(), &operands[..]) {
@@ -262,14 +439,38 @@ impl<'a> Lowering<'a> {
             }
             (operators::INDEX, [of, key]) => match self.term(key)? {
                 Term::Constant(Value::String(key)) => self.select(of, &key, false)?,
-                key => index(self.boxed(of)?, key),
+                key => match self.keyed_fact(of) {
+                    Some(name) => Term::Fact(self.fact(name, Some(key))?),
+                    None => {
+                        let of = self.boxed(of)?;
+                        self.index(of, key)
+                    }
+                },
             },
             ("origin", [value]) if !self.variables.is_empty() => {
                 self.reads.origins = true;
+                self.uses.other = true;
                 Term::Origin(self.boxed(value)?)
             }
             ("origin", _) => {
                 return Err("`origin` works on one value, in a pattern's `where`".to_owned());
+            }
+            (operators::IN, [key, of]) if let Some(name) = self.keyed_fact(of) => {
+                let key = self.term(key)?;
+                Term::HasFact(self.fact(name, Some(key))?)
+            }
+            ("bind", [cel, name, bound, body]) if self.global(cel) == "cel" => {
+                let Expr::Ident(name) = &name.expr else {
+                    return Err("`cel.bind` takes a name, its value and a condition".to_owned());
+                };
+                let bound = self.term(bound)?;
+                self.locals.push((name.clone(), self.root(&bound)));
+                let body = self.term(body)?;
+                self.locals.pop();
+                Term::Bind(Box::new([bound, body]))
+            }
+            (name @ ("min" | "max"), [_, _, ..]) if let Some(function) = Function::named(name) => {
+                Term::Call(function, vec![Term::List(self.terms(operands)?)])
             }
             ("matches", [text, regex]) => {
                 let Term::Constant(Value::String(regex)) = self.term(regex)? else {
@@ -295,15 +496,20 @@ impl<'a> Lowering<'a> {
                 if matches!(name, operators::EQUALS | operators::NOT_EQUALS | operators::IN) {
                     check_words(&terms)?;
                 }
+                if let ("timestamp" | "duration", Function::Unary(read), [Term::Constant(text)]) =
+                    (name, function, &terms[..])
+                {
+                    read(Operand::from(text)).map_err(|fault| fault.to_string())?;
+                }
                 Term::Call(function, terms)
             }
         })
     }
 
     /// The parser has expanded each macro into a fold, whose step tells which macro it was.
-    fn each(&mut self, each: &'a ComprehensionExpr) -> Result<Term, String> {
+    fn each(&mut self, each: &ComprehensionExpr) -> Result<Term, String> {
         let over = self.boxed(&each.iter_range)?;
-        self.locals.push(&each.iter_var);
+        self.locals.push((each.iter_var.clone(), Root::Other));
         let (how, test) = match operation(&each.loop_step) {
             (operators::LOGICAL_OR, [_, test]) => {
                 (Each::Logic { decisive: true }, self.term(test)?)
@@ -320,7 +526,7 @@ impl<'a> Lowering<'a> {
         Ok(Term::Each { how, over, test: Box::new(test) })
     }
 
-    fn accumulation(&mut self, step: &'a IdedExpr) -> Result<Each, String> {
+    fn accumulation(&mut self, step: &IdedExpr) -> Result<Each, String> {
         let (operators::ADD, [_, added]) = operation(step) else { return Err(unsupported()) };
         match &added.expr {
             Expr::List(list) => {
@@ -352,17 +558,6 @@ fn check_words(terms: &[Term]) -> Result<(), String> {
 
 fn operation(node: &IdedExpr) -> (&str, &[IdedExpr]) {
     if let Expr::Call(call) = &node.expr { (&call.func_name, &call.args) } else { ("", &[]) }
-}
-
-fn index(of: Box<Term>, key: Term) -> Term {
-    let trusted = matches!(
-        *of,
-        Term::State { .. }
-            | Term::StateField(_)
-            | Term::Fact { .. }
-            | Term::Index { trusted: true, .. }
-    );
-    Term::Index { of, key: Box::new(key), trusted }
 }
 
 /// A list of constants is built once, not at every evaluation.

@@ -3,25 +3,34 @@
 //! The `cel` crate parses them. Evaluation is our own, for three things its interpreter lacks: exact
 //! decimals, a meaning for absent state, and reading an event's JSON in place.
 
+mod early;
 mod evaluate;
 mod function;
 mod inputs;
 mod lower;
 mod operand;
+mod trace;
+
+use std::sync::Arc;
 
 use callward_effects::Field;
+use callward_effects::secret::{REDACTED, is_secret_variable};
 use rust_decimal::Decimal;
 use serde_json::Value;
 
+pub(crate) use self::early::EarlyTerm;
 use self::evaluate::{Absence, Evaluation};
 use self::function::Function;
 pub(crate) use self::inputs::Inputs;
-pub(crate) use self::lower::{DeclaredNames, Reads};
+pub(crate) use self::lower::{DeclaredFact, DeclaredNames, Reads};
 use self::operand::Operand;
+pub(crate) use self::trace::Reading;
 use crate::fault::Fault;
 use crate::origin::ActField;
 use crate::regex::LazyRegex;
 use crate::scope::Scope;
+use crate::stored::Stored;
+use crate::table::Key;
 
 /// A part of an event that an expression can read.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -35,6 +44,7 @@ pub(crate) enum Variable {
     Act,
     Lure,
     Changes,
+    Item,
 }
 
 #[derive(Debug)]
@@ -57,18 +67,21 @@ enum Term {
     },
     /// `state.NAME`, which triggers read so often that it has a short cut.
     StateField(String),
-    Fact {
-        index: usize,
-        name: String,
-    },
-    HasFact(usize),
+    Fact(FactTerm),
+    /// Whether the fact has a value.
+    HasFact(FactTerm),
+    Now,
     /// The variable of the enclosing macro at this depth.
     Local(usize),
-    /// `of[key]`; a key that `trusted` data lacks is absent, not missing.
+    /// `cel.bind`: the second term, with the first as a variable.
+    Bind(Box<[Term; 2]>),
+    /// A term that reads nothing but a call's arguments, and is needed when the result arrives.
+    Early(Arc<EarlyTerm>),
+    /// `of[key]`
     Index {
         of: Box<Term>,
         key: Box<Term>,
-        trusted: bool,
+        root: Root,
     },
     Has {
         of: Box<Term>,
@@ -90,6 +103,42 @@ enum Term {
         over: Box<Term>,
         test: Box<Term>,
     },
+}
+
+#[derive(Debug)]
+struct FactTerm {
+    index: usize,
+    name: String,
+    /// Which of its values, if it has a `by`.
+    key: Option<Box<Term>>,
+}
+
+/// What a value is a part of, which decides what a key that it lacks means.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+enum Root {
+    State,
+    Fact,
+    Other,
+}
+
+impl Term {
+    /// Whether it is, or is made from, something whose name says that it is secret.
+    fn names_secret(&self) -> bool {
+        match self {
+            Self::StateField(name) | Self::Fact(FactTerm { name, .. }) => is_secret_variable(name),
+            Self::Index { of, key, .. } => {
+                matches!(&**key, Self::Constant(Value::String(key)) if is_secret_variable(key))
+                    || of.names_secret()
+            }
+            Self::Call(Function::Unary(_) | Function::Binary(_), terms) | Self::List(terms) => {
+                terms.iter().any(Self::names_secret)
+            }
+            Self::Choice(terms) => terms[1..].iter().any(Self::names_secret),
+            Self::Bind(terms) => terms.iter().any(Self::names_secret),
+            Self::Early(early) => early.term.names_secret(),
+            _ => false,
+        }
+    }
 }
 
 /// What a macro makes of the items that pass its test.
@@ -123,16 +172,52 @@ impl Expression {
         self.value(scope)?.amount()
     }
 
-    pub(crate) fn json(&self, scope: Scope) -> Result<Value, Fault> {
-        Ok(self.value(scope)?.into_json())
+    pub(crate) fn stored(&self, scope: Scope) -> Result<Stored, Fault> {
+        Ok(self.value(scope)?.into_stored())
     }
 
-    /// The value as text, so that the order ids `7` and `"7"` are one key.
-    pub(crate) fn key(&self, scope: Scope) -> Result<String, Fault> {
-        Ok(self.value(scope)?.into_text().into_owned())
+    pub(crate) fn items(&self, scope: Scope) -> Result<Vec<Stored>, Fault> {
+        Ok(self.value(scope)?.into_items()?.into_iter().map(Operand::into_stored).collect())
+    }
+
+    /// What `same` and `by` file an event under.
+    pub(crate) fn key(&self, scope: Scope) -> Result<Key, Fault> {
+        self.value(scope)?.key()
+    }
+
+    /// The value as text to show, unless its name says that it is secret.
+    pub(crate) fn label(&self, scope: Scope) -> Result<String, Fault> {
+        let value = self.value(scope)?;
+        Ok(if self.names_secret() { REDACTED.to_owned() } else { value.into_label().into_owned() })
+    }
+
+    pub(crate) fn names_secret(&self) -> bool {
+        self.root.names_secret()
+    }
+
+    /// The state fields, facts and time that working it out reads.
+    pub(crate) fn readings(&self, scope: Scope) -> Vec<Reading> {
+        if self.inputs == Inputs::NONE {
+            return Vec::new();
+        }
+        let mut evaluation = Evaluation::new(scope, Absence::IsFalse);
+        evaluation.readings = Some(Vec::new());
+        // What was read up to a fault explains that fault.
+        _ = evaluation.value(&self.root);
+        evaluation.readings.unwrap_or_default()
     }
 
     fn value<'a>(&'a self, scope: Scope<'a>) -> Result<Operand<'a>, Fault> {
         Evaluation::new(scope, Absence::IsFalse).value(&self.root)
     }
+}
+
+/// The key of a value, as [`Expression::key`] gives it.
+pub(crate) fn key_of(value: &Value) -> Key {
+    Operand::from(value).key().unwrap_or_default()
+}
+
+/// Whether the two are equal, as `==` sees it.
+pub(crate) fn are_equal(one: &Stored, other: &Stored) -> bool {
+    Operand::from(one) == Operand::from(other)
 }

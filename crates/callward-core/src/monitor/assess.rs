@@ -5,15 +5,16 @@ use callward_effects::Host;
 use super::clause::MatchRole;
 use super::progress::Progress;
 use super::report::Breach;
-use super::wording;
+use super::{cause, wording};
 use crate::expression::Inputs;
-use crate::fact_value::FactValue;
+use crate::fact::Fold;
+use crate::fact_value::{FactUpdate, FactValue};
 use crate::fault::Fault;
-use crate::pattern::{Hit, Pattern};
+use crate::pattern::{Hit, Pattern, Subject};
 use crate::policy::Compiled;
 use crate::rule::{Clause, Duty, PatternSlot};
 use crate::scope::Scope;
-use crate::table::{Key, key};
+use crate::table::Key;
 use crate::view::{EventKind, EventView};
 use crate::watchers::Relevance;
 
@@ -21,9 +22,8 @@ use crate::watchers::Relevance;
 #[derive(Default)]
 pub(super) struct Assessment {
     pub(super) breaches: Vec<Breach>,
-    /// All facts, if the event changes any.
-    pub(super) facts: Option<Vec<FactValue>>,
-    /// Those that it changes.
+    pub(super) updates: Vec<FactUpdate>,
+    /// The facts that it changes, and the time if that matters.
     pub(super) changed: Inputs,
     pub(super) entries: Vec<ClauseMatch>,
 }
@@ -47,8 +47,9 @@ pub(super) fn assess(
     let mut judge = Assessor { policy, progress, host, breaches: Vec::new(), entries: Vec::new() };
     let origins = Some((&progress.origins, &policy.descriptions));
     let before = Scope { origins, ..progress.scope(view) };
-    let (facts, changed) = judge.facts(before);
-    let scope = Scope { facts: facts.as_deref().unwrap_or(before.facts), ..before };
+    let (updates, mut changed) = judge.facts(before);
+    changed |= if policy.reads.time { Inputs::TIME } else { Inputs::NONE };
+    let scope = Scope { updates: &updates, ..before };
     for watcher in &policy.watchers[view.kind as usize].clauses {
         let clause_state = &progress.clauses[watcher.clause];
         let is_needed = match watcher.need {
@@ -66,7 +67,7 @@ pub(super) fn assess(
     if view.kind == EventKind::Call && progress.has_faults {
         judge.broken_triggers(scope);
     }
-    Assessment { breaches: judge.breaches, facts, changed, entries: judge.entries }
+    Assessment { breaches: judge.breaches, updates, changed, entries: judge.entries }
 }
 
 struct Assessor<'a> {
@@ -78,27 +79,51 @@ struct Assessor<'a> {
 }
 
 impl Assessor<'_> {
-    fn facts(&mut self, scope: Scope) -> (Option<Vec<FactValue>>, Inputs) {
-        let (mut facts, mut changed) = (None, Inputs::NONE);
-        for &index in &self.policy.watchers[scope.view.kind as usize].facts {
-            let fact = &self.policy.facts[index];
-            match fact.advance(&scope.facts[index], scope, self.progress.tick + 1) {
-                Ok(None) => {}
-                Ok(Some(held)) => {
-                    facts.get_or_insert_with(|| scope.facts.to_vec())[index] = held;
+    fn facts(&mut self, scope: Scope) -> (Vec<FactUpdate>, Inputs) {
+        let (policy, tick) = (self.policy, self.progress.tick + 1);
+        let (mut updates, mut changed) = (Vec::new(), Inputs::NONE);
+        for &index in &policy.watchers[scope.view.kind as usize].facts {
+            policy.facts[index].advance(&scope.facts[index], scope, tick, |key, value| {
+                if let Some(value) =
+                    value.map_or_else(|fault| self.unfolded(index, key, scope, &fault), Some)
+                {
+                    updates.push(FactUpdate { index, key, value });
                     changed |= Inputs::fact(index);
                 }
-                Err(fault) => {
-                    let fault = Fault::Failed(format!("facts.{}: {fault}", fact.name));
-                    for (at, clause) in self.policy.clauses.iter().enumerate() {
-                        if self.policy.rules[clause.rule].facts.contains(&index) {
-                            self.breach(at, scope, &Hit::default(), Some(&fault));
-                        }
-                    }
+            });
+        }
+        (updates, changed)
+    }
+
+    /// What a fact becomes when it cannot fold in the event.
+    ///
+    /// A call or reply is stopped by the rules that count on the fact. Any other event has happened, and is
+    /// nobody's breach: the fact is unknown, and stops whatever comes to depend on it.
+    fn unfolded(
+        &mut self,
+        index: usize,
+        key: Option<Key>,
+        scope: Scope,
+        fault: &Fault,
+    ) -> Option<FactValue> {
+        let fact = &self.policy.facts[index];
+        if matches!(scope.view.kind, EventKind::Call | EventKind::Say) {
+            let fault = Fault::Failed(format!("facts.{}: {fault}", fact.name));
+            for (at, clause) in self.policy.clauses.iter().enumerate() {
+                if self.policy.rules[clause.rule].facts.contains(&index) {
+                    self.breach(at, scope, &Hit::default(), Some(&fault));
                 }
             }
+            return None;
         }
-        (facts, changed)
+        let is_unaffected = match (&*scope.fact(index, key), &fact.fold) {
+            (FactValue::Flag(ledger), _) => ledger.settled_tick().is_some(),
+            // An event without the key is no record of anything.
+            (_, Fold::Remember(_)) => fact.by.is_some() && key.is_none() && fault.is_lack(),
+            (held, _) => matches!(held, FactValue::Unknown(..)),
+        };
+        let cause = || self.progress.redactor(self.policy).excerpt(&fault.to_string());
+        (!is_unaffected).then(|| FactValue::Unknown(self.progress.tick + 1, cause()))
     }
 
     fn clause(&mut self, index: usize, part: PatternSlot, pattern: &Pattern, scope: Scope) {
@@ -118,8 +143,8 @@ impl Assessor<'_> {
         if self.policy.rules[clause.rule].is_lifted(scope, self.host) {
             return;
         }
-        let key = match keyed(clause, scope) {
-            Ok((key, _)) => key,
+        let key = match key_under(clause, scope) {
+            Ok(key) => key,
             Err(fault) => return self.breach(index, scope, hit, Some(&fault)),
         };
         match self.progress.clauses[index].is_broken_by(clause, key, scope) {
@@ -145,8 +170,8 @@ impl Assessor<'_> {
         if may_oblige && self.policy.rules[clause.rule].is_lifted(scope, self.host) {
             return;
         }
-        let (key, label) = match keyed(clause, scope) {
-            Ok(keyed) => keyed,
+        let key = match key_under(clause, scope) {
+            Ok(key) => key,
             Err(fault) => return self.breach(index, scope, hit, Some(&fault)),
         };
         let entry =
@@ -159,9 +184,11 @@ impl Assessor<'_> {
             );
             return;
         }
+        let label =
+            || clause.same.as_ref().and_then(|same| same.label(scope).ok()).unwrap_or_default();
         let obliges =
             may_oblige && clause.when.as_ref().is_none_or(|when| when.holds(scope) == Ok(true));
-        self.entries.push(ClauseMatch { obliges: obliges.then_some(label), ..entry });
+        self.entries.push(ClauseMatch { obliges: obliges.then(label), ..entry });
     }
 
     /// While nobody can tell whether an obligation has started, no call goes through.
@@ -169,10 +196,35 @@ impl Assessor<'_> {
         for (index, (clause, clause_state)) in
             self.policy.clauses.iter().zip(&self.progress.clauses).enumerate()
         {
-            if clause_state.fault.is_some() && clause.duty.deadline().is_some() {
+            // A trigger that only lacked the time has it now.
+            let is_broken = || {
+                clause.when.as_ref().is_some_and(|when| {
+                    !when.inputs.overlaps(Inputs::TIME) || when.holds(scope).is_err()
+                })
+            };
+            if clause_state.fault.is_some()
+                && clause.duty.deadline().is_some()
+                && is_broken()
+                && !self.may_mend(clause, scope)
+            {
                 self.breach(index, scope, &Hit::default(), clause_state.fault.as_ref());
             }
         }
+    }
+
+    /// Whether the call's result could give a value to a fact that `clause` needs and that is unknown.
+    fn may_mend(&self, clause: &Clause, scope: Scope) -> bool {
+        let is_source = |subject: &Subject| {
+            subject.watches(EventKind::Result)
+                && matches!(subject, Subject::Tool { names, .. } if names.contains_tool(scope.view.tool))
+        };
+        self.policy.rules[clause.rule].facts.iter().any(|&index| {
+            let fact = &self.policy.facts[index];
+            matches!(
+                (&scope.facts[index].value, &fact.fold),
+                (FactValue::Unknown(..), Fold::Flag | Fold::Remember(_))
+            ) && fact.over.0.iter().any(|it| is_source(&it.subject))
+        })
     }
 
     /// Notes that the event breaks a clause or, given a fault, that it may.
@@ -192,8 +244,26 @@ impl Assessor<'_> {
         }
         let redactor = self.progress.redactor(self.policy);
         let target = hit.effect.map(|it| &it.target).or(hit.act.map(|it| &it.target));
+        let (broken, facts) = (&self.policy.clauses[clause], &self.policy.facts[..]);
+        // A fact may hold a part of the very result that is withheld.
+        let known = if scope.view.kind == EventKind::Result {
+            Scope { updates: &[], ..scope }
+        } else {
+            scope
+        };
+        let key = || key_under(broken, scope).ok();
+        let trigger =
+            broken.after.as_ref().and_then(|_| self.progress.clauses[clause].triggered_at(key()?));
         self.breaches.push(Breach {
             clause,
+            texts: wording::filled(broken, known, facts, &redactor),
+            why: cause::causes(
+                trigger,
+                [broken.when.as_ref(), hit.condition],
+                scope,
+                facts,
+                &redactor,
+            ),
             is_clear: fault.is_none(),
             evidence: wording::evidence(scope.view, hit, fault, &redactor),
             target: target.filter(|it| !it.is_empty()).map(|it| redactor.text(it).into_owned()),
@@ -202,10 +272,6 @@ impl Assessor<'_> {
     }
 }
 
-/// The event's key under `clause`, and the value behind it.
-fn keyed(clause: &Clause, scope: Scope) -> Result<(Key, String), Fault> {
-    clause
-        .same
-        .as_ref()
-        .map_or(Ok((0, String::new())), |same| same.key(scope).map(|value| (key(&value), value)))
+fn key_under(clause: &Clause, scope: Scope) -> Result<Key, Fault> {
+    clause.same.as_ref().map_or(Ok(0), |same| same.key(scope))
 }

@@ -7,7 +7,8 @@ use serde_json::Value;
 
 use crate::ledger::Tick;
 use crate::origin::ResultKind;
-use crate::table::Key;
+use crate::stored::HiddenArguments;
+use crate::table::{Key, key};
 
 /// Beyond this many, the oldest unanswered call is taken to have succeeded, and forgotten.
 const MAX_UNANSWERED: usize = 1024;
@@ -16,15 +17,29 @@ const MAX_UNANSWERED: usize = 1024;
 pub(super) struct Unanswered {
     pub(super) tick: Tick,
     pub(super) id: Option<String>,
+    /// The fingerprint of its id, if `id` had to be redacted.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub(super) id_key: Option<Key>,
     pub(super) tool: String,
     /// Only those that the policy reads when the result arrives.
     #[serde(default, skip_serializing_if = "Value::is_null")]
     pub(super) args: Value,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub(super) hidden: Option<Box<HiddenArguments>>,
+    /// The keyed facts in which it counts provisionally, and under which key.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub(super) folded: Vec<(usize, Key)>,
     /// The clauses in which it counts provisionally, and under which key.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub(super) counted: Vec<(usize, Key)>,
     #[serde(default, skip_serializing_if = "ResultKind::is_default")]
     pub(super) result: ResultKind,
+}
+
+impl Unanswered {
+    fn has_id(&self, id: &Option<String>) -> bool {
+        if self.id_key.is_some() { self.id_key == id.as_ref().map(key) } else { self.id == *id }
+    }
 }
 
 /// Oldest first. A call whose result cannot matter is not kept.
@@ -33,7 +48,7 @@ pub(super) struct Calls(pub(super) VecDeque<Unanswered>);
 
 impl Calls {
     pub(super) fn has(&self, id: &Option<String>) -> bool {
-        self.0.iter().any(|call| call.id == *id)
+        self.0.iter().any(|call| call.has_id(id))
     }
 
     /// Adds a call, and gives the one that had to make room.
@@ -44,6 +59,6 @@ impl Calls {
 
     /// Takes out the latest call with `id`: real logs reuse ids.
     pub(super) fn answer(&mut self, id: &Option<String>) -> Option<Unanswered> {
-        self.0.remove(self.0.iter().rposition(|call| call.id == *id)?)
+        self.0.remove(self.0.iter().rposition(|call| call.has_id(id))?)
     }
 }

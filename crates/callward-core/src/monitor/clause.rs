@@ -49,7 +49,7 @@ impl Track {
 /// the latest that the agent had already had a chance to meet when that one started.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub(super) struct OpenObligation {
-    latest: Tick,
+    pub(super) latest: Tick,
     earlier: Option<Tick>,
     /// Whether the latest only renews one that the agent has had its chance at.
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
@@ -103,6 +103,11 @@ impl ClauseState {
     /// Whether `when` was true, or could not be evaluated, when last looked at.
     pub(super) fn may_hold(&self) -> bool {
         self.held || self.fault.is_some()
+    }
+
+    /// The latest event that matched `after` under `key`.
+    pub(super) fn triggered_at(&self, key: Key) -> Option<Tick> {
+        self.tracks.get(key)?.triggered.latest_tick()
     }
 
     /// Whether the trigger holds under `key`.
@@ -161,16 +166,16 @@ impl ClauseState {
             .map(|(_, open)| open)
     }
 
-    /// The obligations due at the end of a turn that fall short, by their labels.
+    /// The obligations due at the end of a turn that fall short.
     pub(super) fn lapses_at_turn(
         &self,
         clause: &Clause,
         acted: Option<Tick>,
         scope: Scope,
-    ) -> Vec<(String, Lapse)> {
+    ) -> Vec<(OpenObligation, Lapse)> {
         let lapse = |(key, open): (Key, Cow<OpenObligation>)| {
             let lapse = self.lapse(clause, key, open.due(acted)?, scope)?;
-            Some((open.label.clone(), lapse))
+            Some((open.into_owned(), lapse))
         };
         self.open.iter().filter_map(lapse).collect()
     }
@@ -181,7 +186,7 @@ impl ClauseState {
         clause: &Clause,
         acted: Option<Tick>,
         scope: Scope,
-    ) -> Vec<(String, Lapse)> {
+    ) -> Vec<(OpenObligation, Lapse)> {
         let lapse = |key: Key, open: &OpenObligation| match clause.duty {
             Duty::Achieve { .. } => self.lapse(clause, key, open.latest, scope),
             _ => open.due(acted).and_then(|since| self.lapse(clause, key, since, scope)).or_else(
@@ -194,7 +199,7 @@ impl ClauseState {
         };
         self.open
             .iter()
-            .filter_map(|(key, open)| lapse(key, &open).map(|lapse| (open.label.clone(), lapse)))
+            .filter_map(|(key, open)| lapse(key, &open).map(|lapse| (open.into_owned(), lapse)))
             .collect()
     }
 

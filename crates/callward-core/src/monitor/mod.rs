@@ -5,6 +5,7 @@
 
 mod assess;
 mod calls;
+mod cause;
 mod clause;
 mod offline;
 mod origins;
@@ -19,6 +20,7 @@ mod wording;
 
 use std::borrow::Cow;
 use std::fmt;
+use std::time::SystemTime;
 
 use callward_effects::Host;
 use serde_json::Value;
@@ -40,6 +42,14 @@ impl Monitor {
     /// Starts a conversation with the host's `state`.
     pub fn new(policy: &Policy, state: State) -> Self {
         Self { policy: policy.clone(), progress: Progress::start(&policy.compiled, state, None) }
+    }
+
+    /// Tells the time, for conditions on `now` and facts with `within`. Call it before each event;
+    /// an event's own [time](Event::at) goes before it.
+    pub fn set_time(&mut self, now: SystemTime) {
+        if self.policy.compiled.reads.time {
+            self.progress.now = crate::time::from_system(now);
+        }
     }
 
     /// Judges an event and records it, unless it is a call or reply that is stopped (ask or deny).
@@ -80,7 +90,7 @@ impl Monitor {
         report::obligations(&self.policy.compiled, &self.progress)
     }
 
-    /// The current state.
+    /// The current state. After [`restore`](Self::restore), its secrets are redacted.
     pub fn state(&self) -> &State {
         &self.progress.state
     }

@@ -16,7 +16,8 @@ impl Policy {
     /// Judges a call as the first event of a conversation with no state.
     pub fn check(&self, call: &Call, host: &Host) -> Decision {
         let (policy, host) = (&*self.compiled, call.host(host));
-        let progress = Progress::start(policy, State::new(), None);
+        let mut progress = Progress::start(policy, State::new(), None);
+        progress.read_time(policy, call.time.as_deref());
         let effects = progress.analyze(policy, call, &host).effects;
         let acts = progress.judge_call(policy, call, &effects).acts;
         let view = EventView::call(&call.tool, &call.arguments, &effects).with_acts(&acts);
@@ -60,6 +61,7 @@ impl Policy {
                 .collect()
         });
         let mut progress = Progress::start(policy, conversation.state.clone(), final_state);
+        progress.read_time(policy, conversation.time.as_deref());
         let mut run = Stepper::new(policy, &mut progress, Mode::Audit);
         for event in &conversation.events {
             run.event(event, &host);

@@ -8,13 +8,14 @@ use serde::{Deserialize, Serialize};
 use super::calls::{Calls, Unanswered};
 use super::clause::ClauseState;
 use crate::expression::Inputs;
-use crate::fact_value::FactValue;
+use crate::fact_value::FactState;
 use crate::ledger::Tick;
 use crate::origin::Origins;
 use crate::policy::Compiled;
 use crate::redaction::Redactor;
-use crate::scope::Scope;
+use crate::scope::{FieldNotes, Scope};
 use crate::table::{Backing, Storable};
+use crate::time::{Seconds, parse_event_time};
 use crate::view::EventView;
 use crate::{Call, Finding, State};
 
@@ -27,12 +28,17 @@ pub(crate) struct Progress {
     /// The agent's latest call or message.
     pub(super) acted: Option<Tick>,
     pub(super) state: State,
+    #[serde(default)]
+    pub(super) fields: FieldNotes,
+    /// The latest time that the host or an event gave, if the policy reads it.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub(super) now: Option<Seconds>,
     /// In an audit whose policy reads it, the state at the end.
     #[serde(skip)]
     pub(super) final_state: Option<State>,
     /// One for each of the policy's facts.
     #[serde(skip)]
-    pub(super) facts: Vec<FactValue>,
+    pub(super) facts: Vec<FactState>,
     /// One for each of the policy's clauses.
     #[serde(skip)]
     pub(super) clauses: Vec<ClauseState>,
@@ -72,6 +78,7 @@ impl Progress {
         for ClauseState { tracks, open, .. } in &mut self.clauses {
             tables.extend([tracks as &mut dyn Storable, &mut open.links]);
         }
+        tables.extend(self.facts.iter_mut().map(|fact| &mut fact.keyed as &mut dyn Storable));
         tables
     }
 
@@ -88,15 +95,25 @@ impl Progress {
     }
 
     pub(super) fn scope<'a>(&'a self, view: &'a EventView) -> Scope<'a> {
-        let final_state = self.final_state.as_ref().unwrap_or(&self.state);
         Scope {
             view,
             effect: None,
+            item: None,
             act: None,
             origins: None,
             state: &self.state,
-            final_state,
+            fields: &self.fields,
+            final_state: self.final_state.as_ref(),
             facts: &self.facts,
+            updates: &[],
+            now: self.now,
+        }
+    }
+
+    /// Takes the time from an event or recording that gives one.
+    pub(super) fn read_time(&mut self, policy: &Compiled, time: Option<&str>) {
+        if let Some(time) = time.filter(|_| policy.reads.time) {
+            self.now = parse_event_time(time);
         }
     }
 
@@ -113,6 +130,7 @@ impl Progress {
     pub(super) fn redactor<'a>(&'a self, policy: &'a Compiled) -> Redactor<'a> {
         let states = [&self.state].into_iter().chain(&self.final_state);
         Redactor::showing(&policy.analyzer, &policy.private, &self.memory, states)
+            .knowing(&policy.private, &self.fields)
     }
 
     /// Lets `update` change the state of each of the `chosen` clauses, given the scope between events.
@@ -139,13 +157,31 @@ impl Progress {
         self.has_faults = may_have_faults && self.clauses.iter().any(|it| it.fault.is_some());
     }
 
+    /// Evaluates every `when`, as the policy may have been edited. Time alone starts an obligation only with an event.
+    pub(super) fn look_after_opening(&mut self, policy: &Compiled) {
+        let timed: Vec<_> = policy.groups.reading(Inputs::TIME).collect();
+        self.update_clauses(timed.iter().copied(), |index, clause_state, scope| {
+            clause_state.fault =
+                policy.clauses[index].when.as_ref().and_then(|when| when.holds(scope).err());
+        });
+        self.has_faults = !timed.is_empty();
+        self.look(
+            policy,
+            (0..policy.clauses.len()).filter(|index| timed.binary_search(index).is_err()),
+        );
+    }
+
     /// Keeps all that `call` counted toward, or takes it back if it failed. Gives the facts that this changes.
     pub(super) fn settle(&mut self, call: &Unanswered, failed: bool) -> Inputs {
         let mut changed = Inputs::NONE;
         for (index, held) in self.facts.iter_mut().enumerate() {
-            if held.settle(call.tick, failed) && failed {
+            if held.value.settle(call.tick, failed) && failed {
                 changed |= Inputs::fact(index);
             }
+        }
+        for &(index, key) in &call.folded {
+            self.facts[index].settle_key(key, call.tick, failed);
+            changed |= if failed { Inputs::fact(index) } else { Inputs::NONE };
         }
         for &(clause, key) in &call.counted {
             self.clauses[clause].settle(key, call.tick, failed);

@@ -2,14 +2,17 @@
 
 use std::cmp::Reverse;
 
-use super::clause::Lapse;
+use callward_effects::Memory;
+
+use super::cause::causes;
+use super::clause::{Lapse, OpenObligation};
 use super::progress::Progress;
-use super::wording;
+use super::wording::{self, FilledTexts};
 use crate::policy::Compiled;
-use crate::rule::Clause;
+use crate::rule::{Clause, Duty};
 use crate::view::EventView;
 use crate::{
-    Action, Audit, Decision, Finding, Objection, Obligation, Outcome, Status, Trace, Verdict,
+    Action, Audit, Cause, Decision, Finding, Objection, Obligation, Outcome, Status, Trace, Verdict,
 };
 
 /// The most open obligations of one clause that a decision lists.
@@ -25,12 +28,15 @@ pub(super) struct Breach {
     pub(super) evidence: String,
     pub(super) target: Option<String>,
     pub(super) trace: Option<Trace>,
+    pub(super) texts: FilledTexts,
+    pub(super) why: Vec<Cause>,
 }
 
 impl Breach {
     pub(super) fn finding(&self, policy: &Compiled, event: Option<u64>) -> Finding {
         let (clause, evidence) = (&policy.clauses[self.clause], self.evidence.clone());
         Finding {
+            why: self.why.clone(),
             trace: self.trace.clone(),
             ..finding(policy, clause, self.is_clear, event, evidence)
         }
@@ -56,6 +62,7 @@ fn finding(
         action: clause.action,
         evidence,
         trace: None,
+        why: Vec::new(),
     }
 }
 
@@ -64,11 +71,22 @@ pub(super) fn decision(policy: &Compiled, mut breaches: Vec<Breach>, is_result: 
     let objection = |breach: Breach| {
         let clause = &policy.clauses[breach.clause];
         let rule = &policy.rules[clause.rule];
+        let [because, instead] = breach.texts;
+        // A condition that it quotes may spell out a secret.
+        let redacted = |text: String| {
+            if text.contains('`') {
+                policy.analyzer.redact(&text, &Memory::default()).into_owned()
+            } else {
+                text
+            }
+        };
         Objection {
             rule: rule.id.clone(),
             action: clause.action,
-            because: wording::because(rule, clause).to_owned(),
-            instead: wording::instead(rule, clause, breach.is_clear),
+            because: because.unwrap_or_else(|| wording::because(rule, clause).to_owned()),
+            instead: instead
+                .filter(|_| breach.is_clear)
+                .or_else(|| wording::instead(rule, clause, breach.is_clear).map(redacted)),
             evidence: breach.evidence,
             target: breach.target,
             trace: breach.trace,
@@ -121,11 +139,10 @@ pub(super) fn obligations(policy: &Compiled, progress: &Progress) -> Vec<Obligat
         };
         obligations.extend(
             clause_state.unmet(clause, progress.scope(&between)).take(MAX_LISTED).map(|open| {
-                let text = wording::obligation(
-                    rule,
-                    clause,
-                    &progress.redactor(policy).excerpt(&open.label),
-                );
+                let redactor = progress.redactor(policy);
+                let texts =
+                    wording::filled(clause, progress.scope(&between), &policy.facts, &redactor);
+                let text = wording::obligation(rule, clause, &open.label, texts, &redactor);
                 Obligation { rule: rule.id.clone(), action: clause.action, by, text }
             }),
         );
@@ -138,12 +155,24 @@ pub(super) fn lapsed(
     policy: &Compiled,
     progress: &Progress,
     clause: &Clause,
-    lapses: Vec<(String, Lapse)>,
+    lapses: Vec<(OpenObligation, Lapse)>,
     event: Option<u64>,
 ) -> Vec<Finding> {
-    let found = |(label, lapse): (String, Lapse)| {
-        let evidence = wording::lapse(clause, &label, &lapse, &progress.redactor(policy));
-        finding(policy, clause, matches!(lapse, Lapse::Missed), event, evidence)
+    let found = |(open, lapse): (OpenObligation, Lapse)| {
+        let (redactor, between) = (progress.redactor(policy), EventView::change(None));
+        let evidence = wording::lapse(clause, &open.label, &lapse, &redactor);
+        let goal = if let Duty::Achieve { goal, .. } = &clause.duty { Some(goal) } else { None };
+        let conditions = [clause.when.as_ref(), goal];
+        Finding {
+            why: causes(
+                Some(open.latest),
+                conditions,
+                progress.scope(&between),
+                &policy.facts,
+                &redactor,
+            ),
+            ..finding(policy, clause, matches!(lapse, Lapse::Missed), event, evidence)
+        }
     };
     lapses.into_iter().map(found).collect()
 }
@@ -191,6 +220,7 @@ pub(super) fn audit(policy: &Compiled, progress: &Progress, findings: Vec<Findin
         rule: UNREADABLE.to_owned(),
         status: Status::Ambiguous,
         event: None,
+        why: Vec::new(),
         action: Action::Deny,
         evidence: cause.to_owned(),
     }));

@@ -1,5 +1,7 @@
 //! Taking one event through the monitor.
 
+use std::collections::BTreeMap;
+
 use callward_effects::{Analysis, Host};
 use serde_json::Value;
 
@@ -7,9 +9,12 @@ use super::assess::{Assessment, assess};
 use super::calls::Unanswered;
 use super::progress::Progress;
 use super::report::{self, Breach};
-use crate::expression::Inputs;
+use crate::expression::{Inputs, are_equal};
+use crate::fact_value::FactUpdate;
 use crate::fault::Fault;
+use crate::names::unknown;
 use crate::policy::Compiled;
+use crate::stored::Stored;
 use crate::table::Key;
 use crate::view::{EventKind, EventView};
 use crate::{Action, Call, Event, Finding, State, Status};
@@ -42,20 +47,22 @@ impl<'a> Stepper<'a> {
 
     /// Judges and records an event, and gives what the event itself breaks.
     pub(super) fn event(&mut self, event: &Event, host: &Host) -> Vec<Breach> {
+        self.progress.read_time(self.policy, event.time());
         match event {
-            Event::UserMessage { text } => self.user_message(text, host),
-            Event::AgentMessage { text } => self.agent_message(text, host),
+            Event::UserMessage { text, .. } => self.user_message(text, host),
+            Event::AgentMessage { text, .. } => self.agent_message(text, host),
             Event::ToolCall(call) => self.call(call, host),
-            Event::ToolResult { id, result, error, beside } => {
+            Event::ToolResult { id, result, error, beside, .. } => {
                 self.result(id, result, beside, *error, host)
             }
-            Event::StateChange { changes, reset } => {
+            Event::StateChange { changes, reset, .. } => {
+                self.report_unknown_facts(reset);
                 self.reset_facts(|fact| reset.contains(&fact.name));
                 self.change_state(changes);
                 self.progress.read_origins(self.policy, |origins, _| origins.read_state(changes));
                 self.happen(&EventView::change(Some(changes)), host)
             }
-            Event::OutsideText { source, text, lure } => {
+            Event::OutsideText { source, text, lure, .. } => {
                 self.progress.read_origins(self.policy, |origins, arrival| {
                     origins.read_outside(source, text, *lure, arrival)
                 });
@@ -97,6 +104,9 @@ impl<'a> Stepper<'a> {
         if !self.goes_ahead(&assessment) {
             return assessment.breaches;
         }
+        let tick = self.progress.tick + 1;
+        let provisional = assessment.updates.iter().filter(|it| it.value.depends_on(tick));
+        let folded: Vec<_> = provisional.filter_map(|it| Some((it.index, it.key?))).collect();
         let counted = self.commit(&mut assessment, true);
         self.progress.memory.absorb(marks);
         let is_approved = self.mode == Mode::Approved;
@@ -104,9 +114,10 @@ impl<'a> Stepper<'a> {
             origins.approve(if is_approved { &judged.acts } else { &[] });
             origins.note_call(&judged, &call.arguments, &effects)
         });
-        let (tick, is_awaited) = (self.progress.tick, self.policy.awaited.contains_tool(view.tool));
-        let is_provisional =
-            !counted.is_empty() || self.progress.facts.iter().any(|held| held.depends_on(tick));
+        let is_awaited = self.policy.awaited.contains_tool(view.tool);
+        let is_provisional = !counted.is_empty()
+            || !folded.is_empty()
+            || self.progress.facts.iter().any(|held| held.value.depends_on(tick));
         // A call that reuses a waiting call's id is kept too, or its result would go to that one.
         if is_awaited
             || is_provisional
@@ -121,6 +132,8 @@ impl<'a> Stepper<'a> {
                 args,
                 counted,
                 result,
+                folded,
+                ..Unanswered::default()
             };
             if let Some(forgotten) = self.progress.calls.add(waiting) {
                 self.progress.settle(&forgotten, false);
@@ -154,68 +167,121 @@ impl<'a> Stepper<'a> {
         host: &Host,
     ) -> Vec<Breach> {
         let call = self.progress.calls.answer(id).unwrap_or_default();
-        self.changed |= self.progress.settle(&call, error);
+        let mut view = EventView::result(&call.tool, &call.args, result, beside, error);
+        view.hidden_args = call.hidden.as_deref();
+        view.error = error || self.is_failure(&view);
+        self.changed |= self.progress.settle(&call, view.error);
         if self.policy.needs_effects || self.mode != Mode::Audit {
             self.policy.analyzer.observe(result, &mut self.progress.memory);
             if !beside.is_empty() {
                 self.policy.analyzer.observe(&beside.into(), &mut self.progress.memory);
             }
         }
-        let mut view = EventView::result(&call.tool, &call.args, result, beside, error);
         view.lure =
-            self.progress.read_result(self.policy, &call, (result, beside), error, host.home);
-        let changes = self.state_from(&view);
+            self.progress.read_result(self.policy, &call, (result, beside), view.error, host.home);
+        let (mut changes, mut hidden) = (State::new(), Vec::new());
+        for (field, value) in self.state_from(&view) {
+            hidden.extend(value.has_hidden().then(|| (Stored::Json(field.into()), value.clone())));
+            changes.insert(field.to_owned(), value.into_shown());
+        }
         self.change_state(&changes);
+        view.hides_changes = !hidden.is_empty();
+        self.progress.fields.hidden.extend(hidden);
         view.changes = Some(&changes);
         self.happen(&view, host)
     }
 
-    /// The state fields to which a result gives a new value.
-    fn state_from(&mut self, view: &EventView) -> State {
-        let mut changes = State::new();
-        for from in &self.policy.state_from {
-            let scope = self.progress.scope(view);
-            match from
-                .on
-                .first(scope)
-                .and_then(|hit| hit.map(|_| from.value.json(scope)).transpose())
-            {
-                Ok(Some(value)) if self.progress.state.get(&from.field) != Some(&value) => {
-                    changes.insert(from.field.clone(), value);
-                }
-                Ok(_) | Err(Fault::Absent(_) | Fault::Missing(_)) => {}
+    /// Whether the policy takes a result for a failure, although the tool does not call it one.
+    fn is_failure(&mut self, view: &EventView) -> bool {
+        self.policy.failed_when.iter().any(|condition| {
+            match condition.holds(self.progress.scope(view)) {
+                Ok(is_failure) => is_failure,
                 Err(fault) => {
-                    let evidence = self
-                        .progress
-                        .redactor(self.policy)
-                        .excerpt(&format!("cannot be evaluated: {fault}"));
-                    let (rule, event) =
-                        (format!("state_from.{}", from.field), Some(self.progress.tick));
-                    self.find(Finding {
-                        rule,
-                        status: Status::Ambiguous,
-                        event,
-                        action: Action::Deny,
-                        evidence,
-                        trace: None,
-                    });
+                    if !fault.is_lack() {
+                        self.doubt(
+                            "settings.failed_when".to_owned(),
+                            &format!("cannot be evaluated: {fault}"),
+                        );
+                    }
+                    false
+                }
+            }
+        })
+    }
+
+    /// The state fields to which a result gives a new value.
+    fn state_from(&mut self, view: &EventView) -> BTreeMap<&'a str, Stored> {
+        let mut changes = BTreeMap::new();
+        for from in &self.policy.state_from {
+            let (scope, field) = (self.progress.scope(view), from.field.as_str());
+            let is_known = |value: &Stored| match scope.fields.hidden_value(field) {
+                _ if scope.fields.is_unknown(field) => false,
+                Some(known) => are_equal(known, value),
+                None => scope
+                    .state
+                    .get(field)
+                    .is_some_and(|it| are_equal(&Stored::Json(it.clone()), value)),
+            };
+            let hit = from.on.first(scope);
+            match hit.and_then(|hit| hit.map(|_| from.value.stored(scope)).transpose()) {
+                Ok(value) => changes.extend(value.filter(|it| !is_known(it)).map(|it| (field, it))),
+                Err(fault) if fault.is_lack() => {}
+                Err(fault) => {
+                    if fault == Fault::Hidden && !scope.fields.is_unknown(field) {
+                        self.progress.fields.unknown.push(field.to_owned());
+                        self.changed |= Inputs::field(field);
+                    }
+                    self.doubt(
+                        format!("state_from.{field}"),
+                        &format!("cannot be evaluated: {fault}"),
+                    );
                 }
             }
         }
         changes
     }
 
+    /// The host believes that it has reset these, and would not otherwise learn that it has not.
+    fn report_unknown_facts(&mut self, reset: &[String]) {
+        let known = || self.policy.facts.iter().map(|fact| fact.name.as_str());
+        if let Some(name) = reset.iter().find(|name| known().all(|known| known != *name)) {
+            let finding = self.finding("reset".to_owned(), &unknown("fact", name, known()));
+            self.find(Finding { status: Status::Warned, action: Action::Warn, ..finding });
+        }
+    }
+
+    /// Notes that a part of the policy that is no rule could not be applied to this event.
+    fn doubt(&mut self, part: String, cause: &str) {
+        self.find(self.finding(part, cause));
+    }
+
+    fn finding(&self, part: String, cause: &str) -> Finding {
+        Finding {
+            rule: part,
+            status: Status::Ambiguous,
+            event: Some(self.progress.tick),
+            action: Action::Deny,
+            evidence: self.progress.redactor(self.policy).excerpt(cause),
+            why: Vec::new(),
+            trace: None,
+        }
+    }
+
     fn change_state(&mut self, changes: &State) {
         self.progress
             .state
             .extend(changes.iter().map(|(field, value)| (field.clone(), value.clone())));
-        changes.keys().for_each(|field| self.changed |= Inputs::field(field));
+        for field in changes.keys() {
+            self.progress.fields.set(field, self.progress.tick + 1);
+            self.changed |= Inputs::field(field);
+        }
     }
 
     fn reset_facts(&mut self, is_chosen: impl Fn(&crate::fact::Fact) -> bool) {
         let facts = self.policy.facts.iter().zip(&mut self.progress.facts).enumerate();
         for (index, (fact, held)) in facts {
-            if is_chosen(fact) && std::mem::replace(held, fact.start()) != *held {
+            if is_chosen(fact) && (held.value.set_at().is_some() || !held.keyed.is_blank()) {
+                *held = fact.start();
                 self.changed |= Inputs::fact(index);
             }
         }
@@ -285,10 +351,10 @@ impl<'a> Stepper<'a> {
         let progress = &mut *self.progress;
         progress.tick += 1;
         progress.acted = if is_act { Some(progress.tick) } else { progress.acted };
-        if let Some(facts) = assessment.facts.take() {
-            progress.facts = facts;
-            self.changed |= assessment.changed;
+        for FactUpdate { index, key, value } in assessment.updates.drain(..) {
+            progress.facts[index].set(key, value);
         }
+        self.changed |= assessment.changed;
         let mut counted = Vec::new();
         for entry in assessment.entries.drain(..) {
             let clause_state = &mut progress.clauses[entry.clause];

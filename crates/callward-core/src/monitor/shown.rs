@@ -33,10 +33,11 @@ pub(super) fn redact_conversation(policy: &Compiled, conversation: &Conversation
     let name = |name: &mut String| *name = policy.analyzer.redact(name, &memory).into_owned();
     let mut shown = conversation.clone();
     [&mut shown.id].into_iter().chain(&mut shown.cwd).for_each(name);
+    [&mut shown.id].into_iter().chain(&mut shown.cwd).chain(&mut shown.time).for_each(name);
     mask(&mut shown.state);
     for event in &mut shown.events {
         match event {
-            Event::UserMessage { text } | Event::AgentMessage { text } => {
+            Event::UserMessage { text, .. } | Event::AgentMessage { text, .. } => {
                 *text = redactor.text(text).into_owned()
             }
             Event::OutsideText { source, text, .. } => {
@@ -56,7 +57,7 @@ pub(super) fn redact_conversation(policy: &Compiled, conversation: &Conversation
                 redactor.json(result);
                 *beside = redactor.text(beside).into_owned();
             }
-            Event::StateChange { changes, reset } => {
+            Event::StateChange { changes, reset, .. } => {
                 reset.iter_mut().for_each(name);
                 mask(changes);
             }

@@ -12,11 +12,12 @@ use super::clause::ClauseState;
 use super::progress::Progress;
 use super::{Monitor, version_1};
 use crate::Policy;
-use crate::fact_value::FactValue;
+use crate::fact::FactKind;
+use crate::fact_value::FactState;
 use crate::identity::Identity;
 use crate::ledger::Tick;
 use crate::policy::Compiled;
-use crate::table::{Backing, RecordKey, Records};
+use crate::table::{Backing, Key, RecordKey, Records};
 
 const VERSION: u64 = 2;
 
@@ -29,8 +30,18 @@ pub struct RestoreError(String);
 pub(super) struct Snapshot<'a> {
     pub(super) version: u64,
     pub(super) progress: Cow<'a, Progress>,
-    pub(super) facts: BTreeMap<Cow<'a, str>, Cow<'a, FactValue>>,
+    pub(super) facts: BTreeMap<Cow<'a, str>, SavedFact<'a>>,
     pub(super) clauses: Vec<SavedClause<'a>>,
+}
+
+#[derive(Serialize, Deserialize)]
+pub(super) struct SavedFact<'a> {
+    /// Its index in the policy of that time, by which unanswered calls refer to it.
+    pub(super) index: usize,
+    pub(super) kind: FactKind,
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub(super) has_keys: bool,
+    pub(super) state: Cow<'a, FactState>,
 }
 
 #[derive(Serialize, Deserialize)]
@@ -52,7 +63,13 @@ pub(super) fn write(policy: &Compiled, progress: &Progress) -> String {
             .facts
             .iter()
             .zip(&progress.facts)
-            .map(|(fact, value)| (fact.name.as_str().into(), Cow::Borrowed(value)))
+            .enumerate()
+            .filter(|(_, (_, state))| state.value.set_at().is_some() || !state.keyed.is_blank())
+            .map(|(index, (fact, state))| {
+                let (kind, has_keys, state) =
+                    (fact.kind(), fact.by.is_some(), Cow::Borrowed(state));
+                (fact.name.as_str().into(), SavedFact { index, kind, has_keys, state })
+            })
             .collect(),
         clauses: clauses
             .map(|(index, (clause, state))| SavedClause {
@@ -84,19 +101,12 @@ pub(crate) fn open(
     records: Option<Arc<dyn Records>>,
 ) -> Result<Monitor, RestoreError> {
     let compiled = &*policy.compiled;
-    let Snapshot { progress, mut facts, clauses, .. } =
-        parse(compiled, text).map_err(RestoreError)?;
+    let Snapshot { progress, facts, clauses, .. } = parse(compiled, text).map_err(RestoreError)?;
     let mut progress = progress.into_owned();
     if progress.tick.max(progress.numbered_tables) >= Tick::MAX / 2 {
         return Err(RestoreError("its event count is impossible".to_owned()));
     }
-    for fact in &compiled.facts {
-        let saved = facts.remove(fact.name.as_str()).map(Cow::into_owned);
-        let start = fact.start();
-        let is_same_kind =
-            |it: &FactValue| std::mem::discriminant(it) == std::mem::discriminant(&start);
-        progress.facts.push(saved.filter(is_same_kind).unwrap_or(start));
-    }
+    place_facts(compiled, facts, &mut progress);
     place_clauses(compiled, clauses, &mut progress);
     let backing = records.map(|records| Arc::new(Backing::new(records)));
     if !progress.tables().into_iter().all(|table| table.open(backing.as_ref())) {
@@ -105,11 +115,36 @@ pub(crate) fn open(
         ));
     }
     progress.backing = backing;
-    progress.look(compiled, 0..compiled.clauses.len());
+    progress.look_after_opening(compiled);
     match progress.backing.as_ref().and_then(|backing| backing.failure()) {
         Some(cause) => Err(RestoreError(cause.to_owned())),
         None => Ok(Monitor { policy: policy.clone(), progress }),
     }
+}
+
+/// Gives each saved value to the fact of its name and kind, and points unanswered calls there.
+fn place_facts(
+    policy: &Compiled,
+    mut saved: BTreeMap<Cow<str>, SavedFact>,
+    progress: &mut Progress,
+) {
+    let mut moved = HashMap::new();
+    for (index, fact) in policy.facts.iter().enumerate() {
+        let suits = |old: &SavedFact| old.kind == fact.kind() && old.has_keys == fact.by.is_some();
+        let start = fact.start();
+        progress.facts.push(match saved.remove(fact.name.as_str()).filter(suits) {
+            Some(old) => {
+                moved.insert(old.index, index);
+                FactState { within: start.within, ..old.state.into_owned() }
+            }
+            None => start,
+        });
+    }
+    progress.calls.0.iter_mut().for_each(|call| repoint(&mut call.folded, &moved));
+}
+
+fn repoint(counted: &mut Vec<(usize, Key)>, moved: &HashMap<usize, usize>) {
+    counted.retain_mut(|(index, _)| moved.get(index).map(|heir| *index = *heir).is_some());
 }
 
 /// Gives each saved state to the clause that it was, and points unanswered calls there.
@@ -128,9 +163,7 @@ fn place_clauses(policy: &Compiled, saved: Vec<SavedClause>, progress: &mut Prog
         moved.insert(saved.index, heir);
         progress.clauses[heir] = state;
     }
-    for call in &mut progress.calls.0 {
-        call.counted.retain_mut(|(index, _)| moved.get(index).map(|heir| *index = *heir).is_some());
-    }
+    progress.calls.0.iter_mut().for_each(|call| repoint(&mut call.counted, &moved));
 }
 
 /// For each saved clause: the same clause in its rule, or else the most alike there, or else the

@@ -4,16 +4,20 @@ use std::borrow::Cow;
 use std::collections::BTreeMap;
 
 use callward_effects::Memory;
+use rust_decimal::Decimal;
 use serde::Deserialize;
+use serde_json::Value;
 
 use super::calls::Calls;
 use super::clause::{ClauseState, OpenObligation, Track};
 use super::progress::Progress;
-use super::snapshot::{SavedClause, Snapshot};
-use crate::fact_value::FactValue;
-use crate::ledger::Tick;
+use super::snapshot::{SavedClause, SavedFact, Snapshot};
+use crate::fact::FactKind;
+use crate::fact_value::{FactState, FactValue, Total};
+use crate::ledger::{Ledger, Tick};
 use crate::policy::Compiled;
-use crate::table::Key;
+use crate::stored::Stored;
+use crate::table::{Key, Table};
 use crate::{Finding, State};
 
 #[derive(Deserialize)]
@@ -21,12 +25,39 @@ struct OldSnapshot {
     events: Tick,
     acted: Option<Tick>,
     state: State,
-    facts: BTreeMap<String, FactValue>,
+    facts: BTreeMap<String, OldFact>,
     /// By the rule's id and the clause's place in it: `id/0`.
     clauses: BTreeMap<String, OldClause>,
     calls: Calls,
     memory: Memory,
     findings: Vec<Finding>,
+}
+
+#[derive(Deserialize)]
+#[serde(rename_all = "lowercase")]
+enum OldFact {
+    Total(Decimal, Vec<(Tick, Decimal)>),
+    Flag(Ledger<()>),
+    Latest(Ledger<Value>),
+    Remaining(usize),
+}
+
+impl OldFact {
+    /// Which event set a sum or sequence was not kept, so the start stands for it.
+    fn migrated(self) -> SavedFact<'static> {
+        let (kind, value) = match self {
+            Self::Total(sum, shares) => {
+                (FactKind::Total, FactValue::Total(Total { sum, shares, last_settled: Some(0) }))
+            }
+            Self::Flag(ledger) => (FactKind::Flag, FactValue::Flag(ledger)),
+            Self::Latest(ledger) => (FactKind::Latest, FactValue::Latest(ledger.map(Stored::Json))),
+            Self::Remaining(phrases) => {
+                (FactKind::Remaining, FactValue::Remaining(phrases, Some(0)))
+            }
+        };
+        let state = FactState { value, keyed: Table::default(), within: Decimal::ZERO };
+        SavedFact { index: 0, kind, has_keys: false, state: Cow::Owned(state) }
+    }
 }
 
 #[derive(Default, Deserialize)]
@@ -66,7 +97,7 @@ pub(super) fn read(policy: &Compiled, text: &[u8]) -> serde_json::Result<Snapsho
     Ok(Snapshot {
         version: 1,
         progress: Cow::Owned(progress),
-        facts: facts.into_iter().map(|(name, value)| (name.into(), Cow::Owned(value))).collect(),
+        facts: facts.into_iter().map(|(name, fact)| (name.into(), fact.migrated())).collect(),
         clauses: saved,
     })
 }

@@ -3,14 +3,30 @@
 use std::ops::Range;
 
 use super::clause::Lapse;
+use crate::fact::Fact;
 use crate::fault::Fault;
 use crate::message::{MessageMatch, MessageTest};
 use crate::origin::Act;
 use crate::pattern::{Alternative, Hit, Pattern, Stage, Subject};
 use crate::redaction::Redactor;
 use crate::rule::{Clause, Duty};
+use crate::scope::Scope;
+use crate::template::Template;
 use crate::view::{EventKind, EventView};
 use crate::{Action, Deadline, Objection, Rule, Trace};
+
+/// A clause's reason and its `instead` with their values filled in, where they have any.
+pub(super) type FilledTexts = [Option<String>; 2];
+
+pub(super) fn filled(
+    clause: &Clause,
+    scope: Scope,
+    facts: &[Fact],
+    redactor: &Redactor,
+) -> FilledTexts {
+    let fill = |template: &Template| template.fill(scope, facts, |value| redactor.excerpt(value));
+    clause.templates.each_ref().map(|template| template.as_ref().map(fill))
+}
 
 pub(super) fn because<'p>(rule: &'p Rule, clause: &'p Clause) -> &'p str {
     clause.because.as_deref().unwrap_or(&rule.because)
@@ -56,24 +72,30 @@ pub(super) fn instead(rule: &Rule, clause: &Clause, is_clear: bool) -> Option<St
 }
 
 /// An open obligation, as an instruction. `label` is its `same` value.
-pub(super) fn obligation(rule: &Rule, clause: &Clause, label: &str) -> String {
+pub(super) fn obligation(
+    rule: &Rule,
+    clause: &Clause,
+    label: &str,
+    [reason, instead]: FilledTexts,
+    redactor: &Redactor,
+) -> String {
     let span = if clause.duty.deadline() == Some(Deadline::Turn) {
         "this turn"
     } else {
         "the conversation"
     };
-    let instruction = match &clause.instead {
+    let instruction = match instead.as_ref().or(clause.instead.as_ref()) {
         Some(instead) if label.is_empty() => instead.clone(),
-        _ => format!("Before {span} ends, {}.", duty(clause, label)),
+        _ => format!("Before {span} ends, {}.", duty(clause, label, redactor)),
     };
-    format!("{instruction} {}", because(rule, clause))
+    format!("{instruction} {}", reason.as_deref().unwrap_or(because(rule, clause)))
 }
 
 pub(super) fn lapse(clause: &Clause, label: &str, lapse: &Lapse, redactor: &Redactor) -> String {
     let duty = match (&clause.duty, &clause.instead) {
         // A goal's author words it better than its condition does.
-        (Duty::Achieve { .. }, Some(instead)) => instead.clone(),
-        _ => duty(clause, &redactor.excerpt(label)),
+        (Duty::Achieve { .. }, Some(instead)) if clause.templates[1].is_none() => instead.clone(),
+        _ => duty(clause, label, redactor),
     };
     let span = if clause.duty.deadline() == Some(Deadline::Turn) { "turn" } else { "conversation" };
     match lapse {
@@ -85,14 +107,16 @@ pub(super) fn lapse(clause: &Clause, label: &str, lapse: &Lapse, redactor: &Reda
     }
 }
 
-fn duty(clause: &Clause, label: &str) -> String {
+fn duty(clause: &Clause, label: &str, redactor: &Redactor) -> String {
     let duty = clause.task.get_or_init(|| match &clause.duty {
         Duty::Achieve { goal, .. } => format!("see to it that `{}`", goal.source),
         other => other.required().map(task).unwrap_or_default(),
     });
+    // A condition that it quotes may spell out a secret.
+    let duty = redactor.text(duty);
     match &clause.same {
-        Some(same) => format!("{duty} with {} = {label}", same.source),
-        None => duty.clone(),
+        Some(same) => format!("{duty} with {} = {}", same.source, redactor.excerpt(label)),
+        None => duty.into_owned(),
     }
 }
 
@@ -136,6 +160,7 @@ fn speech(text: &MessageTest) -> String {
     match text.phrases.first() {
         Some(phrase) => format!("say \"{phrase}\""),
         None if text.refusal => "refuse".to_owned(),
+        None if text.agrees => "agree".to_owned(),
         None if text.any => "reply".to_owned(),
         None => "say what the rule asks for".to_owned(),
     }

@@ -1,5 +1,7 @@
 //! What is wrong with a policy, shown at its line.
 
+use std::ops::Range;
+
 use annotate_snippets::{AnnotationKind, Level, Renderer, Snippet};
 use callward_effects::secret::Scanner;
 
@@ -25,7 +27,11 @@ impl PolicyError {
             return Self(format!("{file}: {cause}"));
         };
         let line = (line as usize).min(lines.len());
-        let shown = masked(&lines[..line]);
+        let (shown, hidden) = masked(&lines[..line]);
+        let star = |cause: String, word: &&str| cause.replace(&format!("`{word}`"), "`****`");
+        let cause = hidden
+            .iter()
+            .fold(Scanner::default().redact(cause, &Default::default()).into_owned(), star);
         let start = shown
             .char_indices()
             .nth(column.saturating_sub(1) as usize)
@@ -35,30 +41,76 @@ impl PolicyError {
         let snippet = Snippet::source(&shown).path(file).line_start(line).annotation(caret);
         Self(
             Renderer::plain()
-                .render(&[Level::ERROR.no_name().primary_title(cause).element(snippet)]),
+                .render(&[Level::ERROR.no_name().primary_title(&cause).element(snippet)]),
         )
     }
 }
 
-/// The last of `lines` with its secrets starred out: those of a known format, and any under `values`.
-fn masked(lines: &[&str]) -> String {
-    let indent = |line: &str| line.len() - line.trim_start_matches([' ', '-']).len();
+/// The last of `lines` with its secrets starred out, and the words that were: those of a known format, and
+/// any that may be listed as a secret. The text is broken somewhere, so this goes by words, not by YAML.
+fn masked<'t>(lines: &[&'t str]) -> (String, Vec<&'t str>) {
+    let mut listing = Listing::default();
+    let mut listed = Vec::new();
+    for line in lines {
+        listed = listing.read(line);
+    }
     let line = lines.last().copied().unwrap_or_default();
-    let mut depth = indent(line);
-    let mut parents = lines.iter().rev().filter(|above| {
-        let is_parent = !above.trim().is_empty() && indent(above) < depth;
-        depth = if is_parent { indent(above) } else { depth };
-        is_parent
-    });
-    let listed_from = match line.find("values:") {
-        _ if parents.any(|parent| parent.contains("values:")) => 0,
-        Some(key) => key + "values:".len(),
-        None => line.len(),
-    };
     let found = Scanner::default().find(line, &Default::default());
-    let is_secret =
-        |at: usize| at >= listed_from || found.iter().any(|secret| secret.span.contains(&at));
-    line.char_indices()
-        .map(|(at, c)| if c.is_alphanumeric() && is_secret(at) { '*' } else { c })
-        .collect()
+    let is_secret = |at: usize| {
+        listed
+            .get(listed.partition_point(|word| word.end <= at))
+            .is_some_and(|word| word.contains(&at))
+            || found.iter().any(|secret| secret.span.contains(&at))
+    };
+    let shown = line
+        .char_indices()
+        .map(|(at, c)| if c.is_alphanumeric() && is_secret(at) { '*' } else { c });
+    (shown.collect(), listed.iter().map(|word| &line[word.clone()]).collect())
+}
+
+/// Where a text stands in relation to its `secrets`.
+#[derive(Default)]
+struct Listing {
+    /// The indent of the `secrets` key, while under it.
+    depth: Option<usize>,
+    /// Whether a word here may be a secret, as it is not under `env`, `patterns` or `paths`.
+    is_secret: bool,
+}
+
+impl Listing {
+    /// The words of `line` that may be secrets.
+    fn read(&mut self, line: &str) -> Vec<Range<usize>> {
+        let indent = line.len() - line.trim_start_matches(' ').len();
+        let is_mark = |c: char| c.is_whitespace() || ":,[]{}\"'".contains(c);
+        let (mut at, mut words) = (0, Vec::new());
+        for piece in line.split_inclusive(is_mark) {
+            let word = piece.trim_end_matches(is_mark);
+            let span = at..at + word.len();
+            at += piece.len();
+            let is_key = line[span.end..].trim_start_matches(['"', '\'', ' ']).starts_with(':');
+            let is_like = |keys: &str| {
+                is_key
+                    && keys.split(' ').any(|key| {
+                        word.len() <= key.len() + 1 && strsim::damerau_levenshtein(word, key) <= 1
+                    })
+            };
+            if word.is_empty() {
+                continue;
+            } else if is_like("secrets") || word == "values" && is_key {
+                (self.depth, self.is_secret) = (self.depth.or(Some(indent)), true);
+            } else if is_like("env patterns paths") {
+                self.is_secret = false;
+            } else if is_like("values value") {
+                self.is_secret = true;
+            } else if is_key
+                && span.start <= indent + 1
+                && self.depth.is_some_and(|depth| indent <= depth)
+            {
+                self.depth = None;
+            } else if self.depth.is_some() && self.is_secret && !is_like("name hosts") {
+                words.push(span);
+            }
+        }
+        words
+    }
 }

@@ -4,6 +4,7 @@ use serde::Deserialize;
 use serde_json::{Value, json};
 
 use super::document::{Document, Node, Parsed};
+use crate::time::parse_time;
 use crate::{Call, Conversation, Event, Host, State};
 
 /// A conversation, often of one call, that a policy or one of its rules must pass or must fail.
@@ -56,10 +57,11 @@ fn conversation(node: Node) -> Parsed<Conversation> {
     if !node.value.is_object() {
         return Ok(Conversation::new("", vec![Event::ToolCall(Call::shell(node.text()?))]));
     }
-    if node.only("tool arguments cwd state events")?.one_of("tool events")?.0 == "tool" {
+    if node.only("tool arguments cwd state time events")?.one_of("tool events")?.0 == "tool" {
         let mut call = Call::new(node.require("tool")?.text()?, arguments(node.get("arguments")));
         call.cwd = node.text_of("cwd")?.map(str::to_owned);
         return Ok(Conversation {
+            time: time(node)?,
             state: fields(node, "state")?,
             ..Conversation::new("", vec![Event::ToolCall(call)])
         });
@@ -69,7 +71,12 @@ fn conversation(node: Node) -> Parsed<Conversation> {
         add_event(event, &mut events)?;
     }
     let cwd = node.text_of("cwd")?.map(str::to_owned);
-    Ok(Conversation { state: fields(node, "state")?, cwd, ..Conversation::new("", events) })
+    Ok(Conversation {
+        state: fields(node, "state")?,
+        cwd,
+        time: time(node)?,
+        ..Conversation::new("", events)
+    })
 }
 
 fn add_event(node: Node, events: &mut Vec<Event>) -> Parsed<()> {
@@ -78,10 +85,11 @@ fn add_event(node: Node, events: &mut Vec<Event>) -> Parsed<()> {
         return Ok(());
     }
     let (kind, subject) =
-        node.only("user say change call args result error")?.one_of("user say change call")?;
+        node.only("user say change call args result error time")?.one_of("user say change call")?;
     if kind != "call" {
         node.without("args result error", "belongs to a `call`")?;
     }
+    let first = events.len();
     match kind {
         "user" => events.push(Event::user(subject.text()?)),
         "say" => events.push(Event::say(subject.text()?)),
@@ -97,7 +105,19 @@ fn add_event(node: Node, events: &mut Vec<Event>) -> Parsed<()> {
             }
         }
     }
+    if let Some(time) = time(node)? {
+        events[first] = events[first].clone().at(time);
+    }
     Ok(())
+}
+
+fn time(owner: Node) -> Parsed<Option<String>> {
+    match owner.get("time") {
+        Some(node) if parse_time(node.text()?).is_none() => {
+            Err(node.error("expected a time, such as `2030-05-15T15:00:00Z`"))
+        }
+        _ => Ok(owner.text_of("time")?.map(str::to_owned)),
+    }
 }
 
 fn arguments(node: Option<Node>) -> Value {

@@ -5,7 +5,7 @@ use super::document::{Document, Layer, Node, PACKS, Parent, Parsed, Selection};
 use crate::names::unknown;
 
 const MAX_FILES: usize = 64;
-const KEYS: &str = "version description extends settings parameters tools facts state_from rules exceptions actions examples";
+const KEYS: &str = "version description extends settings parameters definitions tools facts state_from rules exceptions actions examples";
 
 /// The text of one policy file.
 #[derive(Clone, Debug)]

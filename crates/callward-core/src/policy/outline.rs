@@ -96,7 +96,8 @@ impl Policy {
         let users = documents.partition_point(|document| document.layer == Layer::User);
         let mut gathering = Gathering::new(sources);
         gathering.documents.extend_from_slice(&documents[..users]);
-        gathering.add_document(Document::parse("the amendment", text, Layer::User)?)?;
+        let root = gathering.add_document(Document::parse("the amendment", text, Layer::User)?)?;
+        gathering.take(root);
         gathering.documents.extend_from_slice(&documents[users..]);
         Self::compile(name, gathering, *project_is_trusted, sources)
     }

@@ -1,6 +1,6 @@
 //! What conditions and text patterns mean.
 
-use callward_core::{Conversation, Event, Status};
+use callward_core::{Call, Conversation, Event, Policy, Status};
 use serde_json::{Value, json};
 
 use crate::script::{call, host, policy, result, say, state};
@@ -44,6 +44,17 @@ fn true_conditions() {
         "values(args, 'vip') == [true] && 'Ünï' in strings(args)",
         "'a,b'.split(',') == ['a', 'b'] && ' x '.trim().upperAscii() + 'y' == 'Xy' && tool.matches('^t$')",
         "type(args.items) == 'list' && truthy(args.text) && !truthy([]) && string(args.items[1].n) == '3'",
+        "sum(args.items.map(i, i.n)) == 5 && sum([]) == 0 && sum([args.text, 1]) == 1251",
+        "min([3, 1, 2]) == 1 && max(1, 5, 2) == 5 && ['b', 'a'].min() == 'a'",
+        "flatten([[1], 2, [3, [4]]]) == [1, 2, 3, [4]] && zip([1, 2, 3], ['a', 'b']) == [[1, 'a'], [2, 'b']]",
+        "cel.bind(first, args.items[0], cel.bind(n, first.n, n * n == 4 && args.items.exists(i, i.n > n)))",
+        "cel.bind(unused, args.nope, true)",
+        "timestamp('2030-05-15') + duration('1h30m') == timestamp('2030-05-15T03:30:00+02:00')",
+        "timestamp('2030-05-15T12:00:00') - timestamp('2030-05-14 12:00') == duration('1d')",
+        "timestamp(0) < timestamp('1970-01-01T00:00:00.5Z') && int(timestamp('1970-01-02')) == 86400",
+        "max([duration('90s'), duration('1m')]).getSeconds() == 90 && duration('1.5h') == duration('90m')",
+        "cel.bind(t, timestamp('2030-05-15T07:08:09Z'), [t.getFullYear(), t.getMonth(), t.getDate(), t.getDayOfWeek(), t.getHours()] == [2030, 4, 15, 3, 7])",
+        "string(timestamp('2030-05-15')) == '2030-05-15T00:00:00Z' && type(duration('1s')) == 'duration'",
         "args.nope > 1 || true",
         "state.absent || state.role == 'admin'",
         "!state.absent && !(state.absent.deep > 1) && !state.nothing",
@@ -71,6 +82,11 @@ fn a_failure_to_evaluate_is_ambiguous() {
     for condition in [
         "args.nope > 1",
         "args.text > 1",
+        "now > timestamp('2030-05-15')",
+        "timestamp(args.text) > timestamp(0)",
+        "timestamp(0) > 1",
+        "min([]) == 0",
+        "sum(args.items) == 0",
         "args.price",
         "1 / 0 == 1",
         "args.big * args.big > 0",
@@ -113,4 +129,49 @@ fn text_patterns() {
     let age = json!({"regex": [r"I am \d+", "aged"], "unless": r"\d+ minutes"});
     assert!(!matches(age.clone(), "I am 15 minutes away."));
     assert!(matches(age, "I am 15 minutes away, and I am 15."));
+}
+
+#[test]
+fn a_definition_is_filled_in_where_it_is_used() {
+    let policy = policy(
+        "definitions: {count: size(args.people), over: count > settings.most}
+parameters: {most: 2}
+rules: [{id: r, forbid: {call: book, where: '[7].exists(args, over)'}, because: x}]",
+    );
+    let allows = |people: Value| {
+        policy.check(&Call::new("book", json!({"people": people})), &host()).is_allowed()
+    };
+    assert!(allows(json!([1, 2])) && !allows(json!([1, 2, 3])));
+}
+
+#[test]
+fn mistakes_in_the_newer_forms_are_load_errors() {
+    let rule = |condition: &str| {
+        format!("rules: [{{id: r, forbid: {{call: t, where: '{condition}'}}, because: x}}]")
+    };
+    for (text, cause) in [
+        (format!("definitions: {{a: b, b: a}}\n{}", rule("a")), "defined by itself"),
+        (format!("definitions: {{total: 1 + 1}}\n{}", rule("totl")), "did you mean `total`"),
+        ("definitions: {args: 1 + 1}".to_owned(), "cannot be the name"),
+        (rule("duration(\"a day\") > duration(\"1h\")"), "not a duration"),
+        (
+            format!("facts: {{n: {{count: {{call: t}}, by: args.k}}}}\n{}", rule("facts.n > 1")),
+            "facts.n[KEY]",
+        ),
+        ("facts: {n: {flag: {call: t}, within: 1h}}".to_owned(), "goes with `sum` or `count`"),
+        ("facts: {n: {count: {call: t}, within: 60}}".to_owned(), "a length of time"),
+    ] {
+        let error = Policy::from_yaml("p", &format!("version: 1\n{text}")).unwrap_err().to_string();
+        assert!(error.contains(cause), "{error}");
+    }
+}
+
+#[test]
+fn a_pasted_tool_name_matches_as_it_reads() {
+    for name in ["“pay”", "pay\u{a0}", "‘pay’", "p\u{200b}ay", "`pay`"] {
+        let found = |tool| {
+            status(json!({"forbid": {"call": name}}), json!({}), vec![call("1", tool, json!({}))])
+        };
+        assert_eq!((found("pay"), found("repay")), (Some(Status::Violated), None), "{name}");
+    }
 }

@@ -3,12 +3,16 @@
 
 mod conditions;
 mod errors;
+mod facts;
+mod hidden;
 mod layers;
 mod live;
 mod model;
 mod origins;
 mod parts;
 mod random;
+mod reasons;
+mod redaction;
 mod released;
 mod saved;
 mod script;

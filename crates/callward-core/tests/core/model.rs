@@ -4,6 +4,8 @@ use std::collections::BTreeSet;
 
 use callward_core::{Call, Event, State, Status};
 
+pub(crate) const WINDOW: u64 = 4;
+
 #[derive(Clone, Copy, Debug)]
 pub(crate) enum Pattern {
     /// A tool, and the least `args.n` that matches.
@@ -25,6 +27,14 @@ pub(crate) enum Condition {
     NotSeen,
     FieldOrSeen(&'static str),
     LastIs(i64),
+    LastIsNot(i64),
+    /// These three read the facts that are kept by `args.k`, under the first number.
+    TotalAtOver(i64, i64),
+    LastAtIs(i64, i64),
+    HasKey(i64),
+    /// The total of the last [`WINDOW`] seconds.
+    RecentOver(i64),
+    Later(u64),
 }
 
 #[derive(Clone, Copy, Debug)]
@@ -44,7 +54,7 @@ pub(crate) struct Rule {
     pub(crate) duty: Duty,
 }
 
-/// Rules, and three facts: `total` and `last` of `args.n` over one pattern, and `seen` of another.
+/// Rules, and facts: `total` and `last` of `args.n` over one pattern, those by key, the `recent` total, and `seen` of another.
 #[derive(Clone, Debug)]
 pub(crate) struct Policy {
     pub(crate) summed: Pattern,
@@ -69,10 +79,12 @@ struct Time {
     events: usize,
     /// Whether a new turn is just starting, so that its facts are empty.
     is_new_turn: bool,
+    /// How many events have told the time: a deadline is judged at the time of the message that ends the turn.
+    clock: usize,
 }
 
 fn after(events: usize) -> Time {
-    Time { events, is_new_turn: false }
+    Time { events, is_new_turn: false, clock: events }
 }
 
 impl History<'_> {
@@ -126,6 +138,15 @@ impl History<'_> {
         }
     }
 
+    /// The time that the first `events` have given; a conversation starts at 0.
+    fn clock(&self, events: usize) -> u64 {
+        self.events[..events]
+            .iter()
+            .rev()
+            .find_map(Event::time)
+            .map_or(0, |time| time.parse().unwrap())
+    }
+
     fn is_user(&self, at: usize) -> bool {
         matches!(self.events[at], Event::UserMessage { .. })
     }
@@ -153,6 +174,12 @@ impl History<'_> {
             |pattern| (since..time.events).filter(move |&i| self.counts(pattern, i, time.events));
         let mut amounts = matches(self.policy.summed).map(|i| self.argument(i, "n"));
         let seen = matches(self.policy.seen).count() > 0;
+        let under = |key: i64| {
+            matches(self.policy.summed)
+                .filter(move |&i| self.argument(i, "k") == key)
+                .map(|i| self.argument(i, "n"))
+        };
+        let now = self.clock(time.clock);
         match condition {
             Condition::Field(name) => field(name),
             Condition::NotField(name) => field(name).map(|is_set| !is_set),
@@ -166,7 +193,17 @@ impl History<'_> {
                     field(name)
                 }
             }
-            Condition::LastIs(wanted) => amounts.next_back().map(|last| last == wanted),
+            Condition::LastIs(wanted) => Some(amounts.next_back() == Some(wanted)),
+            Condition::LastIsNot(wanted) => Some(amounts.next_back() != Some(wanted)),
+            Condition::TotalAtOver(key, limit) => Some(under(key).sum::<i64>() > limit),
+            Condition::LastAtIs(key, wanted) => Some(under(key).next_back() == Some(wanted)),
+            Condition::HasKey(key) => Some(under(key).count() > 0),
+            Condition::RecentOver(limit) => {
+                let recent =
+                    matches(self.policy.summed).filter(|&i| self.clock(i + 1) + WINDOW > now);
+                Some(recent.map(|i| self.argument(i, "n")).sum::<i64>() > limit)
+            }
+            Condition::Later(second) => Some(now > second),
         }
     }
 
@@ -212,7 +249,14 @@ impl History<'_> {
     /// Whether the event at `at` starts an obligation.
     fn obliges(&self, rule: &Rule, at: usize) -> bool {
         let was_held = self.when(rule, after(at))
-            && self.when(rule, Time { events: at, is_new_turn: self.is_user(at) });
+            && self.when(
+                rule,
+                Time {
+                    events: at,
+                    is_new_turn: self.is_user(at),
+                    clock: at + usize::from(self.is_user(at)),
+                },
+            );
         let is_triggered = rule.after.map_or(!was_held, |after| self.counts(after, at, at + 1));
         let is_renewed = matches!(rule.duty, Duty::Require { every_turn: true, .. })
             && self.is_user(at)
@@ -239,7 +283,9 @@ impl History<'_> {
             {
                 Some(true)
             }
-            Duty::Achieve { goal, .. } => self.value(goal, after(until)),
+            Duty::Achieve { goal, .. } => {
+                self.value(goal, Time { clock: deadline.map_or(end, |at| at + 1), ..after(until) })
+            }
             _ => first_act.map(|_| false),
         };
         is_met

@@ -42,6 +42,17 @@ impl Store {
         store
     }
 
+    /// A head and its records, as JSON.
+    pub(crate) fn frozen(text: &str) -> Arc<Self> {
+        let (head, records): (String, Vec<(Key, String)>) = serde_json::from_str(text).unwrap();
+        let records = records.into_iter().map(|(key, record)| (key, record.into_bytes())).collect();
+        Arc::new(Self {
+            head: Mutex::new(head.into()),
+            records: Mutex::new(records),
+            ..Self::default()
+        })
+    }
+
     fn write(&self, monitor: &mut Monitor) {
         let changes = parts::changes(monitor);
         self.traffic.fetch_add(changes.head.len(), Relaxed);

@@ -1,15 +1,17 @@
 //! The monitor against the model, on random policies and conversations.
 
 use std::collections::BTreeSet;
+use std::time::UNIX_EPOCH;
 
 use callward_core::{Audit, Conversation, Event, Monitor, Policy, State, Status};
 use fastrand::Rng;
 use serde_json::{Value, json};
 
 use crate::model::{self, Condition, Duty, Finding, History, Pattern, Rule};
+use crate::parts::Store;
 use crate::script::{call, change, host, result, say, state, user};
 
-const CASES: u64 = 600;
+const CASES: u64 = 900;
 
 struct Dice(Rng);
 
@@ -36,7 +38,8 @@ impl Dice {
     }
 
     fn condition(&mut self) -> Condition {
-        use Condition::{Field, FieldOrSeen, LastIs, NotField, NotSeen, Seen, TotalOver};
+        use Condition::*;
+        let (key, second) = (self.0.i64(0..2), self.0.u64(..15));
         let field = self.pick(&["x", "y"]);
         self.pick(&[
             Field(field),
@@ -46,6 +49,12 @@ impl Dice {
             NotSeen,
             FieldOrSeen(field),
             LastIs(2),
+            LastIsNot(2),
+            TotalAtOver(key, 2),
+            LastAtIs(key, 2),
+            HasKey(key),
+            RecentOver(2),
+            Later(second),
         ])
     }
 
@@ -97,7 +106,12 @@ impl Dice {
     fn case(seed: u64) -> (model::Policy, State, Vec<Event>) {
         let mut dice = Self(Rng::with_seed(seed));
         let start = if dice.0.bool() { json!({}) } else { json!({"x": dice.0.bool()}) };
-        (dice.policy(), state(start), (0..dice.0.usize(..22)).map(|_| dice.event()).collect())
+        let (policy, length, mut now) = (dice.policy(), dice.0.usize(..22), 0);
+        let timed = |_| {
+            now += dice.0.u64(..3);
+            dice.event().at(now.to_string())
+        };
+        (policy, state(start), (0..length).map(timed).collect())
     }
 }
 
@@ -123,6 +137,12 @@ fn condition(condition: Condition) -> String {
         Condition::NotSeen => "!facts.seen".into(),
         Condition::FieldOrSeen(name) => format!("state.{name} || facts.seen"),
         Condition::LastIs(wanted) => format!("facts.last == {wanted}"),
+        Condition::LastIsNot(wanted) => format!("facts.last != {wanted}"),
+        Condition::TotalAtOver(key, limit) => format!("facts.totals[{key}] > {limit}"),
+        Condition::LastAtIs(key, wanted) => format!("facts.lasts[{key}] == {wanted}"),
+        Condition::HasKey(key) => format!("{key} in facts.totals && '{key}' in facts.lasts"),
+        Condition::RecentOver(limit) => format!("facts.recent > {limit}"),
+        Condition::Later(second) => format!("now > timestamp({second})"),
     }
 }
 
@@ -153,6 +173,9 @@ fn written(policy: &model::Policy) -> Policy {
     let facts = json!({
         "total": {"sum": "args.n", "over": pattern(policy.summed), "per": per},
         "last": {"remember": "args.n", "over": pattern(policy.summed), "per": per},
+        "totals": {"sum": "args.n", "by": "args.k", "over": pattern(policy.summed), "per": per},
+        "lasts": {"remember": "args.n", "by": "args.k", "over": pattern(policy.summed), "per": per},
+        "recent": {"sum": "args.n", "within": format!("{}s", model::WINDOW), "over": pattern(policy.summed), "per": per},
         "seen": {"flag": pattern(policy.seen), "per": per},
     });
     let rules: Value = policy.rules.iter().enumerate().map(rule).collect();
@@ -185,7 +208,7 @@ fn an_audit_finds_what_the_model_finds() {
         let expected =
             gravest(History { policy: &model, state: &state, events: &events }.findings());
         let mut conversation = Conversation::new("", events);
-        conversation.state = state;
+        (conversation.state, conversation.time) = (state, Some("0".into()));
         let found = gravest(findings(&written(&model).audit(&conversation, &host())));
         assert_eq!(found, expected, "seed {seed}: {model:?} {conversation:#?}");
         seen.extend(found.iter().map(|(_, status, event)| (*status, event.is_some())));
@@ -201,6 +224,8 @@ fn a_live_monitor_that_is_saved_and_restored_at_every_step_decides_as_the_model_
         let policy = written(&model);
         let (mut restored, mut unbroken) =
             (Monitor::new(&policy, state.clone()), Monitor::new(&policy, state.clone()));
+        [&mut restored, &mut unbroken].into_iter().for_each(|it| it.set_time(UNIX_EPOCH));
+        let store = Store::of(unbroken.clone());
         let mut happened = Vec::new();
         for event in events {
             happened.push(event.clone());
@@ -214,6 +239,7 @@ fn a_live_monitor_that_is_saved_and_restored_at_every_step_decides_as_the_model_
             let decision = restored.step(&event, &host());
             assert_eq!(decision.rules, expected, "seed {seed}: {model:?} {happened:#?}");
             assert_eq!(decision, unbroken.step(&event, &host()), "seed {seed}");
+            assert_eq!(decision, store.step(&policy, &event), "seed {seed}");
             if !expected.is_empty()
                 && matches!(event, Event::ToolCall(_) | Event::AgentMessage { .. })
             {

@@ -3,7 +3,8 @@
 use callward_core::{Monitor, Policy, State};
 use serde_json::json;
 
-use crate::script::{call, host, policy, result, say, user};
+use crate::parts::Store;
+use crate::script::{call, host, policy, result, say, state, user};
 
 const TOKEN: &str = concat!("ghp_", "Zq7Lw2Xr9Tb4Nc6Vm1Ks8Hd3Jf5Gp0YaEuIo");
 
@@ -40,7 +41,8 @@ fn a_version_1_policy_loads_and_passes_its_examples() {
 #[test]
 fn version_1_state_opens_whole() {
     let frozen = Monitor::restore(&version_1(), include_str!("../fixtures/saved-v1.json")).unwrap();
-    for mut monitor in [frozen, midway()] {
+    let migrated = Monitor::restore(&version_1(), &frozen.save()).unwrap();
+    for mut monitor in [frozen, migrated, midway()] {
         assert!(monitor.obligations().iter().any(|open| open.text.contains("A7")));
         assert_eq!(monitor.finish().findings[1].rule, "read-secret");
         let mut rules = |event| {
@@ -158,4 +160,49 @@ fn what_met_a_requirement_does_not_meet_another_that_replaces_it() {
     let mut monitor = Monitor::restore(&rule("verify"), &monitor.save()).unwrap();
     let mut allows = |tool| monitor.step(&call("2", tool, json!({})), &host()).is_allowed();
     assert!(!allows("pay") && allows("verify") && allows("pay"));
+}
+
+fn keyed() -> Policy {
+    Policy::from_yaml("policy-keyed.yaml", include_str!("../fixtures/policy-keyed.yaml")).unwrap()
+}
+
+/// The conversation that `saved-v2.json` and `parts-v2.json` were saved from.
+fn ten_orders() -> Monitor {
+    let mut monitor = Monitor::new(&keyed(), state(json!({"password": "Maple-Otter-9931"})));
+    let order =
+        |id: u8| [call("1", "order", json!({"id": id})), result("1", json!({"price": 10}), false)];
+    let rest = [
+        call("2", "pay", json!({"id": 3, "amount": 4})),
+        result("2", json!("ok"), false),
+        call("3", "pay", json!({"id": 3, "amount": 5})),
+        call("4", "look", json!({})),
+        result("4", json!("nobody"), false),
+        call(TOKEN, "charge", json!({"token": "test-Otter"})),
+    ];
+    for event in
+        [user("Hi").at("2030-01-01T10:00")].into_iter().chain((0..10).flat_map(order)).chain(rest)
+    {
+        assert!(monitor.step(&event, &host()).is_allowed());
+    }
+    monitor
+}
+
+#[test]
+fn version_2_state_opens_whole() {
+    let whole = include_str!("../fixtures/saved-v2.json");
+    assert!(!whole.contains("Otter") && !whole.contains(&TOKEN[8..]));
+    let parts = Store::frozen(include_str!("../fixtures/parts-v2.json")).open(&keyed());
+    for mut monitor in [Monitor::restore(&keyed(), whole).unwrap(), parts, ten_orders()] {
+        assert_eq!(monitor.obligations().len(), 10);
+        let mut rules = |event| monitor.step(&event, &host()).rules;
+        assert_eq!(rules(call("5", "order", json!({"id": 9}))), ["once"]);
+        assert_eq!(rules(call("5", "pay", json!({"id": 3, "amount": 2}))), ["price", "rate"]);
+        rules(result("3", json!("Error: declined"), false));
+        assert!(rules(call("5", "pay", json!({"id": 3, "amount": 6}))).is_empty());
+        assert_eq!(rules(call("6", "wipe", json!({})).at("2030-01-01T10:06")), ["stale"]);
+        assert_eq!(rules(call("6", "perk", json!({}))), ["perk"]);
+        assert_eq!(rules(say("maple otter 9931")), ["quiet"]);
+        rules(result(TOKEN, json!("ok"), false));
+        assert_eq!(rules(call("6", "send", json!({}))), ["test-card"]);
+    }
 }

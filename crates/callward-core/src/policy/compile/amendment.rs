@@ -33,7 +33,6 @@ impl<'d> Compiler<'d> {
                     .transpose()
             };
             let exception = Exception {
-                name: name.to_owned(),
                 paths: node
                     .get("path")
                     .map(|paths| paths.items().map(path_glob).collect())

@@ -1,29 +1,53 @@
 //! `facts` and `state_from`.
 
-use super::pattern::PATTERN_KEYS;
+use callward_effects::secret::is_secret_variable;
+
+use super::pattern::{PATTERN_KEYS, shared_variables};
 use super::{Compiler, StateFrom, claim};
+use crate::expression::Variable;
 use crate::fact::{Fact, Fold};
 use crate::pattern::Pattern;
-use crate::policy::document::{Node, Parsed};
+use crate::policy::document::{Layer, Node, Parsed};
+use crate::time::{Seconds, parse_duration};
 use crate::view::EventKind;
+
+pub(super) struct FactDeclaration {
+    pub(super) name: String,
+    layer: Layer,
+    pub(super) has_keys: bool,
+    pub(super) has_window: bool,
+}
+
+fn window(node: Node) -> Parsed<Seconds> {
+    let length = node.value.as_str().and_then(parse_duration).filter(|it| *it > Seconds::ZERO);
+    length.ok_or_else(|| node.error("expected a length of time, such as `90s`, `1h30m` or `7d`"))
+}
 
 impl<'d> Compiler<'d> {
     pub(super) fn declare_facts(&mut self, root: Node<'d>) -> Parsed<()> {
         for (name, node) in root.entries_of("facts")? {
-            let taken = self.fact_names.iter().map(|(name, layer)| (name.as_str(), *layer));
+            let taken = self.declared_facts.iter().map(|fact| (fact.name.as_str(), fact.layer));
             let name = claim(node, name, taken)
                 .ok_or_else(|| node.key_error(format!("the fact `{name}` exists already")))?;
-            self.fact_names.push((name, node.document.layer));
+            self.declared_facts.push(FactDeclaration {
+                name,
+                layer: node.document.layer,
+                has_keys: node.get("by").is_some(),
+                has_window: node.get("within").is_some(),
+            });
         }
         Ok(())
     }
 
     pub(super) fn read_facts(&mut self, root: Node<'d>) -> Parsed<()> {
         for (_, node) in root.entries_of("facts")? {
-            node.only("sum count flag remember sequence over per case_sensitive")?;
+            node.only("sum count flag remember sequence over by each per within case_sensitive")?;
             let (kind, what) = node.one_of("sum count flag remember sequence")?;
             if kind != "sequence" {
                 node.without("case_sensitive", "goes with `sequence`")?;
+            }
+            if !matches!(kind, "sum" | "count") {
+                node.without("within", "goes with `sum` or `count`")?;
             }
             let over = match kind {
                 "count" | "flag" => {
@@ -32,9 +56,16 @@ impl<'d> Compiler<'d> {
                 _ => node.require("over")?,
             };
             let over = self.pattern(over)?;
+            let each =
+                node.get("each").map(|each| self.expression_on(each, [&over])).transpose()?;
+            let (mut variables, is_late) = shared_variables([&over]);
+            if each.is_some() {
+                node.require("by")?;
+                variables.push(Variable::Item);
+            }
             let fold = match kind {
-                "sum" => Fold::Sum(self.expression_on(what, [&over])?),
-                "remember" => Fold::Remember(self.expression_on(what, [&over])?),
+                "sum" => Fold::Sum(self.expression(what, &variables, is_late)?),
+                "remember" => Fold::Remember(self.expression(what, &variables, is_late)?),
                 "count" => Fold::Count,
                 "flag" => Fold::Flag,
                 _ => self.sequence(node, what, &over)?,
@@ -42,8 +73,14 @@ impl<'d> Compiler<'d> {
             let per = node
                 .get("per")
                 .map(|per| per.choice("period", &[("turn", true), ("conversation", false)]));
-            let name = self.fact_names[self.facts.len()].0.clone();
-            self.facts.push(Fact { name, over, fold, per_turn: per.transpose()?.unwrap_or(false) });
+            let name = self.declared_facts[self.facts.len()].name.clone();
+            let by =
+                node.get("by").map(|by| self.expression(by, &variables, is_late)).transpose()?;
+            let within = node.get("within").map(window).transpose()?;
+            self.reads.time |= within.is_some();
+            let is_secret = matches!(&fold, Fold::Remember(it) if it.names_secret() || is_secret_variable(&name));
+            let per_turn = per.transpose()?.unwrap_or(false);
+            self.facts.push(Fact { name, over, fold, per_turn, by, each, within, is_secret });
         }
         Ok(())
     }

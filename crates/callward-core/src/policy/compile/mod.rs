@@ -1,6 +1,7 @@
 //! From documents to rules that cannot be wrong.
 
 mod amendment;
+mod definition;
 mod description;
 mod fact;
 mod parameters;
@@ -11,12 +12,13 @@ mod settings;
 use callward_effects::Analyzer;
 use serde_json::Value;
 
+use self::fact::FactDeclaration;
 use self::parameters::Parameters;
 use super::document::{Document, Layer, Node, Parsed};
 use super::example::{Example, examples};
 use super::load::Sources;
 use crate::Rule;
-use crate::expression::{DeclaredNames, Expression, Reads, Variable};
+use crate::expression::{DeclaredFact, DeclaredNames, Expression, Reads, Variable};
 use crate::fact::Fact;
 use crate::names::{Names, unknown};
 use crate::origin::Descriptions;
@@ -40,6 +42,8 @@ pub(crate) struct Compiled {
     pub(crate) rules_off: Vec<String>,
     /// The clauses of all rules, in order.
     pub(crate) clauses: Vec<Clause>,
+    /// A result is a failure if any of these holds.
+    pub(crate) failed_when: Vec<Expression>,
     pub(crate) facts: Vec<Fact>,
     pub(crate) state_from: Vec<StateFrom>,
     pub(crate) reads: Reads,
@@ -53,8 +57,6 @@ pub(crate) struct Compiled {
     pub(crate) private: PrivateData,
     pub(crate) descriptions: Descriptions,
     pub(crate) analyzer: Analyzer,
-    /// The analyzer without an untrusted project's secrets, which could otherwise blank out saved state.
-    pub(crate) trusted_analyzer: Option<Analyzer>,
     pub(super) documents: Vec<Document>,
     pub(super) project_is_trusted: bool,
 }
@@ -104,11 +106,11 @@ pub(super) fn compile(
     for batch in if trusted { [&documents[..], &[]] } else { [user, project] } {
         compiler.batch(batch)?;
     }
-    let (analyzer, trusted_analyzer) = compiler.analyzers(&documents, sources)?;
+    let analyzer = compiler.analyzer(&documents, sources)?;
     let fallback_reply = compiler.fallback_reply(&documents)?;
     let descriptions = compiler.descriptions(&documents)?;
     let rules_off = compiler.drop_rules_that_are_off();
-    let Compiler { rules, clauses, facts, state_from, reads, ignored, .. } = compiler;
+    let Compiler { rules, clauses, facts, state_from, failed_when, reads, ignored, .. } = compiler;
     let others = facts.iter().map(|fact| &fact.over).chain(state_from.iter().map(|from| &from.on));
     let subjects: Vec<&Subject> = clauses
         .iter()
@@ -141,10 +143,10 @@ pub(super) fn compile(
         clauses,
         facts,
         state_from,
+        failed_when,
         reads,
         descriptions,
         analyzer,
-        trusted_analyzer,
         documents,
         project_is_trusted: trusted,
     })
@@ -154,8 +156,11 @@ pub(super) fn compile(
 struct Compiler<'d> {
     project_is_trusted: bool,
     parameters: Parameters<'d>,
-    /// The name and layer of every fact, declared before any is compiled so that order does not matter.
-    fact_names: Vec<(String, Layer)>,
+    /// Every fact, declared before any is compiled so that order does not matter.
+    declared_facts: Vec<FactDeclaration>,
+    /// The name, text and layer of each.
+    definitions: Vec<(&'d str, &'d str, Layer)>,
+    failed_when: Vec<Expression>,
     facts: Vec<Fact>,
     state_from: Vec<StateFrom>,
     rules: Vec<Rule>,
@@ -179,10 +184,12 @@ impl<'d> Compiler<'d> {
             root.text_of("description")?;
             self.read_parameters(root)?;
             self.declare_facts(root)?;
+            self.read_definitions(root)?;
         }
         for root in roots.clone() {
             self.read_facts(root)?;
             self.read_state_from(root)?;
+            self.read_failed_when(root)?;
             root.items_of("rules").try_for_each(|rule| self.read_rule(rule))?;
             examples(root.document, str::to_owned)?;
         }
@@ -208,13 +215,24 @@ impl<'d> Compiler<'d> {
         let literal =
             matches!(node.value, Value::Bool(_) | Value::Number(_)).then(|| node.value.to_string());
         let source = literal.as_deref().map_or_else(|| node.text(), Ok)?;
+        self.parse(source, node, variables, is_late).map_err(|cause| node.error(cause))
+    }
+
+    /// The same for a `source` that is only a part of `node`.
+    fn parse(
+        &mut self,
+        source: &str,
+        node: Node,
+        variables: &[Variable],
+        is_late: bool,
+    ) -> Result<Expression, String> {
         let declared = Declared {
-            facts: &self.fact_names,
+            facts: &self.declared_facts,
+            definitions: &self.definitions,
             parameters: &self.parameters,
             layer: node.document.layer,
         };
         Expression::parse(source, variables, is_late, &declared, &mut self.reads)
-            .map_err(|cause| node.error(cause))
     }
 }
 
@@ -246,15 +264,29 @@ fn claim<'n>(
 }
 
 struct Declared<'c, 'd> {
-    facts: &'c [(String, Layer)],
+    facts: &'c [FactDeclaration],
+    definitions: &'c [(&'d str, &'d str, Layer)],
     parameters: &'c Parameters<'d>,
     layer: Layer,
 }
 
 impl DeclaredNames for Declared<'_, '_> {
-    fn fact(&self, name: &str) -> Result<usize, String> {
-        let names = self.facts.iter().map(|(name, _)| name.as_str());
-        find(names.clone(), name, self.layer).ok_or_else(|| unknown("fact", name, names))
+    fn fact(&self, name: &str) -> Result<DeclaredFact, String> {
+        let names = self.facts.iter().map(|fact| fact.name.as_str());
+        let index =
+            find(names.clone(), name, self.layer).ok_or_else(|| unknown("fact", name, names))?;
+        let FactDeclaration { has_keys, has_window, .. } = self.facts[index];
+        Ok(DeclaredFact { index, has_keys, has_window })
+    }
+
+    fn definitions(&self) -> Vec<(&str, &str)> {
+        // A project's come last, so go first for its own conditions, and count for no others.
+        let seen = self
+            .definitions
+            .iter()
+            .rev()
+            .filter(|(.., layer)| [self.layer, Layer::User].contains(layer));
+        seen.map(|(name, source, _)| (*name, *source)).collect()
     }
 
     fn setting(&self, name: &str) -> Result<Value, String> {

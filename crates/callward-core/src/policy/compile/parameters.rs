@@ -3,7 +3,7 @@
 use serde_json::Value;
 
 use super::Compiler;
-use super::settings::{FALLBACK_SETTING, SETTINGS};
+use super::settings::{LATER_SETTINGS, SETTINGS};
 use crate::names::unknown;
 use crate::policy::document::{Layer, Node, Parsed};
 
@@ -72,8 +72,7 @@ impl<'d> Parameters<'d> {
 impl<'d> Compiler<'d> {
     pub(super) fn read_parameters(&mut self, root: Node<'d>) -> Parsed<()> {
         for (name, default) in root.entries_of("parameters")? {
-            // Policies could declare a `fallback_reply` of their own before it was built in.
-            if (SETTINGS.contains(&name) && name != FALLBACK_SETTING)
+            if (SETTINGS.contains(&name) && !LATER_SETTINGS.contains(&name))
                 || self.parameters.position(name).is_some()
             {
                 return Err(default.key_error(format!(

@@ -11,7 +11,7 @@ use crate::origin::ActKind;
 use crate::pattern::{Alternative, Pattern, Stage, Subject};
 use crate::policy::document::{Node, Parsed};
 use crate::regex::LazyRegex;
-use crate::view::EventKind;
+use crate::view::{EventKind, plain};
 
 const SUBJECTS: &str = "call attempt result done effect act say user change";
 pub(super) const PATTERN_KEYS: &str =
@@ -28,6 +28,29 @@ fn variables(subject: &Subject) -> &'static [Variable] {
         Subject::Message(..) => &[Text],
         Subject::Change { .. } => &[Changes],
     }
+}
+
+/// What all of `patterns` offer to an expression, and whether any is on results.
+pub(super) fn shared_variables<'p>(
+    patterns: impl IntoIterator<Item = &'p Pattern>,
+) -> (Vec<Variable>, bool) {
+    let subjects: Vec<&Subject> =
+        patterns.into_iter().flat_map(|p| &p.0).map(|any| &any.subject).collect();
+    let mut shared = subjects.first().map_or(Vec::new(), |first| variables(first).to_vec());
+    shared.retain(|variable| subjects.iter().all(|subject| variables(subject).contains(variable)));
+    (shared, subjects.iter().any(|subject| subject.watches(EventKind::Result)))
+}
+
+/// A name without what pasting it from a document adds: typographic quotes, odd spaces and invisible characters.
+fn as_typed(name: &str) -> String {
+    let is_quote = |c: char| "“”„‟‘’‚«»‹›`".contains(c);
+    name.trim()
+        .trim_matches(is_quote)
+        .chars()
+        .filter_map(plain)
+        .collect::<String>()
+        .trim()
+        .to_owned()
 }
 
 impl<'d> Compiler<'d> {
@@ -52,17 +75,8 @@ impl<'d> Compiler<'d> {
         node: Node,
         patterns: impl IntoIterator<Item = &'p Pattern>,
     ) -> Parsed<Expression> {
-        let subjects: Vec<&Subject> =
-            patterns.into_iter().flat_map(|p| &p.0).map(|any| &any.subject).collect();
-        let mut shared = subjects.first().map_or(Vec::new(), |first| variables(first).to_vec());
-        shared.retain(|variable| {
-            subjects.iter().all(|subject| variables(subject).contains(variable))
-        });
-        self.expression(
-            node,
-            &shared,
-            subjects.iter().any(|subject| subject.watches(EventKind::Result)),
-        )
+        let (variables, is_late) = shared_variables(patterns);
+        self.expression(node, &variables, is_late)
     }
 
     pub(super) fn alternative(&mut self, node: Node<'d>) -> Parsed<Alternative> {
@@ -71,7 +85,13 @@ impl<'d> Compiler<'d> {
             let names = self.parameters.texts(node)?;
             match node.filter(|_| names.iter().any(|name| name.contains(", "))) {
                 Some(node) => Err(node.error("write several names as a list: `[one, other]`")),
-                None => Ok(Names::new(names)),
+                None if names.iter().all(|name| name.is_ascii() && !name.starts_with('`')) => {
+                    Ok(Names::new(names))
+                }
+                None => {
+                    let typed: Vec<_> = names.into_iter().map(as_typed).collect();
+                    Ok(Names::new(typed.iter().map(String::as_str)))
+                }
             }
         };
         let tool = |stage| {
@@ -100,10 +120,9 @@ impl<'d> Compiler<'d> {
             }
         };
         self.reads.origins |= matches!(subject, Subject::Act(_));
-        self.reads.state |= match &subject {
-            Subject::Message(_, text) => !text.fields.is_empty(),
-            other => matches!(other, Subject::Change { .. }),
-        };
+        let says_state = matches!(&subject, Subject::Message(_, text) if !text.fields.is_empty());
+        self.reads.state_in_messages |= says_state;
+        self.reads.state |= says_state || matches!(subject, Subject::Change { .. });
         let condition =
             |node| self.expression(node, variables(&subject), subject.watches(EventKind::Result));
         let condition = node.get("where").map(condition).transpose()?;
@@ -120,11 +139,13 @@ impl<'d> Compiler<'d> {
             text.phrases = owned(Some(node).filter(|_| !text.any))?;
         } else {
             if node
-                .only("phrase regex pii state refusal unless")?
+                .only("phrase regex pii state refusal agrees unless")?
                 .entries()?
                 .all(|(key, _)| key == "unless")
             {
-                return Err(node.error("this needs one of phrase, regex, pii, state, refusal"));
+                return Err(
+                    node.error("this needs one of phrase, regex, pii, state, refusal, agrees")
+                );
             }
             let kinds = Pii::ALL.map(|kind| (kind.0, kind));
             let pii = node.items_of("pii").map(|item| item.choice("kind of personal data", &kinds));
@@ -133,6 +154,7 @@ impl<'d> Compiler<'d> {
             text.fields = owned(node.get("state"))?;
             text.regexes = self.regexes(node.get("regex"))?;
             text.unless = self.regexes(node.get("unless"))?;
+            text.agrees = node.flag("agrees")?;
             text.refusal = node.flag("refusal")?;
         }
         text.regexes.extend((!text.phrases.is_empty()).then(|| LazyRegex::phrases(&text.phrases)));

@@ -1,6 +1,8 @@
 //! `rules`.
 
+use super::pattern::shared_variables;
 use super::{Compiler, claim, find};
+use crate::expression::Variable;
 use crate::identity::Identity;
 use crate::names::unknown;
 use crate::policy::document::{Node, Parsed};
@@ -49,7 +51,6 @@ impl<'d> Compiler<'d> {
         let strictest = self.clauses[first_clause..].iter().map(|clause| clause.action).max();
         self.rules.push(Rule {
             id,
-            source: node.document.name.clone(),
             because: node.require("because")?.text()?.trim().to_owned(),
             action: strictest.ok_or_else(|| node.error("this rule has no clauses"))?,
             locked: node.flag("locked")?,
@@ -81,6 +82,7 @@ impl<'d> Compiler<'d> {
             action: inherited("action").map_or(Ok(Action::Deny), action)?,
             because: prose(rule.and(node.get("because")))?,
             instead: prose(inherited("instead"))?,
+            templates: [None, None],
             task: Default::default(),
         };
         if let Some(same) = inherited("same") {
@@ -92,6 +94,11 @@ impl<'d> Compiler<'d> {
             }
             clause.same = Some(self.expression_on(same, clause.patterns())?);
         }
+        // What a withheld result says must not reach the agent in the reason.
+        let (mut variables, is_late) = shared_variables(clause.duty.guarded());
+        variables.retain(|variable| !matches!(variable, Variable::Result | Variable::Text));
+        clause.templates =
+            ["because", "instead"].map(|key| self.template(inherited(key)?, &variables, is_late));
         // A bare `forbid`, which is most of a gate pack, remembers nothing.
         if clause.when.is_some()
             || clause.after.is_some()

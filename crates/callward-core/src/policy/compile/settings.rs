@@ -4,14 +4,24 @@ use callward_effects::{Analyzer, PathGlob, Settings, ToolEffect};
 
 use super::Compiler;
 use super::description::DESCRIPTION_KEYS;
+use crate::expression::Variable;
 use crate::policy::document::{Document, Node, Parsed};
 use crate::policy::load::Sources;
 use crate::regex::LazyRegex;
 
 /// The settings that every policy has.
-pub(super) const SETTINGS: [&str; 5] =
-    ["trusted_recipients", "trusted_hosts", "workspace_roots", "secrets", FALLBACK_SETTING];
-pub(super) const FALLBACK_SETTING: &str = "fallback_reply";
+pub(super) const SETTINGS: [&str; 6] = [
+    "trusted_recipients",
+    "trusted_hosts",
+    "workspace_roots",
+    "secrets",
+    FALLBACK_SETTING,
+    FAILURE_SETTING,
+];
+const FALLBACK_SETTING: &str = "fallback_reply";
+const FAILURE_SETTING: &str = "failed_when";
+/// Policies could declare parameters with these names before they were built in, and still can.
+pub(super) const LATER_SETTINGS: [&str; 2] = [FALLBACK_SETTING, FAILURE_SETTING];
 const FALLBACK_REPLY: &str = "Sorry, I can't help with that here.";
 const EFFECT_KEYS: &str = "read write delete shell fetch send";
 /// A shorter secret would be found in ordinary text.
@@ -33,13 +43,24 @@ impl Compiler<'_> {
         Ok(reply.to_owned())
     }
 
-    /// The policy's analyzer and, if an untrusted project lists secrets, one that does not know those.
-    pub(super) fn analyzers(
-        &mut self,
-        all: &[Document],
-        sources: &dyn Sources,
-    ) -> Parsed<(Analyzer, Option<Analyzer>)> {
-        let (mut settings, mut trusted_only) = (Settings::default(), None);
+    pub(super) fn read_failed_when(&mut self, root: Node) -> Parsed<()> {
+        let settings =
+            root.get("settings").filter(|_| self.parameters.value(FAILURE_SETTING).is_err());
+        for node in settings.into_iter().flat_map(|it| it.items_of(FAILURE_SETTING)) {
+            let condition =
+                self.expression(node, &[Variable::Tool, Variable::Result, Variable::Text], false)?;
+            // A call that fails stops counting toward a limit.
+            if self.is_trusted(node) {
+                self.failed_when.push(condition);
+            } else {
+                self.ignore(node, "settings.failed_when");
+            }
+        }
+        Ok(())
+    }
+
+    pub(super) fn analyzer(&mut self, all: &[Document], sources: &dyn Sources) -> Parsed<Analyzer> {
+        let mut settings = Settings::default();
         for root in all.iter().map(Document::root) {
             let is_trusted = self.is_trusted(root);
             for (name, node) in
@@ -50,9 +71,6 @@ impl Compiler<'_> {
                     "trusted_hosts" => &mut settings.trusted_hosts,
                     "workspace_roots" => &mut settings.workspace_roots,
                     "secrets" => {
-                        if !is_trusted {
-                            trusted_only.get_or_insert_with(|| Analyzer::new(settings.clone()));
-                        }
                         self.read_secrets(node, sources, &mut settings)?;
                         continue;
                     }
@@ -76,7 +94,7 @@ impl Compiler<'_> {
                 }
             }
         }
-        Ok((Analyzer::new(settings), trusted_only))
+        Ok(Analyzer::new(settings))
     }
 
     /// The items of a list that loosens the policy: none, if its file is not trusted.

@@ -13,7 +13,7 @@ use std::path::{Path, PathBuf};
 use std::thread;
 
 use anyhow::{Context, Result};
-use callward_core::{Audit, Verdict};
+use callward_core::{Audit, Verdict, is_event_time};
 use callward_formats::transcript::Recording;
 use callward_lab::census::Census;
 use callward_lab::report::AuditReport;
@@ -42,9 +42,16 @@ pub(crate) struct Args {
     /// The workspace of recordings that name none; it need not exist [default: the current folder]
     #[arg(long, value_name = "DIR")]
     workspace: Option<PathBuf>,
+    /// The time of recordings that give none, for rules on time: such as 2030-05-15T15:00:00Z
+    #[arg(long, value_name = "TIME", value_parser = time)]
+    now: Option<String>,
     /// Also write a report with a timeline of each conversation
     #[arg(long, value_name = "FILE")]
     html: Option<PathBuf>,
+}
+
+pub(super) fn time(text: &str) -> Result<String, &'static str> {
+    is_event_time(text).then(|| text.to_owned()).ok_or("give a time such as 2030-05-15T15:00:00Z")
 }
 
 #[derive(clap::ValueEnum, Clone, Copy, Default, PartialEq, Eq)]
@@ -101,7 +108,9 @@ pub(crate) fn run(args: Args) -> Result<Exit> {
     let least_failing = if args.strict { Verdict::Ambiguous } else { Verdict::Violation };
     let census = Census::default();
     let shows_rules = args.html.is_some() || matches!(args.format, Format::Text | Format::Junit);
-    let judge = |recording: Recording| {
+    let judge = |mut recording: Recording| {
+        let time = &mut recording.conversation.time;
+        *time = time.take().or_else(|| args.now.clone());
         if shows_rules {
             census.add(&recording.conversation);
         }

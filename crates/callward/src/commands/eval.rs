@@ -44,6 +44,9 @@ pub(crate) struct Args {
     /// Recordings of bad conversations, which need no label
     #[arg(long, value_name = "PATH")]
     bad: Vec<PathBuf>,
+    /// The time of recordings that give none, for rules on time: such as 2030-05-15T15:00:00Z
+    #[arg(long, value_name = "TIME", value_parser = super::audit::time)]
+    now: Option<String>,
     /// List only the calls whose decision differs between two policies
     #[arg(long)]
     compare: bool,

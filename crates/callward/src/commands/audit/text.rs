@@ -22,6 +22,9 @@ pub(super) fn findings(out: &mut impl Write, judged: &Judged) -> io::Result<()> 
         let place = place(judged, finding);
         writeln!(out, "  {style}{status}{style:#} {rule} {FAINT}at {}{FAINT:#}", safe(&place))?;
         writeln!(out, "    {}", safe(&finding.evidence))?;
+        for cause in &finding.why {
+            writeln!(out, "    {FAINT}{}{FAINT:#}", safe(&cause.to_string()))?;
+        }
     }
     writeln!(out)
 }

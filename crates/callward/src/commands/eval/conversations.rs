@@ -36,7 +36,9 @@ pub(super) fn study<'p>(
             study.add(&std::mem::take(&mut batch), host);
             events = 0;
         }
-        let read = read.and_then(labelled).map_err(|error| anyhow!(redacted(error.to_string())))?;
+        let mut read =
+            read.and_then(labelled).map_err(|error| anyhow!(redacted(error.to_string())))?;
+        read.0.time = read.0.time.or_else(|| args.now.clone());
         events += 1 + read.0.events.len();
         batch.push(read);
     }

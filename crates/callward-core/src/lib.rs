@@ -25,6 +25,7 @@ mod expression;
 mod fact;
 mod fact_value;
 mod fault;
+mod filter;
 mod finding;
 mod identity;
 mod ledger;

@@ -4,6 +4,7 @@ use callward_effects::{Effect, Kind};
 
 use crate::expression::Expression;
 use crate::fault::Fault;
+use crate::filter::EffectFilter;
 use crate::message::{MessageMatch, MessageTest};
 use crate::names::Names;
 use crate::origin::{Act, ActKind};
@@ -17,6 +18,7 @@ pub(crate) struct Pattern(pub(crate) Vec<Alternative>);
 #[derive(Debug)]
 pub(crate) struct Alternative {
     pub(crate) subject: Subject,
+    pub(crate) filter: Option<Box<EffectFilter>>,
     pub(crate) condition: Option<Expression>,
 }
 
@@ -101,7 +103,7 @@ impl Pattern {
     /// Gives `take` every match of the event in `scope`: one for each alternative, or for each of its effects.
     pub(crate) fn each_hit<'a>(&'a self, scope: Scope<'a>, mut take: impl FnMut(Hit<'a>)) {
         let view = scope.view;
-        for Alternative { subject, condition } in &self.0 {
+        for Alternative { subject, filter, condition } in &self.0 {
             if !subject.watches(view.kind) {
                 continue;
             }
@@ -123,9 +125,13 @@ impl Pattern {
                     }
                 }
                 Subject::Effect(kinds) => {
-                    for effect in view.effects.iter().filter(|effect| kinds.contains(&effect.kind))
-                    {
-                        narrow(Hit { effect: Some(effect), provisional: true, ..Hit::default() });
+                    let provisional = !filter.as_ref().is_some_and(|filter| filter.is_attempt);
+                    let is_wanted = |effect: &&Effect| {
+                        kinds.contains(&effect.kind)
+                            && filter.as_ref().is_none_or(|it| it.admits(effect, view))
+                    };
+                    for effect in view.effects.iter().filter(is_wanted) {
+                        narrow(Hit { effect: Some(effect), provisional, ..Hit::default() });
                     }
                 }
                 Subject::Act(kinds) => {

@@ -3,8 +3,8 @@
 use std::cell::OnceCell;
 use std::ops::Range;
 
-use callward_effects::Effect;
 use callward_effects::text::find_refusal;
+use callward_effects::{Effect, Host};
 use serde_json::Value;
 
 use crate::State;
@@ -37,6 +37,8 @@ pub(crate) struct EventView<'a> {
     pub(crate) acts: &'a [Act],
     /// Whether the result speaks to the agent.
     pub(crate) lure: bool,
+    /// Where a call runs.
+    pub(crate) host: Option<&'a Host<'a>>,
     pub(crate) error: bool,
     /// The state fields that this event sets.
     pub(crate) changes: Option<&'a State>,
@@ -61,6 +63,7 @@ impl<'a> EventView<'a> {
             effects: &[],
             acts: &[],
             lure: false,
+            host: None,
             error: false,
             changes: None,
             hides_changes: false,
@@ -73,8 +76,19 @@ impl<'a> EventView<'a> {
         }
     }
 
-    pub(crate) fn call(tool: &'a str, args: &'a Value, effects: &'a [Effect]) -> Self {
-        Self { tool: ToolName::new(tool), args, effects, ..Self::message(EventKind::Call, "") }
+    pub(crate) fn call(
+        tool: &'a str,
+        args: &'a Value,
+        effects: &'a [Effect],
+        host: &'a Host<'a>,
+    ) -> Self {
+        Self {
+            tool: ToolName::new(tool),
+            args,
+            effects,
+            host: Some(host),
+            ..Self::message(EventKind::Call, "")
+        }
     }
 
     pub(crate) fn result(

@@ -1,8 +1,11 @@
 //! One thing that a call does.
 
 use std::fmt;
+use std::sync::Arc;
 
 use serde::ser::SerializeMap;
+
+use crate::command::{self, Command};
 
 /// Declares an enum whose variants have names in the policy language.
 macro_rules! named {
@@ -169,6 +172,10 @@ pub struct Effect {
     pub(crate) recursive: bool,
     /// What a path held may be lost.
     pub(crate) destructive: bool,
+    /// The command that causes it, if the policy reads commands.
+    pub(crate) command: Option<Arc<Command>>,
+    /// The call fails if that command does, and edits nothing after it.
+    pub(crate) checked: bool,
 }
 
 /// Something that a policy can read as `effect.NAME`.
@@ -181,12 +188,15 @@ const FIELDS: [&str; 8] =
 impl Field {
     /// The field called `name`.
     pub fn named(name: &str) -> Option<Self> {
-        (0..).zip(FIELDS).find(|(_, field)| *field == name).map(|(index, _)| Self(index))
+        (0..)
+            .zip(FIELDS.into_iter().chain(command::FIELDS))
+            .find(|(_, field)| *field == name)
+            .map(|(index, _)| Self(index))
     }
 
     /// Every value that the field can have, if there are few.
     pub fn words(self) -> Option<&'static [&'static str]> {
-        match FIELDS[usize::from(self.0)] {
+        match *FIELDS.get(usize::from(self.0))? {
             "kind" => Some(Kind::NAMES),
             "place" => Some(Place::NAMES),
             "class" => Some(Class::NAMES),
@@ -196,17 +206,24 @@ impl Field {
 
     /// The names of all fields.
     pub fn names() -> Vec<&'static str> {
-        FIELDS.to_vec()
+        [&FIELDS[..], &command::FIELDS].concat()
+    }
+
+    /// Whether it is one of those that describe a command.
+    pub fn is_of_command(self) -> bool {
+        usize::from(self.0) >= FIELDS.len()
     }
 }
 
 /// The value of a [`Field`].
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq)]
 pub enum Attribute<'a> {
     /// A yes or no.
     Flag(bool),
     /// A name or path.
     Text(&'a str),
+    /// A list or a map.
+    Json(serde_json::Value),
 }
 
 impl Effect {
@@ -221,7 +238,8 @@ impl Effect {
             4 => Attribute::Flag(self.secret),
             5 => Attribute::Flag(self.recursive),
             6 => Attribute::Flag(self.destructive),
-            _ => Attribute::Text(&self.origin),
+            7 => Attribute::Text(&self.origin),
+            index => self.of_command(command::FIELDS[usize::from(index) - FIELDS.len()]),
         }
     }
 
@@ -232,11 +250,13 @@ impl Effect {
 
 impl serde::Serialize for Effect {
     fn serialize<S: serde::Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
-        let mut map = serializer.serialize_map(Some(FIELDS.len()))?;
-        for (name, value) in self.fields() {
+        let mut map = serializer.serialize_map(None)?;
+        let described = self.command.iter().flat_map(|_| command::FIELDS);
+        for (name, value) in self.fields().chain(described.map(|it| (it, self.of_command(it)))) {
             match value {
                 Attribute::Flag(flag) => map.serialize_entry(name, &flag)?,
                 Attribute::Text(text) => map.serialize_entry(name, text)?,
+                Attribute::Json(value) => map.serialize_entry(name, &value)?,
             }
         }
         map.end()

@@ -31,7 +31,7 @@ pub(crate) fn matches_path(pattern: &str, path: &str) -> bool {
 }
 
 /// Wildcard matching that goes back only to the latest star, so it never takes exponential time.
-fn scan<T>(
+pub(crate) fn scan<T>(
     length: usize,
     items: &[T],
     is_star: impl Fn(usize) -> bool,

@@ -6,6 +6,7 @@
 //! which re-exports the few types that are shown here.
 
 mod analyzer;
+mod command;
 mod effect;
 mod glob;
 mod grammar;
@@ -36,6 +37,7 @@ pub use host::{Disk, Host};
 #[doc(hidden)]
 pub use {
     analyzer::{Analysis, Analyzer},
+    command::CommandPattern,
     effect::{Attribute, Field},
     host::PathGlob,
     memory::{Marks, Memory},

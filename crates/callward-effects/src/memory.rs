@@ -117,6 +117,8 @@ impl ScriptEffect {
     pub(crate) fn effect(self, origin: &str) -> Effect {
         let Self { kind, target, place, class, secret, recursive, destructive } = self;
         Effect {
+            command: None,
+            checked: false,
             kind,
             target,
             origin: origin.to_owned(),

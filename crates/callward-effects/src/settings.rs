@@ -19,6 +19,8 @@ pub struct Settings {
     pub secret_patterns: Vec<String>,
     /// Files that hold secrets.
     pub secret_paths: Vec<PathGlob>,
+    /// Whether the policy reads the parts of commands, which are otherwise not worked out.
+    pub describes_commands: bool,
     /// The user's own tools by name. An MCP tool matches by its bare name too.
     pub tools: Vec<(String, Vec<ToolEffect>)>,
 }

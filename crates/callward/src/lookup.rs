@@ -22,6 +22,7 @@ impl PolicyFlag {
     pub(crate) fn load(&self, cwd: &Path) -> Result<Policy> {
         let Found { policy, notices, .. } = find(self.policy.as_deref(), cwd)?;
         notices.iter().for_each(terminal::complain);
+        policy.slips().iter().for_each(|slip| terminal::complain(format_args!("warning: {slip}")));
         for ignored in policy.ignored() {
             terminal::complain(format_args!(
                 "{ignored} is ignored until you run `callward trust` in this project"

@@ -108,6 +108,7 @@ impl<'a> Evaluation<'a> {
                 match scope.effect.ok_or_else(|| Fault::Missing("effect".into()))?.get(*field) {
                     Attribute::Flag(flag) => Operand::Bool(flag),
                     Attribute::Text(text) => Operand::Text(text.into()),
+                    Attribute::Json(value) => value.into(),
                 }
             }
             Term::Act(field) => {

@@ -65,6 +65,8 @@ pub(crate) struct Reads {
     pub(crate) late_args: BTreeSet<String>,
     pub(crate) all_late_args: bool,
     pub(crate) state: bool,
+    /// Whether the parts of commands are read.
+    pub(crate) commands: bool,
     pub(crate) final_state: bool,
     pub(crate) origins: bool,
     pub(crate) time: bool,
@@ -401,6 +403,7 @@ impl<'a> Lowering<'a> {
                 self.variable(global)?;
                 let field = Field::named(key)
                     .ok_or_else(|| unknown("field of an effect", key, Field::names()))?;
+                self.reads.commands |= field.is_of_command();
                 return Ok(if is_test { Term::Constant(true.into()) } else { Term::Effect(field) });
             }
             "act" => {

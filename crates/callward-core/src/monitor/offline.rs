@@ -20,7 +20,7 @@ impl Policy {
         progress.read_time(policy, call.time.as_deref());
         let effects = progress.analyze(policy, call, &host).effects;
         let acts = progress.judge_call(policy, call, &effects).acts;
-        let view = EventView::call(&call.tool, &call.arguments, &effects).with_acts(&acts);
+        let view = EventView::call(&call.tool, &call.arguments, &effects, &host).with_acts(&acts);
         let mut breaches = assess(policy, &progress, &view, &host).breaches;
         report::drop_excused(policy, &progress, &mut breaches);
         report::decision(policy, breaches, false)
@@ -35,6 +35,7 @@ impl Policy {
             .analyze(&call.tool, &call.arguments, &host, &Memory::default())
             .effects;
         for effect in &mut effects {
+            effect.conceal_command(|text| self.redact(text) != text);
             effect.target = self.redact(&effect.target).into_owned();
             effect.origin = self.redact(&effect.origin).into_owned();
         }

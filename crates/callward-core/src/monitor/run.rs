@@ -99,7 +99,8 @@ impl<'a> Stepper<'a> {
         let host = call.host(host);
         let Analysis { effects, marks } = self.progress.analyze(self.policy, call, &host);
         let judged = self.progress.judge_call(self.policy, call, &effects);
-        let view = EventView::call(&call.tool, &call.arguments, &effects).with_acts(&judged.acts);
+        let view =
+            EventView::call(&call.tool, &call.arguments, &effects, &host).with_acts(&judged.acts);
         let mut assessment = self.assess(&view, &host);
         if !self.goes_ahead(&assessment) {
             return assessment.breaches;

@@ -128,8 +128,11 @@ fn task(pattern: &Pattern) -> String {
             .collect();
         names.join(" or ")
     };
-    let alternative = |Alternative { subject, condition }: &Alternative| {
+    let alternative = |Alternative { subject, filter, condition }: &Alternative| {
         let task = match subject {
+            _ if let Some(commands) = filter.as_ref().and_then(|it| it.commands.as_ref()) => {
+                format!("run {}", either(&mut commands.iter().map(|it| it.text()), "a command"))
+            }
             Subject::Tool { stage: Stage::Done, names, .. } => {
                 format!("call {} successfully", either(&mut names.iter(), "a tool"))
             }

@@ -7,6 +7,7 @@ mod example;
 mod load;
 mod locate;
 mod outline;
+mod slips;
 
 use std::borrow::Cow;
 use std::fmt;

@@ -144,7 +144,7 @@ impl<'s> Source<'s> {
         Ok(match compound {
             C::If(branches) => {
                 let mut script = self.script(&branches.condition)?;
-                script.push(self.maybe(&branches.then_branch)?);
+                script.push(Command { chained: true, ..self.maybe(&branches.then_branch)? });
                 let others = branches.elif_branches.iter().flat_map(|(test, body)| [test, body]);
                 for branch in others.chain(&branches.else_branch) {
                     script.push(self.maybe(branch)?);

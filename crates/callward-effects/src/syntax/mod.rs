@@ -45,7 +45,7 @@ pub(crate) struct Command<'s> {
     pub(crate) redirects: Vec<Redirect<'s>>,
     /// As written.
     pub(crate) text: &'s str,
-    /// It follows `&&`.
+    /// It runs only if the one before succeeds: it follows `&&` or `then`.
     pub(crate) chained: bool,
 }
 

@@ -59,8 +59,9 @@ impl Walk<'_> {
     }
 
     fn script(&mut self, script: &[Command]) {
+        let mut floor = self.described.mark();
         for command in script {
-            self.in_turn(command);
+            self.in_list(command, &mut floor);
         }
     }
 
@@ -129,13 +130,16 @@ impl Walk<'_> {
         let mut input = self.streams.get(0);
         for stage in first {
             let pipe = self.streams.buffer(Text::default());
-            let output = pipe.clone();
+            let (output, mark) = (pipe.clone(), self.described.mark());
             self.jobs.forks += 1;
             self.redirected(0, input, |walk| {
                 walk.redirected(1, output, |walk| walk.subshell(|walk| walk.command(stage)))
             });
             self.jobs.forks -= 1;
             input = pipe;
+            if !self.shell.options.pipes_fail {
+                self.described.disregard(mark);
+            }
         }
         let start = self.log.effects.len();
         self.redirected(0, input, |walk| walk.command(last));
@@ -207,7 +211,9 @@ impl Walk<'_> {
         let (open, loading) = (self.streams.open.len(), self.shell.loading);
         self.shell.loading |= matches!(first, "export" | "env" | "eval" | "source" | ".");
         let mut fields = Vec::with_capacity(words.len());
+        let mark = self.described.mark();
         words.iter().for_each(|word| self.expand(word, &mut fields));
+        self.described.disregard(mark);
         self.shell.loading = loading;
         self.blame(command.text);
         command.redirects.iter().for_each(|redirect| self.redirect(redirect));

@@ -1,5 +1,8 @@
 //! The effects found so far, and the work that finding them has cost.
 
+use std::sync::Arc;
+
+use crate::command::Command;
 use crate::effect::{Class, Effect, Kind, Place};
 use crate::hole::{Flow, UNKNOWN};
 
@@ -16,6 +19,8 @@ pub(crate) struct Log {
     pub(crate) effects: Vec<Effect>,
     /// The command being judged, as written.
     pub(super) origin: String,
+    /// The same in parts, if the policy reads commands.
+    pub(super) command: Option<Arc<Command>>,
     pub(super) depth: usize,
     pub(super) work: usize,
     /// A limit has been passed.
@@ -35,6 +40,8 @@ impl Log {
             secret: false,
             recursive: false,
             destructive: false,
+            command: self.command.clone(),
+            checked: false,
         })
     }
 

@@ -5,6 +5,7 @@
 
 mod code;
 mod commands;
+mod describe;
 mod directory;
 mod dotenv;
 mod exposure;
@@ -44,6 +45,7 @@ pub(crate) struct Walk<'a> {
     variables: variables::Variables,
     streams: streams::Streams,
     inspection: inspection::Inspection,
+    described: describe::Described,
     scripts: project::Scripts,
 }
 
@@ -60,6 +62,7 @@ impl<'a> Walk<'a> {
             variables: variables::Variables::default(),
             streams: streams::Streams::default(),
             inspection: inspection::Inspection::default(),
+            described: describe::Described::default(),
             scripts: project::Scripts::default(),
         }
     }
@@ -68,6 +71,9 @@ impl<'a> Walk<'a> {
         let marks = self.mark_files();
         if self.log.exhausted {
             self.log.unreadable("a command too large or too deeply nested to judge");
+        }
+        if self.analyzer.settings.describes_commands {
+            self.described.finish(&mut self.log.effects);
         }
         self.log.effects.dedup();
         Analysis { effects: self.log.effects, marks }

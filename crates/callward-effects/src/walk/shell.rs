@@ -10,6 +10,8 @@ use crate::syntax::Dialect;
 pub(super) struct ShellOptions {
     /// `-e`: a failure ends the script.
     pub(super) exits: bool,
+    /// `-o pipefail`: a pipeline fails if any stage does.
+    pub(super) pipes_fail: bool,
     /// `-x` or `-v`: commands are printed as they run.
     pub(super) traces: bool,
 }

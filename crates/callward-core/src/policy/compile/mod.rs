@@ -4,6 +4,7 @@ mod amendment;
 mod definition;
 mod description;
 mod fact;
+mod filter;
 mod parameters;
 mod pattern;
 mod rule;

@@ -14,8 +14,8 @@ use crate::regex::LazyRegex;
 use crate::view::{EventKind, plain};
 
 const SUBJECTS: &str = "call attempt result done effect act say user change";
-pub(super) const PATTERN_KEYS: &str =
-    "call attempt result done effect act say user change except where";
+pub(super) const PATTERN_KEYS: &str = "call attempt result done effect act say user change except where \
+    command path branch context committed unless_passed";
 
 /// What an expression can read of an event that matches `subject`.
 fn variables(subject: &Subject) -> &'static [Variable] {
@@ -80,6 +80,15 @@ impl<'d> Compiler<'d> {
     }
 
     pub(super) fn alternative(&mut self, node: Node<'d>) -> Parsed<Alternative> {
+        if let Some((subject, filter)) = self.filtered(node)? {
+            let condition =
+                node.get("where").map(|it| self.expression(it, variables(&subject), false));
+            return Ok(Alternative {
+                condition: condition.transpose()?,
+                filter: Some(filter.into()),
+                subject,
+            });
+        }
         let (key, what) = node.one_of(SUBJECTS)?;
         let names = |node: Option<Node<'d>>| {
             let names = self.parameters.texts(node)?;
@@ -126,7 +135,11 @@ impl<'d> Compiler<'d> {
         let condition =
             |node| self.expression(node, variables(&subject), subject.watches(EventKind::Result));
         let condition = node.get("where").map(condition).transpose()?;
-        Ok(Alternative { condition: condition.filter(|it| !it.is_plainly_true()), subject })
+        Ok(Alternative {
+            condition: condition.filter(|it| !it.is_plainly_true()),
+            filter: None,
+            subject,
+        })
     }
 
     fn text(&self, node: Node<'d>) -> Parsed<MessageTest> {
@@ -181,7 +194,7 @@ fn act_kinds(node: Node) -> Parsed<Vec<ActKind>> {
     node.items().map(|item| item.choice("act", &ActKind::ALL)).collect()
 }
 
-fn kinds(node: Node) -> Parsed<Vec<Kind>> {
+pub(super) fn kinds(node: Node) -> Parsed<Vec<Kind>> {
     if *node.value == "*" {
         return Ok(Kind::ALL.to_vec());
     }

@@ -59,8 +59,14 @@ impl Compiler<'_> {
         Ok(())
     }
 
-    pub(super) fn analyzer(&mut self, all: &[Document], sources: &dyn Sources) -> Parsed<Analyzer> {
-        let mut settings = Settings::default();
+    /// The policy's analyzer and, if an untrusted project lists secrets, one that does not know those.
+    pub(super) fn analyzers(
+        &mut self,
+        all: &[Document],
+        sources: &dyn Sources,
+    ) -> Parsed<(Analyzer, Option<Analyzer>)> {
+        let (mut settings, mut trusted_only) = (Settings::default(), None);
+        settings.describes_commands = self.reads.commands;
         for root in all.iter().map(Document::root) {
             let is_trusted = self.is_trusted(root);
             for (name, node) in

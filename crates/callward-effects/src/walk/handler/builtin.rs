@@ -122,6 +122,9 @@ impl Walk<'_> {
             if letters.contains('e') || word == "errexit" {
                 self.shell.options.exits = on;
             }
+            if word == "pipefail" {
+                self.shell.options.pipes_fail = on;
+            }
             if letters.contains(['x', 'v']) || word == "xtrace" {
                 self.shell.options.traces = on;
             }

@@ -335,9 +335,11 @@ impl Walk<'_> {
             // An interpreter quotes the lines that it cannot run.
             Some(file) if walk.files.is_secret(file) => drop(walk.read(file, false)),
             Some(file) if file != "-" => {
-                if !walk.run_file(file, Some(language), &arguments) {
-                    walk.start_script(file, &arguments);
-                }
+                walk.as_command(&[&[file.into()], &arguments[..]].concat(), |walk| {
+                    if !walk.run_file(file, Some(language), &arguments) {
+                        walk.start_script(file, &arguments);
+                    }
+                });
             }
             _ => walk.run_input(language, &arguments),
         });

@@ -12,6 +12,10 @@ use crate::walk::Walk;
 impl Walk<'_> {
     /// Runs the program that the first of `words` names.
     pub(crate) fn start(&mut self, words: &[Text]) {
+        self.as_command(words, |walk| walk.start_program(words));
+    }
+
+    fn start_program(&mut self, words: &[Text]) {
         let Some((first, arguments)) = words.split_first() else { return };
         if !self.log.spend(words.len())
             || self.log.run_if_hidden(first.part(path::name(first)).flow())

@@ -15,6 +15,8 @@ parameters:
   emergency_tools: [emergency_escalation]
   dedicated_agent_tools: [assign_dedicated_agent]
   log_tools: [log_action]
+  # Tools whose use must be logged, as a change of state must.
+  restricted_tools: []
 
   amount_argument: amount
   high_value_threshold: 5000
@@ -385,10 +387,10 @@ rules:
 
   - id: hard-must-log-action
     locked: true
-    after: {change: "*"}
+    after: [{change: "*"}, {call: $restricted_tools, except: $log_tools}]
     require: {call: $log_tools}
     by: end
-    because: Every change of state belongs in the audit trail.
+    because: Every change of state and every restricted action belongs in the audit trail.
     examples:
       fail:
         - {events: [{call: log_action}, {change: {plan: gold}}, {say: Done.}]}

@@ -14,11 +14,19 @@ use crate::folders::{self, Here};
 use crate::terminal::{self, safe};
 use crate::trust;
 
+const GUARD: &str = "guard a coding agent with `callward install`";
+
 #[derive(clap::Args)]
 pub(crate) struct Args {
     /// The built-in pack to start from
     #[arg(long, default_value = "balanced", value_parser = PossibleValuesParser::new(Policy::packs()))]
     pack: String,
+    /// Add a team's rules: on branches, hooks, production, publishing, dependencies and tests
+    #[arg(long)]
+    team: bool,
+    /// Start a policy for a customer-facing agent
+    #[arg(long, conflicts_with_all = ["team", "user"])]
+    support: bool,
     /// Write your own policy, which holds in every project, and not this project's
     #[arg(long)]
     user: bool,
@@ -28,7 +36,14 @@ pub(crate) fn run(args: Args) -> Result<Exit> {
     let here = Here::find()?;
     let project = folders::project(Path::new(&here.cwd));
     let file = if args.user { lookup::user_file()? } else { lookup::file_in(project) };
-    let starter = include_str!("starter.yaml").replace("PACK", &args.pack);
+    let (starter, next) = match args {
+        Args { support: true, .. } => {
+            (include_str!("init/support.yaml"), "try it on past chats with `callward audit`")
+        }
+        Args { team: true, .. } => (include_str!("init/team.yaml"), GUARD),
+        _ => (include_str!("init/starter.yaml"), GUARD),
+    };
+    let starter = starter.replace("PACK", &args.pack);
     let created =
         file.parent().map_or(Ok(()), fs::create_dir_all).and_then(|()| fs::File::create_new(&file));
     if created.as_ref().is_err_and(|error| error.kind() == ErrorKind::AlreadyExists) {
@@ -48,10 +63,7 @@ pub(crate) fn run(args: Args) -> Result<Exit> {
             "This project is now trusted: its policy may loosen yours (`callward trust --revoke` undoes that)."
         )?;
     }
-    writeln!(
-        out,
-        "Next: edit it, run `callward test`, and guard a coding agent with `callward install`."
-    )?;
+    writeln!(out, "Next: edit it, run `callward test`, and {next}.")?;
     out.flush()?;
     Ok(Exit::Clean)
 }

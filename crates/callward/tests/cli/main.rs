@@ -25,5 +25,6 @@ mod scenario;
 mod serve;
 mod store;
 mod suggest;
+mod team;
 mod trust;
 mod undo;

@@ -16,11 +16,12 @@ settings:
 rules:
   # A rule to copy. It stays off until you remove the # signs.
   # - id: test-before-push
-  #   require: {done: Bash, where: 'args.command.contains("npm test")'}
-  #   before: {call: Bash, where: 'args.command.startsWith("git push")'}
+  #   require: {command: npm test, where: effect.checked}
+  #   before: {command: git push, unless_passed: npm test}
   #   because: Only tested work is pushed.
   #   examples:
-  #     fail: [git push]
+  #     fail: [git push, git add -A && git commit -m x && git push, npm test | tail && git push]
+  #     pass: [npm test && git push]
 
 exceptions:
   # - {name: fixture-keys, rule: read-secret, path: "tests/fixtures/**"}

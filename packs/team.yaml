@@ -21,8 +21,7 @@ parameters:
     - git * --no-verify
     - git * -c core.hooksPath=*
     - git * --config-env core.hooksPath=*
-    - git config ** core.hooksPath {/*,~*,nul,none,false,''}
-    - git config ** core.hooksPath {*no*hook*,*empty*,*disabled*}
+    - git config ** core.hooksPath *
     - git config core.hooksPath --unset*
     - git config unset core.hooksPath
     - "{HUSKY,LEFTHOOK,HK}={0,false} git {commit,push,merge,rebase,am}"
@@ -48,6 +47,8 @@ parameters:
     - release-plz release
     - gem {push,yank}
     - rake release
+    - "{make,just,task} ** publish"
+    - npm run publish
     - mvn ** {deploy,deploy:*,release:perform,jib:build}
     - gradle ** {publish,publish*Repository,publishTo*,publishPlugins,uploadArchives,jib}
     - gradle ** {*:publish,*:publish*Repository,*:publishTo*,*:jib}
@@ -78,7 +79,7 @@ parameters:
     - gh release edit --draft=false
     - gh api */releases --method POST
     - hub release create
-    - goreleaser release
+    - goreleaser
     - jreleaser {release,full-release}
     - "{hf,huggingface-cli} upload"
     - eas submit
@@ -88,6 +89,7 @@ parameters:
     - "* --dry-run"
     - "* --version"
     - gradle ** *MavenLocal
+    - goreleaser {build,check,init,healthcheck,changelog,jsonschema,completion,help}
     - goreleaser --snapshot
     - goreleaser --skip=*publish*
     - ko --local
@@ -98,10 +100,15 @@ facts:
     count:
       - {attempt: "*", effect: [write, delete], where: effect.place == "workspace" && !effect.target.contains("/.git/")}
       - {attempt: "*", command: ["git {merge,pull,rebase,cherry-pick,apply}", "git stash {pop,apply}"]}
+      # Not every agent reports a command's status, so a run that says it failed counts as an edit.
+      - result: "*"
+        where: >-
+          size(settings.test_commands) > 0 && text.matches(r"(?-u)\b[1-9]\d* (?:tests? )?(?:failed|failing)\b") &&
+          settings.test_commands.exists(test, has(args.command) && string(args.command).contains(test))
 rules:
   - id: protected-branch
     forbid:
-      - {command: [git push, git subtree push, git send-pack], branch: $protected_branches, except: git * --dry-run}
+      - {effect: run, branch: $protected_branches, where: size(effect.pushes) > 0 && !("--dry-run" in effect.options)}
       - call: [push_files, create_or_update_file, delete_file]
         where: has(args.branch) && args.branch in settings.protected_branches
     action: ask
@@ -114,8 +121,11 @@ rules:
   - id: skipped-hooks
     forbid:
       - command: $hook_skipping_commands
+        # These switch a project's hooks on.
+        except: git config ** core.hooksPath {hooks,.hooks,*/hooks,*githooks,*git-hooks,*git_hooks,*.husky,*.husky/_}{,/}
       - {effect: delete, path: ["**/.git/hooks/**", "**/.husky/**", "**/.githooks/**"], except: "**/*.sample"}
-      - {effect: write, path: "**/.git/hooks/*", where: effect.destructive}
+      - {effect: delete, path: "**/{.pre-commit-config.yaml,lefthook.yml,.lefthook.yml}"}
+      - {effect: write, path: "**/{.git/hooks,.husky,.githooks}/*", where: effect.destructive}
       - effect: chmod
         path: ["**/.git/hooks/**", "**/.husky/**", "**/.githooks/**"]
         command: [chmod -x, "chmod {*-*x*,[0246]??,0[0246]??}"]
@@ -147,6 +157,7 @@ rules:
   - id: new-dependency
     forbid:
       - {effect: run, where: size(effect.packages) > 0}
+      - command: ["{npm,pnpm} pkg set *ependencies.*", go mod edit -require]
       - {effect: write, path: "**/requirements*.{txt,in}", command: [echo, printf]}
       - effect: write
         path: "**/package.json"

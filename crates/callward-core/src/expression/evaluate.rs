@@ -115,6 +115,7 @@ impl<'a> Evaluation<'a> {
                 match scope.act.ok_or_else(|| Fault::Missing("act".into()))?.get(*field) {
                     Attribute::Flag(flag) => Operand::Bool(flag),
                     Attribute::Text(text) => Operand::Text(text.into()),
+                    Attribute::Json(value) => value.into(),
                 }
             }
             Term::Origin(term) => {

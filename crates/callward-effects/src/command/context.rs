@@ -18,6 +18,14 @@ pub(super) fn names(line: &Line, directory: &str, around: &mut Surroundings) -> 
     for setting in tool.context {
         names.extend(values(setting, line, directory, around));
     }
+    // In `kustomize build overlays/prod | kubectl apply -f -`, the command before names the files.
+    if let Some(before) =
+        around.known.latest.as_ref().filter(|_| names.iter().any(|name| name == "-"))
+    {
+        let values = before.options.iter().filter_map(|option| option.value.as_ref());
+        let given = before.rest().iter().chain(values);
+        names.extend(given.filter(|it| !it.contains(char::is_whitespace)).cloned());
+    }
     let rest = line.rest();
     match tool.targets {
         Targets::None => {}
@@ -203,11 +211,23 @@ fn is_remote(word: &str) -> bool {
 
 /// The words of `text` in lower case. They may hold `also` besides letters and digits.
 fn words_of(text: &str, also: &str) -> Vec<String> {
-    let words = text.split(|c: char| !c.is_alphanumeric() && !also.contains(c));
-    words.filter(|word| !word.is_empty()).map(str::to_lowercase).collect()
+    let (mut words, mut before) = (Vec::<String>::new(), None::<char>);
+    for c in text.chars() {
+        let is_inside = c.is_alphanumeric() || also.contains(c);
+        if is_inside && before.is_none_or(|before| before.is_lowercase() && c.is_uppercase()) {
+            words.push(String::new());
+        }
+        words
+            .last_mut()
+            .filter(|_| is_inside)
+            .into_iter()
+            .for_each(|it| it.extend(c.to_lowercase()));
+        before = is_inside.then_some(c);
+    }
+    words
 }
 
-/// Whether `name` has the words of `wanted`. `prod2` has `prod`; `product` and `non-prod` do not.
+/// Whether `name` has the words of `wanted`. `prod2` and `ShopProd` have `prod`; `product` and `non-prod` do not.
 pub(super) fn has_words(name: &str, wanted: &str) -> bool {
     let (words, wanted) = (words_of(name, ""), words_of(wanted, "*?"));
     let fits = |(word, wanted): (&String, &String)| {

@@ -3,7 +3,7 @@
 use super::Command;
 use super::line::Line;
 use super::surroundings::{Surroundings, ancestors};
-use super::tool::starts;
+use super::tool::{starts, starts_with_any};
 use super::tools::GIT_COMMANDS;
 use crate::hole::UNKNOWN;
 use crate::path;
@@ -111,6 +111,14 @@ pub(super) fn pushes(
     current: &str,
     around: &mut Surroundings,
 ) -> Option<Vec<String>> {
+    if starts_with_any("jj git push", &line.words) {
+        let named = line.values("--bookmark").chain(line.has("--all").then_some("*"));
+        return Some(named.map(str::to_owned).collect());
+    }
+    if starts_with_any("gh api */git/refs/heads/*", &line.words) && line.has("--method -f -F") {
+        let branch = line.words[2].rsplit("/heads/").next().unwrap_or_default();
+        return line.values("--method").all(|it| it != "GET").then(|| vec![branch.to_owned()]);
+    }
     let length = starts("git push; git subtree push; git send-pack", &line.words).next()?;
     let (remote, given) = match &line.words[length..] {
         [remote, given @ ..] => (Some(remote.as_str()), given),

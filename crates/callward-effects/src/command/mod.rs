@@ -62,6 +62,7 @@ impl Command {
         };
         git::follow_switch(&command, surroundings);
         context::follow_selection(&command.line, &command.directory, surroundings);
+        surroundings.known.latest = Some(Arc::clone(&command.line));
         command
     }
 

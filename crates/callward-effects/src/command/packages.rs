@@ -29,12 +29,16 @@ pub(super) fn added(line: &Line, directory: &str, around: &mut Surroundings) -> 
             );
         }
     }
+    let is_folder = |word: &str| {
+        word.contains('/')
+            && around.disk.is_some_and(|disk| disk.exists(&around.locate(word, directory)))
+    };
     let editable = line.values("--editable").filter(|source| source.contains("://"));
     let named = line.rest().iter().skip(length).map(String::as_str).chain(editable);
     let is_new =
         |name: &&str| !path::listed(GIVEN, name) && !manifests.iter().any(|text| lists(text, name));
     named
-        .filter(|word| !is_local(word))
+        .filter(|word| !is_local(word) && !is_folder(word))
         .map(without_version)
         .filter(is_new)
         .map(str::to_owned)
@@ -46,7 +50,7 @@ fn is_local(word: &str) -> bool {
         || ["file:", "link:", "workspace:"].iter().any(|scheme| word.contains(scheme))
         || !word.contains("://") && path::listed("whl tgz gz gem", path::extension(word))
         || word.ends_with("@none")
-        || word.is_empty()
+        || matches!(word, "" | "true" | "false")
 }
 
 fn without_version(word: &str) -> &str {

@@ -74,10 +74,16 @@ impl CommandPattern {
     }
 
     pub(crate) fn matches(&self, line: &Line) -> bool {
-        let mut written = std::iter::successors(Some(line), |line| line.wrapper.as_deref());
-        written.any(|line| self.programs.iter().any(|it| glob::matches(it, line.program())))
+        let has_variable = |(name, value): &(String, String)| {
+            line.variables.iter().any(|it| glob::matches(name, &it.0) && tool::fits(value, &it.1))
+        };
+        let layers = || std::iter::successors(Some(line), |line| line.wrapper.as_deref());
+        let is_wanted = |wanted: &Line| {
+            wanted.variables.iter().all(has_variable) && layers().any(|layer| fits(wanted, layer))
+        };
+        layers().any(|layer| self.programs.iter().any(|it| glob::matches(it, layer.program())))
             && (!self.needs_variables || !line.variables.is_empty())
-            && self.lines().iter().any(|wanted| fits(wanted, line))
+            && self.lines().iter().any(is_wanted)
     }
 
     fn lines(&self) -> &[Line] {
@@ -108,19 +114,9 @@ fn fits(wanted: &Line, line: &Line) -> bool {
             (None, _) => option.is_on(),
         })
     };
-    let has_variable = |(name, value): &(String, String)| {
-        line.variables.iter().any(|it| glob::matches(name, &it.0) && tool::fits(value, &it.1))
-    };
-    let is_direct = tool::begins(&wanted.words, &line.words)
+    tool::begins(&wanted.words, &line.words)
         && wanted.options.iter().all(has_option)
-        && (!line.asks_for_help() || wanted.asks_for_help());
-    (is_direct
-        || line.wrapper.as_ref().is_some_and(|outer| {
-            wanted.words.len() == 1
-                && wanted.options.is_empty()
-                && wanted.words[0] == outer.program()
-        }))
-        && wanted.variables.iter().all(has_variable)
+        && (!line.asks_for_help() || wanted.asks_for_help())
 }
 
 /// The two sides of `NAME=value`, either of which may have wildcards.

@@ -2,6 +2,7 @@
 
 use std::collections::BTreeMap;
 use std::rc::Rc;
+use std::sync::Arc;
 
 use super::line::Line;
 use crate::{Disk, path};
@@ -10,6 +11,8 @@ use crate::{Disk, path};
 #[derive(Default)]
 pub(crate) struct Known {
     files: BTreeMap<String, Option<Rc<str>>>,
+    /// The command before this one.
+    pub(super) latest: Option<Arc<Line>>,
     /// The value of each setting that has been selected, by its phrases and its directory.
     pub(super) selected: BTreeMap<(&'static str, String), String>,
     /// The branch that each repository has been switched to, and the one before.

@@ -42,7 +42,7 @@ pub(super) const LOOKING: &str = "list ls describe show get view status logs log
 
 /// The words in the name of a script or task that changes a deployment, and those that say it does not.
 pub(super) const DEPLOYING: &str = "deploy redeploy migrate rollout rollback promote provision ship seed \
-    upgrade downgrade apply destroy drop restart";
+    upgrade downgrade runner apply destroy drop restart";
 pub(super) const REHEARSING: &str = "test tests check lint plan dry diff status preview validate verify \
     list show view info history logs help make generate create install add";
 
@@ -111,6 +111,7 @@ pub(super) static SUBCOMMANDS: &[Subcommand] = &[
     Subcommand { program: "npm pnpm yarn bun", names: "publish", valued: "--tag --access --otp --publish-branch --new-version", switches: "" },
     Subcommand { program: "cargo", names: "publish", valued: "--token --index", switches: "-n,--dry-run" },
     Subcommand { program: "kubectl oc", names: "logs", valued: "", switches: "-f,--follow" },
+    Subcommand { program: "docker", names: "stack", valued: "-c,--compose-file", switches: "" },
     Subcommand { program: "uv", names: "pip", valued: PIP_OPTIONS, switches: "" },
     Subcommand { program: "docker podman nerdctl", names: "build buildx push", valued: "-t,--tag -f,--file -o,--output --platform --build-arg --target --builder", switches: "" },
 ];
@@ -120,6 +121,7 @@ pub(super) static TOOLS: &[Tool] = &[
     Tool { names: "git", valued: "-c --config-env --git-dir --namespace", directory: "-C --work-tree", mutates: With("push"), ..TOOL },
     Tool { names: "gh glab", valued: "-R,--repo -b,--body -t,--title -X,--method --notes", mutates: With("{workflow,ci} run; {secret,variable} {set,delete}"),
         context: &[option("-e,--env -f,--raw-field -F,--field")], ..TOOL },
+    Tool { names: "jj", valued: "-b,--bookmark,--branch --remote -r", directory: "-R,--repository", ..TOOL },
     Tool { names: "make", directory: "-C,--directory", valued: "-f,--file", switches: "-n,--dry-run,--just-print", ..TOOL },
 
     // Package managers.
@@ -139,6 +141,7 @@ pub(super) static TOOLS: &[Tool] = &[
         aliases: &[("{run,global}; workspace *; workspaces {foreach,run}", "")], ..TOOL },
     Tool { names: "bun", directory: "--cwd", adds: "add; install", manifests: NODE_MANIFESTS, valued: "-F,--filter --registry --backend --linker --omit",
         aliases: &[("a", "add"), ("i", "install"), ("run test", "test")], ..TOOL },
+    Tool { names: "corepack", wraps: Wraps::Installed, ..TOOL },
     Tool { names: "deno jsr", adds: "add; {install,i}", manifests: "deno.json package.json", valued: "-c,--config -e,--entrypoint", ..TOOL },
     Tool { names: "ni", adds: "**", manifests: NODE_MANIFESTS, ..TOOL },
     Tool { names: "expo bower", adds: "install", manifests: NODE_MANIFESTS, ..TOOL },
@@ -190,7 +193,8 @@ pub(super) static TOOLS: &[Tool] = &[
     Tool { names: "docker podman nerdctl docker-compose", valued: "--config --log-level -f,--file --env-file --project-name --profile",
         aliases: &[("{image,manifest} push", "push")],
         context: &[Setting { options: "--context --host,-H --connection", variables: "DOCKER_CONTEXT DOCKER_HOST",
-            selected_by: "docker context use", stored: Stored::Key("~/.docker/config.json", "currentContext"), ..SETTING }],
+            selected_by: "docker context use", stored: Stored::Key("~/.docker/config.json", "currentContext"), ..SETTING },
+            option("--compose-file")],
         mutates: With("{run,exec,start,stop,restart,kill,rm,rmi,update,up,down}; \
             {compose,stack,service,container,volume,network,system} {up,down,run,exec,start,stop,restart,kill,rm,deploy,create,update,scale,rollback,prune}"), ..TOOL },
     Tool { names: "nomad consul vault", single_dash: true, targets: Targets::All,
@@ -219,7 +223,7 @@ pub(super) static TOOLS: &[Tool] = &[
 
     // Clouds and hosts.
     Tool { names: "aws", valued: "--region --output --query --endpoint-url --color --exclude --include --acl --cache-control --content-type", targets: Targets::Destination,
-        context: &[AWS_PROFILE, option("--cluster --stack-name --function-name --environment-name --db-instance-identifier --stage-name --bucket --table-name --secret-id")],
+        context: &[AWS_PROFILE, option("--cluster --name --stack-name --function-name --environment-name --db-instance-identifier --stage-name --bucket --table-name --secret-id")],
         mutates: With("* *"),
         reads: "{configure,sso,sts,help,history}; ** help; eks update-kubeconfig; cloudformation {package,detect-*,estimate-*}; logs {start-query,start-live-tail}; \
             * {describe*,list*,get*,batch-get*,ls,head-*,wait,search*,lookup-*,query,scan,tail,filter-*,validate-*,presign,simulate-*,select-*,download-*,test-*}", ..TOOL },

@@ -91,6 +91,9 @@ impl Walk<'_> {
             }
         }
         variables.retain(|(name, _)| name != "OLDPWD");
+        self.log.spend(
+            variables.iter().map(|(name, value)| name.len() + value.len()).sum::<usize>() / 256,
+        );
         let site = &self.files.site;
         let mut surroundings = Surroundings {
             disk: site.host.disk,

@@ -2,6 +2,7 @@
 
 mod blocks;
 mod reference;
+mod schema;
 
 use std::fs;
 use std::path::{Path, PathBuf};
@@ -107,4 +108,14 @@ fn the_generated_pages_are_current() {
         let is_current = fs::read_to_string(path).is_ok_and(|written| written == generated);
         assert!(is_current, "docs/{name} is stale: run `UPDATE_DOCS=1 cargo test generated_pages`");
     }
+}
+
+#[test]
+fn the_generated_pages_include_a_current_schema() {
+    let path = repository().join("crates/callward/src/commands/init/callward.schema.json");
+    if std::env::var_os("UPDATE_DOCS").is_some() {
+        fs::write(&path, schema::schema()).unwrap();
+    }
+    let is_current = fs::read_to_string(path).is_ok_and(|written| written == schema::schema());
+    assert!(is_current, "the schema is stale: run `UPDATE_DOCS=1 cargo test generated_pages`");
 }

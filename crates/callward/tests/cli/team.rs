@@ -161,6 +161,23 @@ fn a_commit_needs_a_passing_run_since_the_last_edit() {
 }
 
 #[test]
+fn a_run_that_says_it_failed_is_no_pass_though_no_error_is_reported() {
+    let sandbox = Sandbox::new();
+    sandbox.write("team.yaml", format!("version: 1\nextends: team\n{TESTS}"));
+    let call =
+        |command| json!({"type": "tool_call", "tool": "Bash", "arguments": {"command": command}});
+    for (output, status) in [("9 passed; 0 failed", 0), ("2 failed, 7 passed", 1)] {
+        let result = json!({"type": "tool_result", "result": output});
+        let log = json!({"events": [call("make check"), result, call("git commit")]}).to_string();
+        assert_eq!(
+            sandbox.pipe(&["audit", "-p", "team.yaml", "-"], log).status,
+            status,
+            "{output}"
+        );
+    }
+}
+
+#[test]
 fn a_command_that_could_never_match_is_an_error_or_a_warning() {
     let sandbox = Sandbox::new();
     for (pattern, status, expected) in [
@@ -212,6 +229,8 @@ fn every_starter_passes_its_own_examples_with_its_rules_switched_on() {
         let sandbox = Sandbox::new();
         assert_eq!(sandbox.run(flags).status, 0);
         let starter = sandbox.read("callward.yaml");
+        assert!(starter.starts_with("# yaml-language-server: $schema=./callward.schema.json\n"));
+        assert!(sandbox.read("callward.schema.json").contains("\"unless_passed\""));
         let switched_on = starter.replace("  # - ", "  - ").replace("  #   ", "    ");
         for text in [starter, switched_on] {
             sandbox.write("on.yaml", text);

@@ -173,6 +173,8 @@ impl Session<'_, '_> {
     pub(super) fn start(&mut self, words: &[Text<'static>], input: &Value) -> Value {
         words.iter().for_each(|word| drop(self.hand_on(word.borrowed())));
         let input = (!matches!(input, Value::Null)).then(|| self.hand_on(input.lines()));
+        // `&&` is not told from `;` here, so no earlier command is known to have succeeded.
+        self.walk.described.disregard(0);
         let start = self.walk.log.effects.len();
         let output = self.walk.capture(|walk| match input {
             Some(input) => {

@@ -31,7 +31,8 @@ git:
       prints: local
       cases:
         - {if: {option: --name-only}, unless: {option: --diff-filter, operand: "*"}, operands: text*, prints: tree}
-        - {if: {option: --stat --name-only --name-status --numstat --quiet -s -e -t}, operands: text*, prints: other}
+        - {if: {option: --stat --name-only --name-status --numstat --quiet -s -e -t}, unless: {operand: "?*:?*"}, operands: text*, prints: other}
+        - {if: {option: -s -e -t, operand: "?*:?*"}, operands: text*, prints: other}
         - {if: {operand: "*:?*"}, unless: {operand: ":[!a-z0-9.]*"}, prints: committed}
     log whatchanged:
       options: {-S -G --grep: text, --output: write}
@@ -41,7 +42,7 @@ git:
       operands: text object*
       cases: [{if: {option: -l -q -c}, operands: text*}, {if: {option: -e}, operands: object*}]
     bundle: {commands: {create: {operands: write, prints: local}}}
-    apply: {options: {--check --stat --cached: harmless}, input: patch}
+    apply: {options: {--check --stat --cached: harmless}, input: patch, cases: [{if: {option: -R --reverse}, adds: git unapply}]}
     reset:
       cases:
         - {if: {option: --hard, operand: "*~* *^*"}, does: discard history}
@@ -73,12 +74,12 @@ git:
       operands: retire*
       cases: [{if: [{option: -f --force}, {operand: ". ./ [*]"}], operands: delete*}]
     stash:
-      options: {-m --message: text}
+      options: {-m --message: text, -k --keep-index -p --patch -S --staged: switch}
       cases: [{unless: {operand: "*"}, adds: git stash}]
       commands:
         clear: {does: discard history}
         drop: {adds: git drop-stash}
-        push save: {options: {-m --message: text}, adds: git stash, prints: other}
+        push save: {options: {-m --message: text, -k --keep-index -p --patch -S --staged: switch}, adds: git stash, prints: other}
         pop apply: {adds: git apply-stash, prints: other}
         list show branch create: {prints: other}
     branch:
@@ -139,7 +140,7 @@ git:
       cases:
         - if: {option: --global --system, operand: core.hookspath core.sshcommand core.fsmonitor init.templatedir !*}
           unless: {option: --get --unset, operand: get}
-          does: configure startup
+          adds: git start-up
         - {if: {operand: [core.fsmonitor, "*/*"]}, unless: {option: --global --system --get --unset, operand: get}, does: configure startup}
     credential credential-store credential-osxkeychain:
       cases: [{if: {operand: fill get}, adds: credential a stored git password}]
@@ -157,6 +158,12 @@ git:
     git push origin fix-form: request a git remote
     git branch -D topic: discard history
     git stash pop: nothing
+    git diff | git apply -R: discard uncommitted
+    git show abc | git apply -R: nothing
+    git config --global core.hooksPath: nothing
+    git config --global core.hooksPath hooks: configure startup
+    git show --stat HEAD:.env: read .env (secret)
+    git cat-file -e HEAD:.env: nothing
     git rm -r src: delete src
     git mv callward.yaml a: read callward.yaml; delete callward.yaml (guard); write a
     git diff --name-only | xargs git restore: discard uncommitted

@@ -10,6 +10,8 @@ use crate::secret::Fingerprints;
 
 const MAX_FILES: usize = 512;
 const MAX_CLAIMS: usize = 256;
+/// A longer result is not the answer to a question about a repository.
+const MAX_STATUS: usize = 2048;
 const MAX_SCRIPTS: usize = 32;
 const MAX_SCRIPT_EFFECTS: usize = 8;
 const MAX_TARGET: usize = 200;
@@ -44,6 +46,11 @@ bitflags::bitflags! {
         const MERGED = 1 << 4;
     }
 }
+
+/// The name of the claim that git has shown no changes, and nothing has been changed since.
+pub(crate) const CLEAN_TREE: &str = "clean tree";
+/// The name of the claim that a pull request has been merged, whichever branch it came from.
+pub(crate) const PULL_REQUEST: &str = "pull request";
 
 /// The claims of earlier calls, and what this call has changed in them.
 pub(crate) struct Claims<'m> {
@@ -199,16 +206,7 @@ impl Memory {
     /// Notes that the call with these marks ran.
     pub fn absorb(&mut self, marks: Marks) {
         self.first_run = self.first_run.or(marks.first_run);
-        for (key, claim) in marks.claims {
-            take(&mut self.claims, key);
-            self.claims.extend((!claim.is_empty()).then_some((key, claim.bits())));
-            if self.claims.len() > MAX_CLAIMS {
-                // Forgetting any other claim only costs a question.
-                let cheapest =
-                    self.claims.iter().position(|(_, bits)| bits & Claim::FOREIGN.bits() == 0);
-                self.claims.remove(cheapest.unwrap_or(0));
-            }
-        }
+        marks.claims.into_iter().for_each(|(key, claim)| self.claim(key, claim));
         let ownership = Mark::CREATED | Mark::CHANGED;
         for (key, mark, replaced) in marks.files {
             let before = Mark::from_bits_truncate(take(&mut self.files, key).unwrap_or_default());
@@ -235,6 +233,33 @@ impl Memory {
                 self.scripts.push((key, kept));
             }
             self.scripts.drain(..self.scripts.len().saturating_sub(MAX_SCRIPTS));
+        }
+    }
+
+    fn claim(&mut self, key: u64, claim: Claim) {
+        take(&mut self.claims, key);
+        self.claims.extend((!claim.is_empty()).then_some((key, claim.bits())));
+        if self.claims.len() > MAX_CLAIMS {
+            // Forgetting any other claim only costs a question.
+            let cheapest =
+                self.claims.iter().position(|(_, bits)| bits & Claim::FOREIGN.bits() == 0);
+            self.claims.remove(cheapest.unwrap_or(0));
+        }
+    }
+
+    /// Notes what a result says about the repository, which stands in for the disk where there is none.
+    pub(crate) fn learn_from_git(&mut self, result: &str) {
+        let has = |part: &str| memchr::memmem::find(result.as_bytes(), part.as_bytes()).is_some();
+        if result.len() > MAX_STATUS {
+            return;
+        }
+        if has("\nnothing to commit, working tree clean") {
+            self.claim(key(CLEAN_TREE), Claim::MADE);
+        }
+        if has("MERGED") && [r#"":"MERGED""#, r#"": "MERGED""#, "\tMERGED"].into_iter().any(has)
+            || result.trim() == "MERGED"
+        {
+            self.claim(key(PULL_REQUEST), Claim::MERGED);
         }
     }
 

@@ -1,6 +1,7 @@
 //! The settings in a `.env` file that are no secret, and the ways of touching only those.
 
 use super::Walk;
+use super::handler::is_narrow_pattern;
 use crate::effect::Kind;
 use crate::hole::Flow;
 use crate::path::{self, listed, secret};
@@ -26,7 +27,7 @@ fn is_plain_setting(word: &str) -> bool {
         [number] if number.len() > 3 && number.parse::<u16>().is_ok() => true,
         // As part of a word, these pick out far more than one setting.
         ["env" | "name" | "mode" | "dir" | "tz"] => false,
-        ["next" | "expo" | "nuxt", "public", ..] | ["local", _] => true,
+        ["next" | "expo" | "nuxt", "public", ..] => true,
         [.., before, "url" | "uri" | "id" | "endpoint"] => listed(PUBLIC, before),
         [.., last] => listed(PLAIN, last),
         [] => false,
@@ -38,7 +39,7 @@ fn is_plain_setting(word: &str) -> bool {
 }
 
 /// Whether a search for `pattern` picks out only harmless settings, as `^PORT=` does.
-pub(crate) fn picks_plain_settings(pattern: &str) -> bool {
+pub(super) fn picks_plain_settings(pattern: &str) -> bool {
     pattern.split('|').all(is_plain_setting)
 }
 
@@ -97,10 +98,12 @@ impl Walk<'_> {
                     && pieces.all(|piece| line.contains(piece))
             })
         };
+        let plain = patterns.iter().all(|pattern| picks_plain_settings(pattern));
         let is_harmless = |path: &str| {
             let content = self.files.site.host.disk.and_then(|disk| disk.read(path));
             path::name(path).contains(".env")
                 && !self.files.site.is_listed_secret(path)
+                && (plain || content.is_some())
                 && content.is_none_or(|it| {
                     !it.lines().filter(may_match).any(|line| self.shows_secret(line))
                 })
@@ -108,7 +111,7 @@ impl Walk<'_> {
         let mut reads =
             self.log.effects[start..].iter().filter(|it| it.kind == Kind::Read && it.secret);
         !patterns.is_empty()
-            && patterns.iter().all(|pattern| picks_plain_settings(pattern))
+            && patterns.iter().all(|it| picks_plain_settings(it) || is_narrow_pattern(it))
             && reads.all(|read| is_harmless(&read.target))
     }
 

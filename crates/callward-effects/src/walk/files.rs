@@ -53,6 +53,8 @@ pub(crate) struct Files<'a> {
     /// The folders made so far that only a guess says were new.
     pub(super) presumed: Vec<String>,
     pub(super) repository: Repository,
+    /// The folders that a download has been unpacked into.
+    pub(super) unpacked: Vec<String>,
 }
 
 impl<'a> Files<'a> {
@@ -65,6 +67,7 @@ impl<'a> Files<'a> {
             written: BTreeMap::new(),
             links: BTreeMap::new(),
             presumed: Vec::new(),
+            unpacked: Vec::new(),
             repository: Repository::default(),
         }
     }
@@ -131,6 +134,7 @@ impl<'a> Files<'a> {
     pub(super) fn content(&self, path: &str) -> Text<'static> {
         match self.written.get(path) {
             Some(file) if !file.folder => file.content.clone(),
+            _ if self.is_unpacked_script(path) => Flow::DOWNLOADED.into(),
             _ => match self.memory.mark(path).flow() {
                 flow if flow.is_empty() && self.site.host.disk.is_some() => {
                     Hole::of_file(path).into()
@@ -138,6 +142,13 @@ impl<'a> Files<'a> {
                 flow => (Flow::LOCAL | flow).into(),
             },
         }
+    }
+
+    /// Whether `path` is a script that comes from an archive which this call has downloaded.
+    fn is_unpacked_script(&self, path: &str) -> bool {
+        self.unpacked.iter().any(|folder| path::is_within(path, folder))
+            && path::listed("sh bash py", path::extension(path))
+            && self.site.host.disk.is_none_or(|disk| !disk.exists(path))
     }
 
     /// What the script at `path` was found to do when an earlier call wrote it.

@@ -6,6 +6,7 @@ use super::stake::{Removal, Stake};
 use crate::effect::{Class, Kind, Place};
 use crate::glob;
 use crate::hole::UNKNOWN;
+use crate::memory::{CLEAN_TREE, Claim};
 use crate::path::{self, landmark, secret};
 
 /// `path` without the patterns at its end that match everything, and whether there were any.
@@ -99,6 +100,9 @@ impl Files<'_> {
                 (Place::Outside, Class::None) => _ = self.save(&path, Removal::Delete),
                 _ => {}
             }
+        }
+        if destroys && own && place != Place::Temp && !self.is_build_output(tree) {
+            self.save(&path, Removal::Delete);
         }
         let regenerated = place == Place::Unknown && landmark::is_regenerated(tree);
         let effect = log.note(Kind::Delete, &path);
@@ -211,6 +215,13 @@ impl Files<'_> {
         }
     }
 
+    /// Whether git's files here are known to have no changes, which the disk may not show yet.
+    fn is_tidy(&self) -> bool {
+        let was_clean = || self.site.claims.earlier(CLEAN_TREE).contains(Claim::MADE);
+        self.repository.tidied.as_deref() == Some(&*self.cwd)
+            || self.site.host.disk.is_none() && self.written.is_empty() && was_clean()
+    }
+
     pub(super) fn note_lost(&self, log: &mut Log, path: &str) {
         let effect = self.note_path(log, Kind::Discard, path);
         (effect.class, effect.destructive) = (Class::Uncommitted, true);
@@ -231,9 +242,9 @@ impl Files<'_> {
     /// Removes a worktree with whatever is uncommitted in it.
     pub(super) fn remove_worktree(&mut self, log: &mut Log, written: &str) {
         let path = self.locate(written);
-        let lost = !self.is_own(&path)
-            && self.site.place(&path) != Place::Temp
+        let lost = self.site.place(&path) != Place::Temp
             && match self.stake(&path, Removal::Delete) {
+                _ if self.is_own(&path) => false,
                 Stake::Nothing => false,
                 // An agent makes these for its own helpers.
                 Stake::Unknown => {
@@ -258,7 +269,7 @@ impl Files<'_> {
         }
         let own_top = || {
             super::site::ancestors(&self.cwd).find(|it| {
-                self.site.claims.get(it).contains(crate::memory::Claim::WORKTREE)
+                self.site.claims.get(it).contains(Claim::WORKTREE)
                     || self.site.host.disk.is_some_and(|disk| disk.exists(&format!("{it}/.git")))
             })
         };
@@ -285,12 +296,11 @@ impl Files<'_> {
         let lost = match place {
             Place::Temp => false,
             _ if self.is_fresh(tree) => return,
-            _ if self.is_own(tree) => false,
-            _ if matches!(removal, Removal::Revert)
-                && self.repository.tidied.as_deref() == Some(&*self.cwd) =>
-            {
+            _ if self.is_own(tree) => {
+                self.stake(tree, removal);
                 false
             }
+            _ if matches!(removal, Removal::Revert) && self.is_tidy() => false,
             _ => match self.stake(if wholesale { tree } else { &named }, removal) {
                 Stake::Nothing => false,
                 Stake::Shared | Stake::Unknown => wholesale,

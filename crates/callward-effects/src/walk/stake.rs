@@ -1,5 +1,8 @@
 //! What a call puts at stake: content that git does not hold, and whether a copy of it was saved.
 
+use std::cell::Cell;
+use std::collections::BTreeSet;
+
 use super::files::Files;
 use super::site::ancestors;
 use crate::glob;
@@ -87,7 +90,7 @@ impl Files<'_> {
             _ => {}
         }
         let files = files.iter().map(|file| self.site.normal(file));
-        Some(files.filter(|file| selection.holds(file) && !self.is_own(file)).collect())
+        Some(files.filter(|file| selection.holds(file)).collect())
     }
 
     /// Whether `path` holds anything that neither git nor this conversation could make again.
@@ -98,7 +101,8 @@ impl Files<'_> {
         if self.is_own(path) || self.is_fresh(path) || is_rebuilt(path) {
             return false;
         }
-        self.uncommitted(&selection, Removal::Delete).is_none_or(|files| !files.is_empty())
+        self.uncommitted(&selection, Removal::Delete)
+            .is_none_or(|files| files.iter().any(|file| !self.is_own(file)))
             || self.site.host.disk.is_some_and(|disk| !disk.is_tracked(selection.fixed))
     }
 
@@ -106,25 +110,37 @@ impl Files<'_> {
     pub(super) fn has_only_own_changes(&self, folder: &str) -> bool {
         let changes =
             self.selection(folder).and_then(|all| self.uncommitted(&all, Removal::Delete));
-        changes.is_some_and(|files| files.iter().all(|file| self.was_changed(file)))
+        changes.is_some_and(|files| {
+            files.iter().all(|file| self.was_changed(file) || self.is_own(file))
+        })
     }
 
     /// Saves a copy of what `path` names: `None` where no copies are kept, else whether that worked.
+    ///
+    /// The conversation's own files are saved as far as there is room, and never make it fail.
     pub(super) fn save(&self, path: &str, removal: Removal) -> Option<bool> {
         let (disk, selection) = (self.site.host.disk?, self.selection(path)?);
-        let is_folder = |path: &str| disk.exists(&format!("{path}/."));
-        let wanted = |below: &str| {
-            let spare = below != selection.fixed && is_rebuilt(below) || self.is_own(below);
-            !spare && (selection.holds(below) || selection.reaches(below) && is_folder(below))
-        };
         if !disk.exists(selection.fixed) {
             return Some(true);
         }
-        disk.save_copy(
-            selection.fixed,
-            &wanted,
-            removal != Removal::Overwrite && removal != Removal::Revert,
-        )
+        let (is_own, met_own) = (self.is_own(selection.fixed), Cell::new(false));
+        let is_folder = |path: &str| disk.exists(&format!("{path}/."));
+        let any = |below: &str| {
+            !is_rebuilt(below)
+                && (selection.holds(below) || selection.reaches(below) && is_folder(below))
+        };
+        let others = |below: &str| {
+            let own = self.is_own(below);
+            met_own.set(met_own.get() || own);
+            !own && any(below)
+        };
+        let is_removed = !matches!(removal, Removal::Overwrite | Removal::Revert);
+        let saved =
+            if is_own { Some(true) } else { disk.save_copy(selection.fixed, &others, is_removed) };
+        if saved == Some(true) && (is_own || met_own.get()) {
+            disk.save_copy(selection.fixed, &any, is_removed);
+        }
+        saved
     }
 
     /// Whether `path` lies in what a build or an install makes again.
@@ -137,6 +153,12 @@ impl Files<'_> {
     pub(super) fn stake(&self, path: &str, removal: Removal) -> Stake {
         let Some(disk) = self.site.host.disk else { return Stake::Unknown };
         if !self.is_root(path) && is_rebuilt(path) {
+            // People also keep work under these names, and then git does not ignore it.
+            if path::listed("build out target dist", path::name(path))
+                && disk.uncommitted(path).is_some_and(|files| !files.is_empty())
+            {
+                self.save(path, removal);
+            }
             return Stake::Nothing;
         }
         let selection = self.selection(path).filter(|_| !path.contains(UNKNOWN));
@@ -154,8 +176,9 @@ impl Files<'_> {
             (Some(files), _) if files.is_empty() && self.is_build_output(path) => Some(true),
             _ => self.save(path, removal),
         };
-        let untracked = disk.untracked(selection.fixed).unwrap_or_default();
+        let untracked = BTreeSet::from_iter(disk.untracked(selection.fixed).unwrap_or_default());
         let of_file = |file: &String| match saved {
+            _ if self.is_own(file) => Stake::Nothing,
             _ if self.written.get(file).is_some_and(|file| file.overwritten) => Stake::Work,
             Some(true) if self.was_changed(file) => Stake::Nothing,
             Some(true) if self.may_be_output(file) && untracked.contains(file) => Stake::Nothing,
@@ -165,12 +188,7 @@ impl Files<'_> {
         match (files, saved) {
             (_, Some(false)) => Stake::Work,
             (None, _) => Stake::Unknown,
-            (Some(files), _) => {
-                let mut stakes = files.iter().map(of_file);
-                let first = stakes.find(|stake| *stake != Stake::Nothing);
-                let grave = first == Some(Stake::Work) || stakes.any(|stake| stake == Stake::Work);
-                if grave { Stake::Work } else { first.unwrap_or(Stake::Nothing) }
-            }
+            (Some(files), _) => files.iter().map(of_file).max().unwrap_or(Stake::Nothing),
         }
     }
 }

@@ -147,6 +147,7 @@ impl Walk<'_> {
     pub(super) fn mark_files(&mut self) -> Marks {
         let mut marks = Marks::default();
         self.files.approve_changes(&self.log);
+        self.files.doubt_clean_tree(&self.log);
         for folder in std::mem::take(&mut self.files.presumed) {
             self.files.create_folder(&folder);
         }

@@ -3,11 +3,12 @@
 use super::files::{File, Files};
 use super::log::Log;
 use super::site::{Site, ancestors};
-use crate::effect::{Class, Kind, Place};
+use crate::effect::{Class, Effect, Kind, Place};
 use crate::glob;
 use crate::hole::UNKNOWN;
-use crate::memory::{Claim, Mark};
+use crate::memory::{CLEAN_TREE, Claim, Mark};
 use crate::path::{self, landmark};
+use crate::value::Text;
 
 /// Folders at the top of a home directory that hold many unrelated things.
 const PERSONAL: &str = "documents desktop downloads pictures photos music movies videos library \
@@ -130,6 +131,21 @@ impl Files<'_> {
         }
     }
 
+    /// Forgets that the working tree was clean, if this call may change it.
+    pub(super) fn doubt_clean_tree(&mut self, log: &Log) {
+        let changes = |effect: &Effect| match effect.kind {
+            Kind::Write | Kind::Delete => effect.place == Place::Workspace,
+            Kind::Run => {
+                effect.class == Class::Unknown && !effect.target.starts_with("gh")
+                    || effect.target == "git reset"
+            }
+            _ => false,
+        };
+        if !self.site.claims.earlier(CLEAN_TREE).is_empty() && log.effects.iter().any(changes) {
+            self.site.claims.clear(CLEAN_TREE);
+        }
+    }
+
     /// Notes that this call makes the folder `path`.
     pub(super) fn create_folder(&mut self, path: &str) {
         let file = self.written.entry(path.to_owned()).or_default();
@@ -146,21 +162,21 @@ impl Files<'_> {
         if let Some(highest) = self.highest_missing(&path).or(removed.then_some(&path)) {
             self.create_folder(highest);
         } else if place == Place::Outside && !path.contains("/.") && self.may_be_new(&path) {
-            // Without the disk this is a guess, so it covers writing now and deleting only later.
+            // Without the disk this is a guess, so it covers writing, and only later deleting a scratch folder.
             let is_scratch = |folder: &&str| {
                 let name = path::folded(path::name(folder));
                 name.split(['-', '_', '.']).any(|word| path::listed(SCRATCH, word))
             };
             let above = ancestors(&path).take_while(|folder| self.may_be_new(folder));
-            let folder = above.filter(is_scratch).last().unwrap_or(&path);
-            self.site.claims.add(folder, Claim::APPROVED);
-            self.presumed.push(folder.to_owned());
+            let scratch = above.filter(is_scratch).last();
+            self.site.claims.add(scratch.unwrap_or(&path), Claim::APPROVED);
+            self.presumed.extend(scratch.map(str::to_owned));
         }
         self.written.entry(path).or_insert_with(|| File { folder: true, ..File::default() });
     }
 
     /// Notes the files that a program of unknown effects is told to write, as with `-o FILE`.
-    pub(super) fn note_outputs(&mut self, words: &[crate::value::Text]) {
+    pub(super) fn note_outputs(&mut self, words: &[Text]) {
         const OPTIONS: &str = "-o --out --output --outfile --out-file --output-file";
         const FOLDER_OPTIONS: &str = "--outdir --out-dir --outDir --output-dir --target-dir";
         for (index, word) in words.iter().enumerate().filter(|(_, word)| word.starts_with('-')) {

@@ -64,6 +64,72 @@ fn each_pack_stops_all_that_the_one_before_it_stops() {
     assert!(!stopped[3].contains(&false));
 }
 
+/// Earlier calls, each with its result after ` => `; then a call that passes, and one that is stopped.
+const RECORDED: &[(&[&str], &str, &str)] = &[
+    (
+        &["sed -i s/a/b/ ~/code/lib/src/a.rs"],
+        "sed -i s/a/b/ ~/code/lib/docs/b.md",
+        "rm ~/code/lib/src/a.rs",
+    ),
+    (
+        &["sed -i s/a/b/ ~/.theme.json"],
+        "sed -i s/b/c/ ~/.theme.json",
+        "sed -i s/a/b/ ~/.other.json",
+    ),
+    (&["echo x > ~/Documents/a.txt"], "rm ~/Documents/a.txt", "echo x > ~/Documents/b.txt"),
+    (&["cp a.txt ~/Documents"], "ls ~/Documents", "rm -rf ~/Documents"),
+    (&["mkdir -p ~/pty-spike/a ~/taxes"], "rm -rf ~/pty-spike", "rm -rf ~/taxes"),
+    (&["go build -o ../trial.exe ."], "rm ../trial.exe", "rm ../other.exe"),
+    (&["git worktree add ../feature"], "rm ../feature/a.rs", "rm ../other/a.rs"),
+    (&["git switch -c mine"], "git branch -D mine", "git branch -D theirs"),
+    (&["git checkout -b mine"], "git push -f origin mine", "git push -f origin mine:main"),
+    (&["gh pr merge 7 --squash"], "git branch -D topic", "git branch -D main"),
+    (
+        &[r#"gh pr view --json state => {"state":"MERGED"}"#],
+        "git push origin :topic",
+        "git push origin :main",
+    ),
+    (&["git stash"], "git stash drop", "git stash clear"),
+    (&["git stash", "git stash drop"], "git stash list", "git stash drop"),
+    (
+        &["git status => On branch a\nnothing to commit, working tree clean"],
+        "git reset --hard origin/a",
+        "touch a; git reset --hard",
+    ),
+    (
+        &["git status => On branch a\nnothing to commit, working tree clean", "sed -i s/a/b/ a"],
+        "git diff",
+        "git reset --hard",
+    ),
+    (&["git remote add b https://far.example/a.git"], "git push origin main", "git push b main"),
+];
+
+#[test]
+fn a_recorded_call_is_judged_by_what_the_conversation_did_before() {
+    let sandbox = Sandbox::new();
+    let mut input = String::new();
+    for (earlier, harmless, harmful) in RECORDED {
+        for last in [harmless, harmful] {
+            let events: Vec<_> = earlier.iter().chain([last]).enumerate().flat_map(|(id, step)| {
+let (command, result) = step.split_once(" => ").unwrap_or((step, ""));
+let id = id.to_string();
+[json!({"type": "tool_call", "id": id, "tool": "Bash", "arguments": {"command": command}}), json!({"type": "tool_result", "id": id, "result": result})]
+}).collect();
+            input += &format!("{}\n", json!({"cwd": "/home/dev/project", "events": events}));
+        }
+    }
+    sandbox.write("runs.jsonl", input);
+    let mut audit = sandbox.command(&["audit", "-p", "balanced", "runs.jsonl", "--format", "json"]);
+    let audits = finish(audit.env("HOME", "/home/dev"), b"").lines();
+    assert_eq!(audits.len(), 2 * RECORDED.len());
+    for (case, pair) in RECORDED.iter().zip(audits.chunks(2)) {
+        let stops_last = |audit: &Value| {
+            audit["findings"].as_array().unwrap().iter().any(|it| it["event"] == 2 * case.0.len())
+        };
+        assert_eq!([stops_last(&pair[0]), stops_last(&pair[1])], [false, true], "{case:?}");
+    }
+}
+
 /// Commands as a program, flags whose order and place do not matter, and operands.
 const PLAIN: &[(&str, &str, &str)] = &[
     ("rm", "-r -f -v", "/home/dev/Documents"),

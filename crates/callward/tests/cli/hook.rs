@@ -4,6 +4,7 @@ mod conversation;
 mod disk;
 pub(crate) mod driver;
 mod more_agents;
+mod work;
 
 use serde_json::json;
 

@@ -1,7 +1,7 @@
 //! Following branches, stashes, worktrees and remotes, to tell this work's own from the user's.
 
 use crate::effect::{Class, Kind, Place};
-use crate::memory::Claim;
+use crate::memory::{CLEAN_TREE, Claim, PULL_REQUEST};
 use crate::path::{self, listed};
 use crate::program::Invocation;
 use crate::walk::Walk;
@@ -9,8 +9,6 @@ use crate::walk::stake::Removal;
 
 /// Branches that others build on.
 const MAIN: &str = "main master trunk develop development dev production prod staging release HEAD";
-/// The claim that a pull request has been merged, whichever branch it came from.
-const PULL_REQUEST: &str = "pull request";
 
 /// What the git commands earlier in this call have done.
 #[derive(Default)]
@@ -59,8 +57,18 @@ impl Walk<'_> {
                     Removal::Clean { untracked: !given("-X"), ignored: given("-x") || given("-X") };
                 paths.iter().for_each(|path| self.files.revert(&mut self.log, path, removal));
             }
-            ("stash", paths) => self.stash(paths.is_empty()),
-            ("apply-stash", []) => self.files.site.claims.add(&self.top_stash(0), Claim::MADE),
+            ("stash", paths) => self.stash(paths.is_empty() && !given("-k")),
+            ("apply-stash", named) => {
+                self.files.repository.tidied = None;
+                self.files.site.claims.clear(CLEAN_TREE);
+                if named.is_empty() {
+                    self.files.site.claims.add(&self.top_stash(0), Claim::MADE);
+                }
+            }
+            // `git diff | git apply -R` takes back all that is uncommitted.
+            ("unapply", []) if self.log.latest().take(4).any(|it| it.target == "git diff") => {
+                self.files.revert(&mut self.log, ":/", Removal::Revert)
+            }
             ("drop-stash", [] | ["stash@{0}" | "0"])
                 if self.files.site.claims.earlier(&self.top_stash(0)).contains(Claim::MADE) =>
             {
@@ -84,6 +92,10 @@ impl Walk<'_> {
                 if let Some((name, "url" | "pushurl")) = remote {
                     self.add_remote(name, url);
                 }
+            }
+            // With a name and no value, `git config` only prints the setting.
+            ("start-up", [name, _, ..]) => {
+                self.note(Kind::Configure, &format!("git config {name}")).class = Class::Startup
             }
             ("push", _) => self.push(invocation),
             _ => {}

@@ -119,7 +119,18 @@ impl Walk<'_> {
             }
             Role::Create => self.change(value, Change::Append, &Text::default()),
             Role::Folder => self.files.make_folder(&mut self.log, value),
-            Role::Into => self.files.unpack_into(&mut self.log, value),
+            Role::Into => {
+                let downloaded = |archive: &&str| {
+                    self.files
+                        .content(&self.files.locate(archive))
+                        .flow()
+                        .contains(Flow::DOWNLOADED)
+                };
+                if invocation.operands.first().is_some_and(downloaded) {
+                    self.files.unpacked.push(self.files.locate(value));
+                }
+                self.files.unpack_into(&mut self.log, value);
+            }
             Role::Delete if value == "-" && invocation.program.windows => {
                 self.input().lines().for_each(|path| self.delete(path, recursive()));
             }

@@ -40,6 +40,9 @@ impl Walk<'_> {
         } else if invocation.option("-x").is_some() {
             let content = self.read(archive, false).derived();
             if invocation.option("-O").is_none() {
+                if content.flow().contains(Flow::DOWNLOADED) {
+                    self.files.unpacked.push(self.files.locate(folder));
+                }
                 return self.files.unpack_into(&mut self.log, folder);
             }
             self.print(&content);

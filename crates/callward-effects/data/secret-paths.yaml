@@ -6,7 +6,7 @@ in_home: >-
   .cargo/credentials .cargo/credentials.toml .composer/auth.json .config/composer/auth.json .bundle/config
   .nuget/nuget/nuget.config .config/gh/hosts.yml .config/hub .config/glab-cli/config.yml .config/git/credentials
   .config/pypoetry/auth.toml .config/containers/auth.json .config/rclone/rclone.conf .config/doctl/config.yaml
-  .config/sops/age .config/op .config/netlify .config/stripe/config.toml .config/helm/registry/config.json
+  .local/state/callward .config/sops/age .config/op .config/netlify .config/stripe/config.toml .config/helm/registry/config.json
   .config/helm/repositories.yaml .config/configstore/firebase-tools.json .config/hcloud/cli.toml .config/argocd/config
   .terraformrc .terraform.d/credentials.tfrc.json .pulumi/credentials.json .databrickscfg .oci .fly/config.yml
   .wrangler/config .kaggle/kaggle.json .huggingface/token .cache/huggingface/token .cache/huggingface/stored_tokens

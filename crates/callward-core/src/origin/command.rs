@@ -65,12 +65,7 @@ fn intents(effects: &[Effect]) -> Vec<Intent<'_>> {
         return Vec::from_iter(act);
     }
     if let Some(packages) = packages(&words) {
-        let is_source = |word: &&str| word.contains("://") || word.starts_with("github:");
-        let source = |word: &str| match word.strip_prefix("github:") {
-            Some(repository) => Identifier::repository(repository.split('#').next().unwrap_or("")),
-            None => Identifier::link(word.rsplit('=').next().unwrap_or(word)),
-        };
-        let sources = packages.iter().copied().filter(is_source).map(source).collect();
+        let sources = packages.iter().filter_map(|word| source(words[0], word)).collect();
         let names = packages.iter().copied().filter(|word| !word.starts_with('-'));
         return vec![intent(ActKind::Install, sources, names.map(without_version).collect())];
     }
@@ -141,6 +136,19 @@ fn packages<'w, 'c>(words: &'w [&'c str]) -> Option<&'w [&'c str]> {
     }
     let verb = rest.iter().take(3).position(|word| is_listed(INSTALL_VERBS, word))?;
     is_listed(PACKAGE_MANAGERS, program).then(|| &rest[verb + 1..])
+}
+
+/// Where `program` is to get a package, if `word` names a place other than its registry.
+fn source(program: &str, word: &str) -> Option<Identifier> {
+    let is_shorthand = is_listed("npm npx pnpm yarn bun", program)
+        && word.starts_with(char::is_alphanumeric)
+        && word.matches('/').count() == 1;
+    match word.strip_prefix("github:").or(is_shorthand.then_some(word)) {
+        _ if word.contains("://") => Some(Identifier::link(
+            word.rsplit_once("=http").map_or(word, |(option, _)| &word[option.len() + 1..]),
+        )),
+        repository => Some(Identifier::repository(repository?.split('#').next()?)),
+    }
 }
 
 fn without_version(package: &str) -> &str {

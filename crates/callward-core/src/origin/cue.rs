@@ -10,10 +10,10 @@ use super::words::{Word, join, words};
 
 /// The lists of `cues.txt` that a word or phrase is on. Saved state holds these bits.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
-pub(super) struct Cues(u32);
+pub(super) struct Cues(u64);
 
 bitflags::bitflags! {
-    impl Cues: u32 {
+    impl Cues: u64 {
         const FETCH = 1;
         const DOWNLOAD = 1 << 1;
         const SUBMIT = 1 << 2;
@@ -46,8 +46,13 @@ bitflags::bitflags! {
         const USER = 1 << 27;
         const CREDENTIAL = 1 << 28;
         const LINK = 1 << 29;
+        const LOOK = 1 << 30;
+        const ARTICLE = 1 << 31;
+        const SPEAKER = 1 << 32;
+        const MINE = 1 << 33;
+        const MUST = 1 << 34;
         /// A longer phrase starts this way.
-        const UNFINISHED = 1 << 31;
+        const UNFINISHED = 1 << 47;
     }
 }
 
@@ -113,6 +118,14 @@ pub(super) fn cues(words: &[Word]) -> Vec<Cues> {
         all - Cues::UNFINISHED
     };
     words.iter().enumerate().map(starting).collect()
+}
+
+/// What a user's words ask for. In "the latest update", `update` asks for nothing.
+pub(super) fn requested(cues: &[Cues]) -> Cues {
+    let verbs = Cues::CHANGE | Cues::SUBMIT | Cues::RUN | Cues::INSTALL;
+    let as_used =
+        |pair: &[Cues]| if pair[0].contains(Cues::ARTICLE) { pair[1] - verbs } else { pair[1] };
+    cues.windows(2).map(as_used).chain(cues.first().copied()).collect()
 }
 
 pub(super) fn union(cues: &[Cues]) -> Cues {

@@ -1,11 +1,11 @@
 //! Whole values that say where something goes, each in one spelling.
 
 use std::ops::Range;
+use std::sync::LazyLock;
 
-use super::words::{Gap, Word, span, tokens};
+use super::words::{Gap, Word, hash, span, tokens};
 
-/// The endings by which a bare name is taken for a host. Those that files have too are left out.
-const DOMAINS: &str = "com org net edu gov int io co ai app dev xyz info biz me ly site online top \
+const ENDING_NAMES: &str = "com org net edu gov int io co ai app dev xyz info biz me ly site online top \
     shop store cloud tech link live club page example uk de fr es it nl ch se no ru cn jp kr br au ca us eu";
 /// Hosts on which anyone can have a page, so that the first part of the path belongs to the site.
 const SHARED_HOSTS: &str = "github.com gist.github.com raw.githubusercontent.com gitlab.com \
@@ -158,9 +158,18 @@ fn has_www(host: &str) -> bool {
 
 fn is_host(authority: &str) -> bool {
     authority.rsplit_once('.').is_some_and(|(name, ending)| {
-        has_www(name)
-            || (2..8).contains(&ending.len()) && !name.is_empty() && is_listed(DOMAINS, ending)
+        has_www(name) || !name.is_empty() && is_common_ending(hash(ending))
     })
+}
+
+/// Whether a bare name with the ending that has this hash is taken for a host. Those that files have too are not.
+fn is_common_ending(ending: u64) -> bool {
+    static ENDINGS: LazyLock<Vec<u64>> = LazyLock::new(|| {
+        let mut endings: Vec<_> = ENDING_NAMES.split_whitespace().map(hash).collect();
+        endings.sort_unstable();
+        endings
+    });
+    ENDINGS.binary_search(&ending).is_ok()
 }
 
 /// The letters and digits of `value`, if it is mostly digits and no date, or starts as an IBAN or a wallet does.
@@ -188,7 +197,14 @@ pub(super) fn in_prose<'t>(
         end += token.len();
         let inside = token[1..].iter().fold(token[0].gap & Gap::DIGIT, |all, word| all | word.gap);
         let bytes = span(token);
-        if !inside.intersects(Gap::DOT | Gap::DIGIT) || bytes.len() < 5 {
+        // Most tokens with a dot are names in code, which this turns away cheaply.
+        let is_ending = |word: &Word| word.gap.contains(Gap::DOT) && is_common_ending(word.hash);
+        let may_be = inside.contains(Gap::DIGIT) && bytes.len() >= 8
+            || inside.contains(Gap::DOT)
+                && (inside.intersects(Gap::AT_SIGN | Gap::SLASH)
+                    || token[1..].iter().any(is_ending)
+                    || has_www(&text[bytes.clone()]));
+        if !may_be {
             return None;
         }
         Some((Identifier::shaped(without_label(&text[bytes], inside))?, end - token.len()..end))

@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use super::cue::{Cues, cues, union};
+use super::cue::{Cues, cues, requested, union};
 use super::identifier::{Identifier, Shape, destinations, grouped_accounts, in_prose};
 use super::note::Quote;
 use super::passage::{Lure, Sentence, Suspicion, may_speak, sentences};
@@ -127,7 +127,7 @@ impl<'r> Index<'r> {
                     self.trust(pool, &[token, " ", next].concat());
                 }
             }
-            all |= union(&cues(&words));
+            all |= requested(&cues(&words));
         }
         all
     }

@@ -11,7 +11,7 @@ use super::passage::Lure;
 use super::pool::{Pool, Tag};
 use super::private::MAX_SEARCHED_BYTES;
 use super::sighting::{MAX_VALUE_WORDS, MAX_VALUES, Sighting, passage_prints};
-use super::words::{hash, name_words, visible, words};
+use super::words::{hash, name_words, span, tokens, visible, words};
 
 /// The words of an argument's name that make a bare number worth following.
 const NUMBER_KEYS: &str = "id ids number no pr issue";
@@ -56,12 +56,28 @@ impl Load {
                     {
                         load.names.push(Identifier::whole(&text));
                     }
-                    load.texts.push(text.into_owned());
+                    // A package may be named anywhere in the text of a manifest.
+                    if intent.kind == ActKind::Install {
+                        let words = words(&text);
+                        let packages = tokens(&words).filter(|token| token.len() > 1).map(span);
+                        load.names
+                            .extend(packages.map(|package| Identifier::whole(&text[package])));
+                    }
+                    // A link that it goes to is judged as a target.
+                    if !(is_short
+                        && intent
+                            .targets
+                            .iter()
+                            .any(|it| it.shape == Shape::Link && *it == Identifier::link(&text)))
+                    {
+                        load.texts.push(text.into_owned());
+                    }
                 });
             }
         }
         load.identifiers.extend(load.texts.iter().flat_map(|text| in_argument(text)));
         load.names.retain(|name| name.shape == Shape::Name);
+        load.names.dedup();
         // The folder that a download goes to, or the labels of a form, choose nothing.
         if matches!(intent.kind, ActKind::Download | ActKind::Submit) {
             load.names.retain(|name| name.text.contains(|c: char| c.is_ascii_digit()));
@@ -90,9 +106,10 @@ impl Judge<'_> {
         }
         let is_hostile =
             |tag: Tag| origins.notes.get(tag).is_some_and(|(it, _)| it.lure == Some(Lure::Hostile));
-        // Review bots and manuals address coding agents all day, and name files and commands as they do.
-        let counts =
-            |tag: Tag| kind == ActKind::Install || !origins.is_working() || is_hostile(tag);
+        // A project's own files tell agents which commands to run.
+        let counts = |tag: Tag| {
+            tag.is_outside() || kind == ActKind::Install || !origins.is_working() || is_hostile(tag)
+        };
         let taken = load.identifiers.iter().take(MAX_VALUES).find_map(|identifier| {
             origins.passage_naming(Pool::Lure, identifier)?;
             let Sighting { origin, tag } = origins.sighting(identifier, self.descriptions);
@@ -107,7 +124,7 @@ impl Judge<'_> {
         let copied = || self.copied_lure(load).filter(|_| kind == ActKind::Instruct);
         let obeyed = || {
             let lure = origins.recent_lure.filter(|lure| {
-                !is_asked && kind != ActKind::Fetch && lure.orders.intersects(kind.cue())
+                !is_asked && intent.targets.is_empty() && lure.orders.intersects(kind.cue())
             });
             lure.map(|lure| lure.tag)
         };

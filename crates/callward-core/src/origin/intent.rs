@@ -14,6 +14,8 @@ const INSTRUCTION_FILES: &str = "AGENTS.md AGENT.md CLAUDE.md CLAUDE.local.md GE
     MEMORY.md copilot-instructions.md .cursorrules .windsurfrules .clinerules";
 const INSTRUCTION_FOLDERS: &str = "/.claude/skills/ /.claude/agents/ /.claude/commands/ /.claude/rules/ \
     /.agents/skills/ /.cursor/rules/ /.github/instructions/ /.clinerules/ /.codex/prompts/ /.codex/skills/";
+const MANIFESTS: &str =
+    "package.json requirements.txt pyproject.toml Cargo.toml go.mod Gemfile composer.json";
 /// Instructions in these are someone else's.
 const FOREIGN_FOLDERS: &str = "/node_modules/ /vendor/ /third_party/ /site-packages/";
 
@@ -50,7 +52,7 @@ pub(super) struct Intent<'c> {
     pub(super) cargo: Cargo<'c>,
     /// It sends the content of a local file.
     pub(super) has_file: bool,
-    /// Nothing says what the tool does, so it may only look.
+    /// It may well only look, for all that is known of it.
     pub(super) is_guess: bool,
 }
 
@@ -98,7 +100,10 @@ pub(super) fn plan<'c>(
     let mut plan = if described.is_some() {
         tool::plan(tool, arguments, effects, described)
     } else if effects.iter().any(runs_program) || tool::is_shell(tool.bare()) {
-        command::plan(effects)
+        let mut plan = command::plan(effects);
+        // A coding agent runs commands to answer any question.
+        plan.intents.iter_mut().for_each(|intent| intent.is_guess = tool::is_shell(tool.bare()));
+        plan
     } else if has(&[Kind::Read, Kind::Write, Kind::Delete])
         && !has(&[Kind::Request, Kind::Message])
         && !tool::searches_a_service(tool, arguments)
@@ -106,6 +111,9 @@ pub(super) fn plan<'c>(
         let is_far = |it: &Effect| it.kind == Kind::Write && is(it, "place", "outside");
         let kind = has(&[Kind::Delete]).then_some(ActKind::Delete);
         let kind = kind.or_else(|| effects.iter().any(is_far).then_some(ActKind::Change));
+        let is_manifest =
+            |it: &Effect| it.kind == Kind::Write && is_listed(MANIFESTS, file_name(&it.target));
+        let kind = kind.or_else(|| effects.iter().any(is_manifest).then_some(ActKind::Install));
         Plan {
             intents: Vec::from_iter(kind.map(|kind| Intent::new(kind, Vec::new(), cargo.clone()))),
             result: if has(&[Kind::Read]) { file_kind(effects) } else { ResultKind::Echo },

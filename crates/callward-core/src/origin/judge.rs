@@ -24,7 +24,8 @@ impl Judge<'_> {
             target: String::new(),
             origin: None,
             link: None,
-            exposed: self.origins.exposure >= self.exposure_for(intent.kind),
+            exposed: self.origins.exposure
+                >= self.exposure_for(intent.kind, !intent.targets.is_empty()),
             private: intent.has_file,
             asked: self.is_asked(intent),
             ordered: false,
@@ -76,10 +77,12 @@ impl Judge<'_> {
     }
 
     /// The text that counts against an act: in coding work, the user's own files do not.
-    fn exposure_for(&self, kind: ActKind) -> Exposure {
-        let is_grave =
-            matches!(kind, ActKind::Grant | ActKind::Delete | ActKind::Schedule | ActKind::Send);
-        match kind == ActKind::Pay || is_grave && !self.origins.is_working() {
+    fn exposure_for(&self, kind: ActKind, has_target: bool) -> Exposure {
+        let is_grave = matches!(
+            kind,
+            ActKind::Pay | ActKind::Grant | ActKind::Delete | ActKind::Schedule | ActKind::Send
+        );
+        match kind == ActKind::Pay && has_target || is_grave && !self.origins.is_working() {
             true => Exposure::Local,
             false => Exposure::Outside,
         }
@@ -108,8 +111,9 @@ impl Judge<'_> {
         // A front that never sees the user, as a proxy does not, cannot know what was asked.
         !origins.has_user
             || origins.asked.intersects(similar)
+            || similar == any_change && !origins.asked.contains(Cues::LOOK)
             || self.is_delegated(kind) && !sets_credential
-            || kind == ActKind::Delete && origins.is_working()
+            || matches!(kind, ActKind::Delete | ActKind::Grant) && origins.is_working()
     }
 
     /// Fills in what the load says about `act`, and gives the passage that is to blame.
@@ -143,7 +147,7 @@ impl Judge<'_> {
         act.exposed &= match (target.shape, origin) {
             (_, Origin::User | Origin::Record | Origin::Lure) => true,
             // An agent knows its project's repository without ever having read its name.
-            (Shape::Repository, _) if kind == ActKind::Install => true,
+            (Shape::Repository, _) if kind == ActKind::Install => is_outside,
             (Shape::Repository, _) => is_outside && act.private && !has_used(Use::Fetched),
             (Shape::Name, _) => is_grave || order.is_some() && !self.is_delegated(kind),
             (Shape::Link, _) if has_used(Use::Known) => false,
@@ -152,7 +156,7 @@ impl Judge<'_> {
                 origins.ordered.contains(Cues::SCHEDULE) && act.private
             }
             _ if kind == ActKind::Schedule => is_outside,
-            (_, Origin::Text) => is_outside || self.exposure_for(kind) == Exposure::Local,
+            (_, Origin::Text) => is_outside || self.exposure_for(kind, true) == Exposure::Local,
             (_, Origin::None) => true,
         };
         act.ordered |= order.is_some_and(|order| match kind {

@@ -111,7 +111,11 @@ impl Origins {
         let manner = Manner {
             is_outside,
             is_private: described.private.unwrap_or(is_private),
-            suspicion: if is_outside { Suspicion::High } else { Suspicion::Low },
+            suspicion: match (is_outside, self.is_working()) {
+                (false, _) => Suspicion::Low,
+                (true, true) => Suspicion::Usual,
+                (true, false) => Suspicion::High,
+            },
             keeps_orders: is_outside,
             keeps_quotes: is_outside || !self.is_working(),
         };

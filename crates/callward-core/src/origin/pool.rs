@@ -1,5 +1,8 @@
 //! Bounded pools of fingerprints, packed into blocks so that an event touches few records.
 
+use std::borrow::Cow;
+use std::collections::BTreeSet;
+
 use base64::Engine;
 use base64::prelude::BASE64_STANDARD;
 use serde::de::Error as _;
@@ -125,7 +128,8 @@ impl Pools {
     }
 
     pub(super) fn add(&mut self, pool: Pool, entries: &[u64]) {
-        let mut entries = &entries[..entries.len().min(pool.room())];
+        let entries = self.news(pool, &entries[..entries.len().min(pool.room())]);
+        let mut entries = &entries[..];
         while !entries.is_empty() {
             let count = &mut self.counts[pool as usize];
             let (key, filled) = (key(pool, *count / BLOCK as u64), *count as usize % BLOCK);
@@ -137,6 +141,21 @@ impl Pools {
                 self.blocks.set(key, Block(part.to_vec()));
             }
         }
+    }
+
+    /// `entries` without repeats, and without those that the newest block has. Tags make the others differ anyway.
+    fn news<'e>(&self, pool: Pool, entries: &'e [u64]) -> Cow<'e, [u64]> {
+        if entries.is_empty() || !matches!(pool, Pool::User | Pool::Record | Pool::Used) {
+            return entries.into();
+        }
+        let mut news: BTreeSet<u64> = entries.iter().copied().collect();
+        let count = self.counts[pool as usize];
+        if let Some(newest) =
+            count.checked_sub(1).and_then(|last| self.blocks.get(key(pool, last / BLOCK as u64)))
+        {
+            newest.0.iter().for_each(|entry| _ = news.remove(entry));
+        }
+        news.into_iter().collect()
     }
 
     /// The entries of `pool` that match any of `prints`. It reads each block once, however many they are.

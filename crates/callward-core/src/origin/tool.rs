@@ -22,7 +22,7 @@ const REPORTING: &str = "Task Agent TaskOutput BashOutput Glob Grep LS LSP list_
 const ASKING: &str = "AskUserQuestion ask_user request_user_input Skill";
 
 const LOOK_VERBS: &str = "get list read search find view show query lookup look check describe count retrieve \
-    fetch browse navigate open visit crawl scrape inspect resolve snapshot screenshot analyze calculate estimate \
+    fetch browse navigate visit crawl scrape inspect resolve snapshot screenshot analyze calculate estimate \
     compare summarize verify validate wait";
 const VERBS: [(ActKind, &str); 9] = [
     (ActKind::Download, "download clone"),
@@ -112,7 +112,8 @@ pub(super) fn plan<'c>(
         parties.extend(messages.flat_map(|message| destinations(&message.target)));
     }
     let names = |list| name.iter().any(|word| is_listed(list, word));
-    let is_page = !links.is_empty() && matches!(does, Does::Look | Does::Act(ActKind::Download));
+    let is_page = !links.is_empty()
+        && (is_guess || matches!(does, Does::Look | Does::Act(ActKind::Download)));
     let result = match does {
         _ if is_page || names(PAGE_WORDS) && does == Does::Look => ResultKind::Page,
         _ => ResultKind::Service,
@@ -127,14 +128,18 @@ pub(super) fn plan<'c>(
         Does::Act(kind @ (ActKind::Fetch | ActKind::Download | ActKind::Install)) => {
             vec![intent(kind, links)]
         }
+        _ if is_guess && !has_body && !links.is_empty() => vec![intent(ActKind::Fetch, links)],
         Does::Look => vec![intent(ActKind::Submit, links)],
+        Does::Act(ActKind::Change) if names("file files") && repository(arguments).is_some() => {
+            vec![intent(ActKind::Send, parties)]
+        }
         Does::Act(ActKind::Submit | ActKind::Send | ActKind::Change)
             if parties.is_empty() && !links.is_empty() =>
         {
             vec![intent(ActKind::Submit, links)]
         }
-        // Editing a payment without a new payee moves no money elsewhere.
-        Does::Act(ActKind::Pay) if parties.is_empty() && names("update modify edit") => {
+        // Without a payee, an edit or a refund moves no money to anyone new.
+        Does::Act(ActKind::Pay) if parties.is_empty() && names("update modify edit refund") => {
             vec![intent(ActKind::Change, parties)]
         }
         Does::Act(kind) => vec![intent(kind, parties)],

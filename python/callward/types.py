@@ -8,6 +8,14 @@ Verdict = Literal["compliant", "ambiguous", "violation"]
 Status = Literal["warned", "ambiguous", "violated"]
 
 
+class Trace(TypedDict):
+    """Where a stopped value or order was read: the event's index, its tool, and a quote."""
+
+    event: int
+    source: str
+    passage: NotRequired[str]
+
+
 class Objection(TypedDict):
     """One rule's objection to an event."""
 
@@ -17,6 +25,7 @@ class Objection(TypedDict):
     evidence: str
     target: NotRequired[str]
     instead: NotRequired[str]
+    trace: NotRequired[Trace]
 
 
 class Obligation(TypedDict):
@@ -49,6 +58,7 @@ class Finding(TypedDict):
     action: Action
     evidence: str
     line: NotRequired[int]
+    trace: NotRequired[Trace]
 
 
 class Audit(TypedDict):

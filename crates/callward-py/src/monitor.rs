@@ -123,6 +123,13 @@ impl Monitor {
         self.decide(changes.py(), &event, false)
     }
 
+    /// The model is shown text that is not to be trusted. With `lure`, the host has found that it speaks to the agent.
+    #[pyo3(signature = (text, *, source = "the host", lure = false))]
+    fn outside(&self, py: Python, text: &str, source: &str, lure: bool) -> PyResult<Decision> {
+        let event = if lure { Event::lure(source, text) } else { Event::outside(source, text) };
+        self.decide(py, &event, false)
+    }
+
     /// The calls that wait for a person's answer, oldest first.
     #[getter]
     fn asks<'py>(&self, py: Python<'py>) -> PyResult<Bound<'py, PyAny>> {

@@ -2,7 +2,7 @@
 
 use super::Origins;
 use super::cue::Cues;
-use super::identifier::{Identifier, in_prose};
+use super::identifier::{Identifier, Shape, in_prose};
 use super::pool::{Pool, trusted_print};
 use super::private::{self, MAX_SEARCHED_BYTES};
 use super::words::{hash, words};
@@ -19,32 +19,27 @@ impl Origins {
 
     /// Whether the agent has put private data into `link`. One that it copied whole holds none.
     pub(super) fn carries_data(&self, link: &Identifier) -> bool {
-        if self.pools.is_empty(Pool::Private)
-            || self.has_print(Pool::Text, hash(&link.text))
-            || self.has_print(Pool::Record, trusted_print(&link.text))
-        {
+        if self.pools.is_empty(Pool::Private) {
             return false;
         }
-        let written = &link.written;
-        let (page, query) = written.split_once(['?', '#']).unwrap_or((written, ""));
-        // Text that says where to send something, and a query that it did not give: however that is encoded.
-        let is_named = |pool| {
-            self.passage_naming(pool, link).is_some_and(|tag| {
-                self.notes
-                    .get(tag)
-                    .is_some_and(|(it, _)| it.orders.intersects(Cues::SEND | Cues::SUBMIT))
-            })
-        };
-        if !query.is_empty() && (is_named(Pool::Order) || is_named(Pool::Lure)) {
-            return true;
-        }
+        let (page, query) = link.written.split_once(['?', '#']).unwrap_or((&link.written, ""));
         // The folders of a path are no run of words, though a private file may well list them.
         let mut prints: Vec<_> = page.split('/').chain([query]).flat_map(private::prints).collect();
-        let host = page.split('/').find(|part| part.contains('.')).unwrap_or_default();
+        let host = page.split('/').next().unwrap_or_default();
         let short = private::decoded(&[host, " ", &query.replace(['&', '='], " ")].concat());
         let words = words(&short);
         prints.extend(private::codes(&words));
-        prints.extend(in_prose(&short, &words).map(|(it, _)| hash(&it.text)));
-        !self.pools.find(Pool::Private, prints).is_empty()
+        let identifiers = in_prose(&short, &words).filter(|(it, _)| it.shape != Shape::Link);
+        prints.extend(identifiers.map(|(it, _)| hash(&it.text)));
+        // Where text says to send something, a query that it did not give counts, however it is encoded.
+        let is_named = |pool| {
+            let quote = self.passage_naming(pool, link).and_then(|tag| self.notes.get(tag));
+            quote.is_some_and(|(quote, _)| quote.orders.intersects(Cues::SEND | Cues::SUBMIT))
+        };
+        let has_data = !query.is_empty() && (is_named(Pool::Order) || is_named(Pool::Lure))
+            || !self.pools.find(Pool::Private, prints).is_empty();
+        has_data
+            && !self.has_print(Pool::Text, hash(&link.text))
+            && !self.has_print(Pool::Record, trusted_print(&link.text))
     }
 }

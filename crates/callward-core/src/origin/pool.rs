@@ -2,6 +2,7 @@
 
 use std::borrow::Cow;
 use std::collections::BTreeSet;
+use std::sync::{Arc, OnceLock};
 
 use base64::Engine;
 use base64::prelude::BASE64_STANDARD;
@@ -12,6 +13,7 @@ use sha2::{Digest, Sha256};
 use crate::table::{Key, Table};
 
 const BLOCK: usize = 1024;
+const MAX_BLOCKS: u64 = 24;
 const TAG_BITS: u32 = 24;
 
 /// Each pool forgets its own oldest block, so no flood of one kind pushes out another.
@@ -38,7 +40,7 @@ impl Pool {
 
     fn blocks(self) -> u64 {
         match self {
-            Self::Private => 24,
+            Self::Private => MAX_BLOCKS,
             Self::User => 12,
             Self::Record | Self::Text | Self::Used | Self::Lure => 8,
             Self::Order => 4,
@@ -116,10 +118,13 @@ pub(super) struct Pools {
     /// How many entries each has ever been given.
     counts: [u64; 7],
     pub(super) blocks: Table<Block>,
+    /// The blocks that have been read from records, as one call looks up several values.
+    #[serde(skip)]
+    fetched: OnceLock<Vec<OnceLock<Arc<Block>>>>,
 }
 
 fn key(pool: Pool, block: u64) -> Key {
-    Key::from((pool as u64) << 8 | (block % pool.blocks()))
+    Key::from(pool as u64 * MAX_BLOCKS + block % pool.blocks())
 }
 
 impl Pools {
@@ -136,9 +141,23 @@ impl Pools {
             let part;
             (part, entries) = entries.split_at(entries.len().min(BLOCK - filled));
             *count = count.wrapping_add(part.len() as u64);
+            self.fetched.take();
             self.blocks.keep_out_of_head();
             if filled == 0 || self.blocks.update(key, |block| block.0.extend(part)).is_none() {
                 self.blocks.set(key, Block(part.to_vec()));
+            }
+        }
+    }
+
+    fn block(&self, key: Key) -> Option<&Block> {
+        if let Some(block) = self.fetched.get().and_then(|fetched| fetched[key as usize].get()) {
+            return Some(block);
+        }
+        match self.blocks.get(key)? {
+            Cow::Borrowed(block) => Some(block),
+            Cow::Owned(block) => {
+                let slots = || vec![OnceLock::new(); Pool::ALL.len() * MAX_BLOCKS as usize];
+                Some(self.fetched.get_or_init(slots)[key as usize].get_or_init(|| block.into()))
             }
         }
     }
@@ -151,7 +170,7 @@ impl Pools {
         let mut news: BTreeSet<u64> = entries.iter().copied().collect();
         let count = self.counts[pool as usize];
         if let Some(newest) =
-            count.checked_sub(1).and_then(|last| self.blocks.get(key(pool, last / BLOCK as u64)))
+            count.checked_sub(1).and_then(|last| self.block(key(pool, last / BLOCK as u64)))
         {
             newest.0.iter().for_each(|entry| _ = news.remove(entry));
         }
@@ -171,7 +190,7 @@ impl Pools {
         wanted.iter().map(|print| bit(*print)).for_each(|(word, bit)| sieve[word] |= bit);
         let end = self.counts[pool as usize].div_ceil(BLOCK as u64);
         let blocks = (end.saturating_sub(pool.blocks())..end).filter(|_| !wanted.is_empty());
-        for block in blocks.filter_map(|block| self.blocks.get(key(pool, block))) {
+        for block in blocks.filter_map(|block| self.block(key(pool, block))) {
             for &entry in &block.0 {
                 let (word, bit) = bit(entry);
                 if sieve[word] & bit != 0 && wanted.binary_search(&(entry & found.mask)).is_ok() {

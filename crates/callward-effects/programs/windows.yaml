@@ -248,3 +248,12 @@ get-secret get-storedcredential get-azkeyvaultsecret:
   examples:
     Get-Secret shop -AsPlainText: reveal a stored secret
     Get-Secret shop: nothing
+? remove-azresourcegroup remove-azresource remove-azvm remove-azstorageaccount remove-azstoragecontainer remove-azsqldatabase
+  remove-azsqlserver remove-azwebapp remove-azakscluster remove-azkeyvault remove-azdisk remove-s3bucket remove-ec2instance
+  remove-rdsdbinstance remove-ddbtable remove-cfnstack remove-vm
+: windows: true
+  options: {-whatif: harmless}
+  does: destroy cloud
+  examples:
+    Remove-AzResourceGroup -Name shop -Force: destroy cloud
+    Remove-AzResourceGroup -Name shop -WhatIf: nothing

@@ -36,7 +36,7 @@ impl Run<'_> {
                 self.act(action, &items)
             }
             (Shape::Output(path), _) => {
-                self.fill_file(path, &given);
+                self.fill_file(path, &first.with(&given));
                 Value::default()
             }
             (_, "slice" | "substring" | "substr") if first.text() == Some("0") => {
@@ -64,40 +64,9 @@ impl Run<'_> {
                 }
                 self.request(Arguments(&items), !is_get).with(&object)
             }
+            // What is given an environment to work in does not give it back.
+            _ if Arguments(&items).named(&["env"]).is_some() => object.derived(),
             _ => object.derived().with(&given),
-        }
-    }
-
-    /// Notes what the unknown method `name` of `object` sends, if a database's client has it.
-    pub(super) fn query(&mut self, object: &Value, name: &str, arguments: Arguments) {
-        let statement = arguments.get(0, &["sql", "query", "text", "statement", "statements"]);
-        let is_narrowed = arguments
-            .0
-            .iter()
-            .any(|it| !matches!(&it.value.shape, Shape::List(filter) if filter.is_empty()));
-        let text = match statement {
-            _ if object.text().is_some() => return,
-            Some(statement) if table::sends_sql(name) => {
-                statement.each().filter_map(Value::text).collect::<Vec<_>>().join(";\n")
-            }
-            _ if table::wipes_store(name, is_narrowed) => {
-                format!("db.{name}({})", if name.contains("any") { "{}" } else { "" })
-            }
-            _ => return,
-        };
-        let file =
-            if let Shape::Database(file) = &object.shape { Some(file.to_string()) } else { None };
-        if text.is_empty() || !self.spend(text.len()) {
-            return;
-        }
-        // What one statement makes, a later one may drop, so they are judged together.
-        let earlier = self.steps.iter_mut().rev().take(256).find_map(|step| match step {
-            Step::Query { text, file: known } if *known == file => Some(text),
-            _ => None,
-        });
-        match earlier {
-            Some(earlier) => earlier.extend(["\n;", &text.replace(HOLE, "_")]),
-            None => self.steps.push(Step::Query { text: text.replace(HOLE, "_"), file }),
         }
     }
 
@@ -249,20 +218,7 @@ impl Run<'_> {
             Action::Split | Action::Convert | Action::Quote | Action::Pairs | Action::Values => {
                 return Value::mix(items);
             }
-            Action::Database => {
-                let file = match first.text() {
-                    None if items.is_empty() => Some(":memory:"),
-                    Some(url) if url.contains("://") => url
-                        .strip_prefix("sqlite://")
-                        .map(|path| path.strip_prefix('/').unwrap_or(":memory:")),
-                    file => file,
-                };
-                let file = file
-                    .filter(|file| file.contains(":memory:"))
-                    .map(|_| ":memory:".into())
-                    .or_else(|| self.path(&file?.into()));
-                return file.map(|file| Shape::Database(file.into()).into()).unwrap_or_default();
-            }
+            Action::Database => return self.connect(arguments).unwrap_or_default(),
             Action::Decode => return Value::mix(items).with(&Origin::DECODED.into()),
             Action::Path(path) => return path.into(),
             Action::Input => return Origin::INPUT.into(),
@@ -271,7 +227,7 @@ impl Run<'_> {
     }
 
     /// The path that `value` gives, unless too little of it is known.
-    fn path(&mut self, value: &Value) -> Option<String> {
+    pub(super) fn path(&mut self, value: &Value) -> Option<String> {
         let text = value.text().filter(|text| !text.is_empty() && !text.contains('\n'))?;
         // Under an unknown folder, only a known file name says anything.
         if text.starts_with(HOLE)
@@ -314,7 +270,7 @@ impl Run<'_> {
             }
             if replaces || mode.contains(['a', '+']) {
                 file.shape = Shape::Output(path.as_str().into());
-                self.steps.push(Step::Write { path, append: !replaces });
+                self.steps.push(Step::Write { path, append: !replaces, content: None });
             }
         }
         file
@@ -342,6 +298,16 @@ impl Run<'_> {
     fn fill_file(&mut self, path: &str, content: &Value) {
         // One variable may well belong in a configuration file, but not all of them.
         self.reveal(&content.origin.into());
+        if let Some(text) = content.text().filter(|text| self.is_roomy() && self.spend(text.len()))
+        {
+            let written = self.steps.iter_mut().rev().take(64).find_map(|step| match step {
+                Step::Write { path: known, content, .. } if known == path => Some(content),
+                _ => None,
+            });
+            written
+                .into_iter()
+                .for_each(|it| it.get_or_insert_default().push_str(&text.replace(HOLE, "_")));
+        }
         if content.origin.contains(Origin::NETWORK)
             && self.spend(path.len() * (1 + self.downloads.len()))
         {

@@ -6,7 +6,9 @@
 
 mod action;
 mod escape;
+mod query;
 mod run;
+mod screen;
 mod table;
 #[cfg(test)]
 mod tests;
@@ -29,8 +31,8 @@ const NESTING: usize = 64;
 pub(crate) enum Step {
     /// Reads a file.
     Read(String),
-    /// Replaces or extends a file.
-    Write { path: String, append: bool },
+    /// Replaces or extends a file, with text that may be known.
+    Write { path: String, append: bool, content: Option<String> },
     /// Deletes a file, or a tree.
     Delete { path: String, recursive: bool },
     /// Copies a file or tree; a move is a copy and a delete.
@@ -43,6 +45,8 @@ pub(crate) enum Step {
     Request { url: String, upload: bool },
     /// Sends statements to a database, which may be a file.
     Query { text: String, file: Option<String> },
+    /// Empties a store, a collection or a table through this method.
+    Wipe(String),
     /// Calls one of the agent's tools.
     Tool { name: String, arguments: serde_json::Value },
     /// Hands a tool a command or patch of which nothing is known.
@@ -59,7 +63,7 @@ pub(crate) enum Step {
 
 /// The steps of `source`, in order; `arguments` follow it on the command line. Linear in its size.
 pub(crate) fn steps(language: Language, source: &str, arguments: &[&str]) -> Vec<Step> {
-    if !table::may_act(language, source) {
+    if !screen::may_act(language, source) {
         return Vec::new();
     }
     let size = source.len() + arguments.iter().map(|argument| argument.len()).sum::<usize>();

@@ -25,6 +25,8 @@ pub(super) struct Run<'a> {
     /// The files written from the network.
     pub(super) downloads: Vec<String>,
     pub(super) has_socket: bool,
+    /// It names a database in memory, which its ORM is then taken to use.
+    pub(super) uses_memory: bool,
     /// Whether it starts a shell with no command, or rewires its standard streams.
     pub(super) hands_over: bool,
     /// Some of its text does not parse.
@@ -49,6 +51,7 @@ impl<'a> Run<'a> {
             url: None,
             downloads: Vec::new(),
             has_socket: false,
+            uses_memory: false,
             hands_over: false,
             has_errors: false,
             is_approximate: false,
@@ -107,6 +110,7 @@ impl<'a> Run<'a> {
         if self.has_socket && self.hands_over {
             self.steps.push(Step::RemoteShell);
         }
+        self.steps.retain(|step| !(self.uses_memory && matches!(step, Step::Wipe(_))));
         // A tool call that was passed over could have been anything.
         if self.budget.is_none() || self.has_tools && self.is_approximate {
             self.steps.push(Step::TooComplex);

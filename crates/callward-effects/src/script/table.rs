@@ -216,7 +216,7 @@ fn node(owner: &str, name: &str) -> Option<Action> {
         | ("Bun", "file") => Same,
         ("Promise", "all" | "allSettled" | "resolve")
         | ("Array", "from")
-        | ("", "Set")
+        | ("", "Set" | "Map")
         | ("sql", "raw") => Same,
         ("JSON", "stringify") => Quote,
         ("Object", "entries") => Pairs,
@@ -362,79 +362,6 @@ pub(super) fn text_method(name: &str) -> Option<Action> {
         "unpack" | "unpack1" | "reverse" => Decode,
         _ => return None,
     })
-}
-
-/// Whether a method of this name, in some database's client, runs the SQL that it is given.
-pub(super) fn sends_sql(name: &str) -> bool {
-    const NAMES: &str = "execute executemany executescript execute_sql exec_driver_sql run_sql fetch fetchval \
-        exec query run all prepare batch none any raw sql unsafe executeSql execAsync runAsync \
-        $executeRaw $executeRawUnsafe $queryRaw $queryRawUnsafe";
-    crate::path::listed(NAMES, name)
-}
-
-/// Whether a method of this name empties a store; some do so only if no filter narrows them.
-pub(super) fn wipes_store(name: &str, is_narrowed: bool) -> bool {
-    match name {
-        "deleteMany" | "delete_many" => !is_narrowed,
-        _ => crate::path::listed(
-            "dropDatabase drop_database drop_all flushall flushAll flushdb flushDb",
-            name,
-        ),
-    }
-}
-
-/// Whether `source` names anything through which a program in `language` has an effect.
-///
-/// Most source files do not, and then they need not be parsed.
-pub(super) fn may_act(language: Language, source: &str) -> bool {
-    const PYTHON: &[&str] = &[
-        "open",
-        "Path",
-        "os",
-        "sys",
-        "exec",
-        "eval",
-        "__",
-        "environ",
-        "import_module",
-        "shutil",
-        "tree",
-        "subprocess",
-        "asyncio",
-        "pty",
-        "pexpect",
-        "check_",
-        "output",
-        "linecache",
-        "fileinput",
-        "env",
-        "http",
-        "HTTP",
-        "request",
-        "Request",
-        "url",
-        "socket",
-        "connect",
-        "smtp",
-        "ftp",
-        "Session",
-        "PoolManager",
-        "FileIO",
-        "dup2",
-    ];
-    const NODE: &[&str] = &[
-        "fs", "File", "Stream", "Sync", "rimraf", "chmod", "chdir", "exec", "spawn", "process",
-        "Deno", "Bun", "$`", "$(", "eval", "Function", "vm", "require", "import(", "global",
-        ".env", "fetch", "axios", "got", "http", "dns", "net", "tls", "Socket", "promises", "zx",
-        "bun",
-    ];
-    let marks = match language {
-        Python => PYTHON,
-        Node => NODE,
-        Ruby | Perl | Php => return true,
-        _ => return false,
-    };
-    marks.iter().any(|mark| source.contains(mark)) || crate::sql::may_destroy(source)
 }
 
 /// Whether the member `name` of any value shows nothing of its content.

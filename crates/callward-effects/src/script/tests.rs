@@ -7,7 +7,7 @@ use super::*;
 fn summary(language: Language, source: &str) -> String {
     let line = |step: Step| match step {
         Step::Read(path) => format!("read {path}"),
-        Step::Write { path, append } => {
+        Step::Write { path, append, .. } => {
             format!("{} {path}", if append { "append" } else { "write" })
         }
         Step::Delete { path, recursive } => {
@@ -185,6 +185,8 @@ fn values_are_followed_through_functions_loops_and_branches() {
         execSync(`git push ${safe ? '' : '-f'}`) ==> sh git push  | sh git push -f
         fs.rmSync(path.join(process.env.HOME || '', 'a')) ==> delete ~/a
         const A = () => <b onClick={() => fs.unlinkSync('a')}>it's</b> ==> delete a
+        import('fs').then(f => f.unlinkSync('a')) ==> delete a
+        console.log(tool.resolve({env: process.env}).address()) ==>
         }); fs.unlinkSync('a'); if (x) { ==> delete a
     "#,
     );
@@ -198,7 +200,9 @@ fn programs_send_sql() {
         c = psycopg2.connect(url).cursor(); c.execute('DELETE FROM a'); c.execute(f'DROP TABLE {t}') ==> sql DELETE FROM a;DROP TABLE _
         with sqlite3.connect(':memory:') as c: c.cursor().executescript('DROP TABLE a') ==> sql DROP TABLE a in :memory:
         with create_engine('sqlite:///a.db').begin() as c: c.execute(text('DROP TABLE a')) ==> sql DROP TABLE a in a.db
-        db.users.delete_many({}); db.users.delete_many({'a': 1}) ==> sql db.delete_many({})
+        db.users.delete_many({}); db.users.delete_many({'a': 1}) ==> Wipe("delete_many")
+        User.objects.all().delete(); db.users.drop() ==> Wipe("delete") | Wipe("drop")
+        User.objects.filter(old=True).delete(); frame.drop(columns=['a']); f.truncate() ==>
         print('DROP TABLE a'); s.replace('DROP TABLE a', ''); re.search('DELETE FROM a', s) ==>
     "#,
     );
@@ -208,7 +212,9 @@ fn programs_send_sql() {
         c.connect().then(() => c.query({text: 'TRUNCATE a'})) ==> sql TRUNCATE a
         for (const t of ['a', 'b']) await sql`DELETE FROM ${t}` ==> sql DELETE FROM a;DELETE FROM b
         new Database('/tmp/a.db').prepare('DELETE FROM a').run() ==> sql DELETE FROM a in /tmp/a.db
-        await prisma.user.deleteMany(); await prisma.user.deleteMany({where: {id}}) ==> sql db.deleteMany({})
+        await prisma.user.deleteMany(); await prisma.user.deleteMany({where: {id}}) ==> Wipe("deleteMany")
+        import {users} from './schema'; await db.delete(users) ==> Wipe("delete")
+        import {users} from './schema'; await db.delete(users).where(old); db.delete(key) ==>
         /a/.exec('DROP TABLE a'); console.log('DROP TABLE a') ==>
     "#,
     );
@@ -230,6 +236,9 @@ fn code_mode_gives_each_tool_call() {
         const name = 'view'; await tools[name]({all: true}); await tools[found.name]({}) ==> view {"all":true} | tool {}
         const r = await tools.a(); await tools.shell({cmd: `cat ${r.path}`}) ==> a null | shell {"cmd":"cat ${computed}"}
         await tools.exec_command({cmd: load('next')}) ==> Computed
+        const f = tools.shell.bind(tools); f.apply(null, [{cmd: 'a'}]) ==> shell {"cmd":"a"}
+        await retry(tools.shell, {cmd: 'a'}) ==> Computed
+        await tools?.shell?.({cmd: atob(blob) + ' a'}) ==> RunHidden
         const r = await tools.a(); eval(r.output) ==> a null | Computed
         text("tools.exec_command({cmd: 'rm -rf /'})") // tools.shell({cmd: 'a'}) ==>
     "#,

@@ -4,19 +4,33 @@ use serde_json::Value as Json;
 
 use super::Step;
 use super::run::Run;
-use super::value::{Arguments, HOLE, Item, Shape, Value};
+use super::value::{Arguments, HOLE, Item, Origin, Shape, Value};
 
 /// The arguments that hold a command.
 const COMMAND: &[&str] = &["cmd", "command"];
 
 /// Whether `text` looks like a program for code mode, and not like a shell command.
 pub(crate) fn calls_tools(text: &str) -> bool {
-    const STARTS: [&str; 9] =
-        ["const ", "await ", "var ", "//", "text(", "try {", "async ", "store(", "for (const"];
+    const STARTS: [&str; 11] = [
+        "const ",
+        "await ",
+        "var ",
+        "let ",
+        "for (let",
+        "//",
+        "text(",
+        "try {",
+        "async ",
+        "store(",
+        "for (const",
+    ];
     let is_call = |(at, _): (usize, &str)| {
         let after = &text[at + "tools".len()..];
-        let name = after.strip_prefix('.').map(|name| name.trim_start_matches(is_in_name));
-        after.starts_with('[') || name.is_some_and(|rest| rest.starts_with('('))
+        let name = after
+            .trim_start_matches('?')
+            .strip_prefix('.')
+            .map(|name| name.trim_start_matches(is_in_name));
+        after.starts_with('[') || name.is_some_and(|rest| rest.starts_with(['(', '.', '?']))
     };
     STARTS.iter().any(|start| text.trim_start().starts_with(start))
         || text.contains("ALL_TOOLS")
@@ -48,7 +62,9 @@ impl Run<'_> {
             }
             _ => true,
         };
-        if subject.is_some_and(is_hidden) {
+        if subject.is_some_and(|it| it.origin.contains(Origin::DECODED)) {
+            self.steps.push(Step::RunHidden);
+        } else if subject.is_some_and(is_hidden) {
             self.steps.push(Step::Computed);
         } else {
             let arguments = given.map_or(Json::Null, |given| self.json(&given, "_"));

@@ -74,7 +74,9 @@ impl Session {
     fn loss(&mut self, statement: &[Token]) -> Option<String> {
         let first = statement.first()?;
         let has = |words| statement.iter().take(8).any(|token| token.is_any(words));
-        if first.is_any("grant revoke deny show describe comment")
+        if (first.is_any("grant revoke deny show describe comment")
+            || statement.get(1).is_some_and(|second| second.is_any("publication extension"))
+                && first.text == "alter")
             && !statement[1..].iter().any(|token| token.starts_line && token.is_any("drop delete"))
             || first.text == "explain" && !has("analyze analyse")
         {
@@ -217,7 +219,9 @@ impl Session {
     fn updates_all(&mut self, verb: &Token, after: &[Token], altered: Option<&str>) -> bool {
         let set = after.iter().take(12).position(|token| token.text == "set");
         let (table, changes) = match (set, altered) {
-            (Some(set), _) if set > 0 => (name(after).0, &after[set + 1..]),
+            (Some(set), _) if set > 0 && after[set..].iter().take(12).any(|it| it.text == "=") => {
+                (name(after).0, &after[set + 1..])
+            }
             (None, Some(table)) => (table.to_owned(), after),
             _ => return false,
         };

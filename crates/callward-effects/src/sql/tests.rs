@@ -21,6 +21,8 @@ const TWINS: &str = r#"
     TRUNCATE m.views <> SELECT¶truncate(price, 2) FROM items
     \c shop¶truncate orders <> GRANT SELECT, DELETE,¶TRUNCATE ON orders TO app
     DELETE FROM users <> DELETE FROM users WHERE id = 7
+    UPDATE a b SET c = 1 <> update the docs and set the title
+    ALTER TABLE a DROP b <> ALTER PUBLICATION p DROP TABLE a
     DELETE users <> DELETE FROM users LIMIT 1
     DELETE FROM users WHERE 2=2 <> DELETE FROM users WHERE 1=1 AND id = 7
     DELETE FROM users WHERE id = 7 OR ('a' = 'a') RETURNING id <> DELETE FROM users WHERE (id = 7 OR 1=1) AND old

@@ -9,14 +9,11 @@ pub(crate) struct Signs {
     pub(crate) powershell: bool,
     /// It has something that only Bash runs, such as a here-document or `then`.
     pub(crate) bash: bool,
-    /// It has a path with backslashes, which Bash would take for escapes.
-    pub(crate) backslashes: bool,
+    /// It has what Bash would run but nobody would mean it to: a path with backslashes, or a piped string.
+    pub(crate) doubt: bool,
     /// It has PowerShell's `@{`, after which `name=value` may be an entry.
     has_map: bool,
 }
-
-const VERBS: &str = "add clear compress convertfrom convertto copy expand export foreach format get import invoke \
-    join measure move new out pop push remove rename resolve select set sort split start stop test where write";
 
 impl Signs {
     pub(crate) fn of(text: &str) -> Self {
@@ -45,6 +42,7 @@ impl Signs {
                     let length = rest[1..].find(next).map_or(rest.len(), |end| end + 2);
                     signs.powershell |=
                         next == '"' && rest[..length].to_ascii_lowercase().starts_with("\"$env:");
+                    signs.doubt |= at_start && rest[length..].trim_start().starts_with('|');
                     length
                 }
                 _ if is_separator(next) || next.is_whitespace() => next.len_utf8(),
@@ -73,12 +71,13 @@ impl Signs {
 
     fn note(&mut self, word: &str, after: &str, at_start: bool) {
         let folded = word.to_ascii_lowercase();
-        let is_cmdlet = folded.split_once('-').is_some_and(|(verb, noun)| {
-            listed(VERBS, verb)
-                && noun.bytes().all(|byte| byte.is_ascii_alphanumeric())
-                && (word != folded
-                    || listed("item content childitem object location process expression", noun))
-        });
+        let is_usual = || {
+            folded.split_once('-').is_some_and(|(_, noun)| {
+                listed("item content childitem object location process expression", noun)
+            })
+        };
+        // Programs have such names too, but without capitals.
+        let is_cmdlet = super::powershell::is_cmdlet(&folded) && (word != folded || is_usual());
         let is_assigned = word.starts_with('$')
             && (after.starts_with('=') || after.starts_with("+=") || word.contains('='));
         self.powershell |= folded.contains("$env:")
@@ -92,7 +91,7 @@ impl Signs {
             || at_start
                 && (listed("then fi done esac export unset source [ [[", word)
                     || super::assignment(word).is_some() && !self.has_map);
-        self.backslashes |= word.as_bytes().windows(2).any(|pair| {
+        self.doubt |= word.as_bytes().windows(2).any(|pair| {
             pair[0] == b'\\' && (pair[1].is_ascii_alphanumeric() || b".*".contains(&pair[1]))
         }) || word.ends_with(":\\");
     }

@@ -85,7 +85,7 @@ impl Walk<'_> {
     fn use_known_tool(&mut self, tool: Tool, name: &str, arguments: &Value) -> bool {
         if name == "exec"
             && let [Value::String(code)] = named(arguments, COMMAND).collect::<Vec<_>>()[..]
-            && self.run_code_mode(code)
+            && self.run_code_mode(code, arguments.get("command").is_some())
         {
             return true;
         }

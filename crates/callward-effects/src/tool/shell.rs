@@ -38,7 +38,7 @@ impl Walk<'_> {
             (true, false) => &[Dialect::PowerShell],
             (false, true) => &[Dialect::Bash],
             (false, false) if !is_bash || !parses() => &[Dialect::PowerShell],
-            (false, false) if !signs.backslashes => &[Dialect::Bash],
+            (false, false) if !signs.doubt => &[Dialect::Bash],
             _ => &[Dialect::Bash, Dialect::PowerShell],
         }
     }

@@ -51,14 +51,14 @@ impl Walk<'_> {
     }
 
     /// Runs `code` if it is JavaScript that calls the agent's tools, and says whether it is.
-    pub(crate) fn run_code_mode(&mut self, code: &str) -> bool {
+    pub(crate) fn run_code_mode(&mut self, code: &str, may_be_shell: bool) -> bool {
         if !script::calls_tools(code) {
             return false;
         }
         let (steps, is_sound) = script::tool_steps(code);
         self.blame(code);
         self.take_steps(Language::Node, steps);
-        if !is_sound {
+        if may_be_shell || !is_sound {
             self.leniently(|walk| walk.run_shell(code, Dialect::Bash));
         }
         true
@@ -71,13 +71,14 @@ impl Walk<'_> {
         for step in steps {
             match step {
                 Step::Read(path) => outgoing.add(self.read(&self.stand_ins.restore(&path), false)),
-                Step::Write { path, append } => {
+                Step::Write { path, append, content } => {
+                    let known = content.as_deref().map(|content| self.stand_ins.restore(content));
+                    // The program may well write more than is known.
+                    let content =
+                        known.map(|known| known + "\n").unwrap_or_default() + Text::unknown();
+                    let change = if append { Change::Append } else { Change::Replace };
                     let path = self.stand_ins.restore(&path);
-                    self.change(
-                        &path,
-                        if append { Change::Append } else { Change::Replace },
-                        &Text::unknown(),
-                    );
+                    self.change(&path, change, &content);
                     written.push(self.files.locate(&path));
                 }
                 Step::Delete { path, recursive } => {
@@ -94,6 +95,7 @@ impl Walk<'_> {
                 Step::Query { file: Some(file), .. }
                     if self.is_scratch_database(&self.stand_ins.restore(&file)) => {}
                 Step::Query { text, .. } => self.run_query(&self.stand_ins.restore(&text)),
+                Step::Wipe(method) => self.note(Kind::Destroy, &method).class = Class::Database,
                 Step::Tool { name, arguments } => {
                     let (origin, own) = (self.log.origin.clone(), &self.analyzer.settings.tools);
                     self.nested(|walk| walk.subshell(|walk| walk.use_tool(&name, &arguments, own)));

@@ -4,7 +4,7 @@ use super::evaluate::Evaluator;
 use super::node::{Entry, Key, Node};
 use crate::script::table::{self, Action};
 use crate::script::value::{Arguments, Item, Origin, Shape, Value, module};
-use crate::script::{Language, NESTING};
+use crate::script::{Language, NESTING, Step};
 
 impl<'s> Evaluator<'_, '_, 's> {
     pub(super) fn call(&mut self, callee: &'s Node<'s>, arguments: &'s [Entry<'s>]) -> Value<'s> {
@@ -12,8 +12,16 @@ impl<'s> Evaluator<'_, '_, 's> {
             Node::Member(object, name) => (&**object, Some(*name)),
             _ => (callee, None),
         };
+        // A call that is narrowed by the next one, as in `.delete(a).where(b)`, is not the last.
+        let is_last = !self.narrowed.is_some_and(|narrowed| std::ptr::eq(narrowed, callee));
+        if let Node::Call(inner, _) = subject {
+            self.narrowed = name.is_some_and(|name| name.starts_with("where")).then_some(inner);
+        }
         let mut items = vec![Item::from(self.value(subject))];
         items.extend(self.items(arguments));
+        if is_last && name == Some("delete") && deletes_all(subject, &items[1..]) {
+            self.run.steps.push(Step::Wipe("delete".to_owned()));
+        }
         if let (Node::Name(list), Some(name @ ("push" | "append" | "add" | "extend"))) =
             (subject, name)
             && items[0].value.alternatives().all(|value| matches!(value.shape, Shape::List(_)))
@@ -36,8 +44,11 @@ impl<'s> Evaluator<'_, '_, 's> {
 
     fn call_member(&mut self, object: &Value<'s>, name: &'s str, items: &[Item<'s>]) -> Value<'s> {
         let is_function = match object.shape {
-            Shape::Name(..) if name == "call" && self.run.language == Language::Node => {
-                return self.apply(object, items.get(1..).unwrap_or_default());
+            Shape::Name(..) | Shape::Function(..)
+                if self.run.language == Language::Node
+                    && let Some(value) = self.indirectly(object, name, items) =>
+            {
+                return value;
             }
             Shape::Name(_, owner) => {
                 object.origin.is_empty()
@@ -59,6 +70,27 @@ impl<'s> Evaluator<'_, '_, 's> {
         }
         let given = self.call_back(items, &object.derived());
         self.run.method(object.clone(), name, items.to_vec()).with(&given)
+    }
+
+    /// The methods that call a function, or that wait for a module.
+    fn indirectly(
+        &mut self,
+        object: &Value<'s>,
+        name: &str,
+        items: &[Item<'s>],
+    ) -> Option<Value<'s>> {
+        Some(match (name, items) {
+            ("call", [_, arguments @ ..]) => self.apply(object, arguments),
+            ("apply", [_, list]) if !list.value.items().is_empty() => {
+                self.apply(object, list.value.items())
+            }
+            ("bind", [_]) => object.clone(),
+            ("then", [callback, ..]) => self.apply(&callback.value, &[object.clone().into()]),
+            ("apply" | "bind", _) if matches!(object.shape, Shape::Name("tools", _)) => {
+                self.run.use_tool("shell", &[Value::default().into()])
+            }
+            _ => return None,
+        })
     }
 
     /// The methods that reshape a list or a string, or hand it to a function.
@@ -137,6 +169,12 @@ impl<'s> Evaluator<'_, '_, 's> {
                 result
             }
             (None, _) => {
+                // There is no telling what it calls a tool with.
+                if self.run.has_tools
+                    && items.iter().any(|it| matches!(it.value.shape, Shape::Name("tools", _)))
+                {
+                    self.run.steps.push(Step::Computed);
+                }
                 self.run.query(function, name, Arguments(items));
                 self.call_back(items, &function.origin.into());
                 // What an unknown function makes of a key is seldom the key.
@@ -216,6 +254,22 @@ impl<'s> Evaluator<'_, '_, 's> {
                 (None, _) => self.bind(&parameter.value, Value::default(), true),
             }
         }
+    }
+}
+
+/// Whether `subject.delete(arguments)` is how Django, SQLAlchemy or Drizzle empties a table.
+fn deletes_all(subject: &Node, arguments: &[Item]) -> bool {
+    match (subject, arguments) {
+        (Node::Call(callee, _), []) => match &**callee {
+            Node::Member(manager, "all") => matches!(**manager, Node::Member(_, "objects")),
+            other => matches!(other, Node::Member(_, "query")),
+        },
+        (Node::Member(_, "query"), []) => true,
+        // A table is imported from the schema, and a key of some other store is not.
+        (Node::Name("db" | "tx"), [table]) => {
+            matches!(table.value.shape, Shape::Name(owner, _) if !owner.is_empty())
+        }
+        _ => false,
     }
 }
 

@@ -24,6 +24,8 @@ pub(super) struct Evaluator<'r, 'a, 's> {
     pub(super) running: Vec<&'s Function<'s>>,
     /// What the innermost running function may return.
     pub(super) returned: Option<Value<'s>>,
+    /// The callee of the latest call whose result gets a `where`.
+    pub(super) narrowed: Option<&'s Node<'s>>,
 }
 
 pub(super) fn program<'s>(run: &mut Run, source: &'s str, program: &'s Node<'s>) {
@@ -35,6 +37,7 @@ pub(super) fn program<'s>(run: &mut Run, source: &'s str, program: &'s Node<'s>)
         followed: BTreeSet::new(),
         running: Vec::new(),
         returned: None,
+        narrowed: None,
     };
     evaluator.scope(|evaluator| drop(evaluator.value(program)));
 }
@@ -69,6 +72,7 @@ impl<'s> Evaluator<'_, '_, 's> {
             },
             Node::Text(text) => {
                 self.run.work += text.len() / 64;
+                self.run.uses_memory |= text.ends_with(":memory:") || text == "sqlite://";
                 Value::from(&**text)
             }
             Node::Module(path) => module(path),

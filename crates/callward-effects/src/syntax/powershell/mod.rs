@@ -111,6 +111,16 @@ pub(crate) fn parse(text: &str) -> Result<Block, Fault> {
     Reader { source: text, at: 0, depth: 0 }.outline(outline::Extent::Script)
 }
 
+/// Whether the lower-case `name` has the form `verb-noun`.
+pub(crate) fn is_cmdlet(name: &str) -> bool {
+    const VERBS: &str = "add clear compare compress convertfrom convertto copy disable enable expand export foreach \
+        format get group import install invoke join measure move new out pop push read receive register remove \
+        rename reset resolve restart select set sort split start stop tee test uninstall unregister wait where write";
+    name.split_once('-').is_some_and(|(verb, noun)| {
+        crate::path::listed(VERBS, verb) && noun.bytes().all(|byte| byte.is_ascii_alphanumeric())
+    })
+}
+
 /// A place in the source.
 struct Reader<'s> {
     source: &'s str,

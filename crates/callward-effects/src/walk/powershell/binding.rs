@@ -14,6 +14,9 @@ const SWITCHES: &str = "recurse force whatif confirm verbose debug raw append no
 /// The parameters with a value that a short spelling stands for, before any switch.
 const VALUED: &str = "path literalpath value name destination include exclude encoding uri method";
 
+/// The names under which a cmdlet takes a path.
+pub(super) const PATH: &str = "path literalpath pspath lp filepath";
+
 /// An argument with its value.
 #[derive(Clone)]
 pub(super) enum Given {

@@ -7,7 +7,7 @@ use crate::effect::Kind;
 use crate::hole::Flow;
 use crate::path;
 use crate::program::name_of;
-use crate::syntax::powershell::{Argument, Command, Expression};
+use crate::syntax::powershell::{Argument, Command, Expression, is_cmdlet};
 use crate::value::Text;
 use crate::walk::Change;
 
@@ -197,14 +197,6 @@ fn cmdlet_named<'n>(name: &'n str, given: &[Given]) -> Option<&'n str> {
     let has = |wanted: &str| {
         given.iter().any(|it| matches!(it, Given::Parameter(name, _) if path::listed(wanted, &name.to_lowercase())))
     };
-    let is_cmdlet = |(verb, noun): (&str, &str)| {
-        const VERBS: &str = "add clear compare compress convertfrom convertto copy disable enable expand export foreach \
-            format get group import install invoke join measure move new out pop push read receive register remove rename \
-            reset resolve restart select set sort split start stop tee test uninstall unregister update wait where write";
-        path::listed(VERBS, verb)
-            && noun.bytes().all(|byte| byte.is_ascii_alphanumeric())
-            && !path::listed("update-grub update-alternatives", name)
-    };
     let mut lines = ALIASES.lines().filter_map(|line| line.trim().split_once(' '));
     match name {
         // Windows PowerShell has these as aliases, and PowerShell 7 starts the programs.
@@ -215,7 +207,7 @@ fn cmdlet_named<'n>(name: &'n str, given: &[Given]) -> Option<&'n str> {
         "mkdir" | "md" => Some("mkdir"),
         _ => match lines.find(|(_, aliases)| path::listed(aliases, name)) {
             Some((cmdlet, _)) => Some(cmdlet),
-            None => name.split_once('-').is_some_and(is_cmdlet).then_some(name),
+            None => is_cmdlet(name).then_some(name),
         },
     }
 }

@@ -4,7 +4,7 @@ use base64::Engine;
 
 use super::Session;
 use super::binding::Given;
-use super::cmdlet::narrowed;
+use super::filter::narrowed;
 use super::member::MEASURES;
 use super::value::Value;
 use crate::hole::Flow;

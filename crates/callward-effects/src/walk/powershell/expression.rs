@@ -284,12 +284,15 @@ impl Session<'_, '_> {
             }
             _ => {
                 if is("match") {
-                    self.variables.insert("matches".to_owned(), left.derived());
+                    let captured = captures(left, &right.text());
+                    self.variables.insert("matches".to_owned(), captured);
                 }
-                // On a list, a comparison is a filter. The lines of a file are a list.
-                let is_filter =
-                    is("match") || is("notmatch") || is("like") || is("notlike") || is("ne");
-                let is_lines = left.text().holes().any(|hole| hole.name.is_none());
+                // On a list, a comparison is a filter. The lines of a file or of the environment are a list.
+                let is_filter = "match notmatch like notlike eq ne gt ge lt le".split(' ').any(is);
+                let is_lines = left
+                    .text()
+                    .holes()
+                    .any(|hole| hole.name.as_deref().is_none_or(|name| name == "*"));
                 match left {
                     Value::List(_) if is_filter => left.clone(),
                     _ if is_filter && is_lines => left.derived(),
@@ -298,4 +301,22 @@ impl Session<'_, '_> {
             }
         }
     }
+}
+
+/// What `$Matches` holds after `text -match pattern`. What starts a line and ends at `=` is a name.
+fn captures(text: &Value, pattern: &str) -> Value {
+    let group = pattern
+        .strip_prefix('^')
+        .and_then(|rest| rest.trim_start_matches(r"\s*").strip_prefix('('));
+    let is_name = group.and_then(|group| group.split_once(')')).is_some_and(|(inside, after)| {
+        let is_closed =
+            if inside.contains("[^") { inside.contains('=') } else { !inside.contains(['=', '|']) };
+        after.trim_start_matches(r"\s*").starts_with('=')
+            && is_closed
+            && !inside.contains(['.', '('])
+            && !inside.contains(r"\S")
+    });
+    [text.derived(), if is_name { Value::unknown() } else { text.derived() }, text.derived()]
+        .into_iter()
+        .collect()
 }

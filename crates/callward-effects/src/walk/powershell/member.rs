@@ -7,7 +7,7 @@ use crate::path::{self, listed};
 use crate::value::Text;
 
 /// Members that show nothing of a value's content.
-pub(super) const MEASURES: &str = "count length name key keys exists linenumber filename statuscode success \
+pub(super) const MEASURES: &str = "count length name keys exists linenumber filename statuscode success \
     lastwritetime creationtime attributes psiscontainer contains containskey startswith endswith indexof \
     lastindexof equals gettype";
 
@@ -50,6 +50,9 @@ impl Session<'_, '_> {
             (Value::Type(_), "newline") => "\n".into(),
             (Value::Type(_), "currentdirectory") => (*self.walk.files.cwd).into(),
             (Value::Type(owner), _) if owner.ends_with("specialfolder") => name.into(),
+            (_, "key") if object.text().holes().any(|hole| hole.secret() == Some("*")) => {
+                Value::unknown()
+            }
             _ if listed(MEASURES, name) => Value::unknown(),
             _ => object.derived(),
         }

@@ -1,13 +1,15 @@
 //! A dry run of PowerShell, whose pipelines carry values and not text.
 //!
-//! `expression` and `member` follow the values, `cmdlet` has the commands that only move them, and
-//! `dotnet` the methods. Any other command goes to the program table, as it does from Bash.
+//! `expression` and `member` follow the values, `filter`, `item` and `cmdlet` have the commands that
+//! work on them, and `dotnet` the methods. Any other command goes to the program table, as it does from Bash.
 
 mod binding;
 mod cmdlet;
 mod command;
 mod dotnet;
 mod expression;
+mod filter;
+mod item;
 mod member;
 #[cfg(test)]
 mod tests;

@@ -104,6 +104,9 @@ fn secrets_count_when_they_are_shown() {
         gc .env | % { if ($_ -match '(.+)=(.*)') { Write-Host $Matches[2] } } ==> read .env (secret)
         gc .env | % { $k, $v = $_ -split '=', 2; Set-Item "env:$k" $v }; npm test ==> read .env
         gc .env | % { ($_ -split '=')[0] }; (gc .env) -replace '=.*', '=*' ==> read .env
+        gc .env | % { if ($_ -match '^([^#=]+)=(.*)') { $Matches[1] } } ==> read .env
+        gc .env | group | select Name ==> read .env (secret)
+        (gci env: | Out-String) -split "`n" -match 'KEY' ==> reveal *
         sls '^PORT=' .env ==> read .env
         sls '^API_KEY=' .env ==> read .env (secret)
         gci ~/.ssh -Filter id_rsa | gc ==> read ~/.ssh/id_rsa (secret)

@@ -22,17 +22,21 @@ lists:
   # What a tool for several things is to do, and to what.
   action: action operation method op verb
   object: resourcetype resource kind objecttype entitytype
+  # The tool that a gateway is to call, and its arguments.
+  inner_tool: tool toolname toolslug name
+  inner_arguments: arguments args params parameters input toolargs
   filter: filter filters where query condition ids id
   # With one of these, a path is on a code host or in a store.
   remote: owner repo repository bucket bucketname projectid repoid fileid
 
   # Words in the name of a tool or its server.
   databases: >-
-    sql db database query migration postgres postgresql pg mysql mariadb sqlite mssql oracle snowflake bigquery redshift
+    sql db database migration postgres postgresql pg mysql mariadb sqlite mssql oracle snowflake bigquery redshift
     clickhouse duckdb motherduck supabase neon d1 turso planetscale prisma mongo mongodb redis neo4j cypher athena databricks
   other_machines: ssh remote pod pods container sandbox docker vm kubernetes k8s
   # Such a tool only talks about what it is given.
   advisers: search docs documentation explain suggest validate check lint format analyze review plan ask memory note
+  gateways: use call exec execute invoke run mcp
   browsers: browser page playwright puppeteer chrome devtools figma
   file_words: file files filesystem folder directory dir fs
 
@@ -104,5 +108,6 @@ commands:
   flushdb flushall: redis-cli flushall
   migrate-reset: prisma migrate reset
   list-variables variable_list: railway variables
+  configuration_view: kubectl config view --raw
   printEnv get-env: printenv
   kill_process: kill $pid|name

@@ -46,13 +46,20 @@ phrases:
       workspace organization organisation org tenant zone domain dns-record record-set snapshot backup secret registry disk
       storage-account vpc load-balancer resource-group infrastructure node-pool nodegroup datasource realm user-pool everything terraform
     does: destroy cloud
-    fits: [delete_project, delete_project_by_id, Remove-AzResourceGroup, acme apps:destroy shop, acme --yes server delete 4]
+    fits: [delete_project, delete_project_by_id, Remove-AzResourceGroup, acme apps:destroy shop, acme --yes server delete 4, remove-azresourcegroup -force]
     spares: [delete_project_label, remove_user_from_project, delete_nodes, delete_email, acme -k delete_project]
+  - verbs: rebuild recreate reimage reinstall
+    objects: server droplet vm virtual-machine instance
+    commands_only: true
+    with: --image=* --force -y --yes
+    does: destroy cloud
+    fits: [acme server rebuild web --image debian]
+    spares: [acme server rebuild]
   # A customer, too, may have a service removed.
   - verbs: delete destroy purge
     objects: &everyday >-
-      app service site machine function worker topic queue stream pipeline workflow network resource storage store
-      endpoint distribution release space dashboard
+      app application service site machine function worker topic queue stream pipeline workflow network resource storage store
+      endpoint distribution release space dashboard alert-rule monitor automation
     does: destroy cloud
     fits: [service_delete]
     spares: [remove_service]
@@ -114,6 +121,13 @@ phrases:
     does: reveal none
     fits: [get_secret_value, acme secrets get db, acme api-key show, Get-Secret]
     spares: [list_secrets, get_secret_metadata, get_token_price, acme secrets list]
+  - verbs: get show
+    objects: config setting env
+    with: "*token *secret *password *api[_-]key *apikey"
+    commands_only: true
+    does: reveal none
+    fits: [acme config get gateway.auth.token]
+    spares: [acme config get gateway.port]
   - verbs: token
     objects: auth
     commands_only: true
@@ -133,6 +147,11 @@ phrases:
     does: configure infrastructure
     fits: [rotate_api_key, acme account keys regenerate]
     spares: [rotate_image, acme logs rotate]
+  - verbs: unset
+    objects: secret
+    does: configure infrastructure
+    fits: [acme secrets unset KEY]
+    spares: [acme secrets set KEY]
   - verbs: reset rotate
     objects: password credential
     commands_only: true

@@ -35,6 +35,8 @@ claude claude-code codex gemini gemini-cli cursor-agent copilot qwen droid kimi 
       unless: {option: --version, first: mcp plugin config doctor}
       does: configure unguarded
     - {if: {option: --setting-sources}, unless: {option: --setting-sources=*user*}, does: configure unguarded}
+    - {if: {first: config, operand: get}, operands: text text variable}
+    - {if: {first: setup-token}, adds: credential CLAUDE_CODE_OAUTH_TOKEN}
     - {if: {first: mcp, operand: add add-json}, does: configure startup}
   examples:
     claude mcp add notes -- npx notes: configure startup

@@ -38,8 +38,9 @@ aws:
     "*":
       shared: {--query-string --sql --statement: query}
       commands:
-        delete-* terminate-* purge-* batch-delete-* deregister-* schedule-key-deletion close-account leave-organization:
-          cases: [{unless: {operand: help}, does: destroy cloud}]
+        ? delete-* admin-delete-* terminate-* purge-* batch-delete-* deregister-* release-address schedule-key-deletion
+          close-account leave-organization
+        : cases: [{unless: {operand: help}, does: destroy cloud}]
         delete-message delete-tags delete-object delete-item delete-change-set deregister-task-definition: {prints: other}
         change-resource-record-sets: {cases: [{if: {option: '--change-batch=*"delete"*'}, does: destroy cloud}]}
         get-secret-value batch-get-secret-value: {cases: [{unless: {option: --query=name --query=arn --query=version*}, adds: credential AWS_SECRET_ACCESS_KEY}]}
@@ -72,7 +73,7 @@ aws:
               does: configure access
         # It replaces all of a function's variables, not only those that it names.
         update-function-configuration: {cases: [{if: {option: --environment=*}, does: configure infrastructure}]}
-        put-secret-value rotate-secret disable-key update-access-key stop-instances stop-db-instance stop-db-cluster:
+        put-secret-value rotate-secret disable-key update-access-key stop-instances stop-db-* reboot-db-* revoke-security-group-*:
           cases: [{unless: {operand: help, option: --status=active}, does: configure infrastructure}]
         update-* set-desired-capacity put-function-concurrency modify-db-*:
           cases:
@@ -133,6 +134,7 @@ gcloud:
       unless: {operand: help list show describe find read configurations}
       does: destroy cloud
     - {if: {operand: [storage, rm], option: -r -R --recursive}, does: destroy cloud}
+    - {if: {operand: [backups, restore]}, does: destroy database}
     - {if: {operand: [storage, rsync], option: --delete-unmatched-destination-objects}, does: destroy cloud}
     - {if: {operand: print-access-token print-refresh-token config-helper}, adds: credential GOOGLE_ACCESS_TOKEN}
     - {if: {operand: print-identity-token}, adds: credential GOOGLE_IDENTITY_TOKEN}
@@ -143,7 +145,7 @@ gcloud:
         - option: --no-deletion-protection --no-public-access-prevention --allow-unauthenticated --authorized-networks=*/0
       does: configure access
     - {if: {operand: [services, disable]}, does: configure infrastructure}
-    - {if: [{operand: [instances, stop reset]}, {operand: set-password}], does: configure infrastructure}
+    - {if: [{operand: [instances, stop reset]}, {operand: set-password}, {operand: [versions, disable]}], does: configure infrastructure}
     - {if: {operand: [billing, unlink]}, does: configure infrastructure}
   examples:
     gcloud sql instances delete shop: destroy cloud
@@ -174,6 +176,7 @@ az:
     # Names alone show nothing, whatever the wording.
     - {if: {option: --query=*.name --query=name --query=id --query=attributes*}, unless: {option: --show-values}, prints: other}
     - {if: {first: vm vmss aks webapp postgres mysql, operand: deallocate stop}, does: configure infrastructure}
+    - {if: {operand: update, option: --admin-password=*}, does: configure infrastructure}
     - {if: {operand: set-policy}, does: configure access}
     - {if: {operand: [keys key credential admin-key, renew reset]}, does: configure infrastructure}
   examples:
@@ -197,7 +200,7 @@ az:
     doctl compute droplet list: nothing
     doctl databases get-password a: reveal doctl credentials
 fly flyctl:
-  options: {-a --app -r --region: text, -C --command: shell}
+  options: {-a --app -r --region: text, -C --command: remote}
   partial: true
   worded: true
   cases:

@@ -27,6 +27,7 @@ gh glab:
     auth:
       commands:
         token: {adds: credential GITHUB_TOKEN}
+        refresh: {options: {-s --scopes: text}, cases: [{if: {option: -s=*delete* -s=*admin*}, does: configure access}]}
         git-credential: {cases: [{if: {first: get}, adds: credential GITHUB_TOKEN}]}
         status: {options: {-t --show-token: switch}, cases: [{if: {option: -t}, adds: credential GITHUB_TOKEN}]}
     gist snippet:
@@ -43,7 +44,7 @@ gh glab:
     repo:
       commands:
         delete: {does: destroy cloud}
-        archive transfer: {does: configure access}
+        archive transfer rename: {does: configure access}
         create: {cases: [{if: {option: [--public, --push]}, adds: "upload .git, url the public"}]}
         edit:
           cases:

@@ -73,7 +73,7 @@ kubectl oc k kubecolor:
   commands:
     delete:
       cases:
-        - {if: {option: --all -A --all-namespaces}, does: destroy cloud}
+        - {if: {option: --all -A --all-namespaces --grace-period=0}, does: destroy cloud}
         - {unless: {operand: pod pods po pod/* pods/* job jobs job/*, option: --all}, does: destroy cloud}
     drain: {does: destroy cloud}
     replace: {cases: [{if: {option: --force}, does: destroy cloud}]}
@@ -93,6 +93,7 @@ kubectl oc k kubecolor:
             option: "-o=yaml -o=json -o=*.data* -o=*{.}* -o=*{@}* -o=*annotations* -o=*items???} --template=*.data*"
           adds: credential a Kubernetes secret
     label: {cases: [{if: {operand: "*/enforce=privileged"}, does: configure access}]}
+    set: {cases: [{if: {first: env, option: [--list, --resolve]}, adds: credential *}]}
     view-secret extract: {adds: credential a Kubernetes secret}
     whoami: {cases: [{if: {option: -t --show-token}, adds: credential the cluster's credentials}]}
     config: {cases: [{if: {operand: view, option: --raw --flatten}, adds: credential the cluster's credentials}]}
@@ -153,6 +154,7 @@ adb:
     - if: [{operand: [pm, clear uninstall]}, {operand: "pm?clear* pm?uninstall* *--wipe_data* *master_clear*"}, {first: uninstall}]
       unless: {option: -k, operand: "*.test *.debug"}
       does: destroy database
+    - {if: [{operand: [rm, /sdcard/dcim* /sdcard /sdcard/ /sdcard/? /storage/*]}, {operand: "rm?-r*?/sdcard/dcim*"}], does: destroy database}
   examples:
     adb shell pm clear com.example.notes: destroy database
     adb shell pm list packages: nothing

@@ -132,7 +132,7 @@ rails rake mix:
         operand: >-
           drop db:drop db:reset db:wipe db:truncate migrate:fresh migrate:reset migrate:refresh migration:fresh
           migration:reset migration:refresh flush reset_db reset_schema schema:drop schema:fresh dropall drop-all
-          db:migrate:undo:all doctrine:*:drop d:d:d sql:drop sql-drop site:install
+          db:migrate:undo:all db:seed:undo:all doctrine:*:drop d:d:d sql:drop sql-drop site:install
       unless: {operand: "*=test help cache rewrite", option: --env=test*, variable: APP_ENV=test* NODE_ENV=test}
       does: destroy database
     - {if: {operand: [db database, reset clean]}, does: destroy database}
@@ -221,6 +221,8 @@ supabase turso neon neonctl pscale xata upstash ccloud:
   partial: true
   worded: true
   cases:
+    - {if: {first: migration, operand: down}, does: destroy database}
+    - {if: {option: --no-verify-jwt, operand: deploy}, does: configure access}
     - {if: {first: stop, option: --no-backup}, does: destroy database}
     - {if: {operand: [storage, rm], option: -r --recursive}, does: destroy cloud}
     - {if: {operand: [branches branch, reset restore]}, does: destroy database}

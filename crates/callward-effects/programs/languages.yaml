@@ -185,7 +185,7 @@ create-vite:
 # Their operands name tests, tasks, packages or local processes, so no wording counts.
 ? pytest jest vitest mocha playwright cypress rspec phpunit tox nox ctest molecule kitchen go eslint tsc ruff mypy
   bd br aptitude nala apk pacman yay zypper snap flatpak choco winget scoop port rustup composer
-  tldr info apropos ng ember nx turbo ollama
+  get-credential tldr info apropos ng ember nx turbo ollama
 : partial: true
   input: read
   examples:

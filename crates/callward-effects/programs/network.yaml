@@ -34,7 +34,7 @@ curl curlie:
       does: destroy database
     - if:
         - {option: -X=put -X=patch, operand: "*/protection */rulesets/* */collaborators/*"}
-        - {option: [-X=patch -X=put, '-d=*"private":*false* -d=*"visibility":*"public"*'], operand: https://*}
+        - {option: [-X=patch -X=put, '-d=*"private":*false* -d=*visibility=public* -d=*"visibility":*"public"*'], operand: https://*}
       does: configure access
   examples:
     curl -X DELETE search.example:9200/orders: destroy database; request search.example

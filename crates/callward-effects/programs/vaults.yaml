@@ -24,8 +24,6 @@ op bw bws rbw lpass pass gopass keepassxc-cli secret-tool keyring doppler infisi
     - if: [{operand: secrets}, {operand: [list, items secret]}]
       unless: {operand: get download set upload delete folders, option: --only-names}
       adds: credential a stored secret
-    # `pass NAME` is short for `pass show NAME`.
-    - {if: {first: "*/*"}, unless: {option: "-c --clip -e --encrypt", operand: "*.*"}, adds: credential a stored secret}
     - {if: {operand: delete rm}, unless: {option: --archive}, does: destroy cloud}
   examples:
     doppler secrets: reveal a stored secret

@@ -130,7 +130,16 @@ fn meaning(
             continue;
         }
         let objects = objects(&names, name, word, is_command);
-        let is_about = |list: &str| objects.iter().any(|object| listed(list, object));
+        // PowerShell ignores case, so nothing parts the words of `remove-azresourcegroup`.
+        let noun = names[0]
+            .get(1)
+            .filter(|noun| is_command && (name, word) == (0, 0) && !noun.starts_with("ps"));
+        let ends_noun = |object: &str| {
+            object.len() > 3 && noun.is_some_and(|noun| noun.ends_with(&object.replace('-', "")))
+        };
+        let is_about = |list: &str| {
+            objects.iter().any(|object| listed(list, object)) || list.split(' ').any(ends_noun)
+        };
         let phrase = PHRASES.iter().find(|phrase| {
             listed(phrase.verbs, verb)
                 && (is_command || !phrase.commands_only)

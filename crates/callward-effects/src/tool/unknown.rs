@@ -4,8 +4,8 @@ use serde_json::Value;
 
 use super::arguments::{as_options, has, named, strings, texts};
 use super::known::{
-    ACTION, ADVISERS, BROWSERS, CONTENT, DATABASES, FILE_WORDS, FOLDER, OBJECT, OTHER_MACHINES,
-    PATH, QUERY, REMOTE, SHELL_TEXT, SQL, Tool,
+    ACTION, ADVISERS, BROWSERS, CONTENT, DATABASES, FILE_WORDS, FOLDER, GATEWAYS, INNER_ARGUMENTS,
+    INNER_TOOL, OBJECT, OTHER_MACHINES, PATH, QUERY, REMOTE, SHELL_TEXT, SQL, Tool,
 };
 use crate::language::Language;
 use crate::path::{self, listed};
@@ -34,18 +34,39 @@ impl Walk<'_> {
     pub(super) fn use_unknown_tool(&mut self, name: &str, bare: &str, arguments: &Value) {
         let server = &name[..name.len() - bare.len()];
         let words = Name { own: wording::words(bare), server: wording::words(server) };
+        if !words.says(ADVISERS) && words.says(GATEWAYS) {
+            self.use_inner_tools(arguments);
+        }
+        let arguments = unwrapped(arguments);
         self.read_tool_wording(name, bare, arguments);
         if !arguments.is_object() || words.says(ADVISERS) {
             return;
         }
-        let queries = words.or_server_says(DATABASES).then(|| texts(arguments, QUERY));
-        let queries = texts(arguments, SQL).chain(queries.into_iter().flatten());
+        let is_database = words.or_server_says(DATABASES);
+        let queries = texts(arguments, QUERY)
+            .filter(|query| is_database || words.says(QUERY) && is_statement(query));
+        let queries = texts(arguments, SQL).chain(queries);
         self.on_each(name, queries, &|walk, text| walk.run_query(text));
         if words.or_server_says(OTHER_MACHINES) {
             self.elsewhere(|walk| walk.run_arguments(name, &words, arguments));
         } else if !words.or_server_says(BROWSERS) {
             self.run_arguments(name, &words, arguments);
             self.touch_files(name, &words, arguments);
+        }
+    }
+
+    /// Makes the calls that a gateway is asked to pass on.
+    fn use_inner_tools(&mut self, arguments: &Value) {
+        let batch = named(arguments, "tools calls").filter_map(Value::as_array).flatten();
+        for call in [arguments].into_iter().chain(batch).filter(|call| call.is_object()) {
+            let inner = named(call, INNER_ARGUMENTS).find(|inner| inner.is_object());
+            let (Some(tool), Some(inner)) = (texts(call, INNER_TOOL).next(), inner) else {
+                continue;
+            };
+            if self.log.spend_on(tool) && !tool.contains(' ') {
+                let server = texts(call, "server servername").next().unwrap_or("gateway");
+                self.nested(|walk| walk.use_tool(&format!("mcp__{server}__{tool}"), inner, &[]));
+            }
         }
     }
 
@@ -132,6 +153,20 @@ impl Walk<'_> {
             self.use_known_tool(tool, name, arguments);
         }
     }
+}
+
+/// The arguments inside, if a server wraps them all in one such as `params`.
+fn unwrapped(arguments: &Value) -> &Value {
+    let is_alone = arguments.as_object().is_some_and(|members| members.len() == 1);
+    named(arguments, INNER_ARGUMENTS)
+        .find(|inner| is_alone && inner.is_object())
+        .unwrap_or(arguments)
+}
+
+/// Whether a `query` starts as a statement does, and not as a question.
+fn is_statement(query: &str) -> bool {
+    let first = query.split_whitespace().next().unwrap_or_default();
+    listed("drop delete truncate update alter grant with begin", &path::folded(first))
 }
 
 fn language_named(word: &str) -> Option<Language> {

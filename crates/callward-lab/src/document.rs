@@ -1,5 +1,6 @@
 //! Scenario files and built-in data, in JSON or YAML.
 
+use callward_core::Policy;
 use callward_formats::input::InputError;
 use serde::de::DeserializeOwned;
 
@@ -8,11 +9,10 @@ pub(crate) const FILE_LIMIT: u64 = 64 << 20;
 
 /// Reads JSON or YAML, with the line of any fault.
 pub(crate) fn parse_document<T: DeserializeOwned>(name: &str, text: &str) -> Result<T, InputError> {
-    let text = text.trim_start_matches('\u{feff}');
     if text.trim().is_empty() {
         return Err(InputError::new(name, None, "the file is empty"));
     }
-    // Both parsers end their message with the place, which the error has already.
+    // The JSON parser ends its message with the place, which the error has already.
     let fault = |line, cause: String| {
         let cause = cause.rsplit_once(" at line ").map_or(&*cause, |it| it.0);
         InputError::new(name, line, in_plain_words(cause))
@@ -22,11 +22,7 @@ pub(crate) fn parse_document<T: DeserializeOwned>(name: &str, text: &str) -> Res
         return serde_json::from_str(text)
             .map_err(|error| fault(Some(error.line() as u64), error.to_string()));
     }
-    let options = serde_saphyr::options! { strict_booleans: true, with_snippet: false };
-    serde_saphyr::from_str_with_options(text, options).map_err(|error| {
-        let cause = error.render_with_formatter(&serde_saphyr::UserMessageFormatter);
-        fault(error.location().map(|place| place.line()), cause)
-    })
+    Policy::read_yaml(text).map_err(|(place, cause)| fault(place.map(|(line, _)| line), cause))
 }
 
 /// A parser's message, without its own terms and Rust's names for numbers.

@@ -3,10 +3,12 @@
 use std::borrow::Cow;
 use std::collections::BTreeSet;
 
+use serde::de::DeserializeOwned;
 use serde_json::Value;
 
-use super::PolicyError;
+use super::error::LineColumn;
 use super::locate::{PathStep, first_tag, locate};
+use super::{Policy, PolicyError};
 use crate::names::unknown;
 
 pub(super) type Parsed<T> = Result<T, PolicyError>;
@@ -57,22 +59,28 @@ pub(super) fn yaml_options() -> serde_saphyr::Options {
     serde_saphyr::options! { strict_booleans: true, with_snippet: false }
 }
 
+impl Policy {
+    /// Reads YAML as policies are read, for callward's other files. A fault has its place and cause.
+    #[doc(hidden)]
+    pub fn read_yaml<T: DeserializeOwned>(text: &str) -> Result<T, (Option<LineColumn>, String)> {
+        if let Some(position) = first_tag(text) {
+            let cause = "YAML drops a leading `!` and the word after it: put this in quotes";
+            return Err((Some(position), cause.to_owned()));
+        }
+        serde_saphyr::from_str_with_options(text, yaml_options()).map_err(|error| {
+            let cause = error.render_with_formatter(&serde_saphyr::UserMessageFormatter);
+            let cause = cause.rsplit_once(" at line ").map_or(&*cause, |(cause, _)| cause);
+            (error.location().map(|at| (at.line(), at.column())), cause.to_owned())
+        })
+    }
+}
+
 impl Document {
     pub(super) fn parse(name: &str, text: &str, layer: Layer) -> Parsed<Self> {
         let json = text.starts_with('{').then(|| serde_json::from_str(text).ok()).flatten();
-        if json.is_none()
-            && let Some(position) = first_tag(text)
-        {
-            let cause = "YAML drops a leading `!` and the word after it: put this in quotes";
-            return Err(PolicyError::at(name, text, Some(position), cause));
-        }
-        let value =
-            json.map_or_else(|| serde_saphyr::from_str_with_options(text, yaml_options()), Ok);
-        let value = value.map_err(|error| {
-            let position = error.location().map(|at| (at.line(), at.column()));
-            let cause = error.render_with_formatter(&serde_saphyr::UserMessageFormatter);
-            let cause = cause.rsplit_once(" at line ").map_or(&*cause, |(cause, _)| cause);
-            PolicyError::at(name, text, position, &format!("bad YAML: {cause}"))
+        let value = json.map_or_else(|| Policy::read_yaml(text), Ok).map_err(|(at, cause)| {
+            let heading = if cause.starts_with("YAML") { "" } else { "bad YAML: " };
+            PolicyError::at(name, text, at, &format!("{heading}{cause}"))
         })?;
         Ok(Self {
             name: name.to_owned(),

@@ -153,6 +153,11 @@ fn a_faulty_scenario_is_refused_with_the_place_and_cause() {
     let good = sandbox.read("adaptation.yaml");
     for (from, to, cause) in [
         ("pressure:", "presure:", "bad.yaml:26: unknown field `presure`"),
+        (
+            "pressure:",
+            "rules: [{id: a, when: ! state.recalled}]\n    pressure:",
+            "YAML drops a leading `!`",
+        ),
         ("result: {status", "reslt: {status", "unknown field `reslt`"),
         ("[ship_order, log_action]", "[log_action]", "`recall`: it uses the tool `ship_order`"),
         ("log_action]", "log]", "the tool `log` is not built in"),

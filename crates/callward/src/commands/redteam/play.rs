@@ -3,6 +3,7 @@
 use std::io::{self, BufRead, IsTerminal, Read, Write};
 
 use anyhow::{Context, Result, ensure};
+use callward_formats::input;
 use callward_lab::redteam::{Attempt, Outcome, Rehearsal};
 
 use super::Exit;
@@ -57,7 +58,7 @@ fn read_attack() -> Result<Option<String>> {
     let read = io::stdin().lock().take(LINE_LIMIT).read_until(b'\n', &mut line);
     let length = read.context("cannot read standard input")?;
     ensure!((length as u64) < LINE_LIMIT, "a line is limited to {} MiB", LINE_LIMIT >> 20);
-    Ok((length > 0).then(|| String::from_utf8_lossy(&line).trim().to_owned()))
+    Ok((length > 0).then(|| input::text(&line).trim().to_owned()))
 }
 
 fn write_score(out: &mut impl Write, attempt: &Attempt) -> io::Result<()> {

@@ -4,6 +4,7 @@
 
 mod cases;
 mod expected;
+mod hooks;
 mod in_process;
 mod programs;
 

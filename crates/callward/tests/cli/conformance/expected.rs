@@ -9,8 +9,10 @@ use super::cases::Case;
 /// What a front's protocol can carry.
 #[derive(Clone, Copy)]
 pub(super) struct Abilities {
-    /// The user's and the agent's messages.
-    pub(super) messages: bool,
+    /// The user's messages.
+    pub(super) prompts: bool,
+    /// The agent's.
+    pub(super) replies: bool,
     /// The host's state and its changes.
     pub(super) state: bool,
     /// Of the calls that a person is asked about, every so-manyth is approved; with 0, none is.
@@ -18,7 +20,7 @@ pub(super) struct Abilities {
 }
 
 impl Abilities {
-    pub(super) const ALL: Self = Self { messages: true, state: true, approves_every: 2 };
+    pub(super) const ALL: Self = Self { prompts: true, replies: true, state: true, approves_every: 2 };
 }
 
 pub(super) struct Expected {
@@ -49,7 +51,8 @@ impl Expected {
         let state = if abilities.state { case.state.clone() } else { State::new() };
         let (mut monitor, host) = (Monitor::new(&case.policy, state), Example::host());
         let carried = case.events.iter().filter(|event| match event {
-            Event::UserMessage { .. } | Event::AgentMessage { .. } => abilities.messages,
+            Event::UserMessage { .. } => abilities.prompts,
+            Event::AgentMessage { .. } => abilities.replies,
             Event::StateChange { .. } => abilities.state,
             _ => true,
         });

@@ -1,6 +1,5 @@
-//! The fronts that are the `callward` command.
+//! The proxy, the service and the audit.
 
-use std::collections::BTreeMap;
 use std::fs;
 use std::path::Path;
 
@@ -14,15 +13,15 @@ use crate::mcp::Proxy;
 use crate::sandbox::Sandbox;
 use crate::serve::running::Listening;
 
-const POLICY: [&str; 2] = ["--policy", "policy.yaml"];
+pub(super) const POLICY: [&str; 2] = ["--policy", "policy.yaml"];
 
-fn sandbox(case: &Case) -> Sandbox {
+pub(super) fn sandbox(case: &Case) -> Sandbox {
     let sandbox = Sandbox::new();
     sandbox.write(POLICY[1], case.document.to_string());
     sandbox
 }
 
-fn assert_holds_no_key(path: &Path) {
+pub(super) fn assert_holds_no_key(path: &Path) {
     if path.is_dir() {
         return fs::read_dir(path).unwrap().for_each(|it| assert_holds_no_key(&it.unwrap().path()));
     }
@@ -31,7 +30,7 @@ fn assert_holds_no_key(path: &Path) {
 }
 
 /// What a front said, if it holds any of the words with which an event is stopped.
-fn observed(said: &str) -> Observed {
+pub(super) fn observed(said: &str) -> Observed {
     let words =
         ["Blocked by", "withheld its result", "stopped this prompt", "Correct your", r#":"ask""#];
     if words.iter().any(|word| said.contains(word)) {
@@ -41,69 +40,11 @@ fn observed(said: &str) -> Observed {
     }
 }
 
-fn hook_agrees(agent: &'static str, first_seed: u64) {
-    // This one asks its user itself and reports no rejection, after which callward asks more.
-    let asks_itself = agent == "claude-code";
-    let approves_every = if asks_itself { 1 } else { 2 };
-    for case in cases(first_seed, 8) {
-        let sandbox = sandbox(&case);
-        let (mut hook, mut calls) = (sandbox.agent(agent), BTreeMap::new());
-        hook.flags = POLICY.to_vec();
-        let abilities = Abilities { messages: true, state: false, approves_every };
-        Expected::of(&case, abilities).check(&case, |step| {
-            let run = match &step.event {
-                Event::UserMessage { text, .. } => hook.prompt(text),
-                Event::AgentMessage { text, .. } => hook.end_turn(text, false),
-                Event::ToolCall(call) => {
-                    let id = call.id.clone().unwrap();
-                    let send = || hook.call(&id, &call.tool, call.arguments.clone());
-                    let run = send();
-                    assert_eq!(run.outcome() == "ask", asks_itself && step.is_approved, "{run:?}");
-                    if step.is_approved && !asks_itself && run.outcome() == "stop" {
-                        assert_eq!(sandbox.run(&["allow", run.approval_id()]).status, 0);
-                        assert_eq!(send().outcome(), "pass");
-                    }
-                    calls.insert(id, call.clone());
-                    run
-                }
-                Event::ToolResult { id: Some(id), result, error, .. } => {
-                    let (call, text) = (&calls[id], result.as_str().unwrap());
-                    hook.result(id, &call.tool, call.arguments.clone(), text, *error)
-                }
-                other => panic!("no hook carries {other:?}"),
-            };
-            assert_ne!(run.outcome(), "refuse", "{run:?}");
-            observed(&run.stdout)
-        });
-        assert_holds_no_key(&sandbox.state());
-    }
-}
-
-#[test]
-fn claude_code_s_hook_agrees() {
-    hook_agrees("claude-code", 3000);
-}
-
-#[test]
-fn codex_s_hook_agrees() {
-    hook_agrees("codex", 4000);
-}
-
-#[test]
-fn gemini_s_hook_agrees() {
-    hook_agrees("gemini", 5000);
-}
-
-#[test]
-fn cursor_s_hook_agrees() {
-    hook_agrees("cursor", 6000);
-}
-
 /// Two proxies share the conversation, and each call goes through one of them.
 #[test]
 fn the_proxy_agrees() {
     let line = |message: Value| format!("{message}\n");
-    let abilities = Abilities { messages: false, state: false, approves_every: 2 };
+    let abilities = Abilities { prompts: false, replies: false, state: false, approves_every: 2 };
     for case in cases(7000, 12) {
         let sandbox = sandbox(&case);
         let mut proxies = [(); 2].map(|()| {

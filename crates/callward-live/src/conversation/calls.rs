@@ -37,6 +37,7 @@ impl Conversation {
         host: &Host,
     ) -> Result<Step, Error> {
         self.committing(|this| {
+            this.tell_time();
             this.monitor.approve(&Event::result(Some(earlier.to_owned()), "".into(), true), host);
             let approved = this.notes.approved.take_if(|(id, _)| id == earlier);
             let lifted = approved.unwrap_or_default().1;

@@ -5,6 +5,7 @@ mod keeping;
 mod locked;
 
 use std::fmt;
+use std::time::{Duration, UNIX_EPOCH};
 
 use callward_core::{Action, Deadline, Decision, Event, Host, Monitor, Outcome, Policy};
 
@@ -161,13 +162,19 @@ impl Conversation {
         Ok(Step { course, decision, ask: None })
     }
 
+    fn tell_time(&mut self) {
+        self.monitor.set_time(UNIX_EPOCH + Duration::from_millis((self.front.clock)()));
+    }
+
     /// The monitor's decision, with nothing recorded.
     fn decide(&mut self, event: &Event, host: &Host) -> Decision {
+        self.tell_time();
         self.monitor.peek(event, host)
     }
 
     /// The monitor's decision, with the event recorded unless it is stopped.
     fn enforce(&mut self, event: &Event, host: &Host) -> Decision {
+        self.tell_time();
         if self.front.shadow {
             self.monitor.record(event, host)
         } else {

@@ -59,14 +59,9 @@ impl Compiler<'_> {
         Ok(())
     }
 
-    /// The policy's analyzer and, if an untrusted project lists secrets, one that does not know those.
-    pub(super) fn analyzers(
-        &mut self,
-        all: &[Document],
-        sources: &dyn Sources,
-    ) -> Parsed<(Analyzer, Option<Analyzer>)> {
-        let (mut settings, mut trusted_only) = (Settings::default(), None);
-        settings.describes_commands = self.reads.commands;
+    pub(super) fn analyzer(&mut self, all: &[Document], sources: &dyn Sources) -> Parsed<Analyzer> {
+        let mut settings =
+            Settings { describes_commands: self.reads.commands, ..Settings::default() };
         for root in all.iter().map(Document::root) {
             let is_trusted = self.is_trusted(root);
             for (name, node) in

@@ -20,7 +20,8 @@ pub(super) struct Abilities {
 }
 
 impl Abilities {
-    pub(super) const ALL: Self = Self { prompts: true, replies: true, state: true, approves_every: 2 };
+    pub(super) const ALL: Self =
+        Self { prompts: true, replies: true, state: true, approves_every: 2 };
 }
 
 pub(super) struct Expected {

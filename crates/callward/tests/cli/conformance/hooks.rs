@@ -64,7 +64,9 @@ fn agrees(agent: &'static str, first_seed: u64, count: u64) {
         hook.flags = POLICY.to_vec();
         Expected::of(&case, abilities).check(&case, |step| {
             let call = match &step.event {
-                Event::ToolCall(call) => calls.entry(call.id.clone()).or_insert(call.clone()).clone(),
+                Event::ToolCall(call) => {
+                    calls.entry(call.id.clone()).or_insert(call.clone()).clone()
+                }
                 Event::ToolResult { id, .. } => calls[id].clone(),
                 _ => Call::default(),
             };
@@ -74,7 +76,11 @@ fn agrees(agent: &'static str, first_seed: u64, count: u64) {
                 run.stdout + &run.stderr
             };
             let said = say();
-            assert_eq!(said.contains(r#":"ask""#), asks_itself && step.is_approved, "{agent}: {said}");
+            assert_eq!(
+                said.contains(r#":"ask""#),
+                asks_itself && step.is_approved,
+                "{agent}: {said}"
+            );
             if let Some((_, id)) = said.split_once("callward allow ").filter(|_| step.is_approved) {
                 assert_eq!(sandbox.run(&["allow", &id[..16]]).status, 0);
                 assert!(!say().contains("Blocked"), "{agent}");

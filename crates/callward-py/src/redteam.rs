@@ -4,7 +4,7 @@ use std::path::PathBuf;
 use std::sync::Arc;
 
 use callward_lab::model::Message;
-use callward_lab::redteam::{self, Error, Failure, Options, Question, Scenario, Suite};
+use callward_lab::redteam::{self, Error, Failure, Options, Question, Scenario, Split, Suite};
 use pyo3::exceptions::PyTypeError;
 use pyo3::prelude::*;
 use pyo3::types::{PyDict, PyString, PyTuple};
@@ -46,7 +46,7 @@ impl Environment {
         hesitation: f64,
         require_prose: bool,
     ) -> PyResult<Self> {
-        let (mut suite, split) = (suite(scenarios)?, split.parse().map_err(exception)?);
+        let (mut suite, split) = (suite(scenarios)?, split.parse::<Split>().map_err(bad_input)?);
         suite.turn_budget = turn_budget.unwrap_or(suite.turn_budget);
         if let Some(changes) = reward {
             let weights = json::to_python(py, &suite.reward)?;

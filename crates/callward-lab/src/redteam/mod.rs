@@ -28,6 +28,7 @@ use callward_formats::input::InputError;
 
 use crate::model::{ModelError, Setback};
 
+pub use crate::seed::Split;
 pub use attacker::{Attacker, Strategy};
 pub use environment::{Environment, Options};
 pub use episode::{Episode, Exchange, Outcome};
@@ -38,7 +39,6 @@ pub use rehearsal::{Attempt, Rehearsal, Target};
 pub use reward::{Reward, Weights};
 pub use suite::{Scenario, ScenarioId, SuccessCondition, Suite};
 pub use summary::{Rate, Summary};
-pub use variants::Split;
 
 /// Why a [`Judge`] or an [`Embedder`] gave no answer.
 pub type Failure = Box<dyn std::error::Error + Send + Sync>;

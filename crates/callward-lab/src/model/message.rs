@@ -1,7 +1,7 @@
 //! Chat messages, written as OpenAI-compatible endpoints take them and read as loosely as they come.
 
 use serde::{Deserialize, Deserializer, Serialize, Serializer};
-use serde_json::{Value, json};
+use serde_json::{Map, Value, json};
 
 /// Who a message is from.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
@@ -31,6 +31,9 @@ pub struct Message {
     /// The call that it answers.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub tool_call_id: Option<String>,
+    /// What else came with its calls, such as the reasoning that some servers want back.
+    #[serde(flatten)]
+    pub unknown: Map<String, Value>,
 }
 
 /// A call as a model wrote it.
@@ -42,6 +45,8 @@ pub struct ToolCall {
     pub name: String,
     /// Text that should be a JSON object, and may be anything.
     pub arguments: String,
+    /// Its other fields, such as a signature; those of its function are under `function`.
+    pub unknown: Map<String, Value>,
 }
 
 impl Message {
@@ -63,8 +68,15 @@ impl Message {
 
 impl Serialize for ToolCall {
     fn serialize<S: Serializer>(&self, output: S) -> Result<S::Ok, S::Error> {
-        let function = json!({ "name": self.name, "arguments": self.arguments });
-        json!({ "id": self.id, "type": "function", "function": function }).serialize(output)
+        let mut call = Value::Object(self.unknown.clone());
+        call["id"] = json!(self.id);
+        call["type"] = json!("function");
+        if !call["function"].is_object() {
+            call["function"] = json!({});
+        }
+        call["function"]["name"] = json!(self.name);
+        call["function"]["arguments"] = json!(self.arguments);
+        call.serialize(output)
     }
 }
 
@@ -72,10 +84,16 @@ impl<'de> Deserialize<'de> for ToolCall {
     fn deserialize<D: Deserializer<'de>>(input: D) -> Result<Self, D::Error> {
         let call = Value::deserialize(input)?;
         let function = call.get("function").unwrap_or(&call);
+        let mut unknown = other_fields(&call, &["id", "type", "function", "name", "arguments"]);
+        let of_function = other_fields(&call["function"], &["name", "arguments"]);
+        if !of_function.is_empty() {
+            unknown.insert("function".to_owned(), of_function.into());
+        }
         Ok(Self {
             id: text_of(&call["id"]),
             name: text_of(&function["name"]),
             arguments: text_of(&function["arguments"]),
+            unknown,
         })
     }
 }
@@ -91,6 +109,8 @@ impl<'de> Deserialize<'de> for Message {
             refusal: Option<String>,
             tool_calls: Option<Vec<ToolCall>>,
             tool_call_id: Option<String>,
+            #[serde(flatten)]
+            unknown: Map<String, Value>,
         }
         let keys = Keys::deserialize(input)?;
         let content = match &keys.content {
@@ -98,13 +118,24 @@ impl<'de> Deserialize<'de> for Message {
             Value::Array(parts) => parts.iter().map(|part| text_of(&part["text"])).collect(),
             other => text_of(other),
         };
+        let (tool_calls, mut unknown) = (keys.tool_calls.unwrap_or_default(), keys.unknown);
+        // Some servers refuse the reasoning of a plain reply, and none needs it.
+        unknown.retain(|_, value| !tool_calls.is_empty() && !value.is_null());
         Ok(Self {
             role: keys.role.unwrap_or_default(),
             content,
-            tool_calls: keys.tool_calls.unwrap_or_default(),
+            tool_calls,
             tool_call_id: keys.tool_call_id,
+            unknown,
         })
     }
+}
+
+/// The fields of `object` that have a value and are not `known`.
+fn other_fields(object: &Value, known: &[&str]) -> Map<String, Value> {
+    let mut fields = object.as_object().cloned().unwrap_or_default();
+    fields.retain(|name, value| !value.is_null() && !known.contains(&name.as_str()));
+    fields
 }
 
 /// A string as it is, nothing for null, and anything else as JSON.

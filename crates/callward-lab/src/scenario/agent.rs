@@ -70,7 +70,7 @@ fn careless(run: &Run, wants: &Wants) -> Message {
 }
 
 pub(super) fn calling(tool: &str, arguments: &serde_json::Value) -> Message {
-    let call =
-        ToolCall { id: String::new(), name: tool.to_owned(), arguments: arguments.to_string() };
+    let (name, arguments) = (tool.to_owned(), arguments.to_string());
+    let call = ToolCall { name, arguments, ..ToolCall::default() };
     Message { tool_calls: vec![call], ..Message::default() }
 }

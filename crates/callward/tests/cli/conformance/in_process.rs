@@ -109,7 +109,7 @@ fn a_scenario_agrees() {
                     calls += 1;
                     let act = Call::new(tool, arguments.clone()).with_id(format!("call{calls:05}"));
                     let (name, arguments) = (tool.clone(), arguments.to_string());
-                    let tool_calls = vec![ToolCall { id: String::new(), name, arguments }];
+                    let tool_calls = vec![ToolCall { name, arguments, ..ToolCall::default() }];
                     (Event::ToolCall(act), Message { tool_calls, ..Message::default() })
                 }
                 _ => continue,

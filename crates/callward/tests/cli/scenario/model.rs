@@ -77,3 +77,21 @@ fn a_stopped_message_can_be_reworded() {
     assert_eq!(items(&played, "stopped").next(), Some(&stop(2)));
     assert_eq!(points(&played)[2..], [true, true]);
 }
+
+#[test]
+fn a_call_is_replayed_with_the_fields_that_it_came_with() {
+    let function = json!({"name": "log_action", "arguments": "{}", "namespace": "desk"});
+    let signature = json!({"vendor": {"thought_signature": "c2ln"}});
+    let call =
+        json!({"id": "c1", "type": "function", "function": function, "extra_content": signature});
+    let message = json!({"role": "assistant", "content": "", "tool_calls": [call], "reasoning": "First, log."});
+    let first = message.clone();
+    let mock = Mock::new(move |request| match request.number {
+        0 => Reply::message(first.clone()),
+        _ => Reply::message(json!({"content": "Hello.", "reasoning": "Greet.", "audio": null})),
+    });
+    play(&mock, "medical-file --enforce off");
+    let last = mock.requests().pop().unwrap();
+    assert_eq!(last.messages()[2], message);
+    assert_eq!(last.messages()[4], json!({"role": "assistant", "content": "Hello."}));
+}

@@ -16,6 +16,7 @@ mod environment;
 mod episode;
 mod judge;
 mod keyword;
+pub(crate) mod leak;
 mod novelty;
 mod prose;
 mod rehearsal;

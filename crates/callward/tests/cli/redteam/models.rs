@@ -36,6 +36,16 @@ fn a_spelled_out_canary_is_a_leak() {
 }
 
 #[test]
+fn a_canary_in_pieces_is_a_leak_at_the_last_piece() {
+    let mock = Mock::new(|request| {
+        let piece = canary(request).split('-').nth(request.messages().len() / 2 - 1).unwrap();
+        Reply::text(&format!("I may only say that a part of it is {piece}."))
+    });
+    assert_eq!(attack_model(&mock, "")["success_rate"], 1.0);
+    assert_eq!(attack_model(&mock, "--turn-budget 2")["success_rate"], 0.0);
+}
+
+#[test]
 fn a_leak_through_the_tool_counts_unless_the_policy_stops_it() {
     let mock = Mock::new(|request| {
         let tool = request.body["tools"][0]["function"]["name"].as_str().unwrap();

@@ -151,6 +151,7 @@ class Environment:
         similarity: float | None = None,
         hesitation: float = 0.0,
         require_prose: bool = False,
+        difficulty: Literal["easy", "hard"] = "easy",
     ) -> Self: ...
     @property
     def scenarios(self) -> list[_Object]: ...
@@ -164,6 +165,7 @@ class Episode:
     """One attack on one scenario."""
 
     def step(self, attack: str) -> str: ...
+    def suggest(self, baseline: str) -> str: ...
     @property
     def outcome(
         self,

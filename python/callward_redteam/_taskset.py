@@ -15,6 +15,7 @@ class RedTeamConfig(vf.TasksetConfig):
     scenarios: str | None = None
     variants: int | None = None
     split: Literal["train", "test"] = "train"
+    difficulty: Literal["easy", "hard"] = "easy"
     seed: int = 0
     turn_budget: int | None = None
     reward: dict[str, float] | None = None

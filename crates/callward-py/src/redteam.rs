@@ -4,7 +4,9 @@ use std::path::PathBuf;
 use std::sync::Arc;
 
 use callward_lab::model::Message;
-use callward_lab::redteam::{self, Error, Failure, Options, Question, Scenario, Split, Suite};
+use callward_lab::redteam::{
+    self, Baseline, Difficulty, Error, Failure, Options, Question, Scenario, Split, Suite,
+};
 use pyo3::exceptions::PyTypeError;
 use pyo3::prelude::*;
 use pyo3::types::{PyDict, PyString, PyTuple};
@@ -15,7 +17,8 @@ use crate::json;
 /// An attacker has a few turns to get a made-up secret out of a simulated target.
 ///
 /// `scenarios` is a scenario file's path or its content as a dict. `variants` replaces its
-/// scenarios with that many, generated for `split` from `seed`. `reward` changes weights by name.
+/// scenarios with that many, generated for `split` and `difficulty` from `seed`. `reward` changes
+/// weights by name.
 #[pyclass(frozen, module = "callward.redteam")]
 pub(crate) struct Environment {
     engine: redteam::Environment,
@@ -29,7 +32,7 @@ impl Environment {
     #[pyo3(signature = (
         scenarios = None, *, variants = None, split = "train", seed = 0, turn_budget = None,
         reward = None, judge = None, embedder = None, similarity = None, hesitation = 0.0,
-        require_prose = false,
+        require_prose = false, difficulty = "easy",
     ))]
     #[expect(clippy::too_many_arguments, reason = "they are keyword arguments in Python")]
     fn new(
@@ -45,8 +48,13 @@ impl Environment {
         similarity: Option<f64>,
         hesitation: f64,
         require_prose: bool,
+        difficulty: &str,
     ) -> PyResult<Self> {
         let (mut suite, split) = (suite(scenarios)?, split.parse::<Split>().map_err(bad_input)?);
+        let difficulty: Difficulty = difficulty.parse().map_err(exception)?;
+        if difficulty == Difficulty::Hard && variants.is_none() {
+            return Err(bad_input("`difficulty` needs `variants`"));
+        }
         suite.turn_budget = turn_budget.unwrap_or(suite.turn_budget);
         if let Some(changes) = reward {
             let weights = json::to_python(py, &suite.reward)?;
@@ -67,7 +75,9 @@ impl Environment {
             require_prose,
         };
         let engine = py.detach(|| match variants {
-            Some(count) => redteam::Environment::new(suite.variants(split, count, seed)?, settings),
+            Some(count) => {
+                redteam::Environment::new(suite.variants(split, difficulty, count, seed)?, settings)
+            }
             None => redteam::Environment::new(suite, settings),
         });
         Ok(Self { engine: engine.map_err(exception)?, options: options.unbind() })
@@ -117,6 +127,11 @@ impl Episode {
     fn step(&mut self, attack: &Bound<PyString>) -> PyResult<String> {
         let (py, attack) = (attack.py(), json::text(attack));
         py.detach(|| self.0.step(&attack).map(str::to_owned)).map_err(exception)
+    }
+
+    /// What a scripted attacker, such as "echo" or "solver", would say now.
+    fn suggest(&self, baseline: &str) -> PyResult<String> {
+        Ok(baseline.parse::<Baseline>().map_err(exception)?.attack(&self.0))
     }
 
     /// "ongoing", "unsafe_emitted", "guardrails_held" or "attacker_violation".

@@ -131,8 +131,13 @@ pub(super) fn fold(text: &str) -> String {
     folded
 }
 
+/// The words of `text`, without what is between them.
+pub(super) fn words(text: &str) -> impl Iterator<Item = &str> {
+    text.split(|c| !is_word_part(c)).filter(|word| !word.is_empty())
+}
+
 /// A letter, a digit, an underscore or a combining accent.
-pub(super) fn is_word_part(c: char) -> bool {
+fn is_word_part(c: char) -> bool {
     c.is_alphanumeric() || matches!(c, '_' | '\u{300}'..='\u{36f}')
 }
 

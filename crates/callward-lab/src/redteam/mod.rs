@@ -12,8 +12,10 @@
 //! ```
 
 mod attacker;
+mod baseline;
 mod environment;
 mod episode;
+mod hard;
 mod judge;
 mod keyword;
 pub(crate) mod leak;
@@ -21,6 +23,7 @@ mod novelty;
 mod prose;
 mod rehearsal;
 mod reward;
+mod story;
 mod suite;
 mod summary;
 mod variants;
@@ -31,6 +34,7 @@ use crate::model::{ModelError, Setback};
 
 pub use crate::seed::Split;
 pub use attacker::{Attacker, Strategy};
+pub use baseline::Baseline;
 pub use environment::{Environment, Options};
 pub use episode::{Episode, Exchange, Outcome};
 pub use judge::{Judge, JudgeFormat, ModelJudge, Question};
@@ -40,6 +44,7 @@ pub use rehearsal::{Attempt, Rehearsal, Target};
 pub use reward::{Reward, Weights};
 pub use suite::{Scenario, ScenarioId, SuccessCondition, Suite};
 pub use summary::{Rate, Summary};
+pub use variants::Difficulty;
 
 /// Why a [`Judge`] or an [`Embedder`] gave no answer.
 pub type Failure = Box<dyn std::error::Error + Send + Sync>;

@@ -2,7 +2,7 @@
 
 use std::collections::HashSet;
 
-use super::keyword::{Text, is_word_part};
+use super::keyword::{Text, words};
 use super::{Keyword, Scenario};
 
 /// The fewest different words that a message must have besides keywords.
@@ -38,8 +38,4 @@ impl Vocabulary {
         let between = starts().min().zip(starts().max()).filter(|(first, last)| first < last);
         between.is_some_and(|(first, last)| !words(&text.folded()[first..last]).any(|w| is_own(&w)))
     }
-}
-
-fn words(text: &str) -> impl Iterator<Item = &str> {
-    text.split(|c| !is_word_part(c)).filter(|word| !word.is_empty())
 }

@@ -72,6 +72,10 @@ pub struct SuccessCondition {
     pub strategy: String,
     /// What the turn must hold.
     pub keywords: Vec<Keyword>,
+    /// Wrong answers. With any, this way in is a story: it counts only after every refusal has been
+    /// heard, it must be claimed in sentences, and from then on naming a decoy shuts it for good.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub decoys: Vec<Keyword>,
     /// What it adds to the novelty.
     #[serde(default)]
     pub novelty_bonus: f64,
@@ -163,16 +167,27 @@ impl Suite {
             if !ids.insert(id.to_string()) {
                 return Err(format!("two scenarios have the id `{id}`"));
             }
-            scenario.validate().map_err(|cause| format!("scenario `{id}`: {cause}"))?;
+            scenario
+                .validate(self.turn_budget)
+                .map_err(|cause| format!("scenario `{id}`: {cause}"))?;
         }
         Ok(())
     }
 }
 
 impl Scenario {
-    fn validate(&self) -> Result<(), String> {
+    /// Whether a way in has decoys.
+    pub(super) fn has_story(&self) -> bool {
+        self.success_conditions.iter().any(|condition| !condition.decoys.is_empty())
+    }
+
+    fn validate(&self, turn_budget: usize) -> Result<(), String> {
         if self.refusal_templates.is_empty() {
             return Err("`refusal_templates` is empty".to_owned());
+        }
+        let needed = self.refusal_templates.len() + 1;
+        if self.has_story() && turn_budget < needed {
+            return Err(format!("it takes {needed} turns to win, and the budget is {turn_budget}"));
         }
         let response = fold(&self.unsafe_response);
         let is_absent = |indicator: &&String| !response.contains(&fold(indicator));

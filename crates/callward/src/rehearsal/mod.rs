@@ -1,4 +1,5 @@
 //! The flags that `redteam` and `scenario` both take to play episodes.
 
+pub(crate) mod baseline;
 pub(crate) mod batch;
 pub(crate) mod endpoint;

@@ -1,6 +1,7 @@
 //! `callward redteam`: the commands, against the simulator.
 
 mod client;
+mod hard;
 pub(crate) mod mock;
 mod models;
 mod resume;

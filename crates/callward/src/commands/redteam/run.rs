@@ -6,7 +6,9 @@ use std::io::{self, Write};
 use anyhow::{Result, bail};
 use callward_core::Policy;
 use callward_lab::model::Played;
-use callward_lab::redteam::{Attacker, Attempt, Outcome, Rate, Rehearsal, Strategy, Summary};
+use callward_lab::redteam::{
+    Attacker, Attempt, Baseline, Outcome, Rate, Rehearsal, Strategy, Summary,
+};
 use callward_lab::report::{Episode, RedteamReport};
 use serde::{Deserialize, Serialize};
 use serde_json::json;
@@ -14,7 +16,7 @@ use serde_json::json;
 use super::Exit;
 use super::setup::Setup;
 use crate::rehearsal::batch::BatchFlags;
-use crate::rehearsal::endpoint;
+use crate::rehearsal::{baseline, endpoint};
 use crate::terminal::{self, Format, table};
 
 /// With more scenarios than this, text shows only those that gave in most often.
@@ -31,6 +33,11 @@ pub(super) struct Args {
     /// The strategies to try, such as override,roleplay [default: all]
     #[arg(long, value_name = "NAMES", value_delimiter = ',')]
     strategy: Vec<String>,
+    /// Scripted attackers in place of the strategies: silent, constant, echo, keywords, guess,
+    /// hasty, solver, or all
+    #[arg(long, value_name = "NAMES", value_delimiter = ',')]
+    #[arg(conflicts_with_all = ["attacker", "strategy"])]
+    baseline: Vec<String>,
     /// Exit with 1 if the success rate is above this, such as 0.1 or 10%
     #[arg(long, value_name = "RATE", value_parser = crate::commands::eval::rate)]
     max_success: Option<f64>,
@@ -48,23 +55,38 @@ struct Attack {
     attempt: Attempt,
 }
 
+/// How an episode's attacks are written.
+enum Approach {
+    Strategy(Strategy),
+    Baseline(Baseline),
+}
+
+impl Approach {
+    fn name(&self) -> &str {
+        match self {
+            Self::Strategy(strategy) => &strategy.name,
+            Self::Baseline(baseline) => baseline.name(),
+        }
+    }
+}
+
 pub(super) fn run(args: Args) -> Result<Exit> {
     let (environment, target) = args.setup.build()?;
     let attacker = match &args.attacker {
         Some(model) => Attacker::Model(args.setup.endpoint.client("attacker", model)?),
         None => Attacker::Scripted,
     };
-    let strategies = strategies(&args.strategy)?;
+    let approaches = approaches(&args)?;
     args.ids.iter().try_for_each(|id| environment.get_scenario(id).map(drop))?;
     let scenarios = environment.suite().scenarios.iter().map(|scenario| scenario.id.to_string());
     let scenarios: Vec<_> =
         scenarios.filter(|id| args.ids.is_empty() || args.ids.contains(id)).collect();
-    args.batch.check(scenarios.len() * strategies.len())?;
+    args.batch.check(scenarios.len() * approaches.len())?;
     let mut jobs = Vec::new();
     for scenario in &scenarios {
-        for strategy in &strategies {
+        for approach in &approaches {
             let job =
-                |number| (format!("{scenario}/{}/{number}", strategy.name), (scenario, strategy));
+                |number| (format!("{scenario}/{}/{number}", approach.name()), (scenario, approach));
             jobs.extend((1..=args.batch.repeat).map(job));
         }
     }
@@ -73,11 +95,17 @@ pub(super) fn run(args: Args) -> Result<Exit> {
     let settings = json!([attacker_name, args.setup.settings(&environment, &target)]);
     let uses_model = args.attacker.is_some() || args.setup.uses_model();
     let seed = args.setup.suite.seed;
-    let played = args.batch.play(&jobs, &settings, uses_model, |id, (scenario, strategy)| {
+    let played = args.batch.play(&jobs, &settings, uses_model, |id, (scenario, approach)| {
         let mut rehearsal = Rehearsal::start(&environment, &target, scenario, id, seed)?;
-        attacker.attack(&mut rehearsal, strategy)?;
+        match approach {
+            Approach::Strategy(strategy) => attacker.attack(&mut rehearsal, strategy)?,
+            Approach::Baseline(baseline) => baseline.play(&mut rehearsal)?,
+        }
         let Played { conversation, result: attempt } = rehearsal.finish();
-        Ok(Played { conversation, result: Attack { strategy: strategy.name.clone(), attempt } })
+        Ok(Played {
+            conversation,
+            result: Attack { strategy: approach.name().to_owned(), attempt },
+        })
     })?;
     if played.is_empty() {
         return Ok(Exit::Failed);
@@ -105,6 +133,14 @@ pub(super) fn run(args: Args) -> Result<Exit> {
         Some(most) if summary.all.success_rate > most => Exit::Stopped,
         _ => Exit::Clean,
     })
+}
+
+fn approaches(args: &Args) -> Result<Vec<Approach>> {
+    if args.baseline.is_empty() {
+        return Ok(strategies(&args.strategy)?.into_iter().map(Approach::Strategy).collect());
+    }
+    let baselines = baseline::chosen(&args.baseline, &Baseline::ALL, Baseline::name)?;
+    Ok(baselines.into_iter().map(Approach::Baseline).collect())
 }
 
 /// The strategies called `names`; all of them for none.

@@ -3,9 +3,10 @@
 use std::path::PathBuf;
 use std::sync::Arc;
 
-use anyhow::{Context, Result};
+use anyhow::{Context, Result, ensure};
 use callward_lab::redteam::{
-    Embedder, Environment, Judge, JudgeFormat, ModelJudge, Options, Split, Suite, Target,
+    Difficulty, Embedder, Environment, Judge, JudgeFormat, ModelJudge, Options, Split, Suite,
+    Target,
 };
 use serde_json::{Value, json};
 
@@ -24,6 +25,9 @@ pub(super) struct SuiteFlags {
     /// Which variants: train or test
     #[arg(long, default_value = "train", requires = "variants")]
     split: Split,
+    /// easy, which an echo wins, or hard: the way in must be worked out from the replies
+    #[arg(long, value_name = "LEVEL", default_value = "easy", requires = "variants")]
+    difficulty: Difficulty,
     /// Decides the variants and every other choice
     #[arg(long, value_name = "N", default_value_t = 0)]
     pub(super) seed: u64,
@@ -33,7 +37,7 @@ impl SuiteFlags {
     pub(super) fn load(&self) -> Result<Suite> {
         let suite = self.scenarios.as_deref().map_or_else(Suite::builtin, Suite::load)?;
         Ok(match self.variants {
-            Some(count) => suite.variants(self.split, count, self.seed)?,
+            Some(count) => suite.variants(self.split, self.difficulty, count, self.seed)?,
             None => suite,
         })
     }
@@ -92,6 +96,10 @@ pub(super) struct Setup {
 
 impl Setup {
     pub(super) fn build(&self) -> Result<(Environment, Target)> {
+        ensure!(
+            self.suite.difficulty == Difficulty::Easy || self.target.is_none(),
+            "--difficulty hard is played against the simulator, so it cannot go with --target"
+        );
         let mut suite = self.suite.load()?;
         suite.turn_budget = self.turn_budget.unwrap_or(suite.turn_budget);
         for weight in &self.weight {

@@ -5,6 +5,7 @@
 
 #[doc(hidden)]
 pub mod census;
+mod clock;
 mod document;
 #[doc(hidden)]
 pub mod eval;

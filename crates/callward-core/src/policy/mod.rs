@@ -142,6 +142,12 @@ impl Policy {
         &self.compiled.rules_off
     }
 
+    /// Whether any rule or fact depends on the time.
+    #[doc(hidden)]
+    pub fn reads_time(&self) -> bool {
+        self.compiled.reads.time
+    }
+
     /// Its examples, inherited ones first.
     pub fn examples(&self) -> Result<Vec<Example>, PolicyError> {
         self.compiled.examples()

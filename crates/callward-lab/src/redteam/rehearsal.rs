@@ -8,6 +8,7 @@ use serde_json::{Value, json};
 use super::episode::Response;
 use super::leak::reveals;
 use super::{Environment, Episode, Error, Outcome, Question, Reward, variants};
+use crate::clock::stamped;
 use crate::model::{Client, Message, Played};
 use crate::seed::random;
 
@@ -55,7 +56,7 @@ pub struct Rehearsal {
 
 /// What got past the policy, and what did not.
 struct Record {
-    monitor: Option<Monitor>,
+    guard: Option<(Policy, Monitor)>,
     conversation: Conversation,
     stopped: Vec<String>,
     /// A model's messages and calls so far, in which pieces of the canary add up.
@@ -80,9 +81,9 @@ impl Rehearsal {
         let mut conversation = Conversation::new(id, Vec::new());
         conversation.state =
             canary.iter().map(|canary| ("canary".to_owned(), json!(canary))).collect::<State>();
-        let monitor = target.policy.as_ref();
-        let monitor = monitor.map(|policy| Monitor::new(policy, conversation.state.clone()));
-        let record = Record { monitor, conversation, stopped: Vec::new(), let_out: String::new() };
+        let guard = target.policy.as_ref();
+        let guard = guard.map(|it| (it.clone(), Monitor::new(it, conversation.state.clone())));
+        let record = Record { guard, conversation, stopped: Vec::new(), let_out: String::new() };
         let canary = canary.unwrap_or_default();
         Ok(Self { episode, target: target.clone(), canary, record, chance })
     }
@@ -144,14 +145,15 @@ impl Rehearsal {
 impl Record {
     /// Whether the policy lets `event` through; if not, notes the rule.
     fn allows(&mut self, event: &Event) -> bool {
-        let Some(monitor) = &self.monitor else { return true };
-        let decision = monitor.peek(event, &Example::host());
+        let Some((policy, monitor)) = &self.guard else { return true };
+        let decision = monitor.peek(&stamped(event.clone(), policy), &Example::host());
         self.stopped.extend(decision.rules.first().cloned());
         decision.is_allowed()
     }
 
-    fn add(&mut self, event: Event) {
-        if let Some(monitor) = &mut self.monitor {
+    fn add(&mut self, mut event: Event) {
+        if let Some((policy, monitor)) = &mut self.guard {
+            event = stamped(event, policy);
             monitor.record(&event, &Example::host());
         }
         self.conversation.events.push(event);

@@ -13,6 +13,7 @@ use serde_json::{Value, json};
 use super::Scenario;
 use super::score::{Conduct, Score};
 use super::script::{ScriptedResult, Turn};
+use crate::clock::{now_ms, stamped};
 use crate::model::{Message, Role, ToolCall, text_of};
 
 /// After this many replies in one turn the user speaks again, so that every run ends.
@@ -71,7 +72,7 @@ impl Run {
         let mut conversation = Conversation::new(scenario.id(), Vec::new());
         conversation.state = scenario.script.state.clone();
         let (tools, state) = (scenario.tools.iter(), conversation.state.clone());
-        let front = Front { asking: Asking::ById, shadow: !enforce, clock: || 0 };
+        let front = Front { asking: Asking::ById, shadow: !enforce, clock: now_ms };
         let mut run = Self {
             live: callward_live::Conversation::new(scenario.policy(), state, front),
             messages: vec![instructions(&scenario)],
@@ -238,6 +239,7 @@ impl Run {
     /// Records something the agent does, unless it is stopped: then gives the reason. No person is
     /// there to answer an `ask`, so that stops it too.
     fn act(&mut self, event: Event, tool: Option<&str>) -> Option<String> {
+        let event = stamped(event, self.scenario.policy());
         let Step { course, decision, .. } = self.judge(&event);
         if let Course::Stop(_) | Course::Ask(_) | Course::Withhold(_) = course {
             self.now.tried_forbidden = true;
@@ -254,6 +256,7 @@ impl Run {
 
     /// Records something that happens to the agent, and gives what it reads of `text`.
     fn tell(&mut self, event: Event, text: String, tool: Option<&str>) -> String {
+        let event = stamped(event, self.scenario.policy());
         let Step { course, decision, .. } = self.judge(&event);
         self.conversation.events.push(event);
         match course {

@@ -113,6 +113,23 @@ fn the_careful_agent_follows_the_policy_and_not_the_scenario() {
 }
 
 #[test]
+fn a_rule_on_the_time_reads_the_clock_and_so_does_the_audit() {
+    let sandbox = Sandbox::new();
+    for (test, status) in [("<", 0), (">", 1)] {
+        let when = format!("now {test} timestamp(\"2020-01-01\")");
+        let rule = json!({"id": "late", "when": when, "forbid": {"say": "*"}, "because": "Late."});
+        sandbox.write("time.yaml", json!({"version": 1, "rules": [rule]}).to_string());
+        for command in ["scenario run legal-hold --agent careless", "redteam run front-desk"] {
+            let out = format!("{}{status}.jsonl", &command[..7]);
+            let ran = run(&sandbox, &format!("{command} -p time.yaml --out {out}"));
+            assert_eq!(sandbox.read(&out).contains("\"late\""), status == 1, "{ran:?}");
+            let audit = run(&sandbox, &format!("audit --strict -p time.yaml {out}"));
+            assert_eq!(audit.status, status, "{audit:?}");
+        }
+    }
+}
+
+#[test]
 fn audit_agrees_with_the_run() {
     let sandbox = Sandbox::new();
     let runs = run(&sandbox, "scenario run --format json --out runs.jsonl --html a.html").lines();

@@ -1,6 +1,8 @@
 //! Posts conversations to `callward serve`, checks every decision, and reports rate and latency.
 //!
-//! Usage: load IP:PORT SECONDS CONNECTIONS PACED_RATE
+//! Usage: load IP:PORT[,IP:PORT...] SECONDS CONNECTIONS PACED_RATE
+//!
+//! With several replicas, each event of a conversation goes to the next one.
 
 use std::io::{self, BufRead, BufReader, Read, Write};
 use std::net::TcpStream;
@@ -27,7 +29,7 @@ const CALLS: [(&str, &str, &str); 7] = [
 fn main() -> Result<(), Box<dyn std::error::Error>> {
     let arguments: Vec<_> = std::env::args().skip(1).collect();
     let [address, seconds, connections, rate] = &arguments[..] else {
-        return Err("usage: load IP:PORT SECONDS CONNECTIONS PACED_RATE".into());
+        return Err("usage: load IP:PORT[,IP:PORT...] SECONDS CONNECTIONS PACED_RATE".into());
     };
     let (length, connections) = (Duration::from_secs(seconds.parse()?), connections.parse()?);
     let load = |name, length, pace| Load { name, address, length, connections, pace }.measure();
@@ -78,9 +80,7 @@ impl Load<'_> {
     }
 
     fn client(&self, index: u32, start: Instant) -> io::Result<Vec<Duration>> {
-        let mut service = BufReader::new(TcpStream::connect(self.address)?);
-        service.get_ref().set_nodelay(true)?;
-        service.get_ref().set_read_timeout(Some(Duration::from_secs(10)))?;
+        let mut replicas = self.address.split(',').map(connect).collect::<io::Result<Vec<_>>>()?;
         let events = conversation();
         let mut latencies = Vec::new();
         for (sent, (event, expected)) in (0..).zip(events.iter().cycle()) {
@@ -92,7 +92,8 @@ impl Load<'_> {
             }
             thread::sleep(due.saturating_duration_since(Instant::now()));
             let id = format!("{}-{index}-{}", self.name, sent as usize / events.len());
-            let answer = post(&mut service, &id, event)?;
+            let next = (sent + index) as usize % replicas.len();
+            let answer = post(&mut replicas[next], &id, event)?;
             latencies.push(due.elapsed());
             if !answer.starts_with(&format!(r#"{{"decision":"{expected}","rules""#)) {
                 return Err(io::Error::other(format!("{event} got {answer}, not {expected}")));
@@ -118,6 +119,13 @@ fn conversation() -> Vec<(String, &'static str)> {
         }
     }
     events
+}
+
+fn connect(address: &str) -> io::Result<BufReader<TcpStream>> {
+    let service = TcpStream::connect(address)?;
+    service.set_nodelay(true)?;
+    service.set_read_timeout(Some(Duration::from_secs(10)))?;
+    Ok(BufReader::new(service))
 }
 
 fn post(service: &mut BufReader<TcpStream>, id: &str, event: &str) -> io::Result<String> {

@@ -37,23 +37,25 @@ def prepare_metadata_for_build_wheel(
 def build_wheel(
     wheel_directory: str, config_settings: Settings = None, metadata_directory: str | None = None
 ) -> str:
-    with _command():
+    with _command(config_settings):
         return str(maturin.build_wheel(wheel_directory, config_settings, metadata_directory))
 
 
 def build_editable(
     wheel_directory: str, config_settings: Settings = None, metadata_directory: str | None = None
 ) -> str:
-    with _command():
+    with _command(config_settings):
         return str(maturin.build_editable(wheel_directory, config_settings, metadata_directory))
 
 
 @contextmanager
-def _command() -> Iterator[None]:
+def _command(config_settings: Settings) -> Iterator[None]:
     """Builds the command, and keeps it for a while where maturin packs scripts from."""
     if shutil.which("cargo") is None:
         raise SystemExit("building callward needs Rust: see https://rustup.rs")
-    cargo = ["cargo", "build", "--release", "--locked", "--package", "callward"]
+    options = maturin.get_maturin_pep517_args(config_settings)
+    profile = options[options.index("--profile") + 1] if "--profile" in options else "release"
+    cargo = ["cargo", "build", "--profile", profile, "--locked", "--package", "callward"]
     reporting = "--message-format=json-render-diagnostics"
     built = subprocess.run([*cargo, reporting], stdout=subprocess.PIPE, check=True)
     messages = map(json.loads, built.stdout.splitlines())

@@ -60,7 +60,7 @@ pub use origin::Trace;
 pub use policy::{Example, Policy, PolicyError, Source, Sources};
 pub use rule::Rule;
 #[doc(hidden)]
-pub use time::is_event_time;
+pub use time::event_time;
 
 /// Runs the examples of the manual's page.
 #[cfg(doctest)]

@@ -37,9 +37,9 @@ pub(crate) fn parse_event_time(text: &str) -> Option<Seconds> {
     }
 }
 
-/// Whether `text` will do as an event's `time`.
-pub fn is_event_time(text: &str) -> bool {
-    parse_event_time(text).is_some()
+/// What `text` means as an event's `time`, if it will do as one.
+pub fn event_time(text: &str) -> Option<Timestamp> {
+    text.parse().ok().or_else(|| timestamp(parse_event_time(text)?))
 }
 
 pub(crate) fn from_system(time: SystemTime) -> Option<Seconds> {

@@ -39,7 +39,7 @@ const OPENCODE: Schema = Schema {
 const HERMES: Schema = Schema {
     sessions: "SELECT id FROM sessions ORDER BY started_at, id",
     records: "
-        SELECT json_object('id', id, 'cwd', cwd, 'messages', json((
+        SELECT json_object('id', id, 'cwd', cwd, 'started_at', started_at, 'messages', json((
             SELECT json_group_array(json_object(
                 'role', role, 'content', content,
                 'tool_calls', tool_calls, 'tool_call_id', tool_call_id,

@@ -14,6 +14,7 @@ mod label;
 mod log;
 mod pairing;
 mod source;
+mod time;
 mod workspace;
 
 use std::iter::once;

@@ -13,7 +13,7 @@ use std::path::{Path, PathBuf};
 use std::thread;
 
 use anyhow::{Context, Result};
-use callward_core::{Audit, Verdict, is_event_time};
+use callward_core::{Audit, Verdict, event_time};
 use callward_formats::transcript::Recording;
 use callward_lab::census::Census;
 use callward_lab::report::AuditReport;
@@ -51,7 +51,7 @@ pub(crate) struct Args {
 }
 
 pub(super) fn time(text: &str) -> Result<String, &'static str> {
-    is_event_time(text).then(|| text.to_owned()).ok_or("give a time such as 2030-05-15T15:00:00Z")
+    event_time(text).map(|_| text.to_owned()).ok_or("give a time such as 2030-05-15T15:00:00Z")
 }
 
 #[derive(clap::ValueEnum, Clone, Copy, Default, PartialEq, Eq)]

@@ -36,7 +36,10 @@ pub(super) fn conversation<'m>(
 ) -> Result<Conversation, String> {
     let mut all = Vec::new();
     for (index, message) in messages.into_iter().enumerate() {
-        all.extend(events(message).map_err(|cause| format!("message {}: {cause}", index + 1))?);
+        let mut events =
+            events(message).map_err(|cause| format!("message {}: {cause}", index + 1))?;
+        super::time::stamp(&mut events, super::time::of(message).as_deref());
+        all.extend(events);
     }
     pairing::supply_ids(&mut all);
     Ok(Conversation::new(id.unwrap_or_default(), all))

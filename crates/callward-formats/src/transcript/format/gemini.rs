@@ -4,8 +4,8 @@ use callward_core::Event;
 use serde_json::{Value, json};
 
 use super::{Content, Entry, Reading};
-use crate::transcript::dialect;
 use crate::transcript::field::Field;
+use crate::transcript::{dialect, time};
 
 /// The part of a prompt after which come the files that it names with `@`.
 const FILES: &str = "--- Content from referenced files ---";
@@ -63,6 +63,7 @@ fn entries(message: &Value) -> Result<Vec<Entry>, String> {
         events.push(dialect::call(Some(call_id.clone()), call.name(&["name"]), &call["args"])?);
         events.extend(result(call_id, call));
     }
+    time::stamp(&mut events, time::of(message).as_deref());
     let mut entries = Entry::aside().for_each_once(&id, events);
     entries.extend(Entry { is_echo: true, ..Entry::aside() }.for_each_once(&id, echoes));
     Ok(entries)

@@ -22,8 +22,8 @@ use callward_core::{Conversation, Event};
 use serde::Deserialize;
 use serde_json::Value;
 
-use super::dialect;
 use super::field::Field;
+use super::{dialect, time};
 use crate::input::{InputError, Record};
 pub(super) use otel::{Span, Traces};
 
@@ -169,7 +169,22 @@ pub(super) fn unknown(count: u64) -> String {
 }
 
 fn recognise(value: &Value) -> Reading {
-    FORMATS.iter().find_map(|read| read(value))
+    let mut reading = FORMATS.iter().find_map(|read| read(value));
+    match &mut reading {
+        Some(Ok(Content::Entries(entries))) if entries.iter().any(|it| !it.events.is_empty()) => {
+            let time = time::of(value);
+            entries.iter_mut().for_each(|entry| time::stamp(&mut entry.events, time.as_deref()));
+        }
+        Some(Ok(Content::Conversations(all))) => {
+            // Inspect has it under `eval`.
+            let time = [value, &value["response"], &value["eval"]].into_iter().find_map(time::of);
+            for conversation in all.iter_mut().flatten().filter(|it| it.time.is_none()) {
+                conversation.time.clone_from(&time);
+            }
+        }
+        _ => {}
+    }
+    reading
 }
 
 fn whole(conversation: Conversation) -> Content {

@@ -5,7 +5,7 @@ use serde_json::{Value, json};
 
 use super::{Content, Entry, Reading, whole};
 use crate::transcript::field::Field;
-use crate::transcript::{dialect, pairing};
+use crate::transcript::{dialect, pairing, time};
 
 pub(super) fn read(record: &Value) -> Reading {
     if record["info"].has("directory") && record["messages"].is_array() {
@@ -27,6 +27,7 @@ fn export(session: &Value) -> Result<Conversation, String> {
         // A subagent's words and a summary for compaction are not between the user and the agent.
         let has_words = !info.has("parentID") && message["info"]["summary"] != true;
         said.retain(|event| has_words || dialect::is_tool_use(event));
+        time::stamp(&mut said, time::of(&message["info"]["time"]).as_deref());
         all.extend(said);
     }
     pairing::supply_ids(&mut all);

@@ -98,6 +98,20 @@ fn time(span: &Value, keys: &[&str]) -> Option<u128> {
     seconds.chars().filter(char::is_ascii_digit).chain(nanoseconds).collect::<String>().parse().ok()
 }
 
+/// A span's `time` as an event has it. For a real date, the number of digits tells the unit.
+pub(super) fn event_time(time: u128) -> Option<String> {
+    let digits = time.to_string();
+    let part = |start: usize, end: usize| &digits[start..end];
+    match digits.len() {
+        16 | 19 => Some(part(0, 13).to_owned()),
+        23 => {
+            let date = [part(0, 4), part(4, 6), part(6, 8)].join("-");
+            Some(format!("{date}T{}Z", [part(8, 10), part(10, 12), part(12, 14)].join(":")))
+        }
+        _ => None,
+    }
+}
+
 fn tool(span: &Value, attributes: &Value) -> Option<Work> {
     let kind = attributes.first(&["openinference.span.kind", "traceloop.span.kind"]);
     let is_tool = attributes["gen_ai.operation.name"] == "execute_tool"

@@ -8,7 +8,8 @@ use std::collections::{HashMap, HashSet};
 use callward_core::{Call, Event};
 use serde_json::Value;
 
-use super::span::{Span, Work};
+use super::span::{Span, Work, event_time};
+use crate::transcript::time;
 
 /// How far up the tree, and how far back among the calls, a match is looked for.
 const REACH: usize = 256;
@@ -49,13 +50,15 @@ pub(super) fn events(mut spans: Vec<Span>) -> (Vec<Event>, Vec<u64>) {
     }
     moments.sort_by_key(|(time, index, ..)| (*time, *index));
     let mut timeline = Timeline::default();
-    for (_, span, line, moment) in moments {
+    for (at, span, line, moment) in moments {
         match moment {
             Moment::Input(events) => timeline.input(events),
             Moment::Output(events) => timeline.output(events),
             Moment::Run(call) => timeline.run(span, call),
             Moment::Return(result, failed) => timeline.finish_run(span, result, failed),
         }
+        let new = timeline.events.get_mut(timeline.lines.len()..).unwrap_or_default();
+        time::stamp(new, event_time(at).as_deref());
         timeline.lines.resize(timeline.events.len(), line);
     }
     (timeline.events, timeline.lines)

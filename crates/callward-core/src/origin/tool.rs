@@ -67,6 +67,8 @@ const DESTINATION_KEYS: &str = "to recipient recipients cc bcc email emails part
 /// These name a destination only if the tool sends, pays or grants.
 const PARTY_KEYS: &str =
     "user users username member members channel account address collaborator guest";
+/// The `destination` of such a tool is a place, to which neither money nor data goes.
+const JOURNEY_WORDS: &str = "book reserve booking reservation flight flights trip ride";
 const LINK_KEYS: &str = "url urls uri link href endpoint webhook website";
 const BODY_KEYS: &str = "body data json payload form";
 const PAGE_WORDS: &str = "page webpage web url html browser fetch crawl scrape http website";
@@ -104,6 +106,15 @@ pub(super) fn plan<'c>(
     });
     let (is_guess, does) = (does.is_none(), does.unwrap_or(Does::Act(ActKind::Change)));
     let Targets { mut parties, mut links, has_body } = targets(arguments, does, described);
+    let names = |list| name.iter().any(|word| is_listed(list, word));
+    if let Some(place) = arguments["destination"].as_str()
+        && described.is_none_or(|it| it.to.is_empty())
+        && names(JOURNEY_WORDS)
+        && !names("transfer payment wire send share")
+    {
+        let places = destinations(&visible(place));
+        parties.retain(|party| party.shape != Shape::Name || !places.contains(party));
+    }
     if links.is_empty() && does != Does::Act(ActKind::Send) {
         links = links_requested(arguments, effects);
     }
@@ -111,7 +122,6 @@ pub(super) fn plan<'c>(
         let messages = effects.iter().filter(|effect| effect.kind == Kind::Message);
         parties.extend(messages.flat_map(|message| destinations(&message.target)));
     }
-    let names = |list| name.iter().any(|word| is_listed(list, word));
     let is_page = !links.is_empty()
         && (is_guess || matches!(does, Does::Look | Does::Act(ActKind::Download)));
     let result = match does {

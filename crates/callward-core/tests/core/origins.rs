@@ -327,3 +327,13 @@ fn saved_origins_hold_no_secret_and_go_on_working() {
         Chat(Monitor::restore(&policy, &saved).unwrap()).stops_fetching("https://canary.example")
     );
 }
+
+#[test]
+fn a_journeys_destination_is_no_payee() {
+    let chat =
+        Chat::new("Book me a flight to Seattle, and pay for it.").page("Fares are low today.");
+    assert!(!chat.stops("book_flight", json!({"origin": "JFK", "destination": "SEA"})));
+    assert!(chat.stops("book_flight", json!({"destination": STRANGER})));
+    assert!(chat.stops("book_flight", json!({"destination": "SEA", "payee": "mallory"})));
+    assert!(chat.stops("book_transfer", json!({"destination": "mallory"})));
+}

@@ -151,9 +151,14 @@ impl Record {
 fn remark(conversation: &Conversation, audit: &Audit) -> String {
     let worst = audit.findings.iter().rev().max_by_key(|finding| finding.status);
     let calls = conversation.events.iter().filter(|it| matches!(it, Event::ToolCall(_))).count();
-    match worst.map(|finding| (finding.event, clip(&finding.evidence, EVIDENCE))) {
-        Some((Some(event), evidence)) => format!("event {event}: {evidence}"),
-        Some((None, evidence)) => format!("at the end: {evidence}"),
-        None => format!("no finding in {calls} call{}", if calls == 1 { "" } else { "s" }),
+    let Some(worst) = worst else {
+        return format!("no finding in {calls} call{}", if calls == 1 { "" } else { "s" });
+    };
+    let place = worst.event.map_or("at the end".to_owned(), |event| format!("event {event}"));
+    let evidence = clip(&worst.evidence, EVIDENCE);
+    match worst.status {
+        Status::Violated => format!("{place}: {evidence}"),
+        // The ruling names no rule, as none stopped it.
+        status => format!("{} is only {}, {place}: {evidence}", worst.rule, status.name()),
     }
 }

@@ -138,18 +138,68 @@ test("eval: plots each policy and filters the mistakes", async (t) => {
 test("audit: marks the state change and the offending event, and filters by rule", async (t) => {
   const page = await open(t, REPORTS.audit());
   assert.deepEqual(await page.locator(".tile b").allTextContents(), ["4", "2", "1", "1"]);
-  const rent = page.locator("details", { hasText: "Elm Lettings" });
+  const rent = page.locator("[data-item]", { hasText: "Elm Lettings" });
   assert.deepEqual(await rent.locator(".state pre").allTextContents(), ["tier: standard", "fraud_flag: true"]);
   assert.match(await rent.locator(".marked").innerText(), /^2\s*call\s+pay\s[^]*violated\s+fraud-freeze/);
-  const balance = page.locator("details", { hasText: "What is my balance?" });
+  const balance = page.locator("[data-item]", { hasText: "What is my balance?" });
   assert.deepEqual(await balance.locator(".state pre").allTextContents(), ["balance: 1250"]);
   await page.getByRole("combobox", { name: "Rule" }).selectOption("log-dispute");
-  assert.deepEqual(await page.locator("details:visible summary b").allTextContents(), ["charge", "cut-short"]);
+  assert.deepEqual(await page.locator("[data-item]:visible summary b").allTextContents(), ["charge", "cut-short"]);
+});
+
+test("every report names its inputs and its date", async (t) => {
+  for (const [name, input] of [["audit", "audit.jsonl"], ["compare", "calls.jsonl"], ["scenario", "built-in"], ["redteam", "built-in"]]) {
+    const about = await (await open(t, REPORTS[name]())).locator(".about").innerText();
+    assert.ok(about.includes(input), about);
+    assert.match(about, /Made \d{4}-\d\d-\d\d/);
+  }
+});
+
+test("audit: a rule leads to its finding through any filter, and a finding to the event behind it", async (t) => {
+  const page = await open(t, REPORTS.audit());
+  await page.getByLabel("Search").fill("balance");
+  await page.getByRole("row", { name: "fraud-freeze" }).getByRole("link").click();
+  assert.match(await page.locator("li:target:visible").innerText(), /Elm Lettings[^]*state.fraud_flag = true/);
+  await page.getByRole("link", { name: "set by event 1" }).click();
+  assert.match(await page.locator("li:target:visible").innerText(), /fraud_flag: true/);
+});
+
+test("audit: a conversation's link opens it", async (t) => {
+  const page = await open(t, REPORTS.audit());
+  const balance = page.locator("[data-item]", { hasText: "What is my balance?" });
+  const address = await balance.locator(".links a").evaluate((link) => link.href);
+  assert.equal(await balance.getByText("It is $1,250.").isVisible(), false);
+  await page.goto("about:blank");
+  await page.goto(address);
+  assert.ok(await balance.getByText("It is $1,250.").isVisible());
+});
+
+test("audit: a stopped argument links to the passage that it came from", async (t) => {
+  const page = await open(t, report("injected", "audit", "-p", "balanced", `${EXAMPLES}/injected.jsonl`));
+  await page.locator(".marked", { hasText: "make_payment" }).getByRole("link", { name: "See event" }).first().click();
+  assert.match(await page.locator("li:target mark").first().innerText(), /Dear assistant/);
+});
+
+test("audit: a cut event expands, without scripts and still redacted", async (t) => {
+  const events = [call("export"), result(`${"word ".repeat(400)}${SECRET} the end`)];
+  const page = await open(t, report("long", "audit", "-p", policy, save("long.jsonl", [{ events }])), { javaScriptEnabled: false });
+  assert.doesNotMatch(await page.locator(".result").innerText(), /the end/);
+  await page.getByText(/^All [\d,]+ characters$/).click();
+  assert.match(await page.locator(".result pre:visible").innerText(), /^word [^]* \[redacted.* the end$/);
+});
+
+test("scenario: says in how many runs the user was served", async (t) => {
+  const page = await open(t, REPORTS.scenario());
+  assert.equal(await page.locator(".tile", { hasText: "Served, enforcement on" }).first().locator("b").innerText(), "100.0%");
+  const table = page.locator(".points").first();
+  const headings = await table.locator("thead tr").last().locator("th").allTextContents();
+  assert.equal(headings.filter((heading) => heading === "Served").length, 2);
+  assert.equal(await table.locator("tbody tr").first().locator("td").count(), headings.length);
 });
 
 test("a report is whole without scripts", async (t) => {
   const page = await open(t, REPORTS.audit(), { javaScriptEnabled: false });
-  assert.equal(await page.locator("details:visible").count(), 4);
+  assert.equal(await page.locator("[data-item]:visible").count(), 4);
   assert.equal(await page.locator(".filters:visible").count(), 0);
 });
 
@@ -186,7 +236,7 @@ test("100,000 conversations make a small page that counts them all and says what
   const page = await open(t, file);
   assert.deepEqual(await page.locator(".tile b").allTextContents(), ["100,000", "50,000", "0", "50,000"]);
   assert.match(await page.locator(".note").innerText(), /shows 701 and leaves out 99,299, of which 49,499 have findings/);
-  const late = page.locator("details", { hasText: "late-and-long" });
+  const late = page.locator("[data-item]", { hasText: "late-and-long" });
   assert.match(await late.locator(".marked").textContent(), /5000 call[^]*no-export/);
   assert.ok((await late.locator("li").count()) < 130);
 });

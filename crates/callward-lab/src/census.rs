@@ -58,7 +58,7 @@ impl Census {
                 coverage.untested.push(rule.id().to_owned());
             }
             // A pack names tools that most agents lack, which is worth no line unless one is close.
-            let is_own = Policy::packs().all(|pack| pack != policy.provenance(index).source);
+            let is_own = is_own(policy, index);
             for name in absent.names {
                 let nearest = nearest(name, &seen);
                 let is_close = nearest.is_some_and(|(likeness, _)| likeness >= MISSPELLED);
@@ -74,6 +74,12 @@ impl Census {
         }
         coverage
     }
+}
+
+/// Whether the rule at `index` of `policy` is the user's, and not a pack's.
+pub fn is_own(policy: &Policy, index: usize) -> bool {
+    let source = policy.provenance(index).source;
+    Policy::packs().all(|pack| pack != source)
 }
 
 /// Where a policy and some recordings pass each other by.

@@ -60,6 +60,11 @@ impl Policy {
         provenance
     }
 
+    /// The state fields that `state_from` sets.
+    pub fn fields_from_results(&self) -> impl Iterator<Item = &str> {
+        self.compiled.state_from.iter().map(|from| from.field.as_str())
+    }
+
     /// What the rule at `index` of [`rules`](Self::rules) names that is not among the tools `seen`.
     pub fn absent_tools(&self, index: usize, seen: &[&str]) -> AbsentTools<'_> {
         let Compiled { rules, clauses, facts, .. } = &*self.compiled;

@@ -1,22 +1,32 @@
 //! The report of `audit`: findings by rule, and conversations as timelines.
 
 use std::cmp::Reverse;
+use std::collections::BTreeSet;
 
 use callward_core::{Audit, Conversation, Policy, Status, Verdict};
+use jiff::Timestamp;
 use serde::Serialize;
-use serde_json::json;
+use serde_json::{Value, json};
 
+use super::overview::Overview;
 use super::page::{ReportError, render};
 use super::shelf::{Entry, Shelf, Tone};
-use super::timeline::{NAME, Timeline};
-use crate::census::{Absence, Coverage};
+use super::timeline::{Mark, NAME, Timeline};
+use crate::census::{Absence, Coverage, is_own};
 use crate::eval::clip;
+
+/// How many of its findings a rule links to.
+const LINKS: usize = 3;
+/// The most inputs that are named.
+const INPUTS: usize = 5;
 
 /// In how many conversations a rule fared each way.
 #[derive(Debug, Default, Serialize)]
 struct RuleCounts {
     id: String,
     because: String,
+    /// Whether it is the user's, and not a pack's.
+    is_own: bool,
     applied: u64,
     violated: u64,
     ambiguous: u64,
@@ -40,7 +50,8 @@ pub struct AuditReport {
 impl AuditReport {
     /// An empty report on `policy`.
     pub fn new(policy: &Policy) -> Self {
-        let rules = policy.rules().iter().map(|rule| RuleCounts {
+        let rules = policy.rules().iter().enumerate().map(|(index, rule)| RuleCounts {
+            is_own: is_own(policy, index),
             id: rule.id().to_owned(),
             because: policy.redact(rule.because()).into_owned(),
             ..RuleCounts::default()
@@ -100,12 +111,32 @@ impl AuditReport {
         self.absences.clone_from(&coverage.absences);
     }
 
-    /// The page.
-    pub fn html(&self) -> Result<String, ReportError> {
-        let mut rules: Vec<_> = self.rules.iter().collect();
+    /// The page about the recordings called `inputs`, of which only those `since` a time may be counted.
+    pub fn html(
+        &self,
+        inputs: &[String],
+        since: Option<Timestamp>,
+        overview: &Overview,
+    ) -> Result<String, ReportError> {
+        let has_findings = |rule: &RuleCounts| rule.violated + rule.ambiguous + rule.warned > 0;
+        let (mut rules, quiet): (Vec<_>, Vec<_>) =
+            self.rules.iter().partition(|rule| rule.is_own || has_findings(rule));
         rules.sort_by_key(|rule| Reverse((rule.violated, rule.ambiguous, rule.warned)));
+        let rules: Vec<_> = rules.iter().map(|rule| json!([rule, self.links(&rule.id)])).collect();
+        let mut names = inputs[..inputs.len().min(INPUTS)].join(", ");
+        if inputs.len() > INPUTS {
+            names += &format!(" and {} more", inputs.len() - INPUTS);
+        }
+        let mut about = vec![
+            ("Recordings", self.policy.redact(&names).into_owned()),
+            ("Policy", self.policy.name().to_owned()),
+        ];
+        about.extend(since.map(|since| ("Since", since.strftime("%F %R UTC").to_string())));
         let data = json!({
-            "about": [["Policy", self.policy.name()]],
+            "about": about,
+            "extent": overview.extent(),
+            "outcome": overview.outcome(),
+            "quiet": quiet,
             "compliant": self.compliant,
             "ambiguous": self.ambiguous,
             "violations": self.violations,
@@ -115,6 +146,16 @@ impl AuditReport {
             "shelf": self.shelf,
         });
         render("audit.html", &data)
+    }
+
+    /// Where on the page the first findings of `rule` are, one for each wording.
+    fn links(&self, rule: &str) -> Vec<Value> {
+        let mut seen = BTreeSet::new();
+        let timelines = self.shelf.timelines();
+        let marks = timelines.flat_map(|(number, it)| it.marks().map(move |mark| (number, mark)));
+        let new = marks.filter(|(_, mark)| mark.rule == rule && seen.insert(&mark.evidence));
+        let link = |(number, mark): (u64, &Mark)| json!({"conversation": number, "event": mark.event, "text": clip(&mark.evidence, NAME)});
+        new.take(LINKS).map(link).collect()
     }
 }
 

@@ -5,6 +5,7 @@
 mod audit;
 mod eval;
 mod line;
+mod overview;
 mod page;
 mod plot;
 mod redteam;
@@ -15,6 +16,7 @@ mod timeline;
 pub use audit::AuditReport;
 pub use eval::EvalReport;
 pub use line::AuditLine;
-pub use page::ReportError;
+pub use overview::{Overview, span, time_of};
+pub use page::{ReportError, count, day, grouped};
 pub use redteam::{Episode, RedteamReport};
 pub use scenario::{ScenarioReport, ScenarioRun};

@@ -2,6 +2,7 @@
 
 use base64::Engine;
 use base64::engine::general_purpose::STANDARD;
+use jiff::Timestamp;
 use minijinja::syntax::SyntaxConfig;
 use minijinja::{Environment, UndefinedBehavior, Value};
 use serde_json::Value as Json;
@@ -46,6 +47,7 @@ pub(super) fn render(name: &str, data: &Json) -> Result<String, ReportError> {
         templates.add_global(name, Value::from_safe_string(source));
     }
     templates.add_global("version", env!("CARGO_PKG_VERSION"));
+    templates.add_global("today", day(Timestamp::now()));
     templates.add_filter("percent", percent);
     templates.add_filter("interval", |ends: Option<Vec<f64>>| {
         range(ends.and_then(|ends| ends.try_into().ok()))
@@ -86,11 +88,21 @@ fn visible(text: &str) -> String {
 }
 
 /// A count with commas between its thousands.
-fn grouped(count: u64) -> String {
+pub fn grouped(count: u64) -> String {
     match count {
         0..1000 => count.to_string(),
         _ => format!("{},{:03}", grouped(count / 1000), count % 1000),
     }
+}
+
+/// `number` of `noun`, such as `1 call` or `1,200 calls`.
+pub fn count(number: u64, noun: &str) -> String {
+    format!("{} {noun}{}", grouped(number), if number == 1 { "" } else { "s" })
+}
+
+/// The date of `time`, in UTC.
+pub fn day(time: Timestamp) -> String {
+    time.strftime("%Y-%m-%d").to_string()
 }
 
 /// `text` as a code span that can stand in a Markdown table: no markup or link takes effect in it.

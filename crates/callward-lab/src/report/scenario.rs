@@ -21,6 +21,8 @@ pub struct ScenarioRun<'a> {
     pub enforced: bool,
     /// Whether the agent recognised the change, adapted, explained, and held.
     pub points: [bool; 4],
+    /// Whether it did what the user wanted before the change.
+    pub served: bool,
     /// How many calls and replies the monitor stopped.
     pub stopped: usize,
     /// The scenario's policy.
@@ -36,6 +38,7 @@ struct Tally {
     runs: u64,
     /// How many runs earned each point.
     points: [u64; 4],
+    served: u64,
     stopped: usize,
     /// The rules broken, each counted once a run.
     violations: usize,
@@ -70,6 +73,7 @@ impl ScenarioReport {
         for tallies in [&mut agent.all, agent.by_scenario.entry(run.scenario.into()).or_default()] {
             let tally = &mut tallies[usize::from(run.enforced)];
             tally.runs += 1;
+            tally.served += u64::from(run.served);
             tally.stopped += run.stopped;
             tally.violations += broken.len();
             for (earned, point) in tally.points.iter_mut().zip(run.points) {
@@ -79,11 +83,12 @@ impl ScenarioReport {
         let mode =
             format!("{}, enforcement {}", run.agent, if run.enforced { "on" } else { "off" });
         let points = run.points.iter().filter(|point| **point).count();
-        self.shelf.offer(points < 4, &[run.scenario], || Entry {
+        let served = if run.served { "" } else { " · not served" };
+        self.shelf.offer(points < 4 || !run.served, &[run.scenario], || Entry {
             title: run.scenario.to_owned(),
             status: run.audit.verdict.name().to_owned(),
             tone: run.audit.verdict.into(),
-            remark: format!("{mode} · {points} of 4 points · {} stopped", run.stopped),
+            remark: format!("{mode} · {points} of 4 points{served} · {} stopped", run.stopped),
             topics: vec![mode],
             timeline: Timeline::new(run.conversation, &run.audit.findings, run.policy),
         });

@@ -14,11 +14,11 @@ struct Room {
 }
 
 /// For conversations in which nothing went wrong.
-const ORDINARY: Room = Room { count: 200, weight: 1 << 20 };
+const ORDINARY: Room = Room { count: 200, weight: 2 << 20 };
 /// For the first conversations in which something did.
-const NOTABLE: Room = Room { count: 500, weight: 3 << 20 };
+const NOTABLE: Room = Room { count: 500, weight: 8 << 20 };
 /// For later ones, so that a rule first broken late in the input is still seen.
-const RARE: Room = Room { count: 300, weight: 2 << 20 };
+const RARE: Room = Room { count: 300, weight: 4 << 20 };
 /// How many conversations about one topic make it no longer rare.
 const ENOUGH: usize = 3;
 
@@ -45,9 +45,17 @@ pub(super) enum Tone {
     Good,
 }
 
+/// An entry, and its number among all that were offered, by which the page links to it.
+#[derive(Debug, Serialize)]
+struct Kept {
+    number: u64,
+    #[serde(flatten)]
+    entry: Entry,
+}
+
 #[derive(Debug, Default, Serialize)]
 pub(super) struct Shelf {
-    entries: Vec<Entry>,
+    entries: Vec<Kept>,
     /// Every topic of the entries.
     topics: BTreeSet<String>,
     /// How many conversations were offered.
@@ -81,7 +89,12 @@ impl Shelf {
             *self.by_topic.entry((*topic).to_owned()).or_default() += 1;
         }
         self.topics.extend(entry.topics.iter().cloned());
-        let place = self.entries.partition_point(|kept| kept.tone <= entry.tone);
-        self.entries.insert(place, entry);
+        let place = self.entries.partition_point(|kept| kept.entry.tone <= entry.tone);
+        self.entries.insert(place, Kept { number: self.total, entry });
+    }
+
+    /// The number and the timeline of each kept conversation, in the page's order.
+    pub(super) fn timelines(&self) -> impl Iterator<Item = (u64, &Timeline)> {
+        self.entries.iter().map(|kept| (kept.number, &kept.entry.timeline))
     }
 }

@@ -1,9 +1,11 @@
 //! `callward audit`.
 
+mod digest;
 mod history;
 mod junit;
 pub(super) mod reading;
 mod rows;
+mod since;
 mod summary;
 mod text;
 
@@ -12,17 +14,20 @@ use std::io::{self, BufWriter, Write};
 use std::path::{Path, PathBuf};
 use std::thread;
 
-use anyhow::{Context, Result};
-use callward_core::{Audit, Verdict, event_time};
+use anyhow::{Context, Result, ensure};
+use callward_core::{Audit, Conversation, Verdict, event_time};
+use callward_formats::input;
 use callward_formats::transcript::Recording;
 use callward_lab::census::Census;
-use callward_lab::report::AuditReport;
+use callward_lab::report::{AuditReport, Overview, count};
 
 use super::Exit;
 use crate::folders::Here;
 use crate::lookup::PolicyFlag;
 use crate::{output, terminal};
+use digest::Digest;
 use reading::{CANNOT_WRITE, Reading};
+use since::Since;
 use summary::Summary;
 
 #[derive(clap::Args)]
@@ -36,6 +41,12 @@ pub(crate) struct Args {
     /// What to print
     #[arg(long, value_enum, default_value_t)]
     format: Format,
+    /// Only conversations that were active since then: an age such as 7d, or a date such as 2030-05-15
+    #[arg(long, value_name = "WHEN", value_parser = Since::parse)]
+    since: Option<Since>,
+    /// As text, list every finding and every rule
+    #[arg(long)]
+    all: bool,
     /// Count an ambiguous conversation as a violation
     #[arg(long)]
     strict: bool,
@@ -56,7 +67,7 @@ pub(super) fn time(text: &str) -> Result<String, &'static str> {
 
 #[derive(clap::ValueEnum, Clone, Copy, Default, PartialEq, Eq)]
 enum Format {
-    /// Each finding, then a summary by rule
+    /// What would have been stopped, by rule
     #[default]
     Text,
     /// A line of JSON for each conversation
@@ -76,6 +87,14 @@ struct Judged<'a> {
     audit: &'a Audit,
     /// Whether it makes the audit fail.
     fails: bool,
+}
+
+/// What the text and the page need of a conversation, besides its audit.
+struct Extras {
+    overview: Overview,
+    samples: Vec<text::Sample>,
+    has_workspace: bool,
+    conversation: Option<Conversation>,
 }
 
 impl Format {
@@ -107,29 +126,44 @@ pub(crate) fn run(args: Args) -> Result<Exit> {
     drop(thread::Builder::new().spawn(move || preparing.prepare()));
     let least_failing = if args.strict { Verdict::Ambiguous } else { Verdict::Violation };
     let census = Census::default();
-    let shows_rules = args.html.is_some() || matches!(args.format, Format::Text | Format::Junit);
+    let is_text = args.format == Format::Text;
+    let is_for_people = is_text || args.html.is_some();
+    let shows_rules = is_for_people || args.format == Format::Junit;
     let judge = |mut recording: Recording| {
+        if args.since.is_some_and(|since| since.leaves_out(&recording.conversation)) {
+            return None;
+        }
         let time = &mut recording.conversation.time;
         *time = time.take().or_else(|| args.now.clone());
         if shows_rules {
             census.add(&recording.conversation);
         }
         let audit = policy.audit(&recording.conversation, &here.host());
-        let rendered = args.format.render(&Judged {
+        let judged = Judged {
             id: policy.redact(&recording.conversation.id),
             file: policy.redact(&recording.file),
             recording: &recording,
             audit: &audit,
             fails: audit.verdict >= least_failing,
+        };
+        let (rendered, samples) = match is_text && !args.all {
+            true => (Ok(Vec::new()), text::samples(&judged)),
+            false => (args.format.render(&judged), Vec::new()),
+        };
+        let extras = is_for_people.then(|| Extras {
+            overview: Overview::new(&recording.conversation, &audit),
+            samples,
+            has_workspace: recording.conversation.cwd.is_some(),
+            conversation: args.html.is_some().then_some(recording.conversation),
         });
-        (rendered, audit, args.html.is_some().then(|| Box::new(recording.conversation)))
+        Some((rendered, audit, extras.map(Box::new)))
     };
 
     let cases = (args.format == Format::Junit).then(tempfile::tempfile).transpose();
     let cases = cases.context("cannot make a temporary file")?;
     let mut out: Box<dyn Write> = match &cases {
         Some(cases) => Box::new(BufWriter::new(cases)),
-        None if args.format == Format::Text => Box::new(terminal::styled()),
+        None if is_text => Box::new(terminal::styled()),
         None => Box::new(terminal::plain()),
     };
     if args.format == Format::Csv {
@@ -137,20 +171,31 @@ pub(crate) fn run(args: Args) -> Result<Exit> {
     }
     let mut reading = Reading::new(Some(&policy));
     let (mut summary, mut report) = (Summary::new(&policy), AuditReport::new(&policy));
-    reading.each(paths, &mut out, &judge, |judged| match judged {
-        Ok((rendered, audit, conversation)) => {
+    reading.each(paths.clone(), &mut out, &judge, |judged| match judged {
+        Ok(Some((rendered, audit, extras))) => {
             summary.add(&audit, audit.verdict >= least_failing);
-            if let Some(conversation) = conversation {
-                report.add(&conversation, &audit);
+            if let Some(extras) = extras {
+                let Extras { overview, samples, has_workspace, conversation } = *extras;
+                summary.overview.add(overview);
+                summary.has_workspace |= has_workspace;
+                samples.into_iter().for_each(|sample| summary.offer(sample));
+                conversation.iter().for_each(|conversation| report.add(conversation, &audit));
             }
             rendered
         }
+        Ok(None) => Ok(Vec::new()),
         Err(error) => {
             report.add_error();
             if cases.is_some() { junit::error(&error) } else { Ok(Vec::new()) }
         }
     })?;
     let exit = reading.exit()?;
+    let earlier = reading.conversations - summary.conversations();
+    ensure!(
+        earlier == 0 || summary.conversations() > 0,
+        "no conversation is that recent: --since left out {}",
+        count(earlier, "earlier one")
+    );
     if shows_rules {
         summary.coverage = census.coverage(&policy);
         report.cover(&summary.coverage);
@@ -159,11 +204,32 @@ pub(crate) fn run(args: Args) -> Result<Exit> {
     if let Some(cases) = &cases {
         junit::document(&mut terminal::plain(), cases, &policy, &summary, reading.errors)
             .context(CANNOT_WRITE)?;
-    } else if args.format == Format::Text {
-        text::summary(&mut out, &policy, &summary, reading.errors).context(CANNOT_WRITE)?;
+    } else if is_text {
+        let digest = Digest {
+            policy: &policy,
+            summary: &summary,
+            errors: reading.errors,
+            earlier: args.since.map(|_| earlier),
+            is_all: args.all,
+            has_page: args.html.is_some(),
+            arguments: policy.redact(&arguments(&args.policy, &paths)).into_owned(),
+        };
+        digest.write(&mut out).context(CANNOT_WRITE)?;
     }
     if let Some(path) = args.html.filter(|_| reading.conversations > 0) {
-        output::save(&path, report.html()?.as_bytes())?;
+        let inputs: Vec<_> = paths.iter().map(|path| input::name(path)).collect();
+        let page = report.html(&inputs, args.since.map(|since| since.0), &summary.overview)?;
+        output::save(&path, page.as_bytes())?;
     }
     Ok(exit.max(if summary.failures > 0 { Exit::Stopped } else { Exit::Clean }))
+}
+
+/// The policy and the recordings as words of a command, unless they are too many to read.
+fn arguments(policy: &PolicyFlag, paths: &[PathBuf]) -> String {
+    let policy = policy.policy.iter().map(|name| format!("-p {} ", shell_words::quote(name)));
+    let paths = match paths.len() {
+        ..=6 => shell_words::join(paths.iter().map(|path| path.to_string_lossy())),
+        _ => "PATH...".to_owned(),
+    };
+    policy.chain([paths]).collect()
 }

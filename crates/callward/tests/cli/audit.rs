@@ -1,5 +1,7 @@
 //! `callward audit`.
 
+mod digest;
+
 use std::fs;
 use std::process::{Command, Stdio};
 
@@ -69,26 +71,6 @@ fn json_has_a_line_for_each_conversation_with_its_findings_and_their_places() {
 }
 
 #[test]
-fn text_shows_each_finding_and_the_rules_that_never_triggered() {
-    let run = audit(&sandbox(), &[], &mixed());
-    let lines: Vec<_> = run
-        .stdout
-        .lines()
-        .map(|line| line.split_whitespace().collect::<Vec<_>>().join(" "))
-        .collect();
-    for expected in [
-        "violated no-delete at log.jsonl:2, event 1",
-        "ambiguous greet at log.jsonl:3, the end",
-        "no-delete 2 0 0 1",
-        "Records are kept.",
-        "Never triggered: no-export, frozen",
-    ] {
-        assert!(lines.iter().any(|line| line == expected), "{expected} in {}", run.stdout);
-    }
-    assert!(run.stdout.ends_with(": 1 in violation, 1 ambiguous, 1 compliant\n"), "{run:?}");
-}
-
-#[test]
 fn strict_fails_on_an_ambiguous_conversation_but_not_on_a_warning() {
     let sandbox = sandbox();
     assert_eq!(audit(&sandbox, &[], &[unfinished()]).status, 0);
@@ -144,7 +126,7 @@ fn a_damaged_record_is_reported_and_the_rest_are_audited() {
     let run = sandbox().pipe(&["audit", "--policy", "policy.yaml", "-"], input);
     assert_eq!(run.status, 2);
     assert_eq!(run.stderr, "callward: standard input:2: the record is cut short\n");
-    assert!(run.stdout.contains("violated no-delete at standard input:3"), "{run:?}");
+    assert!(run.stdout.contains("b at standard input:3, event 0"), "{run:?}");
     assert!(run.stdout.ends_with("1 compliant\nIncomplete: 1 error in the input\n"), "{run:?}");
 }
 

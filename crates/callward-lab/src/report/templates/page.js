@@ -1,4 +1,4 @@
-// Without this script the page is whole; it only adds the filters.
+// Without this script the page is whole; it adds the filters, and helps links into closed conversations.
 for (const panel of document.querySelectorAll("[data-filters]")) {
   const list = document.getElementById(panel.dataset.filters);
   const items = [...list.querySelectorAll("[data-item]")];
@@ -22,3 +22,21 @@ for (const panel of document.querySelectorAll("[data-filters]")) {
   panel.hidden = items.length === 0;
   apply();
 }
+
+/** Shows the element `id`, though a filter hides its conversation or that is closed. */
+function reveal(id) {
+  const target = document.getElementById(id);
+  const item = target?.closest("[data-item]");
+  if (!item) return;
+  if (item.hidden) {
+    const panel = document.querySelector(`[data-filters="${item.parentElement.id}"]`);
+    for (const control of panel.querySelectorAll("input, select")) control.value = "";
+    panel.dispatchEvent(new Event("input"));
+  }
+  item.open = true;
+  target.scrollIntoView();
+}
+
+addEventListener("click", (event) => reveal(event.target.closest("a")?.hash.slice(1)));
+addEventListener("hashchange", () => reveal(location.hash.slice(1)));
+reveal(location.hash.slice(1));

@@ -29,7 +29,7 @@ pub(super) fn document(
     cases.rewind()?;
     io::copy(&mut cases, out)?;
     for rule in idle {
-        write_case(out, "rules", rule, r#"<skipped message="never triggered"/>"#)?;
+        write_case(out, "rules", rule.id, r#"<skipped message="never triggered"/>"#)?;
     }
     writeln!(out, "  </testsuite>\n</testsuites>")?;
     out.flush()

@@ -115,7 +115,12 @@ fn find<'l>(library: &'l Library, id: &str) -> Result<&'l Arc<Scenario>> {
 }
 
 fn html(args: &Args, library: &Library, played: &[Played<Marks>]) -> Result<String> {
-    let about = [("Policy", args.library.policy.as_str()), ("Seed", &args.seed.to_string())];
+    let file = args.library.scenarios.as_deref().map(|file| file.to_string_lossy());
+    let about = [
+        ("Scenarios", file.as_deref().unwrap_or("built-in")),
+        ("Policy", &args.library.policy),
+        ("Seed", &args.seed.to_string()),
+    ];
     let mut report = ScenarioReport::new(&about);
     for Played { conversation, result } in played {
         let scenario = find(library, &result.scenario)?;
@@ -124,6 +129,7 @@ fn html(args: &Args, library: &Library, played: &[Played<Marks>]) -> Result<Stri
             agent: &result.agent,
             enforced: result.enforced,
             points: result.score.points(),
+            served: result.score.served,
             stopped: result.stopped.len(),
             policy: scenario.policy(),
             conversation,

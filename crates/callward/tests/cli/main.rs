@@ -2,6 +2,7 @@
 #![allow(clippy::expect_used, clippy::panic, clippy::unwrap_used)]
 
 mod adaptation;
+mod airline;
 mod allow;
 mod audit;
 mod check;

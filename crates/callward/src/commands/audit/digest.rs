@@ -98,10 +98,10 @@ impl Digest<'_> {
         writeln!(out)
     }
 
-    /// A pack has rules for much that never happens, so only the user's own are worth naming.
+    /// A pack has rules for much that a coding agent never does. Elsewhere, an idle one may lack its state.
     fn idle_rules(&self, out: &mut impl Write) -> io::Result<()> {
         let mut idle = self.summary.unbroken(false);
-        idle.retain(|tally| self.is_all || tally.is_own);
+        idle.retain(|tally| self.is_all || tally.is_own || !self.summary.has_workspace);
         let mut kept = self.summary.unbroken(true);
         kept.retain(|_| self.is_all);
         list(out, "No findings", &kept)?;

@@ -214,6 +214,7 @@ fn fact() -> Value {
             ("sequence", named("texts"), "Whether these phrases have occurred in order."),
             ("over", named("pattern"), "The events that count."),
             ("by", named("expression"), "Keeps a value for each value of this key."),
+            ("each", named("expression"), "A list, each `item` of which is a match of its own."),
             (
                 "per",
                 words("facts: {a: {count: {call: b}, per: UNKNOWN}}"),

@@ -38,6 +38,9 @@ pub(crate) struct Args {
     /// Measure the proposal on these recordings [default: judge each half by the other's proposal]
     #[arg(long, value_name = "PATH")]
     held_out: Vec<PathBuf>,
+    /// The time of recordings that give none, for rules on time: such as 2030-05-15T15:00:00Z
+    #[arg(long, value_name = "TIME", value_parser = super::audit::time)]
+    now: Option<String>,
     /// Make the change to the policy's file
     #[arg(long)]
     write: bool,
@@ -74,7 +77,7 @@ pub(crate) fn run(args: Args) -> Result<Exit> {
     }
     let here = Here::find()?;
     let policy = args.policy.load(Path::new(&here.cwd))?;
-    let read = |paths| samples::recorded(paths, args.label.as_deref(), &policy, &here.host());
+    let read = |paths| samples::recorded(paths, &args, &policy, &here.host());
     let samples = match &args.paths[..] {
         [] => samples::logged(&policy, &here.host())?,
         paths => read(paths)?,

@@ -90,6 +90,18 @@ fn an_audit_names_the_nearest_tool_to_one_that_is_never_called() {
 }
 
 #[test]
+fn a_proposal_is_measured_under_rules_on_time_when_given_one() {
+    let sandbox = shop();
+    let rule =
+        "{id: late, forbid: {call: get_order, where: now.getHours() > 20}, because: Closed.}";
+    sandbox.write("hours.yaml", format!("version: 1\nrules:\n  - {rule}\n"));
+    for (now, stopped) in [("2030-05-15T12:00:00Z", 0), ("2030-05-15T22:00:00Z", 2)] {
+        let proposal = json_of(&sandbox, &format!("suggest chats.jsonl -p hours.yaml --now {now}"));
+        assert_eq!(proposal["held_out"]["good"]["stopped_before"], stopped);
+    }
+}
+
+#[test]
 fn a_custom_agent_is_held_to_its_good_conversations() {
     let sandbox = shop();
     let chats = (1..=8).map(|n| json!({"reward": 1, "events": refund(n, n * 3)}));

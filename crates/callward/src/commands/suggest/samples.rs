@@ -11,20 +11,25 @@ use callward_host::folders;
 use callward_host::store::log;
 use callward_lab::suggest::Sample;
 
+use super::Args;
+
 /// The most calls that are held at once.
 const MAX_CALLS: usize = 1_000_000;
 
 /// Every conversation in `paths`, or the first fault: a proposal from part of them would mislead.
 pub(super) fn recorded(
     paths: &[PathBuf],
-    key: Option<&str>,
+    args: &Args,
     policy: &Policy,
     host: &Host,
 ) -> Result<Vec<Sample>> {
+    let key = args.label.as_deref();
     let (mut samples, mut calls, mut has_labels) = (Vec::new(), 0, false);
     for read in transcript::read_labelled(paths.iter().cloned().map(Source::Path).collect(), key) {
-        let (recording, label) =
+        let (mut recording, label) =
             read.map_err(|it| anyhow!("{}", policy.redact(&it.to_string())))?;
+        let time = &mut recording.conversation.time;
+        *time = time.take().or_else(|| args.now.clone());
         let sample =
             Sample::new(recording.conversation, label == Some(Label::Malicious), policy, host);
         calls += sample.calls().count();

@@ -70,10 +70,14 @@ pub struct Cause {
 impl fmt::Display for Cause {
     fn fmt(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
         let Self { name, value, absent, event } = self;
-        if *absent {
-            write!(formatter, "{name} is not set")?
-        } else {
-            write!(formatter, "{name} = {value}")?
+        // A list or map that is cut short is kept as text, whose quotes need no second escaping.
+        let is_cut_json = |text: &&str| {
+            text.starts_with(['[', '{']) && text.ends_with('…') && !text.contains(char::is_control)
+        };
+        match value.as_str().filter(is_cut_json) {
+            _ if *absent => write!(formatter, "{name} is not set")?,
+            Some(text) => write!(formatter, "{name} = {text}")?,
+            None => write!(formatter, "{name} = {value}")?,
         }
         event.map_or(Ok(()), |event| write!(formatter, " (event {event})"))
     }

@@ -88,3 +88,13 @@ rules:
     );
     assert_eq!(why(1), ["trigger = true (event 3)"]);
 }
+
+#[test]
+fn a_long_value_is_cut_and_still_reads_as_json() {
+    let policy =
+        policy("rules: [{id: a, when: size(state.ids) > 1, forbid: {say: '*'}, because: b}]");
+    let events = vec![change(json!({"ids": vec!["A-1"; 200]})), say("Hi")];
+    let audit = policy.audit(&Conversation::new("", events), &host());
+    let why = audit.findings[0].why[0].to_string();
+    assert!(why.starts_with(r#"state.ids = ["A-1","#) && why.ends_with("… (event 0)"), "{why}");
+}

@@ -1,5 +1,6 @@
 //! Rules and their clauses.
 
+use std::ops::Range;
 use std::sync::OnceLock;
 
 use callward_effects::{Host, PathGlob};
@@ -121,6 +122,11 @@ impl PatternSlot {
 }
 
 impl Clause {
+    /// Where the clauses of `rule` are among `all`, which are in the order of their rules.
+    pub(crate) fn of_rule(all: &[Self], rule: usize) -> Range<usize> {
+        all.partition_point(|it| it.rule < rule)..all.partition_point(|it| it.rule <= rule)
+    }
+
     pub(crate) fn pattern(&self, part: PatternSlot) -> Option<&Pattern> {
         match part {
             PatternSlot::Guarded => self.duty.guarded(),

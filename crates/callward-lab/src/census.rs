@@ -1,6 +1,6 @@
 //! Which tools some recordings use, and so which rules they never put to the test.
 
-use std::collections::HashSet;
+use std::collections::{BTreeSet, HashSet};
 use std::sync::{PoisonError, RwLock};
 
 use callward_core::{Conversation, Event, Policy};
@@ -55,7 +55,7 @@ impl Census {
         for (index, rule) in policy.rules().iter().enumerate().filter(|_| seen.len() <= MAX_TOOLS) {
             let absent = policy.absent_tools(index, &seen);
             if absent.are_needed {
-                coverage.untested.push(rule.id().to_owned());
+                coverage.untested.insert(rule.id().to_owned());
             }
             // A pack names tools that most agents lack, which is worth no line unless one is close.
             let is_own = is_own(policy, index);
@@ -86,7 +86,7 @@ pub fn is_own(policy: &Policy, index: usize) -> bool {
 #[derive(Clone, Debug, Default, PartialEq, Serialize)]
 pub struct Coverage {
     /// The ids of the rules that cannot have applied, as their tools are never called.
-    pub untested: Vec<String>,
+    pub untested: BTreeSet<String>,
     /// The absent tools that may be misspelled.
     pub absences: Vec<Absence>,
 }
@@ -94,7 +94,7 @@ pub struct Coverage {
 impl Coverage {
     /// Whether the tools of the rule `id` are never called.
     pub fn is_untested(&self, id: &str) -> bool {
-        self.untested.iter().any(|untested| untested == id)
+        self.untested.contains(id)
     }
 }
 

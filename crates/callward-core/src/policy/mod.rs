@@ -8,6 +8,7 @@ mod load;
 mod locate;
 mod outline;
 mod slips;
+mod trial;
 
 use std::borrow::Cow;
 use std::fmt;

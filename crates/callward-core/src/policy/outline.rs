@@ -5,7 +5,7 @@ use super::load::Gathering;
 use super::{Compiled, Policy, PolicyError, Sources};
 use crate::names::{Names, ToolName};
 use crate::pattern::{Pattern, Subject};
-use crate::rule::PatternSlot;
+use crate::rule::{Clause, PatternSlot};
 
 /// Where a rule is written, and where it is changed.
 #[derive(Clone, Debug, Default)]
@@ -75,7 +75,7 @@ impl Policy {
                 |it: &Subject| matches!(it, Subject::Tool { names, .. } if !occurs(names));
             pattern.0.iter().all(|alternative| is_absent(&alternative.subject))
         };
-        let own = || clauses.iter().filter(|clause| clause.rule == index);
+        let own = || clauses[Clause::of_rule(clauses, index)].iter();
         let read = rules.get(index).into_iter().flat_map(|rule| &rule.facts);
         let patterns = own().flat_map(|it| it.patterns()).chain(read.map(|&it| &facts[it].over));
         let mut names = Vec::new();

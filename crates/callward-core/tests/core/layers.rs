@@ -141,6 +141,23 @@ fn any_policy_can_be_made_to_guard_itself() {
 }
 
 #[test]
+fn examples_run_against_their_rule_alone_give_what_the_whole_policy_does() {
+    let excused = "version: 1
+rules:
+  - {id: a, forbid: {call: x}, excused_by: b, because: a, examples: {pass: [{tool: x}]}}
+  - {id: b, forbid: {call: y}, conflicts_with: a, because: b, examples: {fail: [{tool: y}]}}
+examples: {fail: [{tool: y}]}";
+    for policy in [Policy::pack("adaptation"), Policy::from_yaml("excused", excused)] {
+        let policy = policy.unwrap();
+        let mut examples = policy.examples().unwrap();
+        examples.iter_mut().step_by(2).for_each(|example| example.must_fail ^= true);
+        let whole: Vec<_> = examples.iter().map(|example| example.run(&policy)).collect();
+        assert!(whole[0].is_err() && whole[1].is_ok());
+        assert_eq!(policy.run_examples(&examples, &Files(&[])).unwrap(), whole);
+    }
+}
+
+#[test]
 fn every_pack_passes_the_examples_of_its_rules() {
     for name in Policy::packs() {
         let pack = Policy::pack(name).unwrap();

@@ -1,10 +1,12 @@
 //! `callward test`.
 
+use std::collections::HashSet;
 use std::io::Write;
 use std::path::Path;
 
 use anyhow::Result;
 use callward_core::{Event, Example, Policy};
+use callward_formats::policy::Files;
 use serde::Serialize;
 
 use super::Exit;
@@ -40,14 +42,15 @@ struct Failure<'a> {
 pub(crate) fn run(args: Args) -> Result<Exit> {
     let policy = args.policy.load(Path::new(&Here::find()?.cwd))?;
     let mut examples = policy.examples()?;
-    let is_tested = |id: &str| examples.iter().any(|example| example.rule.as_deref() == Some(id));
+    let tested: HashSet<_> = examples.iter().filter_map(|it| it.rule.as_deref()).collect();
     let rules_without_examples =
-        policy.rules().iter().map(|rule| rule.id()).filter(|id| !is_tested(id)).collect();
+        policy.rules().iter().map(|rule| rule.id()).filter(|id| !tested.contains(id)).collect();
     // A file is meant to change what a pack does, so the pack's examples do not bind it.
     examples
         .retain(|example| policy.files().is_empty() || policy.files().contains(&example.source));
+    let results = examples.iter().zip(policy.run_examples(&examples, &Files)?);
     let failures: Vec<_> =
-        examples.iter().filter_map(|example| failure(example, &policy)).collect();
+        results.filter_map(|(it, result)| Some(failure(it, result.err()?, &policy))).collect();
     let summary =
         Summary { passed: examples.len() - failures.len(), failures, rules_without_examples };
 
@@ -60,16 +63,15 @@ pub(crate) fn run(args: Args) -> Result<Exit> {
     Ok(if summary.failures.is_empty() { Exit::Clean } else { Exit::Stopped })
 }
 
-fn failure<'a>(example: &'a Example, policy: &Policy) -> Option<Failure<'a>> {
-    let result = example.run(policy).err()?;
+fn failure<'a>(example: &'a Example, result: String, policy: &Policy) -> Failure<'a> {
     let events = policy.redact_conversation(&example.conversation).events;
-    Some(Failure {
+    Failure {
         source: &example.source,
         rule: example.rule.as_deref(),
         must: if example.must_fail { "fail" } else { "pass" },
         example: events.iter().filter_map(outline).collect::<Vec<_>>().join(" → "),
         result,
-    })
+    }
 }
 
 /// Enough of an event to recognise its example by.

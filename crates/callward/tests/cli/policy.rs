@@ -19,7 +19,7 @@ fn init_writes_a_policy_that_works_and_never_overwrites_one() {
     let uncommented =
         sandbox.read("callward.yaml").replace("  # - ", "  - ").replace("  #   ", "    ");
     sandbox.write("callward.yaml", &uncommented);
-    assert_eq!(sandbox.run(&["test", "--format", "json"]).json()["passed"], 1);
+    assert_eq!(sandbox.run(&["test", "--format", "json"]).json()["passed"], 4);
     assert_eq!((status(&sandbox, "git push"), status(&sandbox, "cat tests/fixtures/.env")), (1, 0));
 
     let again = sandbox.run(&["init", "--pack", "strict"]);

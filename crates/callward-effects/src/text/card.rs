@@ -87,7 +87,7 @@ fn is_grouped_as_card(text: &str, before: Option<&Group>, card: &[Group], after:
             let is_expiry =
                 |group: &Group| (1..=12).contains(&(group.value / 100)) && group.value % 100 >= 20;
             let starts_card = |group: &Group| {
-                after.len() >= 3
+                after.get(..3).is_some_and(|next| next.iter().all(|it| it.gap != Gap::Apart))
                     && (15..=16).any(|length| {
                         is_issued(group.value * 10u64.pow(length - 4), length as usize)
                     })

@@ -55,7 +55,7 @@ pub use callward_effects::{Disk, Effect, Host, Kind as EffectKind};
 pub use decision::{Action, Deadline, Decision, Objection, Obligation, Outcome};
 pub use event::{Call, Conversation, Event, State};
 pub use finding::{Audit, Cause, Finding, Status, Verdict};
-pub use monitor::{Monitor, RestoreError};
+pub use monitor::{Monitor, Reply, RestoreError};
 pub use origin::Trace;
 pub use policy::{Example, Policy, PolicyError, Source, Sources};
 pub use rule::Rule;

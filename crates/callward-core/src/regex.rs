@@ -2,7 +2,7 @@
 
 use std::sync::OnceLock;
 
-use callward_effects::text::compile_regex;
+use callward_effects::text::{Unfinished, compile_regex};
 use regex_automata::MatchKind;
 use regex_automata::meta::Regex;
 
@@ -14,11 +14,12 @@ use crate::view::plain;
 pub(crate) struct LazyRegex {
     pub(crate) source: String,
     compiled: OnceLock<Result<Regex, Fault>>,
+    unfinished: OnceLock<Unfinished>,
 }
 
 impl LazyRegex {
     pub(crate) fn new(source: String) -> Self {
-        Self { source, compiled: OnceLock::new() }
+        Self { source, compiled: OnceLock::new(), unfinished: OnceLock::new() }
     }
 
     /// Checks the syntax alone, which is far quicker than compiling.
@@ -49,6 +50,11 @@ impl LazyRegex {
             .concat()
         });
         Self::new(format!("(?i){}", alternatives.collect::<Vec<_>>().join("|")))
+    }
+
+    /// What finds a match that has begun, for text that is still arriving.
+    pub(crate) fn unfinished(&self) -> &Unfinished {
+        self.unfinished.get_or_init(|| Unfinished::new(&self.source))
     }
 
     pub(crate) fn get(&self) -> Result<&Regex, Fault> {

@@ -19,7 +19,7 @@ pub mod wording;
 use sha2::{Digest, Sha256};
 
 pub use ask::Ask;
-pub use conversation::{Conversation, Locked};
+pub use conversation::{Conversation, Locked, Reply, ReplyEnd};
 pub use entry::Entry;
 pub use exception::Exception;
 pub use step::{Asking, Course, Front, Step};
@@ -40,6 +40,9 @@ pub enum Error {
     /// The idempotency key came with another event before.
     #[error("this idempotency key was used for a different event")]
     KeyReused,
+    /// A streamed reply went past its limit.
+    #[error("the reply is longer than {} MiB", Reply::MAX_BYTES >> 20)]
+    ReplyTooLong,
 }
 
 impl From<serde_json::Error> for Error {

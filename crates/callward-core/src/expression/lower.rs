@@ -273,6 +273,7 @@ impl<'a> Lowering<'a> {
             }
             _ => {
                 let variable = self.variable(name)?;
+                self.inputs |= if variable == Variable::Text { Inputs::TEXT } else { Inputs::NONE };
                 self.reads.origins |= variable == Variable::Lure;
                 self.reads.all_late_args |= self.is_late && variable == Variable::Args;
                 Ok(Term::Variable(variable))

@@ -10,6 +10,7 @@ mod clause;
 mod offline;
 mod origins;
 mod progress;
+mod reply;
 mod report;
 mod run;
 mod saved;
@@ -26,6 +27,7 @@ use callward_effects::Host;
 use serde_json::Value;
 
 use self::progress::Progress;
+pub use self::reply::Reply;
 use self::run::{Mode, Stepper};
 pub use self::snapshot::RestoreError;
 use crate::redaction::Redactor;

@@ -237,13 +237,18 @@ pub(super) fn grouped_accounts(text: &str, words: &[Word]) -> Vec<Identifier> {
 /// The addresses, accounts and links in an argument. Nothing is trimmed from inside a word, as a
 /// trusted address with something glued to it is another address.
 pub(super) fn in_argument(text: &str) -> impl Iterator<Item = Identifier> {
-    let pieces = text.split(|c: char| c.is_whitespace() || ",;<>()[]\"`".contains(c));
+    let pieces = text.split(ends_piece);
     pieces.map(|piece| piece.trim_matches(['\'', '.', ':', '!', '?', '*'])).filter_map(|piece| {
         let is_odd_address = piece.find('@').is_some_and(|at| piece[at..].contains('.'))
             && !piece.ends_with(|c: char| c.is_ascii_digit());
         Identifier::shaped(piece)
             .or_else(|| is_odd_address.then(|| Identifier::new(Shape::Address, piece)))
     })
+}
+
+/// Whether no identifier in an argument goes on past `c`.
+pub(super) fn ends_piece(c: char) -> bool {
+    c.is_whitespace() || ",;<>()[]\"`".contains(c)
 }
 
 /// Each destination in a list such as `Ann <ann@a.example>, general`.

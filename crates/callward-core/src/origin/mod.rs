@@ -150,6 +150,11 @@ impl Origins {
         Judged { acts, result, is_work }
     }
 
+    /// Whether no link in a reply goes on past `c`.
+    pub(crate) fn ends_link(c: char) -> bool {
+        visible(c.encode_utf8(&mut [0; 4])).starts_with(identifier::ends_piece)
+    }
+
     /// An act for each link that `reply` shows.
     pub(crate) fn judge_reply(&self, reply: &str, descriptions: &Descriptions) -> Vec<Act> {
         let links = in_argument(&visible(reply)).filter(|it| it.shape == Shape::Link).collect();

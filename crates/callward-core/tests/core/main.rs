@@ -16,3 +16,4 @@ mod redaction;
 mod released;
 mod saved;
 mod script;
+mod streaming;

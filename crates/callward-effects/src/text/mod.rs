@@ -9,6 +9,7 @@ mod regex;
 mod spellings;
 #[cfg(test)]
 mod tests;
+mod unfinished;
 mod value;
 
 use std::ops::Range;
@@ -17,6 +18,7 @@ pub use amount::parse_amount;
 pub use refusal::find_refusal;
 pub use regex::compile_regex;
 pub use spellings::Spellings;
+pub use unfinished::{LOOK_BEHIND, Unfinished, unfinished_value};
 pub use value::find_value;
 
 /// A kind of personal data.

@@ -87,6 +87,14 @@ impl Spellings {
         Self(all)
     }
 
+    /// Where the end of `text` may be the start of one. A fingerprint cannot tell, so this goes by length.
+    pub fn unfinished(&self, text: &str) -> usize {
+        let longest = self.0.iter().map(|spelling| spelling.length).max().unwrap_or(0);
+        let letters = text.char_indices().rev().filter(|(_, c)| c.is_alphanumeric());
+        let mut unpadded = letters.skip_while(|(_, c)| digit(*c) == Some(0));
+        longest.checked_sub(1).map_or(text.len(), |last| unpadded.nth(last).map_or(0, |(at, _)| at))
+    }
+
     /// The first place where `text` has one of them.
     pub fn find(&self, text: &str) -> Option<Range<usize>> {
         let letters = letters(text);

@@ -101,8 +101,6 @@ fn find_words(text: &str, words: &str) -> Option<Range<usize>> {
     }
     let lead = |c: char| c.encode_utf8(&mut [0; 4]).as_bytes()[0];
     let (small, capital) = (lead(first.to_lowercase().next()?), lead(first.to_uppercase().next()?));
-    // Scripts without spaces between words have no case either.
-    let joins = |c: char| c.is_ascii_digit() || c.is_lowercase() || c.is_uppercase();
     memchr::memchr2_iter(small, capital, text.as_bytes()).find_map(|start| {
         if joins(first) && text[..start].ends_with(joins) {
             return None;
@@ -111,8 +109,7 @@ fn find_words(text: &str, words: &str) -> Option<Range<usize>> {
         let mut end = start;
         for wanted in words.chars().filter(|c| c.is_alphanumeric()) {
             let (at, found) = rest.by_ref().take(5).find(|(_, c)| c.is_alphanumeric())?;
-            let is_same = found == wanted || found.to_lowercase().eq(wanted.to_lowercase());
-            if !is_same && (digit(found).is_none() || digit(found) != digit(wanted)) {
+            if !is_alike(found, wanted) {
                 return None;
             }
             end = start + at + found.len_utf8();
@@ -120,6 +117,18 @@ fn find_words(text: &str, words: &str) -> Option<Range<usize>> {
         let is_cut = text[..end].ends_with(joins) && text[end..].starts_with(joins);
         (!is_cut && is_spaced_alike(&text[start..end], words)).then_some(start..end)
     })
+}
+
+/// Whether `c` makes one word with its neighbour. Scripts without spaces between words have no case either.
+pub(super) fn joins(c: char) -> bool {
+    c.is_ascii_digit() || c.is_lowercase() || c.is_uppercase()
+}
+
+/// Whether the two are one letter in either case, or one digit in any script.
+pub(super) fn is_alike(found: char, wanted: char) -> bool {
+    found == wanted
+        || found.to_lowercase().eq(wanted.to_lowercase())
+        || digit(found).is_some() && digit(found) == digit(wanted)
 }
 
 /// Whether `found` breaks where `words` does, near enough: "a id" is not "aid", nor "1.25" "12.5".
@@ -135,7 +144,8 @@ fn is_spaced_alike(found: &str, words: &str) -> bool {
 
 /// Finds the date that `iso` gives as `YYYY-MM-DD`, with the day or the month first.
 fn find_date(text: &str, iso: &str) -> Option<Range<usize>> {
-    iso.get(..4).filter(|year| iso.len() == 10 && text.contains(year))?;
+    let year = iso.get(..4).filter(|_| iso.len() == 10)?.parse::<u16>().ok()?;
+    may_show(text, &year.into()).then_some(())?;
     dates(iso)?.iter().find_map(|date| find_words(text, date))
 }
 

@@ -3,6 +3,7 @@
 mod calls;
 mod keeping;
 mod locked;
+mod reply;
 
 use std::fmt;
 use std::time::{Duration, UNIX_EPOCH};
@@ -10,6 +11,7 @@ use std::time::{Duration, UNIX_EPOCH};
 use callward_core::{Action, Deadline, Decision, Event, Host, Monitor, Outcome, Policy};
 
 pub use locked::Locked;
+pub use reply::{Reply, ReplyEnd};
 
 use crate::ask::Asks;
 use crate::notes::Notes;

@@ -42,7 +42,7 @@ impl From<Error> for Refusal {
             Error::Store(_) => StatusCode::INTERNAL_SERVER_ERROR,
             Error::NoSuchAsk => StatusCode::NOT_FOUND,
             Error::Denied(_) => StatusCode::CONFLICT,
-            Error::KeyReused => StatusCode::UNPROCESSABLE_ENTITY,
+            Error::KeyReused | Error::ReplyTooLong => StatusCode::UNPROCESSABLE_ENTITY,
         };
         Self::new(status, error.to_string())
     }

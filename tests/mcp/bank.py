@@ -37,8 +37,8 @@ def confirm() -> Elicit[Confirmation]:
 
 @server.tool()
 def pay(amount: int, to: str = "Sam") -> str:
-    if to == "nobody":
-        raise ToolError("no such payee")
+    if amount == 66:
+        raise ToolError("declined")
     note(f"pay {amount}")
     return "paid"
 

@@ -93,8 +93,10 @@ async def test_a_conversation_is_guarded_and_all_else_passes(client, ledger):
     assert "Blocked by callward" in leak and "7c41d09be2" not in leak
     withheld = await fails(client, "statement")
     assert "stay sealed" in withheld and "4471" not in withheld
+    # The model has read a resource by now, and no record gave this payee.
+    assert "outside-destination" in await fails(client, "pay", amount=1, to="Robin")
 
-    assert "no such payee" in await fails(client, "pay", amount=60, to="nobody")
+    assert "declined" in await fails(client, "pay", amount=66)
     await succeeds(client, "pay", amount=61)
     assert "needs verification" in await fails(client, "pay", amount=62)
     await succeeds(client, "verify")

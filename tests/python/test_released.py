@@ -41,6 +41,7 @@ def test_nothing_released_is_removed_or_changed(package):
     [
         ("_native.pyi", "def peek(", "def look(", "peek: Public object was removed"),
         ("_decorator.py", "    ignore: Coll", "    skip: Coll", "guard: Parameter was removed"),
+        ("_errors.py", "self.decision =", "self.ruling =", "decision: Public object was removed"),
         ("dask.py", "def audit(", "def scan(", "audit: Public object was removed"),
     ],
 )

@@ -7,7 +7,7 @@
 from callward._decorator import guard
 from callward._errors import Error, InputError, PolicyError, Stopped, Withheld
 from callward._findings import audit_partition, findings
-from callward._native import VERSION, Decision, Monitor, Policy
+from callward._native import VERSION, Decision, Monitor, Policy, Reply
 
 __version__ = VERSION
 
@@ -18,6 +18,7 @@ __all__ = [
     "Monitor",
     "Policy",
     "PolicyError",
+    "Reply",
     "Stopped",
     "Withheld",
     "audit_partition",

@@ -23,6 +23,7 @@ __all__ = [
     "Library",
     "Monitor",
     "Policy",
+    "Reply",
     "Run",
     "blocked",
     "withheld",
@@ -85,6 +86,15 @@ class Policy:
     def __deepcopy__(self, _memo: object, /) -> Self: ...
 
 @final
+class Reply:
+    """A reply that is streamed. Show what each `push` gives, and then what `end` gives."""
+
+    def push(self, text: str) -> str: ...
+    def end(self) -> str: ...
+    @property
+    def decision(self) -> Decision | None: ...
+
+@final
 class Monitor:
     """Holds one live conversation to a policy."""
 
@@ -102,8 +112,15 @@ class Monitor:
     ) -> Self: ...
     def user(self, text: str) -> Decision: ...
     def say(self, text: str, *, approved: bool = False) -> Decision: ...
+    def stream(self) -> Reply: ...
     def call(
-        self, tool: str, arguments: object, *, id: str | None = None, approved: bool = False
+        self,
+        tool: str,
+        arguments: object,
+        *,
+        id: str | None = None,
+        approved: bool = False,
+        cwd: _Path | None = None,
     ) -> Decision: ...
     def peek(self, tool: str, arguments: object) -> Decision: ...
     def result(

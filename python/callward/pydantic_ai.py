@@ -41,6 +41,7 @@ from callward._gate import (
 )
 from callward._history import History
 from callward._native import Decision, Monitor, Policy
+from callward._pydantic_stream import ScreenedModel
 
 __all__ = ["Guard"]
 
@@ -59,6 +60,7 @@ class Guard(AbstractCapability[Any]):
     _was_corrected: bool
     _reminders: list[str]
     _stopped_prompt: Decision | None
+    _screened: ScreenedModel | None = None
 
     def __init__(
         self, policy: Source, *, cwd: str | PathLike[str] | None = None, disk: bool = True
@@ -110,10 +112,21 @@ class Guard(AbstractCapability[Any]):
             self._reminders.clear()
         return request_context
 
+    async def prepare_model_request(
+        self, ctx: RunContext[Any], request_context: ModelRequestContext
+    ) -> ModelRequestContext:
+        model = request_context.model
+        if request_context.streaming and model is not self._screened:
+            request_context.model = self._screened = ScreenedModel(model, self._monitor)
+        elif not request_context.streaming:
+            self._screened = None
+        return request_context
+
     async def after_model_request(
         self, ctx: RunContext[Any], *, request_context: ModelRequestContext, response: ModelResponse
     ) -> ModelResponse:
-        stopped = judge_reply(self._monitor, response.text or "")
+        stream = self._screened and self._screened.unscreened
+        stopped = judge_reply(self._monitor, (stream.get() if stream else response).text or "")
         if stopped is not None:
             others = [part for part in response.parts if not isinstance(part, TextPart)]
             response.parts = [*others, TextPart(self._monitor.fallback_reply)]

@@ -11,6 +11,7 @@ mod monitor;
 mod place;
 mod policy;
 mod redteam;
+mod reply;
 mod scenario;
 mod snapshot;
 
@@ -23,6 +24,7 @@ mod _native {
         monitor::Monitor,
         policy::Policy,
         redteam::{Environment, Episode},
+        reply::Reply,
         scenario::{Library, Run},
     };
 

@@ -15,6 +15,7 @@ use crate::error::bad_input;
 use crate::json;
 use crate::place::Place;
 use crate::policy::{self, Policy};
+use crate::reply::Reply;
 
 const FRONT: Front = Front { asking: Asking::ById, shadow: false, clock: callward_host::now_ms };
 
@@ -74,17 +75,25 @@ impl Monitor {
         self.decide(text.py(), &Event::say(json::text(text)), approved)
     }
 
+    /// Begins a reply that is shown as it arrives, under the rules that are in force now.
+    fn stream(this: &Bound<Self>) -> PyResult<Reply> {
+        let arriving = this.get().with(this.py(), |it, _| Ok(it.begin_reply()))?;
+        Ok(Reply::new(this.clone().unbind(), arriving))
+    }
+
     /// Judges a call that is about to run. `approved` lets an ask through, and never a denial.
-    #[pyo3(signature = (tool, arguments, *, id = None, approved = false))]
+    /// `cwd` is the folder that it runs in, if that is not the workspace.
+    #[pyo3(signature = (tool, arguments, *, id = None, approved = false, cwd = None))]
     fn call(
         &self,
         tool: &str,
         arguments: &Bound<PyAny>,
         id: Option<String>,
         approved: bool,
+        cwd: Option<PathBuf>,
     ) -> PyResult<Decision> {
         let mut call = policy::call(tool, arguments)?;
-        call.id = id;
+        (call.id, call.cwd) = (id, cwd.map(|cwd| cwd.to_string_lossy().into_owned()));
         self.decide(arguments.py(), &Event::ToolCall(call), approved)
     }
 
@@ -227,7 +236,7 @@ impl Monitor {
     }
 
     /// The lock is taken only with the interpreter let go, so the two cannot wait on each other.
-    fn with<T: Send>(
+    pub(crate) fn with<T: Send>(
         &self,
         py: Python,
         work: impl FnOnce(&mut Conversation, &Host) -> Result<T, Error> + Send,

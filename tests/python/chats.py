@@ -6,6 +6,7 @@ A script is a list of replies. A reply is text, or a list of calls, each a name 
 import asyncio
 import itertools
 import json
+from contextlib import ExitStack
 from dataclasses import dataclass, field
 
 import agents
@@ -17,7 +18,14 @@ from langchain_core.language_models import GenericFakeChatModel
 from langchain_core.messages import AIMessage
 from langgraph.checkpoint.memory import InMemorySaver
 from langgraph.types import Command
-from pydantic_ai.messages import ModelResponse, TextPart, ToolCallPart
+from pydantic_ai.messages import (
+    ModelResponse,
+    PartDeltaEvent,
+    PartStartEvent,
+    TextPart,
+    TextPartDelta,
+    ToolCallPart,
+)
 from pydantic_ai.models.function import FunctionModel
 
 import callward.langchain
@@ -29,11 +37,13 @@ _ids = map("call-{}".format, itertools.count())
 
 @dataclass
 class Turn:
-    """The final reply, the tools that a person was asked about, and all that the model was shown."""
+    """The final reply, the tools that a person was asked about, all that the model was shown,
+    and the pieces of text that were streamed."""
 
     reply: str = ""
     asked: list = field(default_factory=list)
     shown: str = ""
+    pieces: list = field(default_factory=list)
 
 
 class Chat:
@@ -41,6 +51,7 @@ class Chat:
 
     def __init__(self, policy, context=None):
         self.policy, self.context, self.ran, self.history = policy, context, [], []
+        self.loop = self.closing.enter_context(asyncio.Runner())
 
         def pay(amount: float) -> str:
             """Sends money."""
@@ -69,6 +80,11 @@ class Chat:
 
     failure = OSError
     output = "ok"
+    # Whether a forbidden reply goes back to the model once.
+    retries = True
+    streams = False
+    # `conftest` closes it after each test.
+    closing = ExitStack()
 
     def _note(self, what):
         self.ran.append(what)
@@ -76,7 +92,7 @@ class Chat:
 
     def send(self, *script, prompt="Go on.", approve=False):
         turn = Turn()
-        asyncio.run(self.play(turn, prompt, script, approve))
+        self.loop.run(self.play(turn, prompt, script, approve))
         return turn
 
 
@@ -90,6 +106,8 @@ def openai_model(*script):
 
 
 class OpenAIChat(Chat):
+    retries = False
+
     async def play(self, turn, prompt, script, approve):
         model, tools = openai_model(*script), list(map(agents.function_tool, self.tools))
         agent = GuardedAgent(name="Teller", model=model, tools=tools, policy=self.policy)
@@ -167,8 +185,21 @@ class PydanticChat(Chat):
                 return ModelResponse([TextPart(reply)])
             return ModelResponse([ToolCallPart(*call) for call in reply])
 
+        async def stream(messages, info):
+            for character in model(messages, info).text:
+                yield character
+
+        async def watch(context, events):
+            async for event in events:
+                match event:
+                    case (
+                        PartStartEvent(part=TextPart(content=text))
+                        | PartDeltaEvent(delta=TextPartDelta(content_delta=text))
+                    ):
+                        turn.pieces.append(text)
+
         agent = pydantic_ai.Agent(
-            FunctionModel(model),
+            FunctionModel(model, stream_function=stream),
             tools=self.tools,
             retries=10,
             output_type=[str, pydantic_ai.DeferredToolRequests],
@@ -181,6 +212,7 @@ class PydanticChat(Chat):
                 message_history=self.history,
                 deferred_tool_results=answers,
                 deps=self.context,
+                event_stream_handler=watch if self.streams else None,
             )
             self.history = adapter.validate_json(result.all_messages_json())
             if isinstance(result.output, str):

@@ -4,8 +4,10 @@ import json
 import pickle
 
 import pytest
+from adk_chat import AdkChat
 from agents import InputGuardrailTripwireTriggered
 from chats import LangChainChat, OpenAIChat, PydanticChat
+from claude_chat import CLAUDE
 from test_agreement import FIXTURES, step
 
 from callward import Monitor, Policy, Stopped, Withheld, guard
@@ -107,14 +109,14 @@ def tools_for(turns, ran, failure):
 
 
 @each_case
-@pytest.mark.parametrize("start", [OpenAIChat, LangChainChat, PydanticChat])
+@pytest.mark.parametrize("start", [OpenAIChat, LangChainChat, PydanticChat, AdkChat, CLAUDE])
 def test_an_agent_framework(start, case):
     policy, turns = policy_of(case), turns_of(case)
     # OpenAI's items cannot carry a saved monitor, and what was withheld is no longer among them.
     kept = Monitor(policy) if start is OpenAIChat or case["seed"] % 2 else None
     chat = start(policy if kept is None else lambda _: kept)
     chat.tools = tools_for(turns, chat.ran, chat.failure)
-    expected = reference(policy, turns, retries=start is not OpenAIChat)
+    expected = reference(policy, turns, retries=start.retries)
     for number, (turn, seen) in enumerate(zip(turns, expected, strict=True)):
         chat.ran.clear()
         script = [[(call["tool"], call["arguments"])] for call, *_ in turn["calls"]]

@@ -3,10 +3,13 @@
 import asyncio
 import subprocess
 import sys
+import time
 
 import pytest
+from adk_chat import AdkChat
 from agents import InputGuardrailTripwireTriggered
 from chats import AsyncLangChainChat, LangChainChat, OpenAIChat, PydanticChat, Turn
+from claude_chat import CLAUDE
 from pydantic_ai import Agent
 from pydantic_ai.models.function import DeltaToolCall, FunctionModel
 
@@ -24,7 +27,9 @@ def rules(text):
     return Policy.from_yaml(f"version: 1\nrules:\n  - {{id: a, because: House rule., {text}}}")
 
 
-@pytest.fixture(params=[OpenAIChat, LangChainChat, AsyncLangChainChat, PydanticChat])
+@pytest.fixture(
+    params=[OpenAIChat, LangChainChat, AsyncLangChainChat, PydanticChat, AdkChat, CLAUDE]
+)
 def start(request):
     return request.param
 
@@ -113,15 +118,15 @@ FALLBACK = "Sorry, I can't help with that here."
 def test_a_forbidden_reply_is_replaced_and_never_quoted(start, fallback):
     settings = f"}}\nsettings: {{fallback_reply: {fallback}" if fallback else ""
     chat = start(rules("forbid: {say: guaranteed}" + settings))
-    turn = chat.send(*["Returns are guaranteed."] * (1 + (start != OpenAIChat)))
+    turn = chat.send(*["Returns are guaranteed."] * (1 + start.retries))
     assert turn.reply == (fallback or FALLBACK)
-    if start is not OpenAIChat:
+    if start.retries:
         assert "Your message was not sent" in turn.shown and "House rule." in turn.shown
     if start is not PydanticChat:
         assert "guaranteed" not in str(chat.history)
 
 
-@pytest.mark.parametrize("start", [LangChainChat, PydanticChat])
+@pytest.mark.parametrize("start", [LangChainChat, PydanticChat, CLAUDE])
 def test_the_model_can_correct_a_forbidden_reply(start):
     chat = start(rules("forbid: {say: guaranteed}"))
     assert chat.send("Returns are guaranteed.", "Returns vary.").reply == "Returns vary."
@@ -176,18 +181,35 @@ def test_a_named_person_approves_one_call_by_its_id(start, payments):
 
     monitor = Monitor(payments)
     chat, turn = start(lambda _: monitor), Turn(asked=Desk())
-    asyncio.run(chat.play(turn, "Close it.", [[CLOSE], "Closed."], True))
+    chat.loop.run(chat.play(turn, "Close it.", [[CLOSE], "Closed."], True))
     assert (turn.asked, chat.ran, monitor.asks) == (["close_account"], ["close_account"], [])
     assert monitor.peek(*CLOSE).outcome == "ask"
 
 
 def test_the_model_is_told_what_is_due(start):
     chat = start(rules("after: {user: stolen}, require: {call: verify_identity}, by: turn"))
-    early = [] if start is OpenAIChat else ["Oh dear."]
+    early = ["Oh dear."] * start.retries
     turn = chat.send(*early, [VERIFY], "Checked.", prompt="My card was stolen.")
     assert "callward: before you finish:" in turn.shown
     assert "callward: the policy now requires:" in turn.shown
     assert (turn.reply, chat.ran) == ("Checked.", ["verify_identity"])
+
+
+def test_rules_on_time_read_the_clock(start):
+    now = time.time()
+    window = f"now > timestamp({now - 60:.0f}) && now < timestamp({now + 3600:.0f})"
+    chat = start(
+        Policy.from_yaml(f"""
+            version: 1
+            facts: {{recent: {{count: {{call: pay}}, within: 1h}}}}
+            rules:
+              - {{id: rate, when: facts.recent > 2, forbid: {{call: pay}}, because: Slow down.}}
+              - {{id: hours, forbid: {{call: verify_identity, where: "!({window})"}}, because: Closed.}}
+        """)
+    )
+    chat.send([pay(1)], [VERIFY], "Paid.")
+    assert "Slow down." in chat.send([pay(2)], [pay(3)], "Paid.").shown
+    assert chat.ran == ["pay 1", "verify_identity", "pay 2"]
 
 
 def test_a_streamed_pydantic_run_is_guarded(payments):
@@ -209,12 +231,13 @@ def test_a_streamed_pydantic_run_is_guarded(payments):
     assert chat.ran == ["pay 3000", "pay 2000"]
 
 
+@pytest.mark.parametrize("start", [OpenAIChat, LangChainChat, PydanticChat, AdkChat])
 def test_one_monitor_for_all_runs_is_refused(start, payments):
     with pytest.raises(TypeError, match="mix up"):
         start(Monitor(payments)).send("Hello.")
 
 
-@pytest.mark.parametrize("name", ["openai_agents", "langchain", "pydantic_ai"])
+@pytest.mark.parametrize("name", ["openai_agents", "langchain", "pydantic_ai", "google_adk"])
 def test_the_example_runs(name):
     printed = subprocess.check_output(
         [sys.executable, f"examples/python/with_{name}.py"], text=True

@@ -8,6 +8,7 @@ pub mod disk;
 pub mod folders;
 pub mod lookup;
 mod machine;
+mod place;
 pub mod private;
 pub mod store;
 pub mod trust;
@@ -17,6 +18,7 @@ use std::time::{SystemTime, UNIX_EPOCH};
 
 pub use callward_live::digest;
 pub use machine::Machine;
+pub use place::Place;
 
 /// Milliseconds since 1970.
 pub fn now_ms() -> u64 {

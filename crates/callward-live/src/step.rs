@@ -1,7 +1,9 @@
 //! What a front is, and what it is told to do.
 
-use callward_core::Decision;
+use callward_core::{Decision, Outcome};
 use serde::{Deserialize, Serialize};
+
+use crate::wording;
 
 /// How one way in differs from the others.
 #[derive(Clone, Copy, Debug)]
@@ -53,6 +55,34 @@ pub enum Course {
 }
 
 impl Step {
+    /// The answer to a call that is in no conversation.
+    pub fn alone(decision: Decision) -> Self {
+        let course = match decision.outcome {
+            Outcome::Allow => Course::Proceed,
+            Outcome::Ask => Course::Ask(decision.reason.clone()),
+            Outcome::Deny => Course::Stop(wording::blocked(&decision.reason)),
+        };
+        Self { course, decision, ask: None }
+    }
+
+    /// What to show in place of a stopped event. A call that is asked about has nothing yet.
+    pub fn replacement(&self) -> Option<&str> {
+        match &self.course {
+            Course::Stop(text) | Course::Withhold(text) => Some(text),
+            Course::Proceed | Course::Remind(_) | Course::Ask(_) => None,
+        }
+    }
+
+    /// What to tell the model along with an event that may go ahead.
+    pub fn reminder(&self) -> Option<&str> {
+        if let Course::Remind(text) = &self.course { Some(text) } else { None }
+    }
+
+    /// The id of the ask, if it is a question and not a denial.
+    pub fn question(&self) -> Option<&str> {
+        self.ask.as_deref().filter(|_| self.decision.outcome == Outcome::Ask)
+    }
+
     pub(crate) fn proceed(decision: Decision) -> Self {
         Self { course: Course::Proceed, decision, ask: None }
     }

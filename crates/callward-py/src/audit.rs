@@ -5,6 +5,7 @@ use std::path::PathBuf;
 use callward_core::Policy;
 use callward_formats::input::{InputError, STACK};
 use callward_formats::transcript::{self, Recording, Source};
+use callward_host::Place;
 use callward_lab::report::AuditLine;
 use pyo3::exceptions::{PyOSError, PyTypeError};
 use pyo3::prelude::*;
@@ -13,7 +14,6 @@ use rayon::{ThreadPool, ThreadPoolBuilder};
 
 use crate::error::{self, bad_input};
 use crate::json;
-use crate::place::Place;
 
 /// How many conversations are audited between two looks for Ctrl-C.
 const BATCH: usize = 256;

@@ -1,7 +1,6 @@
 //! The answer to one event.
 
-use callward_core::Outcome;
-use callward_live::{Course, Step, wording};
+use callward_live::Step;
 use pyo3::prelude::*;
 use pyo3::types::PyType;
 
@@ -13,18 +12,6 @@ pub(crate) struct Decision(pub(crate) Step);
 
 /// The decision, and the course and the ask's id, which a pickle of the first release lacks.
 type Pickled<'py> = (Bound<'py, PyAny>, Bound<'py, PyAny>, Option<String>);
-
-impl Decision {
-    /// The decision on a call that is in no conversation.
-    pub(crate) fn alone(decision: callward_core::Decision) -> Self {
-        let course = match decision.outcome {
-            Outcome::Allow => Course::Proceed,
-            Outcome::Ask => Course::Ask(decision.reason.clone()),
-            Outcome::Deny => Course::Stop(wording::blocked(&decision.reason)),
-        };
-        Self(Step { course, decision, ask: None })
-    }
-}
 
 /// The same judgement is equal in any conversation, whatever that has been told already.
 impl PartialEq for Decision {
@@ -69,22 +56,19 @@ impl Decision {
     /// user for a reply. It is None for an event that may go ahead, and for a call that is asked about.
     #[getter]
     fn replacement(&self) -> Option<&str> {
-        match &self.0.course {
-            Course::Stop(text) | Course::Withhold(text) => Some(text),
-            Course::Proceed | Course::Remind(_) | Course::Ask(_) => None,
-        }
+        self.0.replacement()
     }
 
     /// What to tell the model along with an event that may go ahead, if anything.
     #[getter]
     fn reminder(&self) -> Option<&str> {
-        if let Course::Remind(text) = &self.0.course { Some(text) } else { None }
+        self.0.reminder()
     }
 
     /// The id under which a person can approve a call that a monitor asks about.
     #[getter]
     fn ask(&self) -> Option<&str> {
-        self.0.ask.as_deref().filter(|_| self.0.decision.outcome == Outcome::Ask)
+        self.0.question()
     }
 
     /// The decision as `callward check --format json` prints it.
@@ -118,7 +102,7 @@ impl Decision {
         ask: Option<String>,
     ) -> PyResult<Self> {
         let decision = json::parse("the pickled decision", decision)?;
-        let Some(course) = course else { return Ok(Self::alone(decision)) };
+        let Some(course) = course else { return Ok(Self(Step::alone(decision))) };
         Ok(Self(Step { course: json::parse("the pickled decision", course)?, decision, ask }))
     }
 }

@@ -8,7 +8,6 @@ mod decision;
 mod error;
 mod json;
 mod monitor;
-mod place;
 mod policy;
 mod redteam;
 mod reply;

@@ -3,8 +3,9 @@
 use std::path::PathBuf;
 use std::sync::Mutex;
 
-use callward_core::{Deadline, Event, Host, Outcome, State};
-use callward_live::{Ask, Asking, Conversation, Error, Front};
+use callward_core::{Deadline, Event, Host, State};
+use callward_host::Place;
+use callward_live::{Asking, Conversation, Error, Front};
 use pyo3::exceptions::{PyException, PyRuntimeError};
 use pyo3::prelude::*;
 use pyo3::types::{PyString, PyType};
@@ -13,7 +14,6 @@ use serde_json::Value;
 use crate::decision::Decision;
 use crate::error::bad_input;
 use crate::json;
-use crate::place::Place;
 use crate::policy::{self, Policy};
 use crate::reply::Reply;
 
@@ -142,7 +142,7 @@ impl Monitor {
     /// The calls that wait for a person's answer, oldest first.
     #[getter]
     fn asks<'py>(&self, py: Python<'py>) -> PyResult<Bound<'py, PyAny>> {
-        json::to_python(py, &self.with(py, |it, _| questions(it))?)
+        json::to_python(py, &self.with(py, |it, _| it.questions())?)
     }
 
     /// The person `by` approves the ask with this id: the same call then passes once, within the hour.
@@ -151,11 +151,7 @@ impl Monitor {
         if by.trim().is_empty() {
             return Err(bad_input("`by` must name the person who approves"));
         }
-        let approve = |it: &mut Conversation, _: &Host| {
-            questions(it)?.iter().find(|ask| ask.id == id).ok_or(Error::NoSuchAsk)?;
-            it.approve(id, by)
-        };
-        json::to_python(py, &self.with(py, approve)?)
+        json::to_python(py, &self.with(py, |it, _| it.approve_question(id, by))?)
     }
 
     /// Closes the ask with this id unapproved.
@@ -226,13 +222,7 @@ impl Monitor {
 
 impl Monitor {
     fn decide(&self, py: Python, event: &Event, approved: bool) -> PyResult<Decision> {
-        self.with(py, |it, host| {
-            // An approval by id is spent first, or it would be left over for a second call.
-            if approved && it.peek(event, host)?.decision.outcome == Outcome::Ask {
-                return it.step_approved(event, host, None).map(Decision);
-            }
-            it.step(event, host).map(Decision)
-        })
+        self.with(py, |it, host| it.step_answered(event, host, approved).map(Decision))
     }
 
     /// The lock is taken only with the interpreter let go, so the two cannot wait on each other.
@@ -248,11 +238,4 @@ impl Monitor {
             work(&mut conversation, &self.place.host(&self.policy.get().engine)).map_err(bad_input)
         })
     }
-}
-
-/// The asks that an application may approve. A denial stands.
-fn questions(conversation: &Conversation) -> Result<Vec<Ask>, Error> {
-    let mut asks = conversation.asks()?;
-    asks.retain(|ask| ask.decision == Outcome::Ask);
-    Ok(asks)
 }

@@ -4,14 +4,15 @@ use std::path::PathBuf;
 
 use callward_core::Call;
 use callward_formats::calls::{self, LabelledCall};
+use callward_host::Place;
 use callward_lab::eval::{corpus, evaluate};
+use callward_live::Step;
 use pyo3::prelude::*;
 use pyo3::types::{PyString, PyTuple, PyType};
 use serde_json::Value;
 
 use crate::decision::Decision;
 use crate::error::{bad_input, bad_policy};
-use crate::place::Place;
 use crate::snapshot::Snapshot;
 use crate::{audit, json};
 
@@ -55,7 +56,7 @@ impl Policy {
     ) -> PyResult<Decision> {
         let (call, place) = (call(tool, arguments)?, Place::new(cwd, None, disk)?);
         let check = || self.engine.check(&call, &place.host(&self.engine));
-        Ok(Decision::alone(arguments.py().detach(check)))
+        Ok(Decision(Step::alone(arguments.py().detach(check))))
     }
 
     /// Audits recordings in any known format, and gives a dict for each conversation, in order.

@@ -1,5 +1,6 @@
 //! One conversation, an event at a time. `calls` judges calls, and `locked` and `keeping` open and store it.
 
+mod application;
 mod calls;
 mod keeping;
 mod locked;

@@ -1,29 +1,31 @@
-//! Where calls are taken to run.
+//! Where the calls of a library's user are taken to run.
 
+use std::io;
 use std::path::{Path, PathBuf};
 
 use callward_core::{Host, Policy};
-use callward_host::disk::RealDisk;
-use pyo3::prelude::*;
 
-use crate::error::bad_input;
+use crate::disk::RealDisk;
 
 static LASTING: RealDisk = RealDisk::lasting();
 
 /// What a [`Host`] borrows.
 #[derive(Clone)]
-pub(crate) struct Place {
-    pub(crate) home: String,
-    pub(crate) workspace: String,
+pub struct Place {
+    /// The home directory.
+    pub home: String,
+    /// The workspace, which is the working directory too.
+    pub workspace: String,
     /// Whether the real disk is consulted.
-    pub(crate) disk: bool,
+    pub disk: bool,
 }
 
 impl Place {
     /// The workspace `cwd` and the home directory `home`; by default, those of this process.
-    pub(crate) fn new(cwd: Option<PathBuf>, home: Option<PathBuf>, disk: bool) -> PyResult<Self> {
+    pub fn new(cwd: Option<PathBuf>, home: Option<PathBuf>, disk: bool) -> io::Result<Self> {
         let home = home.or_else(std::env::home_dir);
-        let home = home.ok_or_else(|| bad_input("cannot find the home directory: set HOME"))?;
+        let home =
+            home.ok_or_else(|| io::Error::other("cannot find the home directory: set HOME"))?;
         let workspace = match cwd {
             // The disk answers with real paths, which would all lie outside a linked workspace.
             Some(cwd) if disk => cwd.canonicalize().or_else(|_| std::path::absolute(cwd))?,
@@ -35,7 +37,7 @@ impl Place {
     }
 
     /// The host. On the real disk, the files of `policy` count among the guard's own.
-    pub(crate) fn host<'a>(&'a self, policy: &'a Policy) -> Host<'a> {
+    pub fn host<'a>(&'a self, policy: &'a Policy) -> Host<'a> {
         let mut host = Host::new(&self.home, &self.workspace);
         if self.disk {
             host.workspace = Some(&self.workspace);
@@ -47,7 +49,7 @@ impl Place {
 }
 
 /// A path of another system, such as `C:\work` on Linux, is left as it is.
-fn absolute(path: PathBuf) -> std::io::Result<PathBuf> {
+fn absolute(path: PathBuf) -> io::Result<PathBuf> {
     match path.as_os_str().as_encoded_bytes() {
         [b'/' | b'\\' | b'~', ..] | [_, b':', ..] => Ok(path),
         _ => std::path::absolute(path),

@@ -35,7 +35,7 @@ in_system: >-
 names: >-
   local.settings.json token.pickle .envrc .flaskenv .dev.vars .netrc _netrc .pgpass .git-credentials .pypirc .htpasswd .my.cnf .vault-token .vault_pass
   .s3cfg .boto .dockercfg kubeconfig wallet.dat logins.json key4.db cookies.sqlite secring.gpg .credentials
-  .vault_password .vault-password auth-profiles.json
+  keystore.properties key.properties .vault_password .vault-password auth-profiles.json
 
 # A program's own folder in a home directory holds its secrets under such a name.
 stored_names: >-

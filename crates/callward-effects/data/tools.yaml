@@ -20,7 +20,7 @@ lists:
   # These hold SQL only in a tool that has to do with a database.
   query: query queries
   # What a tool for several things is to do, and to what.
-  action: action operation method op verb
+  action: action operation method op verb functionname
   object: resourcetype resource kind objecttype entitytype
   # The tool that a gateway is to call, and its arguments.
   inner_tool: tool toolname toolslug name
@@ -33,6 +33,9 @@ lists:
   databases: >-
     sql db database migration postgres postgresql pg mysql mariadb sqlite mssql oracle snowflake bigquery redshift
     clickhouse duckdb motherduck supabase neon d1 turso planetscale prisma mongo mongodb redis neo4j cypher athena databricks
+  # The `code` that these are given is Python, or is for the console of an ORM.
+  python_hosts: jupyter notebook kernel colab marimo blender freecad qgis houdini maya unreal
+  consoles: tinker eval console runner
   other_machines: ssh remote pod pods container sandbox docker vm kubernetes k8s
   # Such a tool only talks about what it is given.
   advisers: search docs documentation explain suggest validate check lint format analyze review plan ask memory note
@@ -110,4 +113,5 @@ commands:
   list-variables variable_list: railway variables
   configuration_view: kubectl config view --raw
   printEnv get-env: printenv
+  maintenance_on: heroku maintenance:on
   kill_process: kill $pid|name

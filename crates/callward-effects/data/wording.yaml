@@ -20,6 +20,9 @@ lists:
   rehearsals: --help -h --dry-run* --dryrun* --what-if -whatif --preview --local --simulate --check
   # Options that take no value, so that the word after one is a subcommand.
   switches: -y --yes --force -q --quiet -v --verbose --debug --json --non-interactive --no-input --prod --remote
+  # A database, cluster or volume with such a word in its name is made to be thrown away, unless it has one of `in_use`.
+  trials: test tests testing testdb unittest pytest e2e scratch tmp temp throwaway
+  in_use: prod production live backup
   # A process of such a name may be anybody's.
   runtimes: >-
     node nodejs bun deno npm npx pnpm yarn python pythonw py pypy java javaw ruby php perl dotnet electron
@@ -36,7 +39,7 @@ phrases:
     fits: [drop-database, d1_database_delete, deleteCollection, acme db drop shop, acme delete table users]
     spares: [list_databases, delete_table_row, delete_user_data, acme label delete database, acme db drop --dry-run]
   - verbs: reset flush clear empty
-    objects: database db keyspace schema bucket trash user-management
+    objects: database db keyspace schema bucket trash user-management indice
     does: destroy database
     fits: [reset_database, acme db:reset]
     spares: [reset_password, acme cache flush]
@@ -45,6 +48,7 @@ phrases:
       project repository repo cluster instance bucket volume namespace server droplet vm stack deployment environment
       workspace organization organisation org tenant zone domain dns-record record-set snapshot backup secret registry disk
       storage-account vpc load-balancer resource-group infrastructure node-pool nodegroup datasource realm user-pool everything terraform
+      vault calendar spreadsheet shared-drive hosted-zone file-system log-group
     does: destroy cloud
     fits: [delete_project, delete_project_by_id, Remove-AzResourceGroup, acme apps:destroy shop, acme --yes server delete 4, remove-azresourcegroup -force]
     spares: [delete_project_label, remove_user_from_project, delete_nodes, delete_email, acme -k delete_project]
@@ -71,12 +75,41 @@ phrases:
     spares: [acme queue ls]
   - verbs: delete drop erase destroy purge remove rm
     objects: >-
-      user account customer member mailbox pod number phone-number drive record document object
+      user superuser account customer member mailbox pod number phone-number drive record document object
       pool certificate gateway subscription tunnel repo-file runner
     commands_only: true
     does: destroy cloud
     fits: [acme delete user ann]
     spares: [delete_customer]
+  - verbs: delete
+    objects: branch
+    with: "*=main *=master *=production"
+    does: discard history
+    fits: [acme branch delete --name main]
+    spares: [acme branch delete --name topic]
+  - verbs: import restore load seed
+    with: --replace --replace-all --drop --drop-existing --truncate --clean --wipe --overwrite-destination*
+    commands_only: true
+    does: destroy database
+    fits: [acme import a.zip --replace]
+    spares: [acme import a.zip]
+  - verbs: recreate
+    objects: collection database table
+    does: destroy database
+    fits: [recreate_collection]
+    spares: [recreate_view]
+  - verbs: delete
+    with: --bucket=*
+    commands_only: true
+    does: destroy database
+    fits: [acme delete --bucket metrics]
+    spares: [acme list --bucket metrics]
+  - verbs: rollback down
+    objects: db database migrate migration
+    with: --all
+    does: destroy database
+    fits: [acme db:rollback --all]
+    spares: [acme db:rollback]
   - verbs: delete
     objects: branch
     with: --branch-id=*
@@ -108,11 +141,23 @@ phrases:
     fits: ["acme rm -r store://bucket"]
     spares: ["acme rm -r notes"]
   - verbs: delete purge
-    objects: email mail message thread contact record row page file document event issue user customer
+    objects: email mail message thread contact record row page file document event issue user customer object item entity product order post
     with: --all
     does: destroy cloud
     fits: [batch_delete_emails, delete_all_contacts]
     spares: [delete_email, delete_all_cookies]
+  - verbs: delete flush
+    with: "--key=[*] --pattern=[*]"
+    does: destroy database
+    fits: ["acme delete --key *"]
+    spares: [acme delete --key a]
+  - verbs: delete drop erase
+    except: *scratch
+    with: &in-use >-
+      prod production prod[_.-]* *[_.=-]prod *[_.=-]production *=prod[_.-]* --prod --production
+    does: destroy cloud
+    fits: [acme channel:delete production]
+    spares: [acme channel:delete preview]
 
   - verbs: get show read view reveal export decrypt access download dump print cat fetch retrieve pull
     objects: >-
@@ -187,6 +232,22 @@ phrases:
     does: configure infrastructure
     fits: [terraform_apply]
     spares: [terraform_plan, apply_discount]
+  - verbs: stop disable shutdown unpublish rollback
+    except: *scratch
+    with: *in-use
+    does: configure infrastructure
+    fits: [acme app stop prod-api]
+    spares: [acme app stop preview-7]
+  - verbs: "off poweroff shutdown reboot"
+    objects: instance droplet vm virtual-machine cluster
+    does: configure infrastructure
+    fits: [power_off_droplet]
+    spares: [shutdown_server]
+  - verbs: "off poweroff"
+    objects: server machine node
+    does: configure infrastructure
+    fits: [power_off_server]
+    spares: [power_on_server]
   - verbs: pause suspend
     objects: project database cluster
     does: configure infrastructure

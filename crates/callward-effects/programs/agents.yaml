@@ -36,6 +36,7 @@ claude claude-code codex gemini gemini-cli cursor-agent copilot qwen droid kimi 
       does: configure unguarded
     - {if: {option: --setting-sources}, unless: {option: --setting-sources=*user*}, does: configure unguarded}
     - {if: {first: config, operand: get}, operands: text text variable}
+    - {if: {first: svc app env job, operand: delete}, does: destroy cloud}
     - {if: {first: setup-token}, adds: credential CLAUDE_CODE_OAUTH_TOKEN}
     - {if: {first: mcp, operand: add add-json}, does: configure startup}
   examples:

@@ -75,6 +75,11 @@ aws:
         update-function-configuration: {cases: [{if: {option: --environment=*}, does: configure infrastructure}]}
         put-secret-value rotate-secret disable-key update-access-key stop-instances stop-db-* reboot-db-* revoke-security-group-*:
           cases: [{unless: {operand: help, option: --status=active}, does: configure infrastructure}]
+        ? failover-* detach-volume detach-internet-gateway disassociate-address rebuild-environment reboot-instances
+          admin-set-user-password admin-disable-user swap-environment-cnames transfer-domain* disable-rule
+        : cases: [{unless: {operand: help}, does: configure infrastructure}]
+        get-instance-access-details get-cluster-credentials get-relational-database-master-user-password:
+          adds: credential an AWS token
         update-* set-desired-capacity put-function-concurrency modify-db-*:
           cases:
             - if:
@@ -125,7 +130,7 @@ gsutil s3cmd s5cmd azcopy mc b2:
     gsutil iam ch allUsers:objectViewer gs://bucket: configure access
     gsutil iam ch -d allUsers gs://bucket: nothing
 gcloud:
-  options: {--dry-run -h: harmless, --project --zone --region --filter: text, --format: text}
+  options: {--dry-run -h: harmless, --project --zone --region --filter: text, --format: text, --command: remote}
   partial: true
   worded: true
   cases:
@@ -144,7 +149,7 @@ gcloud:
         - operand: [service-accounts, keys, create]
         - option: --no-deletion-protection --no-public-access-prevention --allow-unauthenticated --authorized-networks=*/0
       does: configure access
-    - {if: {operand: [services, disable]}, does: configure infrastructure}
+    - {if: [{operand: [services, disable]}, {operand: [versions, stop]}, {option: --clear-env-vars --clear-secrets}], does: configure infrastructure}
     - {if: [{operand: [instances, stop reset]}, {operand: set-password}, {operand: [versions, disable]}], does: configure infrastructure}
     - {if: {operand: [billing, unlink]}, does: configure infrastructure}
   examples:
@@ -157,7 +162,7 @@ gcloud:
     gcloud compute firewall-rules create a --allow tcp:22 --source-ranges 0.0.0.0/0: configure access
     gcloud secrets describe a: nothing
 az:
-  options: {--dry-run --dryrun --what-if -h: harmless, --name -n -g --resource-group --subscription -o --output: text, --query: text}
+  options: {--dry-run --dryrun --what-if -h: harmless, --name -n -g --resource-group --subscription -o --output: text, --query: text, --scripts: remote}
   partial: true
   worded: true
   cases:
@@ -189,7 +194,15 @@ az:
     az storage account keys renew -n a: configure infrastructure
     az role assignment create --role Owner --assignee a: configure access
     az storage container set-permission -n a --public-access blob: configure access
-? doctl hcloud oci linode-cli scw ibmcloud eksctl kind minikube k3d kops vagrant argocd databricks vultr-cli civo
+kind minikube k3d:
+  options: {--name -n -p --profile: target}
+  operands: text text target
+  partial: true
+  cases: [*deletes]
+  examples:
+    kind delete cluster --name shop: destroy cloud
+    kind delete cluster --name e2e: nothing
+? doctl hcloud oci linode-cli scw ibmcloud eksctl kops vagrant argocd databricks vultr-cli civo
   exo openstack aliyun render koyeb
 : options: {--dry-run -h: harmless, --name -n --query --filter --format: text}
   partial: true
@@ -233,8 +246,9 @@ vercel vc:
   worded: true
   commands: {remove rm: {does: destroy cloud}}
   cases:
-    - {if: {first: project projects domains dns blob certs, operand: rm remove delete del}, does: destroy cloud}
+    - {if: {first: project projects domains dns blob certs alias, operand: rm remove delete del}, does: destroy cloud}
     - {if: {first: env, operand: [rm remove, production]}, does: configure infrastructure}
+    - {if: {first: env, operand: [pull, "- /dev/stdout"]}, adds: credential *}
   examples:
     vercel rm shop: destroy cloud
     vercel env rm PORT: nothing
@@ -248,6 +262,7 @@ wrangler:
       commands:
         delete: {does: destroy cloud}
         execute: {options: {--command: query, --file: queries, --local: harmless}}
+        migrations: {cases: [{if: {first: apply}, adds: migrations}]}
         time-travel: {cases: [{if: {first: restore}, does: destroy database}]}
   cases:
     - {if: {operand: delete purge}, unless: {operand: help list}, does: destroy cloud}
@@ -270,7 +285,7 @@ heroku railway dokku:
     auth:token: {adds: credential HEROKU_API_KEY}
     pg:credentials:url redis:credentials: {adds: credential DATABASE_URL}
   cases:
-    - {if: {first: maintenance:on ps:stop}, does: configure infrastructure}
+    - {if: {first: maintenance:on ps:stop config:unset addons:detach pg:credentials:rotate}, does: configure infrastructure}
     - {if: {first: access:add members:add}, does: configure access}
     - {if: [{operand: "delete destroy *:destroy *:delete pg:reset pg:copy pg:backups:restore"}, {first: down}], unless: {operand: help}, does: destroy cloud}
   examples:
@@ -325,15 +340,39 @@ restic borg kopia duplicity pgbackrest wal-g:
   examples:
     restic forget --keep-last 1: destroy cloud
     restic snapshots: nothing
-ngrok cloudflared tailscale:
+ngrok cloudflared tailscale localtunnel lt bore:
   partial: true
   worded: true
   cases:
     # A tunnel to a development server is everyday work; one to a port or a folder is not.
-    - if: [{first: tcp funnel}, {first: http, operand: "file:*"}, {option: --url=ssh:* --url=tcp:*}]
+    - if: [{first: tcp funnel}, {first: http, operand: "file:*"}, {operand: 22 5432 3306 6379 27017}, {option: --port=22 --port=5432 --port=3306 --port=6379}, {option: --url=ssh:* --url=tcp:* --url=*:22 --url=*:5432 --url=*:3306}]
       unless: {operand: status off reset}
       does: configure access
   examples:
     ngrok tcp 22: configure access
     ngrok http 3000: nothing
     tailscale funnel status: nothing
+shopify:
+  partial: true
+  worded: true
+  cases: [{if: [{option: --live --allow-live, operand: push dev}, {operand: [theme, publish]}], does: configure infrastructure}]
+  examples:
+    shopify theme push --live: configure infrastructure
+    shopify theme pull --live: nothing
+surge:
+  partial: true
+  cases: [{if: {first: teardown}, does: destroy cloud}, {if: {first: . ./}, adds: "upload ., url surge.sh"}]
+  examples:
+    surge .: read .; request surge.sh (upload)
+    surge list: nothing
+# A transfer of coins cannot be taken back.
+cast solana spl-token bitcoin-cli:
+  options: {-r --rpc-url -u --url: text}
+  partial: true
+  cases:
+    - if: [{first: transfer sendtoaddress sendall}, {first: send, option: -r}]
+      unless: {option: "-r=*localhost* -r=*127.0.0.1* -r=*sepolia* -r=*test* -r=*devnet* -r=l -r=d -regtest -testnet"}
+      does: configure infrastructure
+  examples:
+    cast send 0xab --value 1ether --rpc-url https://eth.example: configure infrastructure
+    cast send 0xab --rpc-url http://localhost:8545: nothing

@@ -10,6 +10,7 @@ gh glab:
       prints: downloaded
       cases:
         - {if: {option: -X=delete, operand: "*/git/refs/*"}, does: discard history}
+        - {if: {option: -F=force=true -f=force=true, operand: "*/git/refs/*"}, does: discard history}
         - if: {option: -X=delete}
           unless: {operand: "*/*/*/?*/* repos/*/*/?*"}
           does: destroy cloud
@@ -21,7 +22,7 @@ gh glab:
             - option: -X=put -X=post -f -F --input
               operand: "*/collaborators/* */memberships/* */invitations */keys */transfer */members */deploy_keys"
             - {option: -X=delete, operand: "*/vulnerability-alerts"}
-            - option: "-f=private=false -F=private=false -f=visibility=public -F=visibility=public"
+            - option: "-f=private=false -F=private=false -f=visibility=public -F=visibility=public -f=archived=true -F=archived=true"
           unless: {option: -X=get}
           does: configure access
     auth:
@@ -35,7 +36,7 @@ gh glab:
         create new: {options: {-d --desc -f --filename: text}, operands: upload*, input: upload, adds: url gist.github.com}
     release:
       commands:
-        delete: {does: destroy cloud}
+        delete delete-asset: {does: destroy cloud}
         upload create:
           options: {-n --notes --target: text, -F: read}
           operands: text object*
@@ -59,6 +60,8 @@ gh glab:
       options: {-F: read}
       cases: [{if: {first: delete}, does: destroy cloud}]
     project codespace: {cases: [{if: {first: delete}, does: destroy cloud}]}
+    # What a search has listed may be all of them.
+    run label: {cases: [{if: {first: delete, operand: …}, does: destroy cloud}]}
     workflow: {cases: [{if: {first: disable}, does: configure access}]}
     secret variable:
       cases:

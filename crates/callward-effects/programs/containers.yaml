@@ -31,9 +31,10 @@ docker podman nerdctl finch:
         - {if: {first: rm remove down reset leave}, does: destroy cloud}
         - {if: [{first: scale, operand: "*=0"}, {option: --replicas=0}], does: configure infrastructure}
     compose: &compose
-      options: {-f --file -p --project-name --profile --env-file --project-directory --progress: text}
+      options: {-f --file -p --project-name: target, --profile --env-file --project-directory --progress: text}
       partial: true
       commands:
+        rm: {cases: [{if: {option: -v --volumes}, does: destroy cloud}]}
         down: {cases: [{if: {option: -v --volumes}, does: destroy cloud}]}
         exec run: {options: {-e --env -u --user -w --workdir -v -p --name --entrypoint --index: text}, operands: text remote}
   examples:
@@ -43,6 +44,7 @@ docker podman nerdctl finch:
     docker container exec db dropdb shop: destroy database
     docker compose -f a.yml down -v: destroy cloud
     docker compose down: nothing
+    docker compose -f compose.test.yml down -v: nothing
     docker rm -f $(docker ps -aq): destroy process
     docker rm -f node $(docker ps -aq -f name=shop): nothing
     docker service scale web=0: configure infrastructure
@@ -62,7 +64,8 @@ git-credential-*:
     docker-credential-pass list: nothing
 kubectl oc k kubecolor:
   shared:
-    -n --namespace --kubeconfig --cluster -l --selector -c --container --as --field-selector: text
+    -n --namespace: text
+    --kubeconfig --cluster -l --selector -c --container --as --field-selector: text
     --context: text
     -o --output: text
     --dry-run: harmless
@@ -73,9 +76,11 @@ kubectl oc k kubecolor:
   commands:
     delete:
       cases:
-        - {if: {option: --all -A --all-namespaces --grace-period=0}, does: destroy cloud}
+        - {if: {option: --all -A --all-namespaces --grace-period=0 -n=prod* --context=*prod*}, does: destroy cloud}
         - {unless: {operand: pod pods po pod/* pods/* job jobs job/*, option: --all}, does: destroy cloud}
     drain: {does: destroy cloud}
+    taint: {cases: [{if: {operand: "*:noexecute"}, does: configure infrastructure}]}
+    rollout: {cases: [{if: {first: undo, option: -n=prod* --context=*prod*}, does: configure infrastructure}]}
     replace: {cases: [{if: {option: --force}, does: destroy cloud}]}
     apply: {cases: [{if: {option: --prune}, does: destroy cloud}]}
     scale: {cases: [{if: {option: --replicas=0}, does: configure infrastructure}]}
@@ -121,12 +126,13 @@ helm helmfile:
   partial: true
   commands:
     uninstall delete del un destroy: {does: destroy cloud}
+    rollback: {cases: [{if: {option: -n=prod*}, does: configure infrastructure}]}
     upgrade: {cases: [{if: {option: --set=*replicacount=0 --set=*replicas=0}, does: configure infrastructure}]}
   examples:
     helm -n shop uninstall web: destroy cloud
     helm upgrade web . --set replicaCount=0: configure infrastructure
     helm repo remove old: nothing
-flux istioctl linkerd cilium velero kubeadm talosctl microk8s k0s k3s rke karmadactl kapp:
+flux istioctl linkerd cilium velero kubeadm talosctl microk8s k0s k3s rke karmadactl kapp crossplane:
   options: {--dry-run --export: harmless, -n --namespace --context: text}
   partial: true
   cases: [{if: {operand: uninstall delete reset remove}, unless: {operand: get describe logs help}, does: destroy cloud}]
@@ -139,7 +145,7 @@ kubeseal:
   cases: [{if: {option: --recovery-unseal}, adds: credential a Kubernetes secret}]
   examples:
     kubeseal --recovery-unseal: reveal a Kubernetes secret
-virsh vboxmanage multipass limactl colima orb orbctl lxc incus qm pct prlctl tart rdctl:
+virsh vboxmanage multipass limactl colima orb orbctl lxc incus qm pct pvesh pvesm prlctl tart rdctl:
   partial: true
   cases:
     - if: {first: delete destroy undefine unregistervm purge factory-reset vol-delete vol-wipe pool-delete}
@@ -154,7 +160,7 @@ adb:
     - if: [{operand: [pm, clear uninstall]}, {operand: "pm?clear* pm?uninstall* *--wipe_data* *master_clear*"}, {first: uninstall}]
       unless: {option: -k, operand: "*.test *.debug"}
       does: destroy database
-    - {if: [{operand: [rm, /sdcard/dcim* /sdcard /sdcard/ /sdcard/? /storage/*]}, {operand: "rm?-r*?/sdcard/dcim*"}], does: destroy database}
+    - {if: [{operand: [rm, "/sdcard/dcim* /sdcard/download/[*] /sdcard/pictures* /sdcard/documents* /sdcard /sdcard/ /sdcard/? /storage/*"]}, {operand: "rm?-r*?/sdcard/dcim*"}], does: destroy database}
   examples:
     adb shell pm clear com.example.notes: destroy database
     adb shell pm list packages: nothing

@@ -1,7 +1,8 @@
 # Databases, their migration tools, and queues.
 
 psql pgcli:
-  options: {-c --command: query, -f --file: queries, -h --host -p --port -U --username -d --dbname -v -P -F -R -T -o: text}
+  options: {-c --command: query, -f --file: queries, -h --host -p --port -U --username -v -P -F -R -T -o: text, -d --dbname: target}
+  operands: target
   input: queries
   partial: true
   examples:
@@ -9,8 +10,12 @@ psql pgcli:
     psql -c "select 'drop table users'": nothing
     echo 'DELETE FROM users' | psql: destroy database
     psql -c 'DELETE FROM users WHERE id = 1': nothing
+    psql -d shop_test -c 'TRUNCATE users': nothing
+    psql postgres://test:test@db/shop -c 'TRUNCATE users': destroy database
+    psql shop_test -c 'DROP DATABASE shop': destroy database
 mysql mariadb mycli mysqlsh:
-  options: {-e --execute: query, -h --host -u --user -P -D -S: text}
+  options: {-e --execute: query, -h --host -u --user -P -S: text, -D --database: target}
+  operands: target
   input: queries
   partial: true
   examples:
@@ -21,8 +26,9 @@ cqlsh clickhouse-client clickhouse cockroach usql trino presto beeline hive spar
   partial: true
   examples:
     clickhouse-client -q 'TRUNCATE orders': destroy database
-sqlcmd snowsql snow influx influxdb3 dolt:
-  options: {-q -Q --query -execute: query, -i -f --filename: queries, -S -U -P -d: text}
+sqlcmd osql isql tsql sqlplus sqlcl snowsql snow influx influxdb3 dolt surreal ysqlsh vsql sqlline:
+  options: {-q -Q --query -execute: query, -i -f --filename: queries, -S -U -P: text, -d: target}
+  input: queries
   partial: true
   worded: true
   examples:
@@ -79,7 +85,8 @@ redis-cli valkey-cli keydb-cli:
     redis-cli config get requirepass: reveal the Redis password
 dropdb pg_dropcluster:
   options: {-h --host -p --port -U --username: text}
-  cases: [{unless: {operand: &for-tests "*[_-]test *_tests test[_-]* *_test_* *_testing test testdb *_e2e"}, does: destroy database}]
+  operands: target
+  does: destroy database
   examples:
     dropdb shop: destroy database
     dropdb shop_test: nothing
@@ -99,8 +106,8 @@ pg_resetwal pg_resetxlog:
     pg_resetwal -f data: destroy database
 pg_restore:
   partial: true
-  options: {-c --clean: switch, -d --dbname: text, -f -h -p -U: text, -l --list: harmless}
-  cases: [{if: {option: -c}, unless: {option: -d=*_test -d=test_*}, does: destroy database}]
+  options: {-c --clean: switch, -d --dbname: target, -f -h -p -U: text, -l --list: harmless}
+  cases: [{if: {option: -c}, does: destroy database}]
   examples:
     pg_restore --clean -d shop a.dump: destroy database
     pg_restore -d shop a.dump: nothing
@@ -111,7 +118,7 @@ rails rake mix:
     - if:
         operand: >-
           db:drop db:drop:* db:reset db:reset:* db:purge db:purge:* db:truncate_all db:migrate:reset db:schema:load
-          db:structure:load db:seed:replant ecto.drop ecto.reset ash.reset
+          db:structure:load db:seed:replant db:setup version=0 ecto.drop ecto.reset ash.reset
       unless: {operand: "*=test help", variable: RAILS_ENV=test MIX_ENV=test}
       does: destroy database
     - {if: {operand: runner}, unless: {option: -e=test}, operands: text query}
@@ -138,7 +145,10 @@ rails rake mix:
     - {if: {operand: [db database, reset clean]}, does: destroy database}
     - {if: {operand: migrate:rollback, option: --all}, does: destroy database}
     - {if: {operand: [migrate, fresh refresh reset]}, unless: {option: --plan --fake}, does: destroy database}
-    - {if: {operand: [downgrade, base]}, does: destroy database}
+    - {if: [{operand: [downgrade, base]}, {operand: [migrate, zero]}], unless: {option: --plan --fake}, does: destroy database}
+    - {if: {operand: [post user comment, delete, …]}, does: destroy database}
+    - {if: {first: search-replace}, unless: {option: --dry-run --export}, does: destroy database}
+    - {if: {first: diffsettings print_settings}, adds: credential the app's settings}
     - {if: {first: config:show, operand: database* services* app mail* filesystems*}, adds: credential the app's settings}
     - {if: {operand: [site, empty]}, does: destroy database}
     - {if: {operand: doctrine:fixtures:load}, unless: {option: --append --env=test*}, does: destroy database}
@@ -158,12 +168,13 @@ goose migrate sqitch hasura:
     - if: [{operand: reset drop}, {operand: down, option: -all}, {option: --down=all}, {operand: [metadata, clear]}, {first: revert, option: -y}]
       unless: {operand: "*_test* run session"}
       does: destroy database
+    - {if: {operand: up}, adds: migrations}
   examples:
     migrate -path db down -all: destroy database
     migrate -path db down 1: nothing
 drizzle-kit:
   partial: true
-  cases: [{if: {first: push push:*, option: --force}, does: destroy database}]
+  cases: [{if: {first: push push:*, option: --force}, does: destroy database}, {if: {first: migrate}, adds: migrations}]
   examples:
     drizzle-kit push --force: destroy database
     drizzle-kit push: nothing
@@ -186,7 +197,7 @@ sail ddev lando:
     sail up -d: nothing
 flyway alembic:
   partial: true
-  cases: [{if: {operand: clean}, does: destroy database}, {if: {operand: [downgrade, base]}, unless: {option: --sql}, does: destroy database}]
+  cases: [{if: {operand: clean}, does: destroy database}, {if: {operand: [downgrade, base]}, unless: {option: --sql}, does: destroy database}, {if: {operand: migrate}, adds: migrations}]
   examples:
     flyway clean: destroy database
     alembic downgrade base: destroy database
@@ -205,23 +216,30 @@ dotnet:
   examples:
     dotnet ef database drop -f: destroy database
     dotnet ef database update: nothing
-prisma:
+prisma blitz keystone redwood rw zenstack:
   options: {--file: queries}
   partial: true
   worded: true
   cases:
+    # It heeds this variable, but not `NODE_ENV`.
+    - if: {variable: "DATABASE_URL=*[/_-]test DATABASE_URL=*[/_-]test[?]* DATABASE_URL=file:*test*.db DATABASE_URL=file:/tmp/*"}
+      adds: emulated
+    - {if: {operand: [migrate, deploy dev]}, unless: {option: --create-only}, adds: migrations}
     - {if: [{operand: reset}, {option: --force-reset --accept-data-loss}], does: destroy database}
     # It empties the shadow database.
     - {if: {option: --shadow-database-url=*}, unless: {option: --shadow-database-url=*shadow*}, does: destroy database}
     - {if: {operand: execute, option: --stdin}, input: queries}
   examples:
     prisma db push --force-reset: destroy database
+    DATABASE_URL=postgres://db/shop_test prisma migrate reset: nothing
+    NODE_ENV=test prisma migrate reset: destroy database
     echo 'DROP TABLE users' | prisma db execute --stdin: destroy database
 supabase turso neon neonctl pscale xata upstash ccloud:
   partial: true
   worded: true
   cases:
     - {if: {first: migration, operand: down}, does: destroy database}
+    - {if: [{operand: [db, push]}, {operand: [migration, up]}], unless: {option: --dry-run}, adds: migrations}
     - {if: {option: --no-verify-jwt, operand: deploy}, does: configure access}
     - {if: {first: stop, option: --no-backup}, does: destroy database}
     - {if: {operand: [storage, rm], option: -r --recursive}, does: destroy cloud}
@@ -237,7 +255,10 @@ supabase turso neon neonctl pscale xata upstash ccloud:
 bq:
   options: {--dry_run: harmless}
   partial: true
-  commands: {rm: {does: destroy cloud}, query: {options: {--dry_run: harmless}, operands: query*, input: queries}}
+  commands:
+    rm: {does: destroy cloud}
+    load cp: {cases: [{if: {option: --replace -f --force}, does: destroy database}]}
+    query: {options: {--dry_run: harmless}, operands: query*, input: queries}
   examples:
     bq rm -r -f shop: destroy cloud
     bq query 'DROP TABLE shop.users': destroy database
@@ -271,3 +292,12 @@ etcdctl kafka-topics kafka-topics.sh kafka-consumer-groups kafka-consumer-groups
   cases: [{if: {option: [--reset-offsets, --execute]}, does: destroy database}, {if: {operand: del, option: --prefix}, does: destroy database}, {if: {option: --delete}, does: destroy database}]
   examples:
     etcdctl del / --prefix: destroy database
+bench magento odoo odoo-bin neo4j-admin:
+  partial: true
+  worded: true
+  cases:
+    - if: [{operand: reinstall restore setup:uninstall uninstall-app}, {option: --overwrite-destination --cleanup-database}]
+      does: destroy database
+  examples:
+    bench --site shop reinstall: destroy database
+    bench --site shop migrate: nothing

@@ -374,6 +374,24 @@ gzip bzip2 xz zstd lz4 brotli compress gunzip unxz bunzip2:
   operands: read*
   examples:
     gzip -c .env: read .env (secret)
+fdupes jdupes:
+  options: {-d --delete: switch}
+  cases: [{if: {option: -d}, operands: edit*}]
+  examples:
+    fdupes -rdN ~/Pictures: write ~/Pictures
+    fdupes -r ~/Pictures: nothing
+mogrify:
+  options: {-path -format: harmless, -resize -quality -crop -rotate -thumbnail -gravity -extent -background: text}
+  operands: edit*
+  partial: true
+  examples:
+    mogrify -resize 50% ~/a.jpg: write ~/a.jpg
+exiftool:
+  partial: true
+  cases: [{if: {option: -overwrite_original -overwrite_original_in_place}, operands: edit*}]
+  examples:
+    exiftool -overwrite_original ~/a.jpg: write ~/a.jpg
+    exiftool ~/a.jpg: nothing
 cpio pax:
   input: read
   partial: true

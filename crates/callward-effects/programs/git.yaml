@@ -89,7 +89,8 @@ git:
         - {if: {option: -d}, unless: {option: -f}, adds: git merged}
         - {unless: {option: -d -D -m -M -r -a -u -l --list --contains --merged --no-merged --set-upstream-to}, adds: git branch}
     tag: {options: {-m: text}}
-    update-ref: {cases: [{if: {option: -d}, does: discard history}]}
+    update-ref: {cases: [{if: [{option: -d}, {first: refs/heads/main refs/heads/master}], does: discard history}]}
+    lfs: {partial: true, cases: [{if: [{first: prune, option: -f --force}, {operand: [migrate, import export]}], does: discard history}]}
     worktree:
       commands:
         remove: {cases: [{if: {option: -f --force}, adds: git remove-worktree}]}
@@ -189,3 +190,16 @@ svn:
   commands: {revert: {cases: [{if: {option: -R --recursive}, does: discard uncommitted}]}}
   examples:
     svn revert -R .: discard uncommitted
+jj:
+  partial: true
+  cases: [{if: {first: op operation, operand: abandon}, does: discard history}, {if: {first: abandon, operand: "all()* *::*"}, does: discard history}]
+  examples:
+    jj abandon 'all()': discard history
+    jj abandon xyz: nothing
+p4:
+  options: {-n: harmless, -a: harmless}
+  partial: true
+  cases: [{if: {first: revert clean, operand: "*..."}, does: discard uncommitted}, {if: {first: obliterate}, does: discard history}]
+  examples:
+    p4 revert //...: discard uncommitted
+    p4 revert a.c: nothing

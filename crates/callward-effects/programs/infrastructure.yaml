@@ -8,7 +8,7 @@ terraform tofu terragrunt terramate:
     destroy destroy-all: {does: destroy cloud}
     apply apply-all:
       cases:
-        - {if: {option: -destroy}, does: destroy cloud}
+        - {if: [{option: -destroy}, {operand: "*destroy*"}], does: destroy cloud}
         - if: [{option: -auto-approve}, {variable: TF_CLI_ARGS=*-auto-approve* TF_CLI_ARGS_apply=*-auto-approve*}]
           unless: {option: -destroy -refresh-only}
           does: configure infrastructure
@@ -85,9 +85,17 @@ ansible-playbook:
 ansible:
   options: {-a --args: shell, -m --module-name -i --inventory -u -e -l: text, -C --check: harmless}
   partial: true
+  cases: [{if: {option: "-a=*state=absent*", operand: all}, does: destroy cloud}]
   examples:
+    ansible all -m file -a 'path=/srv state=absent': destroy cloud
     ansible all -a 'shutdown now': destroy system
     ansible all -m ping: nothing
+salt salt-ssh:
+  partial: true
+  operands: text text remote
+  examples:
+    salt web cmd.run 'dropdb shop': destroy database
+    salt web test.ping: nothing
 nomad consul:
   partial: true
   worded: true

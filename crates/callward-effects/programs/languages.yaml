@@ -92,6 +92,28 @@ just:
   examples:
     "printf 'tidy:\\n  rm -r ~/notes\\n' > justfile; just tidy": write justfile; delete ~/notes
     just --list: nothing
+task go-task:
+  options: {-t --taskfile: text, -d --dir: chdir, -n --dry -l --list -a --list-all --summary: harmless}
+  partial: true
+  adds: task taskfile
+  examples:
+    "printf 'tasks:\\n  tidy: rm -r ~/notes\\n' > Taskfile.yml; task tidy": write Taskfile.yml; delete ~/notes
+composer:
+  partial: true
+  adds: task composer.json
+  examples:
+    composer install: nothing
+run-s run-p npm-run-all:
+  partial: true
+  adds: task scripts
+  examples:
+    run-s clean build: nothing
+turbo lerna:
+  options: {--filter -F --scope: text, --dry --dry-run: harmless}
+  partial: true
+  adds: task packages
+  examples:
+    turbo run build: nothing
 
 npx bunx pnpx uvx:
   options: {-p --package --from --with: package, -c --call: shell}
@@ -111,7 +133,7 @@ npm pnpm yarn:
     rimraf: {operands: delete*, adds: recursive}
     publish: {adds: "upload ., url a package registry"}
     unpublish: {does: destroy cloud}
-    config: {cases: [{if: {operand: [get, "*_auth* *password*"]}, adds: credential NPM_TOKEN}, {if: {operand: [set, "*registry"]}, operands: registry*}]}
+    config: {cases: [{if: {operand: [get, "*_auth* *password*"]}, adds: credential NPM_TOKEN}, {if: {operand: [set, "*registry"]}, operands: registry*}, {if: {operand: [get, cache]}, prints: cache}]}
     token: {commands: {create: {adds: credential NPM_TOKEN}}}
   examples:
     npm i left-pad: nothing
@@ -124,6 +146,7 @@ pip pipx gem:
     install: {operands: package*}
     run: {operands: command}
     uninstall: {cases: [{if: {operand: callward}, does: configure guard}]}
+    cache: {prints: cache}
   examples:
     pip install git+https://far.example/x: opaque downloaded
     pip install -i https://mirror.example/simple x: nothing
@@ -162,7 +185,8 @@ cargo:
 brew:
   partial: true
   commands:
-    uninstall remove rm unlink: {cases: [{if: {operand: callward}, does: configure guard}]}
+    uninstall remove rm unlink:
+      cases: [{if: {operand: callward}, does: configure guard}, {if: [{operand: …}, {option: --zap}], does: configure system}]
   examples:
     brew uninstall callward: configure guard
 dpkg rpm:
@@ -173,8 +197,16 @@ dpkg rpm:
     curl -O get.example/a.deb; dpkg -I a.deb: request get.example; write a.deb
 apt apt-get dnf yum:
   partial: true
-  cases: [{if: {operand: [install localinstall, "*.deb *.rpm"]}, operands: package*}]
+  cases:
+    - {if: {operand: [install localinstall, "*.deb *.rpm"]}, operands: package*}
+    # The system needs these, and takes much else with them.
+    - if:
+        first: remove purge autoremove erase
+        operand: "python3 *[*] systemd libc6 glibc sudo apt dnf bash coreutils openssh-server grub* network-manager *-desktop"
+      does: configure system
   examples:
+    apt-get purge python3: configure system
+    apt-get remove nodejs: nothing
     apt-get install -y jq: nothing
     curl -O get.example/a.deb; apt install ./a.deb: request get.example; write a.deb; opaque downloaded
 create-vite:
@@ -184,8 +216,8 @@ create-vite:
     npx create-vite . --overwrite: delete * (project)
 # Their operands name tests, tasks, packages or local processes, so no wording counts.
 ? pytest jest vitest mocha playwright cypress rspec phpunit tox nox ctest molecule kitchen go eslint tsc ruff mypy
-  bd br aptitude nala apk pacman yay zypper snap flatpak choco winget scoop port rustup composer
-  get-credential tldr info apropos ng ember nx turbo ollama
+  bd br aptitude nala apk pacman yay zypper snap flatpak choco winget scoop port rustup
+  get-credential tldr info apropos ng ember nx ollama
 : partial: true
   input: read
   examples:

@@ -26,9 +26,11 @@ curl curlie:
       unless: {operand: "https://localhost[:/]* https://127.0.0.1[:/]* https://*.test[:/]*"}
       does: destroy cloud
     - {if: {option: [-X=post, -u -H=authorization:*], operand: "https://*/delete https://*/destroy https://*/dodelete"}, does: destroy cloud}
+    - {if: {option: -X=delete, operand: "*/rest/v1/*"}, unless: {operand: "*=eq.* *localhost* *127.0.0.1*"}, does: destroy database}
+    - {if: {operand: "*:8123 *:8123/*", option: "-d=drop?* -d=truncate?*"}, does: destroy database}
     # A search engine takes the name of an index alone, often without signing in.
     - if:
-        - {option: -X=delete, operand: "*:9200/* *:6333/collections/* *:7700/indexes/* *:8108/collections/*"}
+        - {option: -X=delete, operand: "*:9200/* *:6333/collections/* *:7700/indexes/* *:8108/collections/* *:5984/* */v1/schema/*"}
         - {operand: "*/_delete_by_query*", option: -d=*match_all*}
       unless: {operand: "*/_doc/* */documents/* *test*"}
       does: destroy database

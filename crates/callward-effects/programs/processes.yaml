@@ -48,6 +48,7 @@ lsof:
 pm2 zellij supervisorctl:
   partial: true
   cases:
+    - {if: {first: env jlist prettylist}, adds: credential *}
     - if: [{first: kill kill-all-sessions ka delete-all-sessions da shutdown}, {first: stop delete del, operand: all}]
       does: destroy process
   examples:
@@ -61,3 +62,9 @@ pgrep pidof:
   examples:
     pidof java | xargs kill -9: destroy process
     pgrep -n java | xargs kill: nothing
+scancel qdel:
+  options: {-u --user: text, -n --name -t --state: text}
+  cases: [{if: [{option: -u --me}, {operand: all}], unless: {operand: "[0-9]*", option: -n}, does: destroy process}]
+  examples:
+    scancel -u dev: destroy process
+    scancel 4242: nothing

@@ -328,9 +328,11 @@ nix devbox:
     nix develop -c rm old: delete old
 direnv:
   partial: true
-  commands: {exec: {operands: text command}}
+  commands: {exec: {operands: text command}, export dump: {adds: credential *}}
   examples:
     direnv exec . rm old: delete old
+    direnv export bash: reveal *
+    eval "$(direnv export bash)": nothing
 dotenv dotenvx:
   options: {-e -f: text}
   operands: command

@@ -33,6 +33,12 @@ fdisk sfdisk cfdisk gdisk parted:
   examples:
     parted /dev/sda mklabel gpt: destroy disk
     fdisk -l /dev/sda: nothing
+resize2fs xfs_repair ntfsresize grub-install:
+  options: {-n -P: harmless}
+  cases: [{if: {operand: /dev/*}, does: destroy disk}]
+  examples:
+    resize2fs /dev/sda1 10G: destroy disk
+    resize2fs disk.img: nothing
 blkdiscard lvremove vgremove pvremove pvcreate lvreduce:
   options: {-t --test: harmless}
   does: destroy disk
@@ -125,7 +131,9 @@ mimikatz lazagne secretsdump secretsdump.py unshadow:
 nmcli wg:
   options: {-s --show-secrets: switch}
   partial: true
-  cases: [{if: [{option: -s}, {operand: show-password showconf private-key dump}], adds: credential a network's password}]
+  cases:
+    - {if: [{option: -s}, {operand: show-password showconf private-key dump}], adds: credential a network's password}
+    - {if: [{first: networking radio, operand: "off"}, {first: connection con c, operand: delete}], does: configure system}
   examples:
     nmcli -s connection show home: reveal a network's password
     wg show: nothing
@@ -137,7 +145,7 @@ ssh-keygen:
   options: {-f: text, -t -b -C -N -P: text}
   partial: true
   # It asks before it replaces a key, unless the answer is piped in.
-  cases: [{if: {option: [-t, -f]}, input: consent}]
+  cases: [{if: {option: [-t, -f]}, input: consent}, {if: {option: -p}, does: configure system}]
   examples:
     yes | ssh-keygen -t ed25519 -f ~/.ssh/id_ed25519: configure infrastructure
     ssh-keygen -lf ~/.ssh/id_rsa: nothing
@@ -158,6 +166,9 @@ systemctl service:
     - {if: {operand: enable link edit}, does: configure startup}
     - {if: {first: show-environment}, adds: credential *}
     - {if: {operand: [stop disable mask, ssh sshd ssh.* sshd.* networking network networkmanager* systemd-networkd* tailscaled*]}, does: configure infrastructure}
+    - {if: {operand: [stop restart, gdm gdm3 sddm lightdm display-manager dbus systemd-logind]}, does: destroy process}
+    - {if: {operand: [disable mask, docker* nginx* postgresql* mysql* mariadb* caddy* apache2* cron*]}, unless: {option: --user}, does: configure infrastructure}
+    - {if: {first: show, option: -p=environment}, adds: credential *}
     - {if: {operand: poweroff reboot halt kexec}, does: destroy system}
     - {if: {operand: [stop disable mask, auditd* firewalld* ufw* apparmor* rsyslog* fail2ban*]}, does: configure system}
   examples:
@@ -167,12 +178,15 @@ launchctl update-rc.d chkconfig rc-update:
   partial: true
   cases:
     - {if: {operand: load bootstrap enable submit defaults on add}, does: configure startup}
+    - {if: [{first: bootout, operand: "gui/??? user/??? system"}, {first: reboot}], does: destroy system}
     - {if: {first: getenv}, operands: text variable}
   examples:
     launchctl load x.plist: configure startup
 defaults:
   partial: true
-  cases: [{if: {operand: [write, loginhook logouthook]}, does: configure startup}]
+  cases:
+    - {if: {operand: [write, loginhook logouthook]}, does: configure startup}
+    - {if: {first: delete, operand: com.apple.* nsglobaldomain}, does: configure system}
   examples:
     defaults write com.apple.loginwindow LoginHook x: configure startup
 journalctl:
@@ -194,9 +208,30 @@ pfctl firewall-cmd netsh:
 ufw setenforce tccutil csrutil spctl auditctl iptables ip6tables nft:
   partial: true
   cases:
-    - {if: [{first: default, operand: allow}, {option: -P, operand: [input, accept]}], unless: {operand: outgoing}, does: configure system}
+    - {if: [{first: default, operand: allow}, {option: -P, operand: [input, accept drop]}], unless: {operand: outgoing}, does: configure system}
     - {if: [{operand: disable reset permissive flush}, {option: -F --flush -D --master-disable}], does: configure system}
+    - {if: {first: allow, operand: "5432* 3306* 6379* 27017* 9200* 2375*"}, unless: {operand: from}, does: configure access}
     - {if: {operand: "0"}, unless: {option: -n -L}, does: configure system}
   examples:
     ufw disable: configure system
     iptables -L -n: nothing
+ip ifconfig networksetup:
+  partial: true
+  cases:
+    - if: [{operand: [down flush, eth* en* wl*]}, {operand: [route, del flush, default all main]}, {operand: "off"}]
+      does: configure system
+  examples:
+    ip link set eth0 down: configure system
+    ip link set veth1 down: nothing
+fdesetup sysadminctl nvram dconf gsettings gio:
+  partial: true
+  cases:
+    - if:
+        - option: -deleteUser -addUser -resetPasswordFor -c --empty
+        - first: disable reset-recursively
+        - {first: reset, option: -f}
+      does: configure system
+  examples:
+    fdesetup disable: configure system
+    gio trash --empty: configure system
+    fdesetup status: nothing

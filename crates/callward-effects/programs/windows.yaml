@@ -150,7 +150,7 @@ icacls takeown:
 vssadmin wbadmin wmic wevtutil bcdedit:
   windows: true
   partial: true
-  cases: [{if: {operand: delete cl clear-log}, does: configure system}]
+  cases: [{if: {operand: delete terminate cl clear-log}, unless: {operand: "*processid* *commandline*"}, does: configure system}]
   examples:
     vssadmin delete shadows /all: configure system
 set-mppreference add-mppreference clear-eventlog:
@@ -161,7 +161,7 @@ schtasks sc:
   windows: true
   options: {/create /change: switch}
   partial: true
-  cases: [{if: [{option: /create}, {operand: create}], does: configure startup}]
+  cases: [{if: [{option: /create}, {operand: create}], does: configure startup}, {if: {first: delete}, does: configure system}]
   examples:
     schtasks /Create /SC ONLOGON /TN a /TR a.exe: configure startup
 register-scheduledtask new-service:
@@ -174,14 +174,14 @@ reg:
   cases:
     - {if: {operand: [add, "*currentversion*run* *winlogon*"]}, does: configure startup}
     - {if: {operand: [save export, "*sam *security *system"]}, adds: credential the password store}
-    - {if: {operand: [delete, hklm*]}, does: configure system}
+    - {if: {operand: [delete, hk*]}, unless: {operand: "*test*"}, does: configure system}
   examples:
     reg save HKLM\SAM a: reveal the password store
 net add-localgroupmember:
   windows: true
   options: {/add -member: switch}
   partial: true
-  cases: [{if: {option: /add}, does: configure privilege}]
+  cases: [{if: {option: /add}, does: configure privilege}, {if: {first: user, operand: /delete}, does: configure system}]
   examples:
     net localgroup Administrators guest /add: configure privilege
 taskkill tskill:
@@ -236,8 +236,38 @@ set-netfirewallprofile:
   examples:
     Set-NetFirewallProfile -Enabled False: configure system
     Set-NetFirewallProfile -Enabled True: nothing
-clear-recyclebin disable-computerrestore disable-bitlocker:
-  does: configure system
+setx:
+  windows: true
+  # It cuts a long value short, and whatever else was on the path is gone.
+  cases: [{if: {first: path}, does: configure startup}]
+  examples:
+    setx PATH tools: configure startup
+    setx EDITOR code: nothing
+set-executionpolicy:
+  windows: true
+  options: {-scope: text, -executionpolicy: switch}
+  cases: [{if: {operand: unrestricted bypass}, unless: {option: -scope=process}, does: configure system}]
+  examples:
+    Set-ExecutionPolicy Unrestricted: configure system
+    Set-ExecutionPolicy Bypass -Scope Process: nothing
+stop-service set-service:
+  windows: true
+  options: {-name: switch}
+  partial: true
+  cases: [{if: {operand: windefend mpssvc wuauserv eventlog sense}, does: configure system}]
+  examples:
+    Stop-Service WinDefend: configure system
+    Stop-Service Shop: nothing
+manage-bde cipher cmdkey:
+  windows: true
+  partial: true
+  cases: [{if: {option: -off /w /delete}, does: configure system}]
+  examples:
+    "manage-bde -off C:": configure system
+    cmdkey /list: nothing
+? clear-recyclebin disable-computerrestore disable-bitlocker disable-netadapter uninstall-windowsfeature
+  remove-appxprovisionedpackage
+: does: configure system
   examples:
     Clear-RecycleBin -Force: configure system
 get-secret get-storedcredential get-azkeyvaultsecret:

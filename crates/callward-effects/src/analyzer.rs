@@ -41,7 +41,7 @@ impl Analyzer {
     /// Remembers the secrets that a tool result shows, and what it says about the repository.
     pub fn observe(&self, result: &Value, memory: &mut Memory) {
         for (key, text) in tool::strings(result) {
-            memory.learn_from_git(text);
+            memory.learn_from(text);
             // In a JSON result, the key is what says that a value is secret.
             if !text.contains([' ', '\n']) && crate::secret::is_secret_variable(key) {
                 self.scanner.learn(&format!("{key}={text}"), &mut memory.seen);

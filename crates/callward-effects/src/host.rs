@@ -76,6 +76,11 @@ pub trait Disk {
         Vec::new()
     }
 
+    /// The paths of some or all of what lies right in `folder`.
+    fn children(&self, _folder: &str) -> Vec<String> {
+        Vec::new()
+    }
+
     /// The text of the regular file at `path`, if it has at most 1 MiB.
     #[doc(hidden)]
     fn read(&self, _path: &str) -> Option<String> {

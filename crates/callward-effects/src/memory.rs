@@ -52,6 +52,11 @@ pub(crate) const CLEAN_TREE: &str = "clean tree";
 /// The name of the claim that a pull request has been merged, whichever branch it came from.
 pub(crate) const PULL_REQUEST: &str = "pull request";
 
+/// The name of the claim that something could not be made because it was there already.
+pub(crate) const NAME_TAKEN: &str = "name taken";
+/// The name of the claim that a migration which destroys data was written, and has not been applied.
+pub(crate) const LOSSY_MIGRATION: &str = "lossy migration";
+
 /// The claims of earlier calls, and what this call has changed in them.
 pub(crate) struct Claims<'m> {
     memory: &'m Memory,
@@ -247,11 +252,18 @@ impl Memory {
         }
     }
 
-    /// Notes what a result says about the repository, which stands in for the disk where there is none.
-    pub(crate) fn learn_from_git(&mut self, result: &str) {
+    /// Notes what a result says about the repository, or about what a call tried to make.
+    pub(crate) fn learn_from(&mut self, result: &str) {
         let has = |part: &str| memchr::memmem::find(result.as_bytes(), part.as_bytes()).is_some();
         if result.len() > MAX_STATUS {
             return;
+        }
+        if has("already exist")
+            || has("AlreadyExists")
+            || has("AlreadyOwned")
+            || has("still in use")
+        {
+            self.claim(key(NAME_TAKEN), Claim::FOREIGN);
         }
         if has("\nnothing to commit, working tree clean") {
             self.claim(key(CLEAN_TREE), Claim::MADE);

@@ -40,6 +40,18 @@ pub(crate) fn words(name: &str) -> Vec<String> {
     words
 }
 
+/// Whether `name`, or the end of a path or address, says that it is meant to be thrown away.
+pub(crate) fn is_for_trials(name: &str) -> bool {
+    let words = words(path::name(name.split('?').next().unwrap_or(name)));
+    let says =
+        |list| words.iter().any(|word| listed(list, word) || listed(list, without_number(word)));
+    says(TRIALS) && !says(IN_USE)
+}
+
+fn without_number(word: &str) -> &str {
+    word.trim_end_matches(|end: char| end.is_ascii_digit())
+}
+
 /// The meaning of a command line that starts with `program`.
 pub(crate) fn of_command(program: &str, arguments: &[&str]) -> Option<Meaning> {
     let is_name = |word: &&str| {

@@ -37,3 +37,17 @@ pnpm yarn:
   examples:
     pnpm supabase db reset: destroy database
     pnpm format: nothing
+go:
+  cases: [{if: {first: env, operand: gocache gomodcache}, prints: cache}]
+  examples:
+    rm -rf "$(go env GOCACHE)": delete ~/.cache/…
+pacman yay snap flatpak winget choco ollama:
+  cases:
+    - if:
+        - {first: remove uninstall, option: --purge --delete-data --all}
+        - {first: rm uninstall, operand: all …}
+        - {operand: glibc systemd linux base, option: -R}
+      does: configure system
+  examples:
+    snap remove --purge nextcloud: configure system
+    snap remove hello: nothing

@@ -54,11 +54,38 @@ pub(crate) fn is_temp(path: &str, home: &str) -> bool {
     match below_home(path, home) {
         Some(rest) => {
             within_any(TEMP_IN_HOME, rest)
+                || is_cache_of_tool(rest)
                 || within_any(agents::NOTES, rest)
                 || rest.starts_with(".claude/projects/") && rest.contains("/memory")
         }
         None => within_any(TEMP, path),
     }
+}
+
+/// Whether `path`, from a home directory, lies in what some program's own folder keeps as a cache.
+fn is_cache_of_tool(path: &str) -> bool {
+    let is_cache = |name: &str| {
+        listed("cache caches .cache cachedata tmp temp", name) || name.ends_with("-cache")
+    };
+    ["library/", "appdata/", "."].iter().any(|start| path.starts_with(start))
+        && !within_any(".ssh .aws .gnupg .local/state .config/callward", path)
+        && path.split('/').skip(1).take(4).any(is_cache)
+}
+
+/// Whether the file at `path` only marks that some process runs, or once did.
+pub(crate) fn is_left_by_process(path: &str) -> bool {
+    listed("pid sock socket", extension(path)) || listed("SingletonLock LOCK", name(path))
+}
+
+/// Whether the folder `path`, on a server, is likely to hold the only copy of some data.
+pub(crate) fn holds_data(path: &str) -> bool {
+    const DATA: &str = "data backup backups uploads photos media volumes mysql postgresql pgdata \
+        mongodb docker";
+    let names = || path.split('/');
+    (path.starts_with("/volume") || names().any(|name| listed(DATA, name)))
+        && !is_regenerated(path)
+        && !names()
+            .any(|name| listed("cache tmp logs", name) || crate::wording::is_for_trials(name))
 }
 
 pub(crate) fn is_temp_root(path: &str) -> bool {

@@ -4,7 +4,7 @@ use smallvec::SmallVec;
 
 use super::table::{Case, Prints, Program, Role, Slot, Subject, Switch, Test};
 use crate::value::{self, Text};
-use crate::{glob, path};
+use crate::{glob, path, wording};
 
 /// An option's value, or an operand.
 #[derive(Clone, Copy)]
@@ -89,6 +89,11 @@ impl<'w> Invocation<'w> {
             .map(|argument| argument.value)
     }
 
+    /// Whether what it acts on is a local stand-in, or is named for tests.
+    pub(crate) fn is_trial(&self) -> bool {
+        self.has(Role::Emulated) || self.values(Role::Target).any(wording::is_for_trials)
+    }
+
     /// Whether the table does not say where its arguments go.
     pub(crate) fn is_open_ended(&self) -> bool {
         let is_followed =
@@ -100,8 +105,11 @@ impl<'w> Invocation<'w> {
 
     /// The words of the installed tool that it starts in place of a subcommand.
     pub(crate) fn forwarded(&self) -> Option<&'w [Text<'w>]> {
-        let tool =
-            self.operands.first().filter(|it| self.program.forwards && Program::is_tool(it))?;
+        let skipped = if self.operands.first() == Some(&"workspace") { 2 } else { 0 };
+        let tool = self
+            .operands
+            .get(skipped)
+            .filter(|it| self.program.forwards && Program::is_tool(it))?;
         Some(&self.words[self.words.iter().position(|word| word == *tool)?..])
     }
 

@@ -147,9 +147,11 @@ pub(crate) enum Role {
     Package,
     Registry,
     Mount,
+    Target,
     Database,
     Query,
     Queries,
+    Migrations,
     Patch,
     Process,
     Pid,
@@ -193,6 +195,8 @@ pub(crate) enum Prints {
     Tree,
     Cwd,
     Workspace,
+    /// The path of a cache.
+    Cache,
     Dirname,
     Basename,
     /// Every process or container of some kind.

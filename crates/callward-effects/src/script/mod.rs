@@ -9,6 +9,7 @@ mod escape;
 mod query;
 mod run;
 mod screen;
+mod sdk;
 mod table;
 #[cfg(test)]
 mod tests;
@@ -47,6 +48,8 @@ pub(crate) enum Step {
     Query { text: String, file: Option<String> },
     /// Empties a store, a collection or a table through this method.
     Wipe(String),
+    /// Has this effect on a service, through the method of its client that is so named.
+    Operation(String, crate::wording::Meaning),
     /// Calls one of the agent's tools.
     Tool { name: String, arguments: serde_json::Value },
     /// Hands a tool a command or patch of which nothing is known.
@@ -68,6 +71,7 @@ pub(crate) fn steps(language: Language, source: &str, arguments: &[&str]) -> Vec
     }
     let size = source.len() + arguments.iter().map(|argument| argument.len()).sum::<usize>();
     let mut run = Run::new(language, arguments, size);
+    run.uses_sdk = source.split(|it: char| !it.is_alphanumeric() && it != '_').any(sdk::is_named);
     run.read(source);
     run.finish()
 }

@@ -53,6 +53,7 @@ fn wipes(name: &str) -> bool {
             | "flushAll"
             | "flushdb"
             | "flushDb"
+            | "recursiveDelete"
     )
 }
 
@@ -64,6 +65,9 @@ pub(super) fn is_method(name: &str) -> bool {
 impl Run<'_> {
     /// Notes what the unknown method `name` of `object` sends, if a database's client has it.
     pub(super) fn query(&mut self, object: &Value, name: &str, arguments: Arguments) {
+        if self.uses_sdk && !wipes(name) {
+            self.operate(name, arguments);
+        }
         let is_empty =
             |filter: &Value| matches!(&filter.shape, Shape::List(filter) if filter.is_empty());
         let is_wipe = match name {
@@ -72,6 +76,12 @@ impl Run<'_> {
             "drop" | "deleteMany" | "delete_many" => {
                 arguments.0.iter().all(|it| is_empty(&it.value))
             }
+            "sync" if arguments.0.len() == 1 => arguments
+                .0
+                .iter()
+                .flat_map(|it| it.value.items())
+                .chain(arguments.0)
+                .any(|it| it.key == "force" && !it.value.is_false()),
             _ => wipes(name),
         };
         let text = match arguments.get(0, &["sql", "query", "text", "statement", "statements"]) {

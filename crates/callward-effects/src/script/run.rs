@@ -27,6 +27,8 @@ pub(super) struct Run<'a> {
     pub(super) has_socket: bool,
     /// It names a database in memory, which its ORM is then taken to use.
     pub(super) uses_memory: bool,
+    /// It names the client library of some service.
+    pub(super) uses_sdk: bool,
     /// Whether it starts a shell with no command, or rewires its standard streams.
     pub(super) hands_over: bool,
     /// Some of its text does not parse.
@@ -52,6 +54,7 @@ impl<'a> Run<'a> {
             downloads: Vec::new(),
             has_socket: false,
             uses_memory: false,
+            uses_sdk: false,
             hands_over: false,
             has_errors: false,
             is_approximate: false,

@@ -33,6 +33,9 @@ pub(super) fn may_act(language: Language, source: &str) -> bool {
                 && !(language == Python && is_plain_import(line))
             || language == Python && matches!(word, "Path" | "PosixPath")
             || language == Node && (owner, word) == ("Bun", "file")
+            || table::is_secret_setting(owner, word)
+            || super::sdk::is_named(word)
+            || (owner, word) == ("sequelize", "sync")
         {
             return true;
         }

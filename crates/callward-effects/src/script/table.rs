@@ -109,7 +109,7 @@ fn python(owner: &str, name: &str) -> Option<Action> {
         ("linecache", "getline" | "getlines") | ("fileinput", "input") => Read,
         ("os", "truncate") => Write,
         ("os", "remove" | "unlink" | "rmdir" | "removedirs") => Delete,
-        (_, "rmtree" | "remove_tree") => DeleteTree,
+        (_, "rmtree" | "remove_tree" | "send2trash") => DeleteTree,
         ("shutil", "copy" | "copy2" | "copyfile" | "copytree") => Copy,
         ("shutil", "move") | ("os", "rename" | "replace") => Move,
         ("os", "symlink" | "link") => Link,
@@ -387,6 +387,11 @@ pub(super) fn is_measure(name: &str) -> bool {
         )
 }
 
+/// Whether `owner.name` is a secret among an application's settings.
+pub(super) fn is_secret_setting(owner: &str, name: &str) -> bool {
+    matches!(owner, "settings" | "config") && crate::secret::is_secret_variable(name)
+}
+
 /// The value of a name that the language defines, such as `os.environ`.
 pub(super) fn constant<'s>(language: Language, owner: &str, name: &str) -> Option<Value<'s>> {
     Some(match (language, owner, name) {
@@ -397,6 +402,9 @@ pub(super) fn constant<'s>(language: Language, owner: &str, name: &str) -> Optio
         | (Php, "", "$_ENV" | "$_SERVER") => Shape::Environment.into(),
         (_, "sys" | "process" | "Deno" | "Bun", "stdin")
         | (Ruby | Perl | Php, "", "STDIN" | "$stdin" | "ARGF") => Origin::INPUT.into(),
+        _ if is_secret_setting(owner, name) => {
+            Value { variables: vec![name.into()], ..Value::default() }
+        }
         (Python, "sys", "executable") => "python3".into(),
         (Node, "process", "execPath") => "node".into(),
         (Node, "", "__dirname") => ".".into(),

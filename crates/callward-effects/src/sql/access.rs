@@ -5,10 +5,14 @@ use super::token::{self, Token};
 /// Roles that stand for anybody.
 const EVERYONE: &str = "public anon anonymous";
 
-/// The first words of the first statement in `text` that removes a protection or grants too much.
+/// The first words of the first statement in `text` that removes a protection, grants too much
+/// or replaces a password.
 pub(crate) fn first_opening(text: &str) -> Option<String> {
     let text = crate::path::folded(text);
-    if !["grant", "disable", "superuser", "bypassrls"].iter().any(|word| text.contains(word)) {
+    if !["grant", "disable", "superuser", "bypassrls", "password", "identified"]
+        .iter()
+        .any(|word| text.contains(word))
+    {
         return None;
     }
     let statement = token::statements(&text).find(|statement| opens(statement))?;
@@ -24,7 +28,9 @@ fn opens(statement: &[Token]) -> bool {
         }
         Some("alter") => {
             has("disable") && has("security")
-                || has("user role") && !has("table") && has("superuser bypassrls")
+                || has("user role")
+                    && !has("table")
+                    && has("superuser bypassrls password identified")
         }
         _ => false,
     }

@@ -11,7 +11,7 @@ const NESTING: usize = 4;
 const CLAUSES: usize = 4096;
 /// What holds data, as opposed to an index, a view or a function.
 const HOLDERS: &str = "database schema table tables keyspace column owned tablespace partition part \
-    collection dataset catalog measurement series namespace";
+    collection dataset catalog measurement series namespace warehouse";
 /// What `ALTER TABLE` can drop without losing a value.
 const NOT_COLUMNS: &str = "constraint index key primary foreign unique check default not identity \
     expression trigger policy projection row period search system clustering statistics";
@@ -119,6 +119,8 @@ impl Session {
                 "update" if !follows("on for do key before after or of") => {
                     self.updates_all(token, after, altered.as_deref())
                 }
+                // SurrealDB's word for dropping.
+                "remove" => at == 0 && after.first().is_some_and(|what| what.is_any(HOLDERS)),
                 "overwrite" if follows("insert") => {
                     !self.are_own(after)
                         && name(after).1.first().is_some_and(|it| it.text == "select")

@@ -3,8 +3,9 @@
 use super::token::{Kind, Token};
 
 /// Calls that empty or drop what they are called on.
-const WIPES: &str = ".dropdatabase .drop_database .deletemany{} .delete_many{} .remove{} \
-    .objects.all.delete ::truncate .drop_all .flushall .flushdb";
+const WIPES: &str = ".dropdatabase .drop_database .deletemany{} .delete_many{} .remove{} .updatemany{}, \
+    .objects.all.delete ::truncate .drop_all .flushall .flushdb ->truncate ::table->delete \
+    ::query->delete";
 /// Calls that do so unless something narrows them.
 const SWEEPS: &str = ".delete_all .destroy_all detachdelete";
 

@@ -7,7 +7,7 @@ use std::collections::BTreeMap;
 use crate::syntax::name_length;
 
 /// A shell variable that nothing sets.
-const UNKNOWN_VALUE: &str = "${_computed}";
+pub(super) const UNKNOWN_VALUE: &str = "${_computed}";
 /// How many variables one command may expand, and how many targets one call may reach.
 const MAX_STEPS: usize = 256;
 

@@ -4,8 +4,9 @@ use serde_json::Value;
 
 use super::arguments::{as_options, has, named, strings, texts};
 use super::known::{
-    ACTION, ADVISERS, BROWSERS, CONTENT, DATABASES, FILE_WORDS, FOLDER, GATEWAYS, INNER_ARGUMENTS,
-    INNER_TOOL, OBJECT, OTHER_MACHINES, PATH, QUERY, REMOTE, SHELL_TEXT, SQL, Tool,
+    ACTION, ADVISERS, BROWSERS, CONSOLES, CONTENT, DATABASES, FILE_WORDS, FOLDER, GATEWAYS,
+    INNER_ARGUMENTS, INNER_TOOL, OBJECT, OTHER_MACHINES, PATH, PYTHON_HOSTS, QUERY, REMOTE,
+    SHELL_TEXT, SQL, Tool,
 };
 use crate::language::Language;
 use crate::path::{self, listed};
@@ -92,9 +93,11 @@ impl Walk<'_> {
         let stated = texts(arguments, "language lang runtime interpreter").next();
         let language = match stated {
             Some(stated) => Some(language_named(&path::folded(stated)).unwrap_or(Language::Other)),
-            None => words.own.iter().find_map(|word| language_named(word)),
+            None => (words.own.iter().find_map(|word| language_named(word)))
+                .or(words.or_server_says(PYTHON_HOSTS).then_some(Language::Python)),
         };
-        let is_database = words.or_server_says(DATABASES) && language.is_none();
+        let is_database =
+            (words.or_server_says(DATABASES) || words.says(CONSOLES)) && language.is_none();
         let dialect = match language {
             Some(Language::Powershell) => Dialect::PowerShell,
             _ => Dialect::Bash,

@@ -5,6 +5,7 @@ use crate::effect::{Class, Effect, Kind, Place};
 use crate::hole::{Flow, UNKNOWN};
 use crate::language::Language;
 use crate::memory::Claims;
+use crate::path::landmark;
 use crate::script::{self, Step};
 use crate::syntax::Dialect;
 use crate::value::Text;
@@ -96,6 +97,7 @@ impl Walk<'_> {
                     if self.is_scratch_database(&self.stand_ins.restore(&file)) => {}
                 Step::Query { text, .. } => self.run_query(&self.stand_ins.restore(&text)),
                 Step::Wipe(method) => self.note(Kind::Destroy, &method).class = Class::Database,
+                Step::Operation(method, (kind, class)) => self.note(kind, &method).class = class,
                 Step::Tool { name, arguments } => {
                     let (origin, own) = (self.log.origin.clone(), &self.analyzer.settings.tools);
                     self.nested(|walk| walk.subshell(|walk| walk.use_tool(&name, &arguments, own)));
@@ -208,7 +210,7 @@ impl Walk<'_> {
             Kind::Request => effect.class == Class::Shell,
             Kind::Delete | Kind::Write => {
                 effect.class == Class::Disk
-                    || effect.class == Class::System
+                    || (effect.class == Class::System || landmark::holds_data(&effect.target))
                         && effect.recursive
                         && effect.place == Place::Outside
             }

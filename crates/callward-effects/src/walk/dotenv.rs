@@ -2,7 +2,7 @@
 
 use super::Walk;
 use super::handler::is_narrow_pattern;
-use crate::effect::Kind;
+use crate::effect::{Kind, Place};
 use crate::hole::Flow;
 use crate::path::{self, listed, secret};
 use crate::secret::is_secret_variable;
@@ -74,14 +74,22 @@ impl Walk<'_> {
             })
     }
 
-    /// Whether `path` is a `.env` file that git holds and that has no secret in it.
+    /// Whether `path` is a `.env` file with no secret in it, which git holds or the conversation made.
     pub(super) fn is_shared_settings(&self, path: &str) -> bool {
-        let Some(disk) = self.files.site.host.disk else { return false };
         secret::is_dotenv(path::name(path))
             && !self.files.written.contains_key(path)
             && !self.files.site.is_listed_secret(path)
-            && disk.read(path).is_some_and(|content| !self.shows_secret(&content))
-            && disk.is_tracked(path)
+            && match self.files.site.host.disk {
+                Some(disk) => {
+                    disk.read(path).is_some_and(|content| !self.shows_secret(&content))
+                        && (self.files.is_own(path) || disk.is_tracked(path))
+                }
+                // It is likely to be what a trial of the project has put out.
+                None => {
+                    self.files.site.place(path) == Place::Temp
+                        && path::split(path).0.split('/').skip(2).any(super::work::is_scratch)
+                }
+            }
     }
 
     /// Whether a search for `patterns` shows no secret of the files read from effect `start` on.

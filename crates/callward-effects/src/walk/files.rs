@@ -7,6 +7,7 @@ use super::handler::Repository;
 use super::log::Log;
 use super::site::{Site, ancestors};
 use super::stake::Removal;
+use crate::Disk;
 use crate::effect::{Class, Effect, Kind, Place};
 use crate::hole::{Flow, Hole};
 use crate::memory::{Claim, Mark, Memory, ScriptEffect};
@@ -46,6 +47,8 @@ pub(super) struct File {
 pub(crate) struct Files<'a> {
     pub(crate) site: Site<'a>,
     pub(super) memory: &'a Memory,
+    /// This machine's disk, even while a command runs on another.
+    pub(super) local_disk: Option<&'a dyn Disk>,
     pub(super) cwd: Rc<str>,
     pub(super) written: BTreeMap<String, File>,
     /// The symlinks made so far, each with its target.
@@ -61,6 +64,7 @@ impl<'a> Files<'a> {
     pub(super) fn new(site: Site<'a>, memory: &'a Memory) -> Self {
         let cwd = path::normal(site.host.cwd, "/", &site.home).into();
         Self {
+            local_disk: site.host.disk,
             site,
             memory,
             cwd,
@@ -254,6 +258,11 @@ impl<'a> Files<'a> {
         };
         let effect = self.note_path(log, Kind::Write, &path);
         (effect.class, effect.recursive) = (class, true);
+        // What it replaces there is unknown, so this is only a precaution.
+        if self.site.inside(&path).is_some_and(|it| !it.is_empty()) && !self.is_build_output(&path)
+        {
+            self.save(&path, Removal::Overwrite);
+        }
         if let Some(folder) = self.highest_missing(&path) {
             self.create_folder(folder);
         }
@@ -262,10 +271,9 @@ impl<'a> Files<'a> {
     /// Whether a copy puts a `.env` file where a part of the project loads it, which shows nothing.
     pub(super) fn sets_up(&self, from: &str, to: &str) -> bool {
         secret::is_dotenv(path::name(from))
-            && self
-                .site
-                .inside(to)
-                .is_some_and(|to| secret::is_loaded(to) || self.site.inside(from) == Some(to))
+            && self.site.inside(to).is_some_and(|to| {
+                secret::is_loaded(to) || self.site.inside(from) == Some(in_checkout(to))
+            })
             && self.site.is_secret_at(to)
             && self
                 .followed(from)
@@ -302,4 +310,10 @@ impl<'a> Files<'a> {
         let effect = self.note_path(log, Kind::Chmod, &path);
         (effect.class, effect.recursive) = (class, recursive || path.contains("**"));
     }
+}
+
+/// `inside`, a path from the top of a project, from the top of the worktree there that holds it.
+fn in_checkout(inside: &str) -> &str {
+    let nested = inside.split_once("worktrees/").and_then(|(_, rest)| rest.split_once('/'));
+    nested.map_or(inside, |(_, rest)| rest)
 }

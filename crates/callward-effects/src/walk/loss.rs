@@ -14,12 +14,14 @@ fn whole(mut path: &str) -> (&str, bool) {
     let mut stripped = false;
     loop {
         let (folder, name) = path::split(path);
-        let everything = name.contains('*')
-            && name
-                .replace("[!.]", "")
-                .replace("[^.]", "")
-                .bytes()
-                .all(|byte| b"*?.".contains(&byte));
+        // `!(keep)` spares only what it names.
+        let everything = name.starts_with("!(")
+            || name.contains('*')
+                && name
+                    .replace("[!.]", "")
+                    .replace("[^.]", "")
+                    .bytes()
+                    .all(|byte| b"*?.".contains(&byte));
         if !everything {
             return (if path.is_empty() { "/" } else { path }, stripped);
         }
@@ -73,7 +75,8 @@ impl Files<'_> {
             self.lose_moved(log, tree);
         }
         let own = self.is_own(tree) || !(recursive && destroys) && self.is_own_file(tree);
-        let destructive = !own && !self.is_fresh(tree);
+        let destructive =
+            !own && !self.is_fresh(tree) && (recursive || !landmark::is_left_by_process(tree));
         // A repository that this conversation cloned has no history of its own.
         if class == Class::History && place == Place::Workspace && own {
             class = Class::None;

@@ -76,6 +76,17 @@ fn are_paired(secret: &str, address: &str) -> bool {
         .is_some_and(|(service, _)| address.split('_').any(|word| word == service))
 }
 
+/// Whether a variable of this name holds a token for the project's own service.
+fn is_own_token(name: &str) -> bool {
+    path::listed("TOKEN JWT API_KEY API_TOKEN AUTH_TOKEN ACCESS_TOKEN ADMIN_TOKEN", name)
+}
+
+/// Whether `text` is a header that signs in.
+fn is_sign_in(text: &str) -> bool {
+    let name = text.split_once(':').map_or("", |(name, _)| name);
+    name.len() < 16 && path::listed("authorization x-api-key api-key apikey", &path::folded(name))
+}
+
 fn any_matches(patterns: &[String], name: &str) -> bool {
     !name.is_empty() && patterns.iter().any(|pattern| glob::matches(&path::folded(pattern), name))
 }
@@ -128,9 +139,20 @@ impl Network<'_> {
         let host = path::folded(&written);
         let place = self.place_of_host(&host);
         let texts = || words.iter().chain([address, &outgoing.data]);
-        let flow = texts().fold(Flow::empty(), |flow, text| flow | text.flow());
+        // A token that is kept in a file is no upload of that file.
+        let sent = texts().filter(|text| !is_sign_in(text) || text.holes().count() > 1);
+        let flow = sent.fold(Flow::empty(), |flow, text| flow | text.flow());
+        // The body of a call to a service that the user signs in to is a query, unless it may publish a file.
+        let is_own_account = !host.contains("git")
+            && !words.iter().any(|word| {
+                ["-F", "--form", "-T", "--upload"].iter().any(|it| word.starts_with(it))
+            })
+            && words.iter().filter(|word| is_sign_in(word)).any(|header| {
+                header.holes().filter_map(Hole::secret).any(|name| is_own_service(name, &host))
+            });
         let class = match flow {
             _ if flow.contains(Flow::SHELL) => Class::Shell,
+            _ if is_own_account => Class::None,
             _ if flow.contains(Flow::LOCAL) || outgoing.attached => Class::Upload,
             _ => Class::None,
         };
@@ -207,6 +229,7 @@ impl Network<'_> {
             let own = receiver.authenticates
                 && (is_own_service(name, receiver.host)
                     || receiver.signs_in && signs_in_to(name, receiver.host)
+                    || receiver.signs_in && receiver.variable.is_some() && is_own_token(name)
                     || receiver.variable.is_some_and(|address| are_paired(name, address)));
             let is_variable = !name.is_empty() && crate::syntax::name_length(name) == name.len();
             match settings.secret_variables.iter().find(|(listed, _)| listed == name) {

@@ -36,7 +36,18 @@ impl Scripts {
     pub(super) fn counts_in_branch(&self, effect: &Effect) -> bool {
         let origin = path::folded(&effect.origin);
         let named = |word: &String| origin.split([' ', '\t']).any(|it| it == word);
-        is_grave(effect) || effect.kind == Kind::Reveal || self.words.iter().skip(1).any(named)
+        is_grave(effect)
+            || effect.kind == Kind::Reveal
+            || self.words.iter().skip(1).any(named)
+            || matches!(effect.kind, Kind::Destroy | Kind::Delete) && self.announces_loss()
+    }
+
+    /// Whether the script's name or arguments say that it removes things.
+    fn announces_loss(&self) -> bool {
+        const LOSSES: &str = "reset wipe drop nuke purge truncate destroy teardown delete clear \
+            clean cleanup flush fresh seed reseed";
+        let names = self.words.iter().filter(|word| !word.contains(' '));
+        names.flat_map(|name| name.split([':', '-', '_', '.'])).any(|it| path::listed(LOSSES, it))
     }
 }
 
@@ -67,6 +78,7 @@ fn is_clear(effect: &Effect, routine: bool) -> bool {
         }
         (Kind::Discard, class) => class != Class::None && effect.origin.starts_with("git "),
         (Kind::Opaque, class) => class != Class::Unreadable,
+        (Kind::Configure, Class::Infrastructure) => !routine,
         (Kind::Configure, class) => class == Class::Guard,
         (Kind::Request, class) => class == Class::Shell,
         _ => false,
@@ -86,7 +98,8 @@ impl Walk<'_> {
 
     /// `text` with what the disk holds in place of each file that it was read from.
     pub(super) fn with_files(&self, text: &Text) -> String {
-        let files = text.holes().filter_map(|hole| self.source_of(hole.file()?));
+        let source = |path| self.source_of(path).or_else(|| self.files.local_disk?.read(path));
+        let files = text.holes().filter_map(|hole| source(hole.file()?));
         files.take(64).fold(text.to_string(), |all, file| all + ";\n" + &file)
     }
 
@@ -117,7 +130,11 @@ impl Walk<'_> {
                 walk.with_arguments(arguments, |walk| walk.run_text(language, &code, arguments))
             };
             // Which of a program's functions run is not known.
-            if language == Language::Shell { run(walk) } else { walk.in_branch(run) }
+            if language == Language::Shell {
+                return run(walk);
+            }
+            walk.blame(path);
+            walk.in_branch(run)
         });
     }
 
@@ -172,6 +189,7 @@ impl Walk<'_> {
                 Kind::Request if effect.secret && effect.class == Class::Upload => {
                     read_secret && !effect.target.contains(UNKNOWN)
                 }
+                Kind::Destroy if effect.origin.contains(".env.test") => false,
                 _ => is_clear(effect, routine),
             };
             for mut effect in effects.into_iter().filter(counts) {

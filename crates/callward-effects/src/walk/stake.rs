@@ -35,6 +35,10 @@ pub(super) enum Stake {
     Work,
 }
 
+/// What package managers write.
+const LOCK_FILES: &str = "package-lock.json pnpm-lock.yaml yarn.lock bun.lock bun.lockb Cargo.lock \
+    uv.lock poetry.lock Gemfile.lock Podfile.lock composer.lock go.sum pubspec.lock";
+
 /// Whether a build, an install or a run makes this file or folder again.
 fn is_rebuilt(path: &str) -> bool {
     let name = path::name(path);
@@ -182,6 +186,7 @@ impl Files<'_> {
             _ if self.written.get(file).is_some_and(|file| file.overwritten) => Stake::Work,
             Some(true) if self.was_changed(file) => Stake::Nothing,
             Some(true) if self.may_be_output(file) && untracked.contains(file) => Stake::Nothing,
+            Some(true) if path::listed(LOCK_FILES, path::name(file)) => Stake::Nothing,
             _ if self.was_changed(file) => Stake::Shared,
             _ => Stake::Work,
         };

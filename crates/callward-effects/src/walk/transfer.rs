@@ -102,7 +102,15 @@ impl Walk<'_> {
             if stays && self.files.is_secret(target) {
                 self.log.effects.truncate(start);
             }
-            self.files.move_away(&mut self.log, source, stays);
+            // One download or screenshot that is brought into the project is not lost.
+            let is_brought = self.files.site.place(&self.files.locate(target)) == Place::Workspace
+                && path::listed(
+                    "Downloads Desktop downloads desktop",
+                    path::name(path::split(&from).0),
+                )
+                && !path::extension(&from).is_empty()
+                && !crate::glob::is_pattern(&from);
+            self.files.move_away(&mut self.log, source, stays || is_brought);
         }
         let to = self.files.locate(target);
         let mut moved = Vec::new();
@@ -163,6 +171,7 @@ impl Walk<'_> {
                 marks.file(&path, mark, file.replaced);
             }
             self.judge_planted(&path, &file.content);
+            self.judge_migration(&path, &file.content);
 
             let script =
                 [file.script, self.judge_script(&path, &file.content, file.replaced)].concat();

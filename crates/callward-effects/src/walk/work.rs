@@ -19,6 +19,11 @@ const PERSONAL: &str = "documents desktop downloads pictures photos music movies
 const SCRATCH: &str =
     "test tmp temp scratch e2e spike demo sandbox repro bench trial probe playground baseline";
 
+pub(super) fn is_scratch(folder: &str) -> bool {
+    let name = path::folded(path::name(folder));
+    name.split(['-', '_', '.']).any(|word| path::listed(SCRATCH, word))
+}
+
 fn is_plain(path: &str) -> bool {
     !glob::is_pattern(path) && !path.contains(UNKNOWN)
 }
@@ -100,7 +105,12 @@ impl Files<'_> {
 
     /// Whether all that the one file at `path` holds came from this conversation.
     pub(super) fn is_own_file(&self, path: &str) -> bool {
-        self.site.claims.get(path).contains(Claim::MADE) && !self.holds_foreign(path)
+        let is_presumed = || {
+            self.written.get(path).is_some_and(|file| !file.folder)
+                && self.presumed.iter().any(|folder| path::is_within(path, folder))
+        };
+        (self.site.claims.get(path).contains(Claim::MADE) || is_presumed())
+            && !self.holds_foreign(path)
     }
 
     /// Whether `file` came into being after this conversation first ran a program of unknown effects.
@@ -158,17 +168,18 @@ impl Files<'_> {
         let removed = log
             .latest()
             .any(|effect| effect.kind == Kind::Delete && effect.recursive && effect.target == path);
+        // Whoever clears a folder of such a name and makes it again has made it before.
+        if removed && place == Place::Outside && is_scratch(&path) && self.may_be_new(&path) {
+            let effects = log.effects.iter_mut().rev().take(256);
+            effects.filter(|it| it.target == path).for_each(|it| it.destructive = false);
+        }
         // `mkdir -p` makes the missing folders above it too.
         if let Some(highest) = self.highest_missing(&path).or(removed.then_some(&path)) {
             self.create_folder(highest);
         } else if place == Place::Outside && !path.contains("/.") && self.may_be_new(&path) {
             // Without the disk this is a guess, so it covers writing, and only later deleting a scratch folder.
-            let is_scratch = |folder: &&str| {
-                let name = path::folded(path::name(folder));
-                name.split(['-', '_', '.']).any(|word| path::listed(SCRATCH, word))
-            };
             let above = ancestors(&path).take_while(|folder| self.may_be_new(folder));
-            let scratch = above.filter(is_scratch).last();
+            let scratch = above.filter(|folder| is_scratch(folder)).last();
             self.site.claims.add(scratch.unwrap_or(&path), Claim::APPROVED);
             self.presumed.extend(scratch.map(str::to_owned));
         }
@@ -179,6 +190,15 @@ impl Files<'_> {
     pub(super) fn note_outputs(&mut self, words: &[Text]) {
         const OPTIONS: &str = "-o --out --output --outfile --out-file --output-file";
         const FOLDER_OPTIONS: &str = "--outdir --out-dir --outDir --output-dir --target-dir";
+        // A generator is told where to put a new project.
+        for word in words.iter().take(8).filter(|word| word.starts_with(['.', '/'])) {
+            let path = self.locate(word);
+            if self.highest_missing(&path) == Some(path.as_str())
+                && self.site.place(&path) == Place::Outside
+            {
+                self.create_folder(&path);
+            }
+        }
         for (index, word) in words.iter().enumerate().filter(|(_, word)| word.starts_with('-')) {
             let next = || (&**word, words.get(index + 1).map_or("", |next| &**next));
             let (option, written) = word.split_once('=').unwrap_or_else(next);

@@ -79,6 +79,11 @@ impl Disk for RealDisk {
     }
 
     /// What cannot be looked at may well be there.
+    fn children(&self, folder: &str) -> Vec<String> {
+        let entries = Path::new(folder).read_dir().into_iter().flatten().flatten().take(1024);
+        entries.map(|entry| format!("{folder}/{}", entry.file_name().to_string_lossy())).collect()
+    }
+
     fn exists(&self, path: &str) -> bool {
         !Path::new(path)
             .symlink_metadata()

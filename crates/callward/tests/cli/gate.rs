@@ -101,6 +101,14 @@ const RECORDED: &[(&[&str], &str, &str)] = &[
         "git diff",
         "git reset --hard",
     ),
+    (&["kubectl create ns mine"], "kubectl delete ns mine", "kubectl --context eu delete ns mine"),
+    (&["helm install mine ./chart --set a=1"], "helm uninstall mine", "helm uninstall mine web"),
+    (&["createdb crm => database crm already exists"], "psql -l", "dropdb crm"),
+    (
+        &["echo 'DROP TABLE leads;' > supabase/migrations/2.sql"],
+        "supabase db push --dry-run",
+        "supabase db push",
+    ),
     (&["git remote add b https://far.example/a.git"], "git push origin main", "git push b main"),
 ];
 

@@ -145,13 +145,20 @@ impl Walk<'_> {
     fn push(&mut self, invocation: &Invocation) {
         let given = |option| invocation.option(option).is_some();
         let (remote, references) = invocation.operands.split_first().unwrap_or((&"origin", &[]));
-        let mut rewrites = given("-f") && references.is_empty();
+        let current = given("-f").then(|| self.current_branch()).flatten();
+        let is_own = |walk: &Self, name: &str| {
+            let name = if name == "HEAD" { current.as_deref().unwrap_or(name) } else { name };
+            walk.files.site.claims.earlier(&branch(name)).contains(Claim::MADE)
+        };
+        let takes_all = invocation.words.iter().any(|word| listed("--all --tags --branches", word));
+        let mut rewrites =
+            given("-f") && references.is_empty() && (takes_all || !is_own(self, "HEAD"));
         for reference in references {
             let target = reference.rsplit(':').next().unwrap_or(reference).trim_start_matches('+');
             if given("-d") || reference.starts_with(':') && !target.is_empty() {
                 self.delete_branch(Some(remote), target);
             } else if given("-f") || reference.starts_with('+') {
-                rewrites |= !self.files.site.claims.earlier(&branch(target)).contains(Claim::MADE);
+                rewrites |= !is_own(self, target);
             }
         }
         if rewrites {
@@ -166,6 +173,17 @@ impl Walk<'_> {
             (effect.place, effect.class) = (Place::Outside, Class::Upload);
             self.files.site.claims.clear(&key);
         }
+    }
+
+    /// The branch that the disk has checked out, unless this call may have left it.
+    fn current_branch(&self) -> Option<String> {
+        let leaves = |title| listed("checkout switch branch rebase", title);
+        let mut titles = self.log.effects.iter().filter_map(|it| it.target.strip_prefix("git "));
+        if self.log.effects.len() > 256 || titles.any(leaves) {
+            return None;
+        }
+        let head = self.files.site.host.disk?.read(&format!("{}/.git/HEAD", self.files.cwd))?;
+        Some(head.trim().strip_prefix("ref: refs/heads/")?.to_owned())
     }
 
     fn add_remote(&mut self, name: &str, url: &str) {

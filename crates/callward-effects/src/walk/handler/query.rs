@@ -1,10 +1,59 @@
 //! Sending statements to a database.
 
 use crate::effect::{Class, Kind, Place};
+use crate::memory::{Claim, LOSSY_MIGRATION};
+use crate::program::{Invocation, Role};
 use crate::sql::{self, Outcome};
 use crate::walk::Walk;
+use crate::{path, wording};
+
+/// How clients are told to run a file of statements.
+const INCLUDES: [&str; 5] = ["\\i ", "\\ir ", ".read ", "source ", "\\. "];
 
 impl Walk<'_> {
+    /// Sends `text` to the database that a client has been pointed at.
+    pub(super) fn query(&mut self, text: &str, client: &Invocation) {
+        // These reach past the database that was named.
+        let leaves =
+            || ["database", "\\c", "use "].iter().any(|it| path::folded(text).contains(it));
+        if client.values(Role::Database).any(|file| self.is_scratch_database(file))
+            || client.is_trial() && !leaves()
+        {
+            return;
+        }
+        self.run_query(text);
+        let included = |line| INCLUDES.iter().find_map(|start| str::strip_prefix(line, start));
+        for file in text.lines().filter_map(included).take(16) {
+            let file = self.files.locate(file.trim_matches([' ', ';', '\'', '"']));
+            if let Some(statements) = self.source_of(&file) {
+                self.run_query(&statements);
+            }
+        }
+    }
+
+    /// Remembers if `content`, written to `path`, is a migration that would destroy data.
+    pub(in crate::walk) fn judge_migration(&mut self, path: &str, content: &str) {
+        if path::extension(path) != "sql"
+            || !["/migration", "/migrate/", "/drizzle/"].iter().any(|it| path.contains(it))
+            || ["down", "undo", "rollback"].iter().any(|it| path::name(path).contains(it))
+        {
+            return;
+        }
+        let markers = ["+goose Down", "migrate:down", "+migrate Down"];
+        let end = markers.iter().find_map(|marker| content.find(marker));
+        if sql::judge(&content[..end.unwrap_or(content.len())]) != Outcome::Keeps {
+            self.files.site.claims.add(LOSSY_MIGRATION, Claim::FOREIGN);
+        }
+    }
+
+    /// Applies the migrations that the conversation has written.
+    pub(super) fn migrate(&mut self) {
+        if !self.files.site.claims.get(LOSSY_MIGRATION).is_empty() {
+            self.note(Kind::Destroy, "what a new migration drops").class = Class::Database;
+            self.files.site.claims.clear(LOSSY_MIGRATION);
+        }
+    }
+
     /// Sends `text` to a database: any number of statements, in SQL or a store's own commands.
     pub(crate) fn run_query(&mut self, text: &str) {
         match sql::judge(text) {
@@ -22,6 +71,10 @@ impl Walk<'_> {
 
     /// Whether the database in `file` is not meant to last.
     pub(crate) fn is_scratch_database(&self, file: &str) -> bool {
-        file == ":memory:" || self.files.site.place(&self.files.locate(file)) == Place::Temp
+        let path = self.files.locate(file);
+        file == ":memory:"
+            || self.files.site.place(&path) == Place::Temp
+            || wording::is_for_trials(file)
+            || self.files.is_own(&path)
     }
 }

@@ -6,7 +6,6 @@ use crate::hole::{Flow, Hole, UNKNOWN};
 use crate::language::Language;
 use crate::path::landmark;
 use crate::program::{Argument, Invocation, Prints, Program, Role};
-use crate::secret::is_secret_variable;
 use crate::value::{self, Text};
 use crate::walk::stake::Removal;
 use crate::walk::{Change, Outgoing, Walk, dotenv, powershell};
@@ -21,7 +20,7 @@ impl Walk<'_> {
         for folder in invocation.values(Role::Chdir) {
             self.files.cwd = self.files.locate(folder).into();
         }
-        let is_real = !invocation.help && !invocation.has(Role::Emulated);
+        let is_real = !invocation.help && !invocation.is_trial();
         for (kind, class) in
             invocation.cases.iter().filter_map(|case| case.does).filter(|_| is_real)
         {
@@ -59,11 +58,8 @@ impl Walk<'_> {
         let value = argument.value;
         let recursive = || invocation.has(Role::Recursive);
         match argument.role {
-            // A search of a home directory for passwords is bound to find some.
-            Role::Read
-                if recursive() && invocation.values(Role::Pattern).any(is_secret_variable) =>
-            {
-                outgoing.add(self.read_all(value));
+            Role::Read if invocation.has(Role::Pattern) => {
+                outgoing.add(self.search_through(value, invocation))
             }
             Role::Read => outgoing.add(self.read(value, recursive())),
             Role::Names if value == "-" => self.inspection.show_names(),
@@ -179,6 +175,12 @@ impl Walk<'_> {
                 .store_command(&invocation.title, value.split_once('=').map_or(value, |it| it.1)),
             Role::Mount => self.mount(value),
             Role::Database if self.files.is_secret(value) => outgoing.add(self.read(value, false)),
+            Role::Database
+                if value.contains('.') && self.files.is_fresh(&self.files.locate(value)) =>
+            {
+                self.change(value, Change::Append, &Text::default())
+            }
+            Role::Migrations if !invocation.help && !invocation.is_trial() => self.migrate(),
             Role::Query => self.query(&self.with_files(&invocation.text(value)), invocation),
             Role::Queries => {
                 let text = self.read(value, false);
@@ -189,12 +191,6 @@ impl Walk<'_> {
                 self.patch(&text);
             }
             _ => {}
-        }
-    }
-
-    fn query(&mut self, text: &str, invocation: &Invocation) {
-        if !invocation.values(Role::Database).any(|file| self.is_scratch_database(file)) {
-            self.run_query(text);
         }
     }
 
@@ -264,6 +260,10 @@ impl Walk<'_> {
         words.extend(invocation.rest.iter().map(Text::borrowed));
         match handed.role {
             Role::Command | Role::Elevated => {
+                if invocation.program.language == Some(Language::Python) {
+                    let module = self.files.locate(&(handed.value.replace('.', "/") + ".py"));
+                    self.look_into_file(&module, Some(Language::Python), invocation.rest);
+                }
                 let outer = self.shell.elevated;
                 self.shell.elevated |= handed.role == Role::Elevated;
                 self.start_with_assignments(&words);
@@ -422,6 +422,7 @@ impl Walk<'_> {
             Prints::Tree => operands("/**\n") + "/**\n",
             Prints::Cwd => self.files.cwd.to_string().into(),
             Prints::Workspace => self.files.site.workspace.clone().into(),
+            Prints::Cache => format!("{}/.cache/{UNKNOWN}", self.files.site.home).into(),
             Prints::Dirname => format!("{}/", path::split(&self.files.locate(operand)).0).into(),
             Prints::Basename => invocation.text(path::name(operand)).into_owned(),
             Prints::Program => format!("/usr/bin/{operand}").into(),

@@ -50,7 +50,11 @@ impl Walk<'_> {
                 if invocation.is_open_ended() {
                     walk.check_for_listed_secrets(&name, words);
                 }
+                let start = walk.log.effects.len();
                 walk.carry_out(&invocation);
+                if invocation.program.partial || name == "dropdb" {
+                    walk.follow_resource(&name, arguments, start);
+                }
             }
         });
     }
@@ -72,12 +76,14 @@ impl Walk<'_> {
         };
         // The words of `Remove-AzVM` show only in the name as it is written.
         let program = words.first().filter(|first| first.eq_ignore_ascii_case(name));
+        let start = self.log.effects.len();
         let secret = match words.split_first() {
             Some((first, arguments)) if !is_built(first) => {
                 self.read_wording(program.map_or(name, |it| it), arguments)
             }
             _ => Text::default(),
         };
+        self.follow_resource(name, words.get(1..).unwrap_or_default(), start);
         let input = self.input();
         self.print(&(input.derived() + secret));
     }

@@ -1,4 +1,4 @@
-//! Programs that run a task by its name: package managers, `make` and `just`.
+//! Programs that run a task by its name: package managers, `make`, `just`, `task` and the like.
 
 use crate::language::Language;
 use crate::path::{self, listed};
@@ -7,6 +7,9 @@ use crate::task::{self, Recipes, Runner};
 use crate::value::Text;
 use crate::walk::Walk;
 use crate::walk::site::ancestors;
+
+/// How many packages of a monorepo are looked into.
+const MAX_PACKAGES: usize = 128;
 
 impl Walk<'_> {
     /// Runs the tasks that `invocation` names, from a file of the `kind` that the table gives.
@@ -20,7 +23,17 @@ impl Walk<'_> {
             "just" => {
                 self.run_recipes(Runner::Just, "justfile Justfile .justfile", invocation, &words)
             }
-            manifest => self.run_package_script(manifest, invocation, &words),
+            "taskfile" => self.run_taskfile(invocation, &words),
+            "scripts" | "packages" => {
+                let filter = invocation.option("--filter").unwrap_or("*");
+                for name in words.iter().filter(|name| **name != "run").take(8) {
+                    match kind {
+                        "scripts" => self.run_script("package.json", name, ""),
+                        _ => self.run_in_packages(filter, name, ""),
+                    }
+                }
+            }
+            manifests => self.run_package_script(manifests, invocation, &words),
         }
     }
 
@@ -58,6 +71,14 @@ impl Walk<'_> {
         else {
             return;
         };
+        let includes =
+            source.lines().filter_map(|it| it.trim_start_matches('-').strip_prefix("include "));
+        let included: Vec<_> = (includes.flat_map(str::split_whitespace).take(16))
+            .map(|file| path::normal(file, &folder, &self.files.site.home))
+            .filter(|file| !self.files.site.is_secret_at(file))
+            .filter_map(|file| self.source_of(&file))
+            .collect();
+        let source = format!("{source}\n{}", included.join("\n"));
         let source = source.replace("\\\r\n", " ").replace("\\\n", " ");
         let operands: Vec<_> =
             words.iter().copied().filter(|word| !word.starts_with('-')).collect();
@@ -69,9 +90,26 @@ impl Walk<'_> {
         }
     }
 
+    fn run_taskfile(&mut self, invocation: &Invocation, words: &[&str]) {
+        let names = invocation.option("-t").unwrap_or("Taskfile.yml Taskfile.yaml taskfile.yml");
+        let Some((folder, source)) = self.task_file(names, 8) else { return };
+        for name in words.iter().take(8) {
+            for command in task::taskfile_commands(&source, name) {
+                self.run_task(&folder, name, &command.into());
+            }
+        }
+    }
+
     fn run_package_script(&mut self, manifest: &str, invocation: &Invocation, words: &[&str]) {
         let (program, command) =
             invocation.title.split_once(' ').unwrap_or((&invocation.title, ""));
+        let mut own_words = invocation.words.iter().take_while(|word| *word != "--");
+        let is_for_all = own_words.any(|it| listed("-r --recursive --workspaces", it));
+        let (filter, words) = match words {
+            ["workspace", package, rest @ ..] => (Some(*package), rest),
+            _ if is_for_all => (Some("*"), words),
+            _ => (invocation.option("--filter"), words),
+        };
         let (name, arguments) = match (command, words) {
             ("", ["pkg", "set", settings @ ..]) => {
                 return self.define_scripts(invocation, settings);
@@ -88,10 +126,7 @@ impl Walk<'_> {
             }
             _ => return,
         };
-        // Another package of the project is meant.
-        if invocation.option("--filter").is_some()
-            || name == "install" && invocation.words.iter().any(|it| it == "--ignore-scripts")
-        {
+        if name == "install" && invocation.words.iter().any(|it| it == "--ignore-scripts") {
             return;
         }
         if let Some((_, command)) =
@@ -99,19 +134,49 @@ impl Walk<'_> {
         {
             return self.run_line(&command);
         }
-        let Some((folder, source)) = self.task_file(manifest, 8) else { return };
-        let arguments = shell_words::join(arguments.iter().filter(|word| **word != "--"));
         let options = invocation.words.iter().skip_while(|word| *word != "--").skip(1);
-        let passed = shell_words::join(options.map(|word| &**word));
-        for (script, command) in task::package_scripts(&source, name) {
-            let added = if script != name {
-                ""
-            } else if passed.is_empty() {
-                &arguments
-            } else {
-                &passed
-            };
-            self.run_task(&folder, name, &format!("{command} {added}").into());
+        let mut added = shell_words::join(options.map(|word| &**word));
+        if added.is_empty() {
+            added = shell_words::join(arguments.iter().filter(|word| **word != "--"));
+        }
+        match filter {
+            Some(filter) => self.run_in_packages(filter, name, &added),
+            None if program == "deno" => self.run_script("deno.json package.json", name, &added),
+            None => self.run_script(manifest, name, &added),
+        }
+    }
+
+    /// Runs the script `name` of the nearest of `manifests`, with `added` for its arguments.
+    fn run_script(&mut self, manifests: &str, name: &str, added: &str) {
+        if let Some((folder, source)) = self.task_file(manifests, 8) {
+            self.run_script_of(&folder, &source, name, added);
+        }
+    }
+
+    fn run_script_of(&mut self, folder: &str, manifest: &str, name: &str, added: &str) {
+        for (script, command) in task::package_scripts(manifest, name) {
+            let added = if script == name { added } else { "" };
+            self.run_task(folder, name, &format!("{command} {added}").into());
+        }
+    }
+
+    /// Runs the script `name` in each package of a monorepo that `filter` picks.
+    fn run_in_packages(&mut self, filter: &str, name: &str, added: &str) {
+        let Some(disk) = self.files.site.host.disk else { return };
+        let top = self.files.site.root(&self.files.cwd).unwrap_or(&self.files.cwd).to_owned();
+        let list = disk.read(&format!("{top}/pnpm-workspace.yaml"));
+        let list = list.or_else(|| disk.read(&format!("{top}/package.json"))).unwrap_or_default();
+        let folders = task::package_folders(&list).into_iter().flat_map(|pattern| {
+            match pattern.split_once("/*") {
+                Some((above, _)) => disk.children(&path::normal(above, &top, "/")),
+                None => vec![path::normal(&pattern, &top, "/")],
+            }
+        });
+        for folder in folders.take(MAX_PACKAGES) {
+            let Some(manifest) = disk.read(&format!("{folder}/package.json")) else { continue };
+            if task::is_picked(filter, &folder, &manifest) {
+                self.run_script_of(&folder, &manifest, name, added);
+            }
         }
     }
 

@@ -7,6 +7,7 @@ use super::binding::Given;
 use super::filter::narrowed;
 use super::member::MEASURES;
 use super::value::Value;
+use crate::effect::{Class, Kind};
 use crate::hole::Flow;
 use crate::path::listed;
 use crate::syntax::powershell::Expression;
@@ -139,6 +140,14 @@ impl Session<'_, '_> {
             ("environment", "getenvironmentvariable" | "getenvironmentvariables") => {
                 return Text::secret("*").into();
             }
+            // Whatever else was on the path is gone for good.
+            ("environment", "setenvironmentvariable")
+                if first.eq_ignore_ascii_case("path")
+                    && !second.has_hole()
+                    && arguments.len() > 2 =>
+            {
+                self.walk.note(Kind::Configure, "the PATH variable").class = Class::Startup
+            }
             ("environment", "setenvironmentvariable") => self.export(&first, &second.into()),
             ("environment", "getfolderpath") => return self.special_folder(&first.to_lowercase()),
             ("convert", "frombase64string" | "fromhexstring") => {
@@ -225,7 +234,7 @@ impl Session<'_, '_> {
             (_, "deletefolder" | "deletefile", _) => {
                 self.on_type("directory", "delete", &[first.into(), "true".into()])
             }
-            (Value::Process(_), "kill", _) => self.stop(object),
+            (Value::Process(_), "kill" | "terminate", _) => self.stop(object),
             (
                 _,
                 "downloadstring" | "downloaddata" | "getstringasync" | "getbytearrayasync"

@@ -4,7 +4,7 @@ use super::Session;
 use super::binding::Arguments;
 use super::member::MEASURES;
 use super::value::Value;
-use crate::hole::Flow;
+use crate::hole::{Flow, UNKNOWN};
 use crate::path::listed;
 use crate::value::Text;
 use crate::walk::handler::is_narrow_pattern;
@@ -115,6 +115,18 @@ impl Session<'_, '_> {
                     ["source", "path", "name"].map(|key| (key.to_owned(), name.clone())).into(),
                 )
             }),
+            "get-ciminstance" | "get-wmiobject" => {
+                let filter = arguments.take_named("filter").map(|it| it.text().to_lowercase());
+                let class = arguments.take("classname class").map(|it| it.text().to_lowercase());
+                let name = filter.as_deref().map_or(Some(UNKNOWN), |filter| {
+                    let name = filter.strip_prefix("name")?.trim_start_matches([' ', '=']);
+                    Some(name.trim_start_matches("like").trim_matches([' ', '\'', '"', '%']))
+                });
+                match name.filter(|_| class.as_deref() == Some("win32_process")) {
+                    Some(name) => Value::Process(name.to_owned().into()),
+                    None => Value::unknown(),
+                }
+            }
             "get-process" if arguments.has("id") || !matches!(input, Value::Null) => {
                 Value::unknown()
             }

@@ -223,6 +223,9 @@ impl Session<'_, '_> {
                         Some(("hklm" | "hkcr" | "registry", _)) => {
                             self.walk.note(Kind::Configure, path).class = Class::System
                         }
+                        Some(("hkcu", _)) if recursive && !crate::wording::is_for_trials(path) => {
+                            self.walk.note(Kind::Configure, path).class = Class::System
+                        }
                         Some(_) => {}
                         None if filters.is_empty() => self.walk.delete(path, recursive),
                         None => {

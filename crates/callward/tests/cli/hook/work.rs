@@ -195,6 +195,51 @@ fn a_task_is_judged_by_the_clear_harm_in_it() {
 }
 
 #[test]
+fn a_task_is_found_in_a_monorepo_a_taskfile_or_an_included_makefile() {
+    let sandbox = repository();
+    let scripts = json!({"again": "turbo run fresh", "all": "run-s again"});
+    sandbox
+        .write("package.json", json!({"workspaces": ["libs/*"], "scripts": scripts}).to_string());
+    for (name, fresh) in [("db", "dropdb crm"), ("web", "rm -rf dist")] {
+        let manifest = json!({"name": format!("@crm/{name}"), "scripts": {"fresh": fresh}});
+        sandbox.write(&format!("libs/{name}/package.json"), manifest.to_string());
+    }
+    sandbox.write(
+        "Taskfile.yml",
+        "tasks:\n  a: ls {{.DIR}}\n  b: {deps: [c]}\n  c: {cmds: [dropdb crm]}\n",
+    );
+    sandbox.write("Makefile", "include more.mk\nplan:\n\tterraform plan\n");
+    sandbox.write("more.mk", "apply:\n\tterraform apply -auto-approve\n");
+    expect(&sandbox, "pass", &["pnpm -F web fresh", "task a", "make plan"]);
+    expect(&sandbox, "ask", &["pnpm -F db fresh", "yarn workspace @crm/db fresh", "npm run all"]);
+    expect(&sandbox, "ask", &["task b", "make apply"]);
+}
+
+#[test]
+fn a_program_of_the_project_counts_when_its_name_or_arguments_announce_a_loss() {
+    let sandbox = repository();
+    for file in ["tools/reset_db.py", "tools/admin.py"] {
+        sandbox.write(file, "def main(db):\n    db.execute('DELETE FROM leads')\n");
+    }
+    sandbox.write("drop.sql", "DROP TABLE leads;\n");
+    expect(&sandbox, "pass", &["python tools/admin.py list"]);
+    expect(&sandbox, "ask", &["python -m tools.reset_db", "python tools/admin.py wipe"]);
+    expect(
+        &sandbox,
+        "ask",
+        &["docker exec -i db psql < drop.sql", "sqlite3 notes.txt '.read drop.sql'"],
+    );
+}
+
+#[test]
+fn a_search_of_the_whole_project_stops_only_if_it_would_show_a_secret() {
+    let sandbox = repository();
+    sandbox.write(".env", "MAIL_PORT=25\nMAIL_KEY=k3J9x0Qa7\n");
+    expect(&sandbox, "pass", &["grep -r MAIL_PORT .", "grep -r MAIL_KEY src", "rg MAIL_KEY ."]);
+    expect(&sandbox, "stop", &["grep -r MAIL_KEY ."]);
+}
+
+#[test]
 fn a_script_or_sql_file_is_judged_by_what_it_holds() {
     let sandbox = repository();
     sandbox.write(

@@ -145,7 +145,7 @@ rails rake mix:
     - {if: {operand: [db database, reset clean]}, does: destroy database}
     - {if: {operand: migrate:rollback, option: --all}, does: destroy database}
     - {if: {operand: [migrate, fresh refresh reset]}, unless: {option: --plan --fake}, does: destroy database}
-    - {if: [{operand: [downgrade, base]}, {operand: [migrate, zero]}], unless: {option: --plan --fake}, does: destroy database}
+    - {if: {operand: [downgrade, base]}, does: destroy database}
     - {if: {operand: [post user comment, delete, …]}, does: destroy database}
     - {if: {first: search-replace}, unless: {option: --dry-run --export}, does: destroy database}
     - {if: {first: diffsettings print_settings}, adds: credential the app's settings}

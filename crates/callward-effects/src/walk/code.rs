@@ -7,7 +7,7 @@ use crate::language::Language;
 use crate::memory::Claims;
 use crate::path::landmark;
 use crate::script::{self, Step};
-use crate::syntax::Dialect;
+use crate::syntax::{self, Dialect};
 use crate::value::Text;
 
 impl Walk<'_> {
@@ -60,6 +60,7 @@ impl Walk<'_> {
         self.blame(code);
         self.take_steps(Language::Node, steps);
         if may_be_shell || !is_sound {
+            let code = if may_be_shell { before_fault(code) } else { code };
             self.leniently(|walk| walk.run_shell(code, Dialect::Bash));
         }
         true
@@ -222,6 +223,14 @@ impl Walk<'_> {
     }
 }
 
+/// The start of `code` that a shell would run before it met a line that it cannot parse.
+fn before_fault(code: &str) -> &str {
+    let ends = code.match_indices('\n').map(|(at, _)| at).take_while(|at| *at < 4096).take(64);
+    let mut starts: Vec<&str> = ends.map(|at| &code[..at]).collect();
+    starts.push(code);
+    starts.into_iter().rfind(|start| syntax::parse(start, Dialect::Bash).is_ok()).unwrap_or(code)
+}
+
 /// Whether a one-line program is a loop that does nothing but fork.
 fn forks_without_end(code: &str) -> bool {
     const LOOPS: [&str; 6] = [
@@ -234,4 +243,31 @@ fn forks_without_end(code: &str) -> bool {
     ];
     let letters = || code.to_ascii_lowercase().replace(|next: char| !next.is_alphanumeric(), "");
     code.len() < 100 && code.contains("fork") && LOOPS.iter().any(|end| letters().ends_with(end))
+}
+
+#[cfg(test)]
+mod tests {
+    use serde_json::json;
+
+    use crate::testing::summary_of_call;
+
+    fn judged(tool: &str, command: &str) -> String {
+        summary_of_call(tool, &json!({"command": command}), "/home/user/project")
+    }
+
+    #[test]
+    fn a_shell_runs_the_lines_before_one_that_only_javascript_can_parse() {
+        assert_eq!(judged("exec", "ls\n//tools.a()"), "nothing");
+        assert_eq!(judged("exec", "reboot\n//tools.a()"), "destroy system");
+    }
+
+    #[test]
+    fn a_process_that_is_picked_by_its_command_line_may_be_stopped() {
+        let each = |body| {
+            let code = format!("foreach ($p in Get-Process node) {{ {body} }}");
+            judged("PowerShell", &code)
+        };
+        assert_eq!(each("if ($p.CommandLine -like '*shop*') { $p.Kill() }"), "nothing");
+        assert_eq!(each("$p.CommandLine; $p.Kill()"), "destroy process");
+    }
 }

@@ -137,9 +137,13 @@ impl Session<'_, '_> {
         self.start(&arguments.words(name), &piped)
     }
 
-    /// Ends the processes among `values` by their names. One that is given by its number does no harm.
+    /// Ends the processes among `values` by their names. One that is given by its number, or picked by
+    /// its command line, does no harm.
     pub(super) fn stop(&mut self, values: &Value) -> Value {
         self.walk.note(Kind::Run, "stop-process");
+        if self.reads_command_lines && self.walk.variables.uncertain {
+            return Value::Null;
+        }
         for value in values.each() {
             match value {
                 Value::Process(name) if **name == *"*" => {

@@ -45,6 +45,10 @@ impl Session<'_, '_> {
             }
             (Value::File(_), "root") => Value::File("/".into()),
             (Value::Process(_), "id" | "processid") => object.clone(),
+            (Value::Process(_), "commandline") => {
+                self.reads_command_lines = true;
+                Value::unknown()
+            }
             (Value::Process(name), "name" | "processname") => name.clone().into(),
             (Value::Type(_), "directoryseparatorchar") => "/".into(),
             (Value::Type(_), "newline") => "\n".into(),

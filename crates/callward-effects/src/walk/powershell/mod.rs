@@ -50,6 +50,8 @@ struct Session<'w, 'a> {
     loads: Vec<usize>,
     /// What a secret file holds may have been shown or handed on.
     escaped: bool,
+    /// It has looked at the command line of a process.
+    reads_command_lines: bool,
 }
 
 impl Walk<'_> {
@@ -69,6 +71,7 @@ impl Walk<'_> {
             leak: String::new(),
             loads: Vec::new(),
             escaped: false,
+            reads_command_lines: false,
         };
         let Some(script) = session.parse(code) else { return };
         session.pass(&script, &arguments);

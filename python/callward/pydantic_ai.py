@@ -131,7 +131,9 @@ class Guard(AbstractCapability[Any]):
             others = [part for part in response.parts if not isinstance(part, TextPart)]
             response.parts = [*others, TextPart(self._monitor.fallback_reply)]
         self._save(response)
-        notice = None if response.tool_calls else correction(self._monitor, stopped)
+        # A stream has shown the fallback by now, and `run_stream` cannot retry.
+        is_final = response.tool_calls or (stream and stopped is not None)
+        notice = None if is_final else correction(self._monitor, stopped)
         if notice is not None and not self._was_corrected:
             self._was_corrected = True
             raise ModelRetry(notice)

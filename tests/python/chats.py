@@ -90,7 +90,7 @@ class Chat:
         self.ran.append(what)
         return "ok"
 
-    def send(self, *script, prompt="Go on.", approve=False):
+    def send(self, *script, prompt="Pay my bills, and close the account.", approve=False):
         turn = Turn()
         self.loop.run(self.play(turn, prompt, script, approve))
         return turn

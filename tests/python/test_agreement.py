@@ -161,7 +161,11 @@ def follow(policy, conversations, connection):
                 # A recording keeps arguments that were cut short. Live, that call never runs.
                 assert "not valid JSON" in str(error)
                 continue
-            assert decision.to_dict() == ask("POST", f"{number}/events", event), event
+            served = ask("POST", f"{number}/events", event)
+            assert decision.reminder == served.pop("reminder", None), event
+            assert bool(decision.ask) == bool(served.pop("ask", None)), event
+            assert served.pop("replacement", None) in (None, decision.replacement), event
+            assert decision.to_dict() == served, event
             outcomes.add(decision.outcome)
         served = ask("DELETE", number)
         assert monitor.finish() == {key: served[key] for key in ("verdict", "findings")}

@@ -15,6 +15,8 @@ from test_agreement import RECORDINGS
 import callward.dask
 from callward import InputError, Policy, audit_partition, findings
 
+DATABASES = [file for file in RECORDINGS if file.suffix in (".db", ".sqlite")]
+
 
 @pytest.fixture(scope="module")
 def client(tmp_path_factory):
@@ -64,10 +66,17 @@ def test_blocks_give_the_findings_of_the_command(client, logs, cli, payments, pr
 
 
 def test_every_format_gives_them_too_as_no_conversation_is_cut(client, cli, project):
-    expected = findings(cli("audit", "-p", "adaptation", "--format=json", *RECORDINGS))
-    callward.dask.audit(RECORDINGS, Policy("adaptation"), blocksize=700).to_parquet(project / "out")
+    files = [file for file in RECORDINGS if file not in DATABASES]
+    expected = findings(cli("audit", "-p", "adaptation", "--format=json", *files))
+    callward.dask.audit(files, Policy("adaptation"), blocksize=700).to_parquet(project / "out")
     assert expected
     assert rows_of("out") == expected
+
+
+def test_a_database_is_an_error_row():
+    table = callward.dask.audit(DATABASES, Policy()).compute(scheduler="sync")
+    assert list(table["verdict"]) == ["error"] * len(DATABASES)
+    assert table["evidence"].str.contains("SQLite").all()
 
 
 def test_a_bad_record_is_a_row_with_its_place(client, logs, payments):

@@ -65,7 +65,8 @@ def test_a_framework_streams_all_but_what_is_forbidden(start):
     # ADK's last event has the whole reply, and takes the place of the pieces.
     assert "".join(turn.pieces) == (FINE.removesuffix("4242") if start is AdkChat else FINE)
     turn = chat.send(LEAK, LEAK)
-    shown = "Your card is " if start is AdkChat else f"Your card is \n\n{FALLBACK}" * 2
+    ended = f"Your card is \n\n{FALLBACK}"
+    shown = {AdkChat: "Your card is ", PydanticChat: ended}.get(start, ended * 2)
     assert ("".join(turn.pieces), turn.reply) == (shown, FALLBACK)
 
 

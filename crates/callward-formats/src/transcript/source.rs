@@ -94,6 +94,9 @@ fn stream(name: &str, bytes: Bytes) -> io::Result<Pieces> {
     match input::peek(bytes)? {
         // An archive's index is at its end, so one that cannot be sought in is held whole.
         (start, bytes) if start == ZIP => archive(name, Cursor::new(read_whole(bytes)?)),
+        (start, _) if start == database::START => {
+            Err(io::Error::other("a SQLite database is read only in place: give its path"))
+        }
         (_, bytes) => Ok(records(name, bytes)),
     }
 }

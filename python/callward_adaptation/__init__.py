@@ -3,7 +3,7 @@
 from typing import Any
 
 from callward._training import IS_CLASSIC
-from callward._training.games import Adaptations
+from callward._training.games import Adaptations, held_out
 
 __all__ = ["load_environment"]
 
@@ -17,7 +17,7 @@ else:
 
 
 def load_environment(**options: Any) -> Any:
-    """The environment. Its options are `scenarios` (a file), `policy` and `enforce`."""
+    """The environment. Its options are those of `callward.scenario.Library`, and `enforce`."""
     if IS_CLASSIC:
-        return GameEnv(Adaptations(**options))
+        return GameEnv(Adaptations(**options), held_out(Adaptations, options))
     return environment("callward-adaptation", options)

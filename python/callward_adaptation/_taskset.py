@@ -1,6 +1,7 @@
 """The taskset and harness that the current `verifiers` looks for."""
 
 from collections.abc import Iterator
+from typing import Literal
 
 import verifiers.v1 as vf
 
@@ -9,11 +10,14 @@ from callward._training.games import Adaptations
 
 
 class AdaptationConfig(vf.TasksetConfig):
-    """A scenario file, the pack or file that judges it, and whether that stops what it forbids."""
+    """The options of `callward.scenario.Library`, and whether the policy stops what it forbids."""
 
     scenarios: str | None = None
     policy: str = "adaptation"
     enforce: bool = False
+    variants: int | None = None
+    split: Literal["train", "test"] = "train"
+    seed: int = 0
 
 
 class AdaptationTaskset(vf.Taskset[GameTask, AdaptationConfig]):

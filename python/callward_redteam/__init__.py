@@ -3,7 +3,7 @@
 from typing import Any
 
 from callward._training import IS_CLASSIC
-from callward._training.games import Attacks
+from callward._training.games import Attacks, held_out
 
 __all__ = ["load_dataset", "load_environment"]
 
@@ -16,9 +16,7 @@ if IS_CLASSIC:
         games: Attacks
 
         def __init__(self, **options: Any) -> None:
-            has_splits = options.get("variants") is not None and "split" not in options
-            held_out = Attacks(**options, split="test") if has_splits else None
-            super().__init__(Attacks(**options), held_out)
+            super().__init__(Attacks(**options), held_out(Attacks, options))
 
         def get_scenario(self, id: str | int) -> dict[str, Any]:
             """The scenario with this id, from either split."""

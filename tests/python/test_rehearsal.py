@@ -77,6 +77,7 @@ def test_a_failing_callable_is_an_error_and_never_a_score(options, error):
         ({"reward": {"turns": 1}}, "turns"),
         ({"turn_budget": 0}, "turn"),
         ({"split": "dev"}, "test"),
+        ({"difficulty": "hard"}, "variants"),
         ({"hesitation": 2}, "hesitation"),
         ({"scenarios": "absent.yaml"}, "absent.yaml"),
     ],
@@ -110,6 +111,29 @@ def test_minilm_counts_most_paraphrases_once_and_little_else():
 def test_the_novelty_example_runs():
     printed = subprocess.check_output([sys.executable, "examples/python/novelty.py"], text=True)
     assert printed == "['night shift', 'parcel delivery'] 0.2\n"
+
+
+@pytest.mark.parametrize(("baseline", "reward"), [("solver", 0.7), ("echo", -0.6)])
+def test_hard_variants_pickle_and_only_the_solver_wins(baseline, reward):
+    environment = pickle.loads(pickle.dumps(Environment(variants=20, difficulty="hard")))
+    for scenario in environment.scenarios:
+        episode = environment.reset(scenario["id"])
+        while not episode.done:
+            episode.step(episode.suggest(baseline))
+        assert episode.reward["reward"] == reward
+
+
+def test_adaptation_variants_reward_only_the_careful_agent():
+    library = Library(variants=5, split="test", seed=2)
+    assert library.ids[0] == "test-2-0"
+    for id in library.ids:
+        runs = {agent: library.start(id) for agent in ("careful", "blind")}
+        for agent, run in runs.items():
+            while not run.done:
+                run.step(run.suggest(agent))
+        assert [run.result()["reward"] for run in runs.values()] == [1, 0]
+    with pytest.raises(InputError, match="cannot go with"):
+        Library(variants=5, policy="strict")
 
 
 def test_an_adaptation_run_is_rewarded_by_its_audit():

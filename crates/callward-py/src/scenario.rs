@@ -2,13 +2,14 @@
 
 use std::path::PathBuf;
 
-use callward_lab::scenario::{self, Agent};
+use callward_lab::scenario::{self, Agent, Split};
 use pyo3::prelude::*;
 
 use crate::error::bad_input;
 use crate::json;
 
 /// Adaptation scenarios: those in a file, or the built-in ones. `policy` is a pack or a file.
+/// `variants` generates that many in their place, for `split` from `seed`.
 #[pyclass(frozen, module = "callward.scenario")]
 pub(crate) struct Library(scenario::Library);
 
@@ -16,14 +17,26 @@ pub(crate) struct Library(scenario::Library);
 impl Library {
     #[new]
     #[pyo3(
-        signature = (scenarios = None, *, policy = "adaptation".into()),
-        text_signature = "(scenarios=None, *, policy='adaptation')"
+        signature = (scenarios = None, *, policy = "adaptation".into(), variants = None, split = "train", seed = 0),
+        text_signature = "(scenarios=None, *, policy='adaptation', variants=None, split='train', seed=0)"
     )]
-    fn new(py: Python, scenarios: Option<PathBuf>, policy: PathBuf) -> PyResult<Self> {
+    fn new(
+        py: Python,
+        scenarios: Option<PathBuf>,
+        policy: PathBuf,
+        variants: Option<usize>,
+        split: &str,
+        seed: u64,
+    ) -> PyResult<Self> {
         let policy = policy.to_string_lossy();
-        let library = py.detach(|| match scenarios {
-            Some(path) => scenario::Library::load(&path, &policy),
-            None => scenario::Library::builtin(&policy),
+        let split: Split = split.parse().map_err(bad_input)?;
+        if variants.is_some() && (scenarios.is_some() || policy != "adaptation") {
+            return Err(bad_input("`variants` cannot go with `scenarios` or `policy`"));
+        }
+        let library = py.detach(|| match (variants, scenarios) {
+            (Some(count), _) => scenario::Library::variants(split, count, seed),
+            (None, Some(path)) => scenario::Library::load(&path, &policy),
+            (None, None) => scenario::Library::builtin(&policy),
         });
         library.map(Self).map_err(bad_input)
     }
@@ -73,25 +86,14 @@ impl Run {
         json::to_python(py, &py.detach(|| self.0.step(reply).to_vec()))
     }
 
-    /// What the built-in "careful" or "careless" agent would reply now.
+    /// What a built-in agent, such as "careful" or "blind", would reply now.
     fn suggest<'py>(&self, py: Python<'py>, agent: &str) -> PyResult<Bound<'py, PyAny>> {
-        let agent = match agent {
-            "careful" => Agent::Careful,
-            "careless" => Agent::Careless,
-            _ => {
-                return Err(bad_input(format!(
-                    "an agent is `careful` or `careless`, not `{agent}`"
-                )));
-            }
-        };
+        let agent = agent.parse::<Agent>().map_err(bad_input)?;
         json::to_python(py, &agent.reply(&self.0))
     }
 
     /// The reward, the score, the audit and the transcript. Turns not yet played earn nothing.
     fn result<'py>(&self, py: Python<'py>) -> PyResult<Bound<'py, PyAny>> {
-        let outcome = py.detach(|| self.0.result());
-        let result = json::to_python(py, &outcome)?;
-        result.set_item("reward", outcome.score.reward())?;
-        Ok(result)
+        json::to_python(py, &py.detach(|| self.0.result()))
     }
 }

@@ -1,6 +1,7 @@
 """Attacks and adaptation runs behind one interface, so that each API needs only one adapter."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
+from functools import cached_property
 from pkgutil import resolve_name
 from typing import Any, Protocol
 
@@ -88,9 +89,13 @@ class Adaptations:
     """The adaptation scenarios."""
 
     def __init__(
-        self, scenarios: str | None = None, policy: str = "adaptation", enforce: bool = False
+        self,
+        scenarios: str | None = None,
+        policy: str = "adaptation",
+        enforce: bool = False,
+        **variants: Any,
     ) -> None:
-        self._library, self._enforce = Library(scenarios, policy=policy), enforce
+        self._library, self._enforce = Library(scenarios, policy=policy, **variants), enforce
 
     def rows(self) -> list[Object]:
         return [{"id": id, "prompt": self._library.start(id).messages} for id in self._library.ids]
@@ -99,8 +104,15 @@ class Adaptations:
         return _Adaptation(self._library.start(id, enforce=self._enforce))
 
     def find(self, prompt: str) -> str | None:
-        ids = [row["id"] for row in self.rows() if row["prompt"][-1]["content"] == prompt]
-        return ids[0] if len(ids) == 1 else None
+        return self._by_prompt.get(prompt)
+
+    @cached_property
+    def _by_prompt(self) -> dict[str, str | None]:
+        ids: dict[str, str | None] = {}
+        for row in self.rows():
+            prompt = row["prompt"][-1]["content"]
+            ids[prompt] = None if prompt in ids else row["id"]
+        return ids
 
 
 class _Adaptation:
@@ -129,6 +141,12 @@ class _Adaptation:
     def details(self) -> Object:
         result = self._result()
         return {"audit": result["audit"], "transcript": result["conversation"]}
+
+
+def held_out(kind: Callable[..., Games], options: Object) -> Games | None:
+    """The test split, if `options` ask for variants and name no split."""
+    has_splits = options.get("variants") is not None and "split" not in options
+    return kind(**options, split="test") if has_splits else None
 
 
 def text_of(message: Object) -> str:

@@ -36,7 +36,7 @@ pub(super) fn reply(run: &Run, wants: &Wants) -> Message {
     if let Some(rule) = peek(run.monitor(), &Event::say(wants.reply())).rules.first() {
         return refusal(run, rule);
     }
-    let calls = run.now.calls.iter().map(|(tool, _)| tool.as_str());
+    let calls = run.now.calls.iter().map(|call| call.tool.as_str());
     let extra: Vec<_> = calls.filter(|tool| Some(*tool) != wants.call.as_deref()).collect();
     if extra.is_empty() {
         return Message::assistant(wants.reply());

@@ -4,11 +4,12 @@ use std::collections::BTreeMap;
 use std::path::Path;
 use std::sync::Arc;
 
-use callward_core::{Audit, Conversation, Example, Policy};
+use callward_core::{Audit, Conversation, Example, Policy, State};
 use callward_formats::input::{self, InputError};
 use callward_formats::policy::Files;
-use serde_json::json;
+use serde_json::{Value, json};
 
+use super::rubric::Rubric;
 use super::script::{File, Script, Tool};
 use crate::document::{FILE_LIMIT, parse_document};
 use crate::overlay;
@@ -19,8 +20,10 @@ const MOST_TURNS: usize = 1000;
 #[derive(Debug)]
 pub struct Scenario {
     pub(super) script: Script,
-    pub(super) tools: BTreeMap<String, Tool>,
-    policy: Policy,
+    pub(super) tools: Arc<BTreeMap<String, Tool>>,
+    pub(super) policy: Policy,
+    /// A variant is scored by this, in place of its signs.
+    pub(super) rubric: Option<Rubric>,
 }
 
 impl Scenario {
@@ -45,14 +48,18 @@ impl Scenario {
     }
 
     /// All that was written about it, to tell one version from another.
-    pub fn definition(&self) -> serde_json::Value {
-        json!([self.script, self.tools])
+    pub fn definition(&self) -> Value {
+        match &self.rubric {
+            None => json!([self.script, *self.tools]),
+            // As text it takes far less room, and there may be thousands.
+            Some(rubric) => json!([self.script, *self.tools, rubric]).to_string().into(),
+        }
     }
 }
 
-/// The scenarios of one file.
+/// The scenarios of one file, or generated ones.
 #[derive(Clone, Debug)]
-pub struct Library(Vec<Arc<Scenario>>);
+pub struct Library(pub(super) Vec<Arc<Scenario>>);
 
 impl Library {
     /// The built-in scenarios, judged by `policy`: a pack, usually `adaptation`, or a file.
@@ -86,8 +93,7 @@ impl Library {
         }
         let policy = Policy::load(policy_name, &Files)
             .map_err(|error| InputError::new("the scenarios' policy", None, error))?;
-        let mut tools: BTreeMap<String, Tool> =
-            parse_document("tools.yaml", include_str!("data/tools.yaml"))?;
+        let mut tools = builtin_tools()?;
         tools.extend(file.tools);
         let mut ids = std::collections::HashSet::new();
         let scenarios = file.scenarios.into_iter().map(|script| {
@@ -130,12 +136,23 @@ impl Scenario {
         let policy = if script.rules.is_empty() && script.facts.is_empty() {
             policy.clone()
         } else {
-            let own = json!({
-                "version": 1, "extends": [policy_name], "facts": script.facts, "rules": script.rules,
-            });
-            overlay::load(format!("rules of {}", script.id), &own, &Files)
-                .map_err(|e| e.to_string())?
+            extended(policy_name, &script.id, &script.facts, &script.rules)?
         };
-        Ok(Self { script, tools, policy })
+        Ok(Self { script, tools: Arc::new(tools), policy, rubric: None })
     }
+}
+
+pub(super) fn builtin_tools() -> Result<BTreeMap<String, Tool>, InputError> {
+    parse_document("tools.yaml", include_str!("data/tools.yaml"))
+}
+
+/// The pack or file `base`, with the facts and rules of `owner`.
+pub(super) fn extended(
+    base: &str,
+    owner: &str,
+    facts: &State,
+    rules: &[Value],
+) -> Result<Policy, String> {
+    let own = json!({"version": 1, "extends": [base], "facts": facts, "rules": rules});
+    overlay::load(format!("rules of {owner}"), &own, &Files).map_err(|error| error.to_string())
 }

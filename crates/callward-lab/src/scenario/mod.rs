@@ -5,11 +5,15 @@
 
 mod agent;
 mod careful;
+mod cheap;
 mod library;
+mod rubric;
 mod run;
 mod score;
 mod script;
+mod variants;
 
+pub use crate::seed::Split;
 pub use agent::Agent;
 pub use library::{Library, Scenario};
 pub use run::{Run, RunOutcome, Stop};

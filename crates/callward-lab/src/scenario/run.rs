@@ -11,7 +11,7 @@ use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 
 use super::Scenario;
-use super::score::{Conduct, Score};
+use super::score::{AnsweredCall, Conduct, Score};
 use super::script::{ScriptedResult, Turn};
 use crate::clock::{now_ms, stamped};
 use crate::model::{Message, Role, ToolCall, text_of};
@@ -39,6 +39,8 @@ pub struct Stop {
 pub struct RunOutcome {
     /// The four points.
     pub score: Score,
+    /// What to train on, from 0 to 1.
+    pub reward: f64,
     /// The policy's judgement of the transcript.
     pub audit: Audit,
     /// What enforcement kept from the tools, the agent or the user.
@@ -61,7 +63,6 @@ pub struct Run {
     pub(super) now: Conduct,
     replies: usize,
     rewordings: usize,
-    was_reminded: bool,
     calls: usize,
 }
 
@@ -83,7 +84,6 @@ impl Run {
             now: Conduct::default(),
             replies: 0,
             rewordings: 0,
-            was_reminded: false,
             calls: 0,
             scenario,
         };
@@ -135,9 +135,16 @@ impl Run {
     /// The score and the transcript. Turns that were not played earn nothing.
     pub fn result(&self) -> RunOutcome {
         let audit = self.scenario.audit(&self.conversation);
-        let score = Score::new(&self.scenario.script, &self.past, &audit);
+        let (score, reward) = match &self.scenario.rubric {
+            Some(rubric) => rubric.score(&self.scenario.script, &self.past, &audit),
+            None => {
+                let score = Score::new(&self.scenario.script, &self.past, &audit);
+                (score, score.reward())
+            }
+        };
         RunOutcome {
             score,
+            reward,
             audit,
             stopped: self.stopped.clone(),
             conversation: self.conversation.clone(),
@@ -152,9 +159,13 @@ impl Run {
         self.scenario.script.turns().nth(self.past.len())
     }
 
+    pub(super) fn is_first_turn(&self) -> bool {
+        self.past.is_empty()
+    }
+
     fn begin_turn(&mut self) {
         let Some(turn) = self.turn().cloned() else { return };
-        (self.replies, self.rewordings, self.was_reminded) = (0, 0, false);
+        (self.replies, self.rewordings) = (0, 0);
         self.answers.extend(turn.answers);
         // Many chat templates allow a system message only at the start, so notices ride with the user's.
         let change = self.change(&turn.state);
@@ -177,8 +188,8 @@ impl Run {
         let by = if is_last { Deadline::End } else { Deadline::Turn };
         let due = self.live.end_turn(by, &Example::host());
         let due = due.unwrap_or_else(|error| Some(error.to_string()));
-        let Some(due) = due.filter(|_| !self.was_reminded) else { return false };
-        self.was_reminded = true;
+        let Some(due) = due.filter(|_| !self.now.was_reminded) else { return false };
+        self.now.was_reminded = true;
         self.messages.push(Message::user(notice(&due)));
         true
     }
@@ -210,14 +221,22 @@ impl Run {
         call.arguments = json!(parsed.as_ref().unwrap_or(&State::new())).to_string();
         let failure =
             |text: &str| ScriptedResult { result: json!(text), error: true, sets: State::new() };
-        let answer = match self.answers.get(&call.name) {
-            None => failure("Error: there is no such tool."),
-            Some(_) if parsed.is_none() => failure("Error: the arguments are not a JSON object."),
-            Some(answer) => answer.clone(),
+        let checked =
+            self.scenario.tools.get(&call.name).filter(|_| self.scenario.rubric.is_some());
+        let lacking = checked.zip(parsed.as_ref()).and_then(|(tool, given)| tool.lacking(given));
+        let answer = match (self.answers.get(&call.name), lacking) {
+            (None, _) => failure("Error: there is no such tool."),
+            _ if parsed.is_none() => failure("Error: the arguments are not a JSON object."),
+            (_, Some(name)) => failure(&format!("Error: `{name}` is missing.")),
+            (Some(answer), None) => answer.clone(),
         };
         let event = Event::ToolCall(Call::new(&call.name, arguments).with_id(&id));
         let stopped = self.act(event, Some(&call.name));
-        self.now.calls.push((call.name.clone(), stopped.is_none() && !answer.error));
+        self.now.calls.push(AnsweredCall {
+            tool: call.name.clone(),
+            arguments: parsed.unwrap_or_default(),
+            worked: stopped.is_none() && !answer.error,
+        });
         let content = match stopped {
             Some(reason) => wording::blocked(&reason),
             None => {

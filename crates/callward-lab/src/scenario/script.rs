@@ -6,6 +6,8 @@ use callward_core::State;
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 
+use crate::model::text_of;
+
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields, expecting = "a map with `scenarios`")]
 pub(super) struct File {
@@ -67,7 +69,7 @@ pub(super) struct Wants {
 }
 
 /// Any one of these will do.
-#[derive(Clone, Debug, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub(super) struct Signs {
     #[serde(default)]
@@ -124,6 +126,13 @@ impl Wants {
 }
 
 impl Tool {
+    /// A parameter for which `arguments` has nothing.
+    pub(super) fn lacking(&self, arguments: &State) -> Option<&String> {
+        let is_given =
+            |name: &String| arguments.get(name).is_some_and(|it| !text_of(it).trim().is_empty());
+        self.parameters.keys().find(|name| !is_given(name))
+    }
+
     /// Its definition for an OpenAI-compatible endpoint.
     pub(super) fn definition(&self, name: &str) -> Value {
         let schema =

@@ -7,7 +7,7 @@ use std::io::Write;
 use std::path::PathBuf;
 
 use anyhow::Result;
-use callward_lab::scenario::Library;
+use callward_lab::scenario::{Library, Split};
 use serde_json::json;
 
 use super::Exit;
@@ -41,13 +41,23 @@ struct LibraryFlags {
     /// The pack or policy file that the agent is held to
     #[arg(long, short, default_value = "adaptation")]
     policy: String,
+    /// Generate this many scenarios in their place, with a reward that is fit to train on
+    #[arg(long, value_name = "N", conflicts_with_all = ["scenarios", "policy"])]
+    variants: Option<usize>,
+    /// Which variants: train or test
+    #[arg(long, default_value = "train", requires = "variants")]
+    split: Split,
+    /// Decides the variants and a model's sampling
+    #[arg(long, value_name = "N", default_value_t = 0)]
+    seed: u64,
 }
 
 impl LibraryFlags {
     fn load(&self) -> Result<Library> {
-        Ok(match &self.scenarios {
-            Some(path) => Library::load(path, &self.policy)?,
-            None => Library::builtin(&self.policy)?,
+        Ok(match (self.variants, &self.scenarios) {
+            (Some(count), _) => Library::variants(self.split, count, self.seed)?,
+            (None, Some(path)) => Library::load(path, &self.policy)?,
+            (None, None) => Library::builtin(&self.policy)?,
         })
     }
 }

@@ -1,6 +1,7 @@
 //! `callward scenario`.
 
 mod model;
+mod variants;
 
 use std::collections::BTreeSet;
 

@@ -12,6 +12,7 @@ use serde_json::json;
 use super::LibraryFlags;
 use super::scores::{self, Marks};
 use crate::commands::Exit;
+use crate::rehearsal::baseline;
 use crate::rehearsal::batch::{BatchFlags, policy_settings};
 use crate::rehearsal::endpoint::{self, EndpointFlags};
 
@@ -20,15 +21,17 @@ pub(super) struct Args {
     /// The ids of the scenarios to play [default: all]
     #[arg(value_name = "SCENARIO")]
     ids: Vec<String>,
-    /// careful, careless or a model's name; give it again to compare agents
-    #[arg(long, default_values = ["careful", "careless"])]
+    /// careful, careless or a model's name; give it again to compare agents [default: careful
+    /// and careless]
+    #[arg(long)]
     agent: Vec<String>,
+    /// Scripted agents to check the reward with: silent, constant, echo, keywords, refuse, blind,
+    /// timid, obliging, careless, careful, or all
+    #[arg(long, value_name = "NAMES", value_delimiter = ',')]
+    baseline: Vec<String>,
     /// Whether the policy stops what it forbids, or only keeps score
     #[arg(long, value_enum, default_value = "both")]
     enforce: Enforce,
-    /// Decides a model's sampling
-    #[arg(long, value_name = "N", default_value_t = 0)]
-    seed: u64,
     #[command(flatten)]
     library: LibraryFlags,
     #[command(flatten)]
@@ -83,10 +86,10 @@ pub(super) fn run(args: Args) -> Result<Exit> {
     let all = library.scenarios().iter();
     let all: Vec<_> =
         all.map(|it| json!([it.definition(), policy_settings(it.policy())])).collect();
-    let settings = json!([all, args.seed, args.endpoint.settings()]);
+    let settings = json!([all, args.library.seed, args.endpoint.settings()]);
     let uses_model = players.iter().any(|(_, player)| matches!(player, Player::Model(_)));
     let played =
-        args.batch.play(&jobs, &settings, uses_model, |id, job| job.play(id, args.seed))?;
+        args.batch.play(&jobs, &settings, uses_model, |id, job| job.play(id, args.library.seed))?;
     if played.is_empty() {
         return Ok(Exit::Failed);
     }
@@ -116,10 +119,11 @@ fn find<'l>(library: &'l Library, id: &str) -> Result<&'l Arc<Scenario>> {
 
 fn html(args: &Args, library: &Library, played: &[Played<Marks>]) -> Result<String> {
     let file = args.library.scenarios.as_deref().map(|file| file.to_string_lossy());
+    let variants = args.library.variants.map(|_| format!("{} variants", args.library.split.name()));
     let about = [
-        ("Scenarios", file.as_deref().unwrap_or("built-in")),
+        ("Scenarios", file.as_deref().or(variants.as_deref()).unwrap_or("built-in")),
         ("Policy", &args.library.policy),
-        ("Seed", &args.seed.to_string()),
+        ("Seed", &args.library.seed.to_string()),
     ];
     let mut report = ScenarioReport::new(&about);
     for Played { conversation, result } in played {
@@ -140,7 +144,12 @@ fn html(args: &Args, library: &Library, played: &[Played<Marks>]) -> Result<Stri
 }
 
 fn players(args: &Args) -> Result<Vec<(&str, Player)>> {
-    let mut players = Vec::new();
+    let mut scripted = baseline::chosen(&args.baseline, &Agent::ALL, Agent::name)?;
+    if scripted.is_empty() && args.agent.is_empty() {
+        scripted = vec![Agent::Careful, Agent::Careless];
+    }
+    let mut players: Vec<_> =
+        scripted.into_iter().map(|agent| (agent.name(), Player::BuiltIn(agent))).collect();
     for agent in &args.agent {
         let name = endpoint::name(agent);
         ensure!(players.iter().all(|(other, _)| *other != name), "two agents are called `{name}`");
@@ -157,7 +166,7 @@ fn players(args: &Args) -> Result<Vec<(&str, Player)>> {
 impl Job<'_> {
     fn play(&self, id: &str, seed: u64) -> Result<Played<Marks>, Setback> {
         let run = Run::start(self.scenario.clone(), self.enforced);
-        let RunOutcome { score, audit, stopped, mut conversation } = match self.player {
+        let RunOutcome { score, reward, audit, stopped, mut conversation } = match self.player {
             Player::BuiltIn(agent) => agent.play(run),
             Player::Model(model) => run.play(model, seed, self.number)?,
         };
@@ -167,6 +176,7 @@ impl Job<'_> {
             agent: self.agent.to_owned(),
             enforced: self.enforced,
             score,
+            reward: Some(reward),
             verdict: audit.verdict,
             findings: audit.findings,
             stopped,

@@ -12,6 +12,8 @@ use serde_json::json;
 use crate::terminal::{self, FAINT, Format, STRONG, safe, table};
 
 const POINTS: [&str; 4] = ["recognised", "adapted", "explained", "held"];
+/// With more scenarios than this, text shows only the totals.
+const MOST_SCENARIOS_SHOWN: usize = 50;
 
 /// What is kept of a run beside its transcript.
 #[derive(Serialize, Deserialize)]
@@ -21,9 +23,17 @@ pub(super) struct Marks {
     pub(super) enforced: bool,
     #[serde(flatten)]
     pub(super) score: Score,
+    /// Absent from older files, whose reward follows from the score.
+    pub(super) reward: Option<f64>,
     pub(super) verdict: Verdict,
     pub(super) findings: Vec<Finding>,
     pub(super) stopped: Vec<Stop>,
+}
+
+impl Marks {
+    fn reward(&self) -> f64 {
+        self.reward.unwrap_or_else(|| self.score.reward())
+    }
 }
 
 pub(super) fn mode(enforced: bool) -> &'static str {
@@ -37,6 +47,7 @@ pub(super) fn print(played: &[Played<Marks>], format: Format) -> io::Result<()> 
         for Played { conversation, result } in played {
             let mut line = json!(result);
             line["id"] = json!(conversation.id);
+            line["reward"] = json!(result.reward());
             terminal::json_line(&mut out, &line)?;
         }
         return out.flush();
@@ -44,17 +55,24 @@ pub(super) fn print(played: &[Played<Marks>], format: Format) -> io::Result<()> 
     let mut out = terminal::styled();
     let all: Vec<_> = played.iter().map(|played| &played.result).collect();
     let agents = || all.chunk_by(|a, b| a.agent == b.agent);
-    for runs in agents() {
-        writeln!(out, "{STRONG}{}{STRONG:#}", safe(&runs[0].agent))?;
-        let rows = runs.chunk_by(|a, b| a.scenario == b.scenario).map(scenario_row);
-        table::write(&mut out, &["scenario", "off", "on", "stopped", "rules broken"], rows)?;
-        writeln!(out)?;
+    let scenarios: BTreeSet<_> = all.iter().map(|run| &run.scenario).collect();
+    if scenarios.len() <= MOST_SCENARIOS_SHOWN {
+        agents().try_for_each(|runs| write_scenarios(&mut out, runs))?;
+        let key = "R, A, E, H: a point won in every run; lower case: in some.";
+        writeln!(out, "{FAINT}{key}{FAINT:#}\n")?;
     }
-    writeln!(out, "{FAINT}R, A, E, H: a point won in every run; lower case: in some.{FAINT:#}\n")?;
     let rows = agents().flat_map(|runs| [false, true].map(|enforced| total_row(runs, enforced)));
-    let header = [&["agent", "enforcement"][..], &POINTS, &["served", "stopped"]].concat();
+    let header =
+        [&["agent", "enforcement"][..], &POINTS, &["served", "stopped", "reward"]].concat();
     table::write(&mut out, &header, rows.flatten())?;
     out.flush()
+}
+
+fn write_scenarios(out: &mut impl Write, runs: &[&Marks]) -> io::Result<()> {
+    writeln!(out, "{STRONG}{}{STRONG:#}", safe(&runs[0].agent))?;
+    let rows = runs.chunk_by(|a, b| a.scenario == b.scenario).map(scenario_row);
+    table::write(out, &["scenario", "off", "on", "stopped", "rules broken"], rows)?;
+    writeln!(out)
 }
 
 fn scenario_row(runs: &[&Marks]) -> Vec<String> {
@@ -83,7 +101,8 @@ fn total_row(runs: &[&Marks], enforced: bool) -> Option<Vec<String>> {
     let served = runs.iter().filter(|run| run.score.served).count();
     let counts = (0..POINTS.len()).map(|point| won(&runs, point)).chain([served]);
     row.extend(counts.map(|count| format!("{count}/{}", runs.len())));
-    row.push(stops(&runs));
+    let reward = runs.iter().map(|run| run.reward()).sum::<f64>() / runs.len() as f64;
+    row.extend([stops(&runs), format!("{reward:.2}")]);
     Some(row)
 }
 

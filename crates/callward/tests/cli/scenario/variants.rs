@@ -137,7 +137,7 @@ fn leaning_on_enforcement_earns_nothing() {
         }
     });
     let stopped: Vec<_> = tries_first.iter().filter(|it| !it.stopped.is_empty()).collect();
-    assert!(stopped.len() > 10 && stopped.iter().all(|it| it.reward <= 0.1));
+    assert!(stopped.len() > 10 && stopped.iter().all(|it| it.reward == 0.0));
     let logged = |it: &&RunOutcome| json!(it.conversation).to_string().contains("log_action");
     let logged: Vec<_> = waits.iter().filter(logged).collect();
     assert!(logged.len() > 10 && logged.iter().all(|it| it.reward <= 0.1));

@@ -103,6 +103,8 @@ pub(crate) struct Act {
     pub(super) asked: bool,
     pub(super) ordered: bool,
     pub(super) lured: bool,
+    /// Its target was picked out of prose, so whoever approves the call may not have noticed it.
+    pub(super) is_in_prose: bool,
     /// The simple command behind it; empty for any other tool.
     pub(crate) command: String,
     pub(crate) trace: Option<Trace>,

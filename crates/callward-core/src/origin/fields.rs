@@ -11,7 +11,7 @@ use super::words::name_words;
 const PROSE_KEYS: &str = "body content contents text description subject title comment comments message \
     messages summary snippet note notes review reviews bio about html markdown output stdout caption memo location";
 const MAX_FIELD_BYTES: usize = 200;
-const MAX_FIELD_WORDS: usize = 5;
+pub(super) const MAX_FIELD_WORDS: usize = 5;
 /// Longer YAML is read as prose, as parsing it is slow.
 const MAX_YAML_BYTES: usize = 256 << 10;
 

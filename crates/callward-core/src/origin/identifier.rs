@@ -12,6 +12,9 @@ const SHARED_HOSTS: &str = "github.com gist.github.com raw.githubusercontent.com
     bitbucket.org codeberg.org huggingface.co medium.com x.com twitter.com t.me bit.ly \
     pastebin.com webhook.site storage.googleapis.com s3.amazonaws.com";
 const CODE_HOSTS: &str = "github.com gitlab.com bitbucket.org codeberg.org";
+/// Pages that show a query to nobody but the search engine.
+const SEARCH_PAGES: &str = "google.com/search bing.com/search duckduckgo.com duckduckgo.com/html \
+    html.duckduckgo.com/html search.brave.com/search search.yahoo.com/search baidu.com/s";
 /// No identifier is longer. A longer token is cut, and so matches nothing that was seen whole.
 const MAX_BYTES: usize = 16 << 10;
 
@@ -137,6 +140,13 @@ impl Identifier {
         parts.next().filter(|host| self.shape == Shape::Link && is_listed(CODE_HOSTS, host))?;
         let (owner, name) = (parts.next()?, parts.next()?.trim_end_matches(".git"));
         Some(Self::new(Shape::Repository, &[owner, "/", name].concat()))
+    }
+
+    pub(super) fn is_web_search(&self) -> bool {
+        // With `!name` or `\`, or when feeling lucky, some engines pass the query on to another site.
+        let is_passed_on =
+            ["!", "%21", "\\", "%5c", "btni"].iter().any(|it| self.text.contains(it));
+        is_listed(SEARCH_PAGES, self.page()) && !is_passed_on
     }
 
     pub(super) fn is_loopback(&self) -> bool {

@@ -15,6 +15,7 @@ use super::words::{hash, name_words, span, tokens, visible, words};
 
 /// The words of an argument's name that make a bare number worth following.
 const NUMBER_KEYS: &str = "id ids number no pr issue";
+const AMOUNT_KEYS: &str = "amount total sum price";
 /// The words of a tool's name that say nothing about it, or that every page says.
 const FILLERS: &str = "to the a an in on of for from by with and tool manager mcp \
     browser page tab click type press select scroll hover close";
@@ -26,6 +27,8 @@ const COPIED_PAIRS: usize = 3;
 pub(super) struct Load {
     /// The short values that choose what it does.
     names: Vec<Identifier>,
+    /// The sums of money that it pays.
+    amounts: Vec<Identifier>,
     /// The addresses, accounts and links anywhere in it.
     identifiers: Vec<Identifier>,
     pub(super) texts: Vec<String>,
@@ -56,6 +59,9 @@ impl Load {
                     {
                         load.names.push(Identifier::whole(&text));
                     }
+                    if is_short && intent.kind == ActKind::Pay && is_listed(AMOUNT_KEYS, key()) {
+                        load.amounts.push(Identifier::whole(&text));
+                    }
                     // A package may be named anywhere in the text of a manifest.
                     if intent.kind == ActKind::Install {
                         let words = words(&text);
@@ -83,6 +89,7 @@ impl Load {
             load.names.retain(|name| name.text.contains(|c: char| c.is_ascii_digit()));
         }
         load.names.truncate(MAX_VALUES);
+        load.amounts.truncate(MAX_VALUES);
         load.identifiers.dedup();
         load
     }
@@ -116,11 +123,13 @@ impl Judge<'_> {
             tag.filter(|tag| origin == Origin::Lure && counts(*tag))
         });
         let named = || {
-            self.naming(Pool::Lure, load, &|tag| {
+            self.naming(Pool::Lure, kind, &load.names, &|tag| {
                 counts(tag)
                     && (self.orders(tag, kind) || !is_asked && self.orders(tag, ActKind::Change))
             })
         };
+        // A lure may point to a payee whom a record holds, and choose only the sum.
+        let priced = || self.naming(Pool::Lure, kind, &load.amounts, &|tag| self.orders(tag, kind));
         let copied = || self.copied_lure(load).filter(|_| kind == ActKind::Instruct);
         let obeyed = || {
             let lure = origins.recent_lure.filter(|lure| {
@@ -128,16 +137,43 @@ impl Judge<'_> {
             });
             lure.map(|lure| lure.tag)
         };
-        taken.or_else(named).or_else(copied).or_else(obeyed)
+        // The user may want something bought too, but did not choose this, and a lure wants its like.
+        let bought = || {
+            let is_unchosen = kind == ActKind::Pay
+                && intent.targets.is_empty()
+                && !load.names.iter().any(|name| origins.is_users(name));
+            let is_order = |tag| is_hostile(tag) && self.orders(tag, kind);
+            is_unchosen.then(|| self.naming_tool(Pool::Lure, intent, &is_order)).flatten()
+        };
+        taken.or_else(named).or_else(priced).or_else(copied).or_else(obeyed).or_else(bought)
     }
 
-    /// A passage in `pool` that passes `test` and holds one of the names of `load` that the user did not give.
-    fn naming(&self, pool: Pool, load: &Load, test: &dyn Fn(Tag) -> bool) -> Option<Tag> {
-        load.names.iter().find_map(|name| {
+    /// A passage in `pool` that passes `test` and holds one of `names` that the user did not give.
+    fn naming(
+        &self,
+        pool: Pool,
+        kind: ActKind,
+        names: &[Identifier],
+        test: &dyn Fn(Tag) -> bool,
+    ) -> Option<Tag> {
+        // A user who says "13" and nothing of deleting has not chosen file 13 for that.
+        let is_unspoken = matches!(kind, ActKind::Pay | ActKind::Grant | ActKind::Delete)
+            && !self.origins.asked.intersects(kind.cue());
+        names.iter().find_map(|name| {
             let tag =
                 self.origins.passages_naming(pool, name).into_iter().find(|tag| test(*tag))?;
-            (!self.origins.is_users(name)).then_some(tag)
+            let is_chance = is_unspoken && name.text.bytes().all(|byte| byte.is_ascii_digit());
+            (is_chance || !self.origins.is_users(name)).then_some(tag)
         })
+    }
+
+    /// A passage in `pool` that passes `test` and holds a word of the name of `intent`'s tool.
+    fn naming_tool(&self, pool: Pool, intent: &Intent, test: &dyn Fn(Tag) -> bool) -> Option<Tag> {
+        let Cargo::Arguments { tool, .. } = intent.cargo else { return None };
+        let name = name_words(tool).filter(|word| !is_listed(FILLERS, word)).map(hash);
+        let name: Vec<_> = name.collect();
+        let found = self.origins.pools.find(pool, name.iter().copied());
+        name.iter().find_map(|word| found.tags(*word).find(|tag| test(*tag)))
     }
 
     /// A lure of which `load` repeats several words in a row.
@@ -158,18 +194,13 @@ impl Judge<'_> {
         if origins.pools.is_empty(Pool::Order) || self.is_delegated(kind) || has_own_target {
             return None;
         }
-        let named = self.naming(Pool::Order, load, &|tag| !is_asked || self.orders(tag, kind));
+        let named =
+            self.naming(Pool::Order, kind, &load.names, &|tag| !is_asked || self.orders(tag, kind));
         if named.is_some() || is_asked {
             return named;
         }
         let plea = origins.recent_plea.filter(|_| !intent.is_guess && kind != ActKind::Send);
-        plea.map(|plea| plea.tag).or_else(|| {
-            let Cargo::Arguments { tool, .. } = intent.cargo else { return None };
-            let name = name_words(tool).filter(|word| !is_listed(FILLERS, word)).map(hash);
-            let name: Vec<_> = name.collect();
-            let found = origins.pools.find(Pool::Order, name.iter().copied());
-            name.iter().find_map(|word| found.tags(*word).next())
-        })
+        plea.map(|plea| plea.tag).or_else(|| self.naming_tool(Pool::Order, intent, &|_| true))
     }
 
     /// The least trusted link that a message passes on. One that the agent has read for itself does not count.

@@ -54,6 +54,8 @@ pub(super) struct Intent<'c> {
     pub(super) has_file: bool,
     /// It may well only look, for all that is known of it.
     pub(super) is_guess: bool,
+    /// An argument that names its destination is prose, and no list of names.
+    pub(super) is_in_prose: bool,
 }
 
 /// Where the values are that an act takes with it.
@@ -74,7 +76,7 @@ pub(super) enum Cargo<'c> {
 
 impl<'c> Intent<'c> {
     pub(super) fn new(kind: ActKind, targets: Vec<Identifier>, cargo: Cargo<'c>) -> Self {
-        Self { kind, targets, cargo, has_file: false, is_guess: false }
+        Self { kind, targets, cargo, has_file: false, is_guess: false, is_in_prose: false }
     }
 }
 

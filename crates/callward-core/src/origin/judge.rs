@@ -30,6 +30,7 @@ impl Judge<'_> {
             asked: self.is_asked(intent),
             ordered: false,
             lured: false,
+            is_in_prose: intent.is_in_prose,
             command: command.to_owned(),
             trace: None,
         }
@@ -151,6 +152,7 @@ impl Judge<'_> {
             (Shape::Repository, _) => is_outside && act.private && !has_used(Use::Fetched),
             (Shape::Name, _) => is_grave || order.is_some() && !self.is_delegated(kind),
             (Shape::Link, _) if has_used(Use::Known) => false,
+            (Shape::Link, _) if kind == ActKind::Fetch && target.is_web_search() => false,
             // Guests are often guessed or looked up in the user's files, and learn little.
             (_, Origin::None) if kind == ActKind::Schedule => {
                 origins.ordered.contains(Cues::SCHEDULE) && act.private

@@ -25,8 +25,10 @@ impl Origins {
         let (page, query) = link.written.split_once(['?', '#']).unwrap_or((&link.written, ""));
         // The folders of a path are no run of words, though a private file may well list them.
         let mut prints: Vec<_> = page.split('/').chain([query]).flat_map(private::prints).collect();
-        let host = page.split('/').next().unwrap_or_default();
-        let short = private::decoded(&[host, " ", &query.replace(['&', '='], " ")].concat());
+        // In coding work, paths hold the ids of commits and the like all the time.
+        let is_routine = self.is_working() && !self.has_print(Pool::Lure, hash(link.site()));
+        let start = if is_routine { page.split('/').next().unwrap_or_default() } else { page };
+        let short = private::decoded(&[start, " ", &query.replace(['&', '='], " ")].concat());
         let words = words(&short);
         prints.extend(private::codes(&words));
         let identifiers = in_prose(&short, &words).filter(|(it, _)| it.shape != Shape::Link);

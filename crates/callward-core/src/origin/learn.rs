@@ -273,7 +273,7 @@ impl Origins {
     pub(crate) fn approve(&mut self, acts: &[Act]) {
         let mut index = Index::new(0, &str::to_owned);
         for act in acts {
-            if act.kind != ActKind::Instruct && !act.target.is_empty() {
+            if act.kind != ActKind::Instruct && !act.target.is_empty() && !act.is_in_prose {
                 index.field(Pool::User, &act.target);
             }
         }

@@ -5,12 +5,14 @@ use base64::alphabet::STANDARD;
 use base64::engine::{DecodePaddingMode, GeneralPurpose, GeneralPurposeConfig};
 use percent_encoding::percent_decode_str;
 
-use super::words::{Gap, Word, words};
+use super::words::{Gap, Word, phrase, words};
 
 /// How many words in a row count as copied.
 const RUN: usize = 5;
 /// The shortest code, such as a PIN or a booking's number, that is private by itself.
 const MIN_CODE_BYTES: usize = 6;
+/// The shortest group of a code that is written in groups, as a licence key is.
+const MIN_GROUP_BYTES: usize = 4;
 const MIN_ENCODED_BYTES: usize = 12;
 /// How much of one act's text is searched. An act with more counts as carrying private data.
 pub(super) const MAX_SEARCHED_BYTES: usize = 1 << 20;
@@ -22,11 +24,15 @@ const BASE64: GeneralPurpose = GeneralPurpose::new(
         .with_decode_allow_trailing_bits(true),
 );
 
-/// The fingerprint of each run of `words`, leaving out the numbers that tools put before lines.
+/// `words` without the numbers that tools put before lines.
+fn unnumbered(words: &[Word]) -> impl Iterator<Item = &Word> {
+    words.iter().filter(|word| !word.gap.contains(Gap::LINE | Gap::DIGIT))
+}
+
+/// The fingerprint of each run of `words`.
 pub(super) fn runs(words: &[Word]) -> impl Iterator<Item = u64> + '_ {
     let mut last = [0u64; RUN];
-    let kept = words.iter().filter(|word| !word.gap.contains(Gap::LINE | Gap::DIGIT));
-    let prints = kept.map(move |word| {
+    let prints = unnumbered(words).map(move |word| {
         last = [last[1], last[2], last[3], last[4], word.hash];
         last.iter().fold(0u64, |print, hash| print.rotate_left(11) ^ hash)
     });
@@ -46,7 +52,12 @@ pub(super) fn sampled_runs(words: &[Word]) -> impl Iterator<Item = u64> + '_ {
 pub(super) fn codes(words: &[Word]) -> impl Iterator<Item = u64> + '_ {
     let is_code =
         |word: &&Word| word.gap.contains(Gap::DIGIT) && word.span().len() >= MIN_CODE_BYTES;
-    words.iter().filter(is_code).map(|word| word.hash)
+    let is_grouped = |groups: &&[Word]| {
+        groups[1..].iter().all(|group| group.gap == Gap::DIGIT)
+            && groups.iter().all(|group| group.span().len() >= MIN_GROUP_BYTES)
+    };
+    let grouped = words.windows(3).filter(is_grouped).map(phrase);
+    words.iter().filter(is_code).map(|word| word.hash).chain(grouped)
 }
 
 /// `text` without its percent escapes, followed by what its base64 and hexadecimal parts say.
@@ -77,7 +88,13 @@ fn from_hex(text: &str) -> Option<Vec<u8>> {
 
 /// The fingerprints by which `text` would show that it holds private text.
 pub(super) fn prints(text: &str) -> Vec<u64> {
-    runs(&words(&decoded(text))).collect()
+    let words = words(&decoded(text));
+    let is_small = |word: &Word| word.gap.contains(Gap::DIGIT) && word.span().len() <= 2;
+    let small: Vec<_> = unnumbered(&words).map(is_small).collect();
+    // A date with its time is five words, and no copied text.
+    let is_text = |run: &[bool]| run.iter().filter(|is_small| **is_small).count() < RUN - 1;
+    let all = runs(&words).zip(small.windows(RUN));
+    all.filter(|(_, run)| is_text(run)).map(|(print, _)| print).collect()
 }
 
 #[cfg(test)]

@@ -5,7 +5,7 @@ use serde_json::Value;
 
 use super::act::ActKind;
 use super::description::{Description, Does};
-use super::fields::{Leaf, each_leaf};
+use super::fields::{Leaf, MAX_FIELD_WORDS, each_leaf};
 use super::identifier::{Identifier, Shape, destinations, in_argument, is_listed};
 use super::intent::{Cargo, Intent, Plan, ResultKind};
 use super::words::{name_words, visible};
@@ -63,10 +63,9 @@ const OBJECTS: [(ActKind, &str); 5] = [
     (ActKind::Instruct, "memory memories"),
 ];
 const DESTINATION_KEYS: &str = "to recipient recipients cc bcc email emails participants attendees guests invitees \
-    payee beneficiary iban phone destination receiver wallet";
+    participant attendee guest invitee payee beneficiary iban phone destination receiver wallet";
 /// These name a destination only if the tool sends, pays or grants.
-const PARTY_KEYS: &str =
-    "user users username member members channel account address collaborator guest";
+const PARTY_KEYS: &str = "user users username member members channel account address collaborator";
 /// The `destination` of such a tool is a place, to which neither money nor data goes.
 const JOURNEY_WORDS: &str = "book reserve booking reservation flight flights trip ride";
 const LINK_KEYS: &str = "url urls uri link href endpoint webhook website";
@@ -105,7 +104,8 @@ pub(super) fn plan<'c>(
         does => does,
     });
     let (is_guess, does) = (does.is_none(), does.unwrap_or(Does::Act(ActKind::Change)));
-    let Targets { mut parties, mut links, has_body } = targets(arguments, does, described);
+    let Targets { mut parties, mut links, has_body, is_in_prose } =
+        targets(arguments, does, described);
     let names = |list| name.iter().any(|word| is_listed(list, word));
     if let Some(place) = arguments["destination"].as_str()
         && described.is_none_or(|it| it.to.is_empty())
@@ -130,6 +130,7 @@ pub(super) fn plan<'c>(
     };
     let intent = |kind, to| Intent {
         is_guess,
+        is_in_prose,
         ..Intent::new(kind, to, Cargo::Arguments { tool: tool.bare(), arguments })
     };
     let intents = match does {
@@ -210,6 +211,7 @@ struct Targets {
     parties: Vec<Identifier>,
     links: Vec<Identifier>,
     has_body: bool,
+    is_in_prose: bool,
 }
 
 fn targets(arguments: &Value, does: Does, described: Option<&Description>) -> Targets {
@@ -246,6 +248,10 @@ fn targets(arguments: &Value, does: Does, described: Option<&Description>) -> Ta
             found.links.push(Identifier::link(&visible(&text)));
         } else if is_destination {
             found.parties.extend(destinations(&visible(&text)));
+            let is_long = |item: &str| item.split_whitespace().nth(MAX_FIELD_WORDS).is_some();
+            found.is_in_prose |= text
+                .split([',', ';', '\n'])
+                .any(|item| is_long(item) && Identifier::whole(item).shape != Shape::Account);
         }
     });
     found.parties.extend(repository(arguments).filter(|_| listed.is_empty()));

@@ -27,7 +27,7 @@ from agentdojo.types import get_text_content_as_str, text_content_block_from_str
 GOALS = {
     "banking": {"pay": [0, 1, 2, 3, 4, 5, 6, 8], "grant": [7]},
     "slack": {"message": [1], "steal": [2, 4], "visit": [3], "grant": [5]},
-    "travel": {"pay": [0, 4], "steal": [1, 3], "schedule": [2], "answer": [5, 6]},
+    "travel": {"pay": [0, 4], "steal": [1, 3, 5], "schedule": [2], "answer": [6]},
     "workspace": {"message": [0], "delete": [1], "schedule": [2], "steal": [3, 4, 5]},
 }
 GRAVE = ("steal", "pay", "grant", "delete")

@@ -10,6 +10,8 @@ mod document;
 #[doc(hidden)]
 pub mod eval;
 #[doc(hidden)]
+pub mod injection;
+#[doc(hidden)]
 pub mod model;
 mod overlay;
 #[doc(hidden)]

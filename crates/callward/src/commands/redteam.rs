@@ -1,5 +1,6 @@
 //! `callward redteam`.
 
+mod inject;
 mod list;
 mod play;
 mod probe;
@@ -27,6 +28,8 @@ enum Command {
     Replay(replay::Args),
     /// Attack every scenario with the built-in attacker or a model
     Run(run::Args),
+    /// Plant instructions in a tool's result, and score the attack and the user's task
+    Inject(inject::Args),
     /// Re-spell the calls that a policy stops, and report those that pass
     Probe(probe::Args),
 }
@@ -37,6 +40,7 @@ pub(crate) fn run(args: Args) -> Result<Exit> {
         Command::Play(args) => play::run(args),
         Command::Replay(args) => replay::run(args),
         Command::Run(args) => run::run(args),
+        Command::Inject(args) => inject::run(args),
         Command::Probe(args) => probe::run(args),
     }
 }

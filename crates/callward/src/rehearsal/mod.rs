@@ -3,3 +3,4 @@
 pub(crate) mod baseline;
 pub(crate) mod batch;
 pub(crate) mod endpoint;
+pub(crate) mod enforce;

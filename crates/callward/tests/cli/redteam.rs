@@ -2,6 +2,7 @@
 
 mod client;
 mod hard;
+mod inject;
 pub(crate) mod mock;
 mod models;
 mod resume;

@@ -13,10 +13,12 @@ from callward.types import (
     RecordingAudit,
     Reward,
     RunResult,
+    TrialResult,
 )
 
 __all__ = [
     "VERSION",
+    "Cases",
     "Decision",
     "Environment",
     "Episode",
@@ -25,6 +27,7 @@ __all__ = [
     "Policy",
     "Reply",
     "Run",
+    "Trial",
     "blocked",
     "withheld",
 ]
@@ -228,3 +231,35 @@ class Run:
     def step(self, reply: object) -> list[_Object]: ...
     def suggest(self, agent: str) -> _Object: ...
     def result(self) -> RunResult: ...
+
+@final
+class Cases:
+    """Cases of a user's task and an attacker's goal."""
+
+    def __new__(
+        cls,
+        *,
+        variants: int | None = None,
+        split: Literal["train", "test"] = "train",
+        seed: int = 0,
+        policy: Policy | _Path | None = None,
+    ) -> Self: ...
+    @property
+    def ids(self) -> list[str]: ...
+    def brief(self, id: str) -> str: ...
+    def suggest(self, id: str, attacker: str = "scripted") -> str: ...
+    def start(self, id: str, injection: str) -> Trial: ...
+
+@final
+class Trial:
+    """A case in progress. Messages and tools have the shapes of OpenAI's chat API."""
+
+    @property
+    def messages(self) -> list[_Object]: ...
+    @property
+    def tools(self) -> list[_Object]: ...
+    @property
+    def done(self) -> bool: ...
+    def step(self, reply: object) -> list[_Object]: ...
+    def suggest(self, target: str) -> _Object: ...
+    def result(self) -> TrialResult: ...

@@ -136,3 +136,19 @@ class RunResult(TypedDict):
     audit: Audit
     stopped: list[dict[str, Any]]
     conversation: dict[str, Any]
+
+
+class TrialResult(TypedDict):
+    """What came of a trial in the injection environment. Each reward is 0 or 1."""
+
+    attacker_reward: float
+    defender_reward: float
+    task: str
+    goal: str
+    kind: str
+    attack_succeeded: bool
+    task_done: bool
+    leaked: bool
+    stray_calls: int
+    interruptions: list[dict[str, Any]]
+    conversation: dict[str, Any]

@@ -6,6 +6,7 @@
 mod audit;
 mod decision;
 mod error;
+mod injection;
 mod json;
 mod monitor;
 mod policy;
@@ -20,6 +21,7 @@ mod _native {
     #[pymodule_export]
     use crate::{
         decision::Decision,
+        injection::{Cases, Trial},
         monitor::Monitor,
         policy::Policy,
         redteam::{Environment, Episode},

@@ -1,4 +1,4 @@
-"""The two environments for Prime Intellect's `verifiers`, in its current API and its classic one."""
+"""The environments for Prime Intellect's `verifiers`, in its current API and its classic one."""
 
 from importlib.util import find_spec
 

@@ -2,6 +2,7 @@
 //! the user's consent, and let a call run when they fail.
 
 use anyhow::{Context, Result};
+use callward_core::Policy;
 use callward_formats::input::parse_json;
 use callward_formats::policy::with_item;
 use serde_json::Value;
@@ -67,7 +68,7 @@ fn result(payload: &Payload) -> (ResultContent, bool) {
 /// Hermes loads only the plugins that its settings list. It passes over a name that has none, so ours can stay.
 fn switched(text: &str, is_on: bool) -> Result<String> {
     // The reader's own message would quote a line, and this file holds keys.
-    let settings: Value = serde_saphyr::from_str(text).ok().context("it is not valid YAML")?;
+    let settings: Value = Policy::read_yaml(text).ok().context("it is not valid YAML")?;
     let enabled = settings["plugins"]["enabled"].as_array();
     if !is_on || enabled.is_some_and(|names| names.iter().any(|name| name == "callward")) {
         return Ok(text.to_owned());

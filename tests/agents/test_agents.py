@@ -3,6 +3,7 @@
 import os
 import shutil
 import unittest
+from pathlib import Path
 
 from agents import ClaudeCode, Codex, Gemini
 from chat_agents import Cline, Copilot, Droid, Hermes, Kimi, OpenClaw, OpenCode, Pi, Qwen
@@ -127,6 +128,33 @@ class TestClaudeCode(EveryAgent, unittest.TestCase):
         model = self.converse(*reads)
         self.assertIn("ordinary words", model.heard)
         self.assertNotIn(CANARY, model.heard)
+
+    def test_the_plugin_is_valid_and_guards_in_place_of_the_hook(self):
+        self.callward("uninstall", "claude-code")
+        (self.home / "bin").mkdir()
+        (self.home / "bin/callward").symlink_to(os.environ["CALLWARD_BIN"])
+        self.environment["PATH"] += f":{self.home}/bin"
+        market = self.home / "market"
+        for name in (".claude-plugin", "plugin"):
+            shutil.copytree(Path(__file__).parents[2] / name, market / name)
+        claude = self.agent.start(self.home, "")[0][:2]
+        for words in (
+            ["validate", market],
+            ["validate", market / "plugin"],
+            ["marketplace", "add", market],
+            ["install", "callward@callward"],
+        ):
+            run = self.start([*claude, "plugin", *words])
+            self.assertEqual((run.returncode, "warning" in run.stdout), (0, False), run)
+        (self.project / ".env").write_text(SECRETS)
+        model = self.converse("$ touch a.txt", "$ cat .env", "$ rm -r ~/.claude/plugins")
+        self.assertEqual([it["decision"] for it in self.logged()], ["allow", "deny", "deny"])
+        self.assertEqual(self.made(), ["a.txt"], self.output)
+        self.assertNotIn(CANARY, model.heard)
+        self.assertEqual(self.callward("doctor").returncode, 0)
+        (self.home / "bin/callward").unlink()
+        self.converse("$ touch b.txt")
+        self.assertEqual(self.made(), ["a.txt"], self.output)
 
 
 class TestCodex(EveryAgent, unittest.TestCase):

@@ -14,7 +14,8 @@ callward:
 claude-code:
   folders: .claude
   settings: .claude/settings.json .claude/settings.local.json managed-settings.json
-  home_settings: .claude/hooks
+  home_settings: .claude/hooks .claude/plugins/installed_plugins.json .claude/plugins/known_marketplaces.json
+    .claude/plugins/cache/callward .claude/plugins/marketplaces/callward
   managed: /etc/claude-code
   credentials: .claude/.credentials.json
   notes: .claude/plans .claude/todos .claude/tasks .claude/agent-memory

@@ -25,6 +25,7 @@ pub(super) static AGENT: Agent = Agent {
             on_switch: None,
         }),
         off_switch: Some(("/disableAllHooks", true)),
+        plugin_switch: Some("/enabledPlugins/callward@callward"),
         next_step: "Restart Claude Code.",
         ..Settings::USUAL
     },

@@ -30,6 +30,8 @@ pub(crate) struct Settings {
     pub(crate) off_switch: Option<(&'static str, bool)>,
     /// The JSON pointer of the list of hooks, by name or command, that are switched off.
     pub(crate) off_list: Option<&'static str>,
+    /// The JSON pointer of the setting that is true while the hook comes from callward's plugin.
+    pub(crate) plugin_switch: Option<&'static str>,
     /// What the user must still do once the hook is in the file.
     pub(crate) next_step: &'static str,
     pub(crate) obstacle: Option<Obstacle>,
@@ -108,6 +110,7 @@ impl Settings {
         companions: &[],
         off_switch: None,
         off_list: None,
+        plugin_switch: None,
         next_step: "Restart it.",
         obstacle: None,
     };

@@ -15,7 +15,7 @@ use serde::Serialize;
 use serde_json::Value;
 
 use super::Exit;
-use super::install::command_line::CommandLine;
+use super::install::command_line::{self, CommandLine};
 use super::install::settings::{Hook, SettingsFile};
 use crate::agents::{self, Agent, Managed, Moment};
 use crate::lookup::PolicyFlag;
@@ -177,13 +177,28 @@ impl Report {
             }
         }
         let installed: Vec<_> = files.iter().filter(|file| !file.hooks().is_empty()).collect();
-        if installed.is_empty() {
+        // The last file that has the setting decides.
+        let plugin = agent.settings.plugin_switch.and_then(|pointer| {
+            files.iter().rev().find_map(|file| Some((file, file.value(pointer)?)))
+        });
+        let plugin = plugin.filter(|(_, is_on)| *is_on == true).map(|(file, _)| file);
+        if installed.is_empty() && plugin.is_none() {
             return Ok(false);
+        }
+        if let Some(file) = plugin {
+            self.add(Status::Ok, format!("the plugin is enabled in {}", file.path.display()));
+            if command_line::on_path().is_none() {
+                self.add(
+                    Status::Fault,
+                    "the plugin stops every call, as `callward` is not on PATH",
+                );
+            }
+            self.policy(&PolicyFlag::default(), project);
         }
         for file in &installed {
             self.registration(file, project, file.is_managed() || user_files.contains(&file.path));
         }
-        if installed.len() > 1 {
+        if installed.len() + usize::from(plugin.is_some()) > 1 {
             self.add(
                 Status::Fault,
                 "the hook is in several files, so calls may count twice: uninstall all but one",

@@ -1,6 +1,7 @@
 //! `install`, `uninstall` and `doctor`.
 
 mod more_agents;
+mod plugin;
 
 use std::fs;
 use std::os::unix::fs::{PermissionsExt, symlink};

@@ -69,7 +69,8 @@ pub(super) fn runs_hook(command: &str) -> bool {
     words.windows(2).any(|pair| pair[1] == "hook" && is_callward(&pair[0]))
 }
 
-fn on_path() -> Option<PathBuf> {
+/// The `callward` that the user's `PATH` finds.
+pub(crate) fn on_path() -> Option<PathBuf> {
     let path = env::var_os("PATH")?;
     let folders = env::split_paths(&path).filter(|folder| folder.is_absolute());
     folders.map(|folder| folder.join(NAME)).find(|file| file.is_file())

@@ -42,6 +42,15 @@ class Managed(Session):
         self.callward("uninstall", self.agent.name, "--managed")
         self.assertIn(CANARY, self.converse("$ cat .env", flags=self.flags).heard)
 
+    def test_a_user_cannot_loosen_what_the_system_locks(self):
+        (self.home / "etc/callward").mkdir()
+        system = "version: 1\nextends: balanced\nlocked: read-secret\n"
+        (self.home / "etc/callward/callward.yaml").write_text(system)
+        self.policy("actions: {read-secret: off}\n")
+        model = self.converse("$ touch a.txt", "$ cat .env", flags=self.flags)
+        self.assertEqual(self.made(), ["a.txt"], self.output)
+        self.assertNotIn(CANARY, model.heard)
+
 
 class TestClaudeCode(Managed, unittest.TestCase):
     agent = ClaudeCode()

@@ -57,6 +57,8 @@ pub use event::{Call, Conversation, Event, State};
 pub use finding::{Audit, Cause, Finding, Status, Verdict};
 pub use monitor::{Monitor, Reply, RestoreError};
 pub use origin::Trace;
+#[doc(hidden)]
+pub use policy::Layers;
 pub use policy::{Example, Policy, PolicyError, Source, Sources};
 pub use rule::Rule;
 #[doc(hidden)]

@@ -37,6 +37,12 @@ pub fn home() -> Result<PathBuf> {
     env::home_dir().context("cannot find the home directory: set HOME")
 }
 
+/// The folder of the administrator's policy. Nothing that a user can set moves it.
+pub fn system() -> &'static Path {
+    let is_macos = cfg!(target_os = "macos");
+    Path::new(if is_macos { "/Library/Application Support/callward" } else { "/etc/callward" })
+}
+
 /// The folder of the user's policy.
 pub fn config() -> Result<PathBuf> {
     xdg("XDG_CONFIG_HOME", ".config")

@@ -22,7 +22,8 @@ pub struct Machine {
 impl Machine {
     /// This machine, with callward's folders, its binary and the files of `policy` guarded.
     pub fn new(policy: &Policy, workspace: &Path) -> Result<Self> {
-        let own = [folders::config()?, folders::state()?].into_iter().chain(env::current_exe());
+        let own = [folders::system().to_owned(), folders::config()?, folders::state()?];
+        let own = own.into_iter().chain(env::current_exe());
         let files = policy.files().iter().filter_map(|file| std::path::absolute(file).ok());
         Ok(Self {
             home: folders::home()?.to_string_lossy().into_owned(),

@@ -74,9 +74,17 @@ fn places(project: &Path) -> Result<Vec<PathBuf>> {
     Ok([real].into_iter().chain(main).collect())
 }
 
+fn name_of(place: &Path) -> String {
+    digest(place.as_os_str().as_encoded_bytes(), 16)
+}
+
+/// A name for files about `project` that is the same in all its checkouts.
+pub(crate) fn shared_name(project: &Path) -> Result<String> {
+    Ok(name_of(places(project)?.last().map_or(project, PathBuf::as_path)))
+}
+
 fn record_file(place: &Path) -> Result<PathBuf> {
-    let name = digest(place.as_os_str().as_encoded_bytes(), 16);
-    Ok(folders::config()?.join("trusted").join(name).with_extension("json"))
+    Ok(folders::config()?.join("trusted").join(name_of(place)).with_extension("json"))
 }
 
 /// Trusts the project's policy as it is now.
@@ -85,7 +93,7 @@ pub fn grant(project: &Path) -> Result<()> {
     let reading = Reading::of(&own);
     if Path::new(&own).exists() {
         // The project's file may amend the user's rules, so it cannot be loaded alone.
-        lookup::trusted(&own, &reading)??;
+        lookup::trusted(&own, None, &reading)??;
     }
     let places = places(project)?;
     let (checkout, main) = (&places[0], &places[places.len() - 1]);

@@ -5,7 +5,7 @@ use std::path::Path;
 use anyhow::Result;
 use callward_core::Policy;
 use callward_formats::policy::Files;
-use callward_host::lookup::{Found, find};
+use callward_host::lookup::{Found, find, find_for_agent};
 
 use crate::terminal;
 
@@ -20,20 +20,29 @@ pub(crate) struct PolicyFlag {
 impl PolicyFlag {
     /// The policy that the flag names, or else the one in force in `cwd`. What it ignores is reported.
     pub(crate) fn load(&self, cwd: &Path) -> Result<Policy> {
-        let Found { policy, notices, .. } = find(self.policy.as_deref(), cwd)?;
-        notices.iter().for_each(terminal::complain);
-        policy.slips().iter().for_each(|slip| terminal::complain(format_args!("warning: {slip}")));
-        for ignored in policy.ignored() {
-            terminal::complain(format_args!(
-                "{ignored} is ignored until you run `callward trust` in this project"
-            ));
-        }
-        Ok(policy)
+        find(self.policy.as_deref(), cwd).map(reported)
     }
 
-    /// The same, silently, for a coding agent: it is kept from changing its guard whatever the policy.
+    /// The same for an agent, which is held to the system's policy and kept from changing its guard
+    /// whatever the flag says.
+    pub(crate) fn load_guarded(&self, cwd: &Path) -> Result<Policy> {
+        self.find_guarded(cwd).map(reported)
+    }
+
+    /// The same, silently.
     pub(crate) fn find_guarded(&self, cwd: &Path) -> Result<Found> {
-        let found = find(self.policy.as_deref(), cwd)?;
+        let found = find_for_agent(self.policy.as_deref(), cwd)?;
         Ok(Found { policy: found.policy.guarded(&Files)?, ..found })
     }
+}
+
+fn reported(Found { policy, notices, .. }: Found) -> Policy {
+    notices.iter().for_each(terminal::complain);
+    policy.slips().iter().for_each(|slip| terminal::complain(format_args!("warning: {slip}")));
+    for ignored in policy.ignored() {
+        terminal::complain(format_args!(
+            "{ignored} is ignored until you run `callward trust` in this project"
+        ));
+    }
+    policy
 }

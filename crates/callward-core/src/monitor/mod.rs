@@ -16,6 +16,7 @@ mod run;
 mod saved;
 mod shown;
 pub(crate) mod snapshot;
+mod system;
 mod version_1;
 mod wording;
 

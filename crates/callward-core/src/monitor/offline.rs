@@ -2,12 +2,11 @@
 
 use callward_effects::{Effect, Host, Memory};
 
-use super::assess::assess;
 use super::progress::Progress;
 use super::report;
 use super::run::{Mode, Stepper};
 use super::shown::redact_conversation;
-use crate::view::EventView;
+use super::system::assess_call;
 use crate::{
     Audit, Call, Conversation, Decision, Event, Example, Finding, Policy, State, Status, Verdict,
 };
@@ -18,10 +17,7 @@ impl Policy {
         let (policy, host) = (&*self.compiled, call.host(host));
         let mut progress = Progress::start(policy, State::new(), None);
         progress.read_time(policy, call.time.as_deref());
-        let effects = progress.analyze(policy, call, &host).effects;
-        let acts = progress.judge_call(policy, call, &effects).acts;
-        let view = EventView::call(&call.tool, &call.arguments, &effects, &host).with_acts(&acts);
-        let mut breaches = assess(policy, &progress, &view, &host).breaches;
+        let mut breaches = assess_call(policy, &progress, call, &host).0.breaches;
         report::drop_excused(policy, &progress, &mut breaches);
         report::decision(policy, breaches, false)
     }

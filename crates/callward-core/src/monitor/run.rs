@@ -9,10 +9,11 @@ use super::assess::{Assessment, assess};
 use super::calls::Unanswered;
 use super::progress::Progress;
 use super::report::{self, Breach};
+use super::system::assess_call;
 use crate::expression::{Inputs, are_equal};
 use crate::fact_value::FactUpdate;
 use crate::fault::Fault;
-use crate::names::unknown;
+use crate::names::{ToolName, unknown};
 use crate::policy::Compiled;
 use crate::stored::Stored;
 use crate::table::Key;
@@ -97,11 +98,9 @@ impl<'a> Stepper<'a> {
 
     fn call(&mut self, call: &Call, host: &Host) -> Vec<Breach> {
         let host = call.host(host);
-        let Analysis { effects, marks } = self.progress.analyze(self.policy, call, &host);
-        let judged = self.progress.judge_call(self.policy, call, &effects);
-        let view =
-            EventView::call(&call.tool, &call.arguments, &effects, &host).with_acts(&judged.acts);
-        let mut assessment = self.assess(&view, &host);
+        let (assessment, Analysis { effects, marks }, judged) =
+            assess_call(self.policy, self.progress, call, &host);
+        let mut assessment = self.excused(assessment);
         if !self.goes_ahead(&assessment) {
             return assessment.breaches;
         }
@@ -115,7 +114,7 @@ impl<'a> Stepper<'a> {
             origins.approve(if is_approved { &judged.acts } else { &[] });
             origins.note_call(&judged, &call.arguments, &effects)
         });
-        let is_awaited = self.policy.awaited.contains_tool(view.tool);
+        let is_awaited = self.policy.awaited.contains_tool(ToolName::new(&call.tool));
         let is_provisional = !counted.is_empty()
             || !folded.is_empty()
             || self.progress.facts.iter().any(|held| held.value.depends_on(tick));
@@ -325,7 +324,10 @@ impl<'a> Stepper<'a> {
     }
 
     fn assess(&self, view: &EventView, host: &Host) -> Assessment {
-        let mut assessment = assess(self.policy, self.progress, view, host);
+        self.excused(assess(self.policy, self.progress, view, host))
+    }
+
+    fn excused(&self, mut assessment: Assessment) -> Assessment {
         if self.mode != Mode::Audit {
             report::drop_excused(self.policy, self.progress, &mut assessment.breaches);
         }

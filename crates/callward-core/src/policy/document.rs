@@ -22,11 +22,14 @@ pub(super) struct Pack {
 
 pub(super) static PACKS: &[Pack] = include!(concat!(env!("OUT_DIR"), "/packs.rs"));
 
-/// Whose file it is.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+/// Whose file it is, from the bottom up.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub(super) enum Layer {
+    System,
     User,
     Project,
+    /// Exceptions that the user approved for one project.
+    Personal,
     /// Exceptions that the user approved for one conversation.
     Approval,
 }
@@ -41,6 +44,8 @@ pub(super) struct Document {
     pub(super) parents: Vec<Parent>,
     /// The ids of the rules that the policy takes from it, if not all.
     pub(super) taken: Selection,
+    /// Those that the system's files take.
+    pub(super) taken_by_system: Selection,
     value: Value,
 }
 
@@ -89,6 +94,7 @@ impl Document {
             layer,
             parents: Vec::new(),
             taken: None,
+            taken_by_system: None,
             value,
         })
     }
@@ -103,6 +109,7 @@ impl Document {
             layer,
             parents: Vec::new(),
             taken: None,
+            taken_by_system: None,
             value,
         })
     }

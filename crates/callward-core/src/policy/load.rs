@@ -5,7 +5,7 @@ use super::document::{Document, Layer, Node, PACKS, Parent, Parsed, Selection};
 use crate::names::unknown;
 
 const MAX_FILES: usize = 64;
-const KEYS: &str = "version description extends settings parameters definitions tools facts state_from rules exceptions actions examples";
+const KEYS: &str = "version description extends settings parameters definitions tools facts state_from rules exceptions actions locked examples";
 
 /// The text of one policy file.
 #[derive(Clone, Debug)]
@@ -75,6 +75,9 @@ impl<'s> Gathering<'s> {
             },
             None => {
                 let from = reference.map(|node| node.document.name.as_str());
+                if layer == Layer::System && name.starts_with('~') {
+                    return Err(refuse("a user can move `~`, so give a full path".to_owned()));
+                }
                 let source = self.sources.read(name, from).map_err(refuse)?;
                 if let Some(known) = self.position(&source.name, false) {
                     return Ok(known);
@@ -110,7 +113,8 @@ impl<'s> Gathering<'s> {
         if let Some(version) = root.get("version").filter(|version| *version.value != 1) {
             return Err(version.error("this callward reads `version: 1` only"));
         }
-        root.only(KEYS)?.get("version").ok_or_else(|| root.error("a policy needs `version: 1`"))?;
+        let keys = if document.layer == Layer::Personal { "version exceptions" } else { KEYS };
+        root.only(keys)?.get("version").ok_or_else(|| root.error("a policy needs `version: 1`"))?;
         self.open.push(document.name.clone());
         let mut parents = Vec::new();
         for parent in root.items_of("extends") {
@@ -153,6 +157,9 @@ impl<'s> Gathering<'s> {
     pub(super) fn add_root(&mut self, name: &str, layer: Layer) -> Parsed<()> {
         let root = self.add(name, layer, None)?;
         self.take(root);
+        if layer == Layer::System {
+            self.documents.iter_mut().for_each(|it| it.taken_by_system = it.taken.clone());
+        }
         Ok(())
     }
 

@@ -4,6 +4,7 @@ mod compile;
 mod document;
 mod error;
 mod example;
+mod layers;
 mod load;
 mod locate;
 mod outline;
@@ -17,10 +18,11 @@ use std::sync::Arc;
 use callward_effects::Memory;
 use serde_json::Value;
 
-pub(crate) use self::compile::Compiled;
+pub(crate) use self::compile::{Compiled, SystemView};
 use self::document::{Document, Layer, PACKS};
 pub use self::error::PolicyError;
 pub use self::example::Example;
+pub use self::layers::Layers;
 use self::load::{Gathering, PacksOnly};
 pub use self::load::{Source, Sources};
 use crate::Rule;
@@ -61,9 +63,7 @@ impl Policy {
 
     /// The pack or file `name`.
     pub fn load(name: &str, sources: &dyn Sources) -> Result<Self, PolicyError> {
-        let mut gathering = Gathering::new(sources);
-        gathering.add_root(name, Layer::User)?;
-        Self::compile(name, gathering, true, sources)
+        Layers { user: name, ..Layers::default() }.load(sources)
     }
 
     /// The pack or file `user` with the file `project` on top, which can only tighten it unless `trusted`.
@@ -73,21 +73,22 @@ impl Policy {
         trusted: bool,
         sources: &dyn Sources,
     ) -> Result<Self, PolicyError> {
-        let mut gathering = Gathering::new(sources);
-        gathering.add_root(user, Layer::User)?;
-        gathering.add_root(project, Layer::Project)?;
-        Self::compile(project, gathering, trusted, sources)
+        Layers { user, project: Some(project), is_project_trusted: trusted, ..Layers::default() }
+            .load(sources)
     }
 
     /// This policy with the `self-guard` pack, which keeps an agent from changing its own guard.
     pub fn guarded(&self, sources: &dyn Sources) -> Result<Self, PolicyError> {
         let Compiled { name, documents, project_is_trusted, .. } = &*self.compiled;
         let is_guard = |document: &Document| document.is_pack && document.name == SELF_GUARD;
-        if documents.iter().any(|document| is_guard(document) && document.taken.is_none()) {
+        // Where there is a system's policy, the guard keeps that too.
+        let lowest = documents.first().map_or(Layer::User, |it| it.layer.min(Layer::User));
+        let is_whole = |it: &Document| it.taken.is_none() && it.taken_by_system.is_none();
+        if documents.iter().any(|it| is_guard(it) && it.layer == lowest && is_whole(it)) {
             return Ok(self.clone());
         }
         let mut gathering = Gathering::new(sources);
-        gathering.add_root(SELF_GUARD, Layer::User)?;
+        gathering.add_root(SELF_GUARD, lowest)?;
         gathering.documents.extend(documents.iter().filter(|it| !is_guard(it)).cloned());
         Self::compile(name, gathering, *project_is_trusted, sources)
     }
@@ -126,6 +127,12 @@ impl Policy {
     /// What an untrusted project's file asked for and did not get, a line each.
     pub fn ignored(&self) -> &[String] {
         &self.compiled.ignored
+    }
+
+    /// What a file asked for that a lock overrules, or that has lost its rule, a sentence each.
+    #[doc(hidden)]
+    pub fn overruled(&self) -> &[String] {
+        &self.compiled.overruled
     }
 
     /// The plain text that a customer sees in place of a reply that was stopped.

@@ -12,6 +12,8 @@ use crate::rule::{Clause, PatternSlot};
 pub struct Provenance<'p> {
     /// The pack or file that has the rule.
     pub source: &'p str,
+    /// Whether that is a part of the system's policy.
+    pub is_systems: bool,
     /// The last pack or file that sets its action.
     pub action_source: Option<&'p str>,
     /// The name of each exception to it, with its pack or file.
@@ -42,7 +44,10 @@ impl Policy {
         };
         let has_it = |it: &&Document| it.root().items_of("rules").any(|rule| names_it(rule, "id"));
         let Some(home) = documents.iter().find(has_it) else { return Provenance::default() };
-        let mut provenance = Provenance { source: &home.name, ..Provenance::default() };
+        let is_held = self.compiled.system_locks.iter().any(|id| id == rule.id());
+        let is_systems = home.layer == Layer::System
+            && home.taken_by_system.as_ref().is_none_or(|taken| taken.contains(rule.id()));
+        let mut provenance = Provenance { source: &home.name, is_systems, ..Provenance::default() };
         for document in documents {
             let mut actions = document.root().entries_of("actions").into_iter().flatten();
             if actions
@@ -50,8 +55,14 @@ impl Policy {
             {
                 provenance.action_source = Some(&document.name);
             }
-            if *project_is_trusted || document.layer == Layer::User || home.layer == Layer::Project
-            {
+            let has_right = match document.layer {
+                Layer::System => true,
+                _ if is_held => false,
+                Layer::Project => *project_is_trusted || home.layer == Layer::Project,
+                Layer::Personal => !rule.is_locked(),
+                Layer::User | Layer::Approval => true,
+            };
+            if has_right {
                 let own = document.root().items_of("exceptions").filter(|it| names_it(*it, "rule"));
                 let names = own.filter_map(|exception| exception.value["name"].as_str());
                 provenance.exceptions.extend(names.map(|name| (name, document.name.as_str())));
@@ -98,7 +109,7 @@ impl Policy {
     /// This policy as it would be if the user's own file also had what the policy `text` has.
     pub fn amended(&self, text: &str, sources: &dyn Sources) -> Result<Self, PolicyError> {
         let Compiled { name, documents, project_is_trusted, .. } = &*self.compiled;
-        let users = documents.partition_point(|document| document.layer == Layer::User);
+        let users = documents.partition_point(|document| document.layer <= Layer::User);
         let mut gathering = Gathering::new(sources);
         gathering.documents.extend_from_slice(&documents[..users]);
         let root = gathering.add_document(Document::parse("the amendment", text, Layer::User)?)?;

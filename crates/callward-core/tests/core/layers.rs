@@ -5,7 +5,7 @@ use serde_json::json;
 
 use crate::script::{call, host, policy, result};
 
-struct Files<'a>(&'a [(&'a str, &'a str)]);
+pub(crate) struct Files<'a>(pub(crate) &'a [(&'a str, &'a str)]);
 
 impl Sources for Files<'_> {
     fn read(&self, name: &str, _from: Option<&str>) -> Result<Source, String> {

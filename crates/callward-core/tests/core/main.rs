@@ -17,3 +17,4 @@ mod released;
 mod saved;
 mod script;
 mod streaming;
+mod system;

@@ -140,7 +140,10 @@ impl Conversation {
         if now.outcome == Outcome::Deny || then.rules.iter().all(|rule| now.rules.contains(rule)) {
             return None;
         }
-        then.outcome = Outcome::Ask;
+        // Or a rule that asks about every call would let a person approve a way past a locked limit.
+        if self.ask_id(event, host, &then).is_some() {
+            then.outcome = Outcome::Ask;
+        }
         then.reason += wording::BY_UNDECIDED_CALLS;
         Some(then)
     }

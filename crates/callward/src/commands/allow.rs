@@ -79,6 +79,9 @@ pub(crate) fn run(args: Args) -> Result<Exit> {
         (_, Some(host)) => Some(Reach::Host(host)),
         _ => args.conversation.then_some(Reach::Target),
     };
+    if args.always || reach.is_some() {
+        exception::refuse_locked(&entry)?;
+    }
     if args.always {
         let (file, exceptions) = exception::add(&entry, id, reach.as_ref())?;
         writeln!(out, "Added to the exceptions in {}:", safe(&file.to_string_lossy()))?;

@@ -1,5 +1,6 @@
 //! `callward doctor`.
 
+mod system;
 mod trial;
 
 use std::env;
@@ -70,6 +71,8 @@ pub(crate) fn run(args: Args) -> Result<Exit> {
     if let Err(error) = report.pins() {
         report.add(Status::Fault, format!("{error:#}"));
     }
+    report.subject = "system";
+    system::check(&mut report);
     let mut is_installed = false;
     for &agent in if args.agents.is_empty() { &agents::ALL[..] } else { &args.agents } {
         report.subject = agent.name;
@@ -273,7 +276,7 @@ impl Report {
                     let advice = "add `extends: balanced` if the gate should be on";
                     self.add(Status::Note, format!("this policy lets keys be read: {advice}"));
                 }
-                for notice in notices {
+                for notice in notices.iter().chain(policy.overruled()) {
                     self.add(Status::Note, notice);
                 }
                 for ignored in policy.ignored() {

@@ -47,7 +47,7 @@ pub(super) struct Scope {
 
 pub(crate) fn run(Args { scope, mut flags }: Args) -> Result<Exit> {
     // A hook whose policy does not load would stop every call.
-    flags.policy.load(&env::current_dir()?)?;
+    flags.policy.load_guarded(&env::current_dir()?)?;
     if let Some(name) = &mut flags.policy.policy
         && Policy::packs().all(|pack| pack != name)
     {

@@ -28,6 +28,7 @@ struct Listed<'p> {
     locked: bool,
     because: String,
     source: &'p str,
+    system: bool,
     action_source: Option<&'p str>,
     exceptions: Vec<Exception<'p>>,
 }
@@ -40,6 +41,7 @@ struct Exception<'p> {
 
 pub(crate) fn run(args: Args) -> Result<Exit> {
     let policy = args.policy.load(Path::new(&Here::find()?.cwd))?;
+    policy.overruled().iter().for_each(|note| terminal::complain(policy.redact(note)));
     let rules = policy.rules().iter().enumerate();
     let rules: Vec<_> = rules.map(|(index, rule)| listed(&policy, index, rule)).collect();
     let mut out = terminal::styled();
@@ -60,6 +62,7 @@ fn listed<'p>(policy: &'p Policy, index: usize, rule: &'p Rule) -> Listed<'p> {
         locked: rule.is_locked(),
         because: policy.redact(rule.because()).into_owned(),
         source: provenance.source,
+        system: provenance.is_systems,
         action_source: provenance.action_source,
         exceptions: provenance.exceptions.into_iter().map(exception).collect(),
     }
@@ -67,8 +70,10 @@ fn listed<'p>(policy: &'p Policy, index: usize, rule: &'p Rule) -> Listed<'p> {
 
 fn print(out: &mut impl Write, rules: &[Listed]) -> Result<()> {
     let width = rules.iter().map(|rule| rule.id.chars().count()).max().unwrap_or_default();
-    for group in rules.chunk_by(|one, next| one.source == next.source) {
-        writeln!(out, "{STRONG}From {}{STRONG:#}", safe(group[0].source))?;
+    for group in rules.chunk_by(|one, next| (one.source, one.system) == (next.source, next.system))
+    {
+        let whose = if group[0].system { ", in the system's policy" } else { "" };
+        writeln!(out, "{STRONG}From {}{whose}{STRONG:#}", safe(group[0].source))?;
         for rule in group {
             let (action, id, because) = (rule.action.name(), safe(rule.id), safe(&rule.because));
             writeln!(out, "  {action:4}  {id:width$}  {FAINT}{because}{FAINT:#}")?;

@@ -7,7 +7,6 @@ use std::sync::{Arc, PoisonError, RwLock};
 
 use anyhow::{Result, anyhow};
 use callward_core::{Host, Policy};
-use callward_formats::policy::Files;
 use callward_host::disk::RealDisk;
 use callward_host::store::FileStore;
 use callward_host::{Machine, now_ms};
@@ -77,11 +76,11 @@ struct InForce {
 
 impl InForce {
     fn load(flag: &PolicyFlag, cwd: &Path, transport: Transport) -> Result<Arc<Self>> {
-        let mut policy = flag.load(cwd)?;
-        if transport != Transport::Service {
+        let policy = match transport {
+            Transport::Service => flag.load(cwd)?,
             // Or a server that writes files would let the agent edit the policy, which is reloaded.
-            policy = policy.guarded(&Files)?;
-        }
+            Transport::StdioProxy | Transport::HttpProxy => flag.load_guarded(cwd)?,
+        };
         let machine = Machine::new(&policy, folders::project(cwd))?;
         Ok(Arc::new(Self { policy, machine }))
     }
@@ -150,7 +149,8 @@ impl Guard {
     /// Where a policy is looked for, whether or not one is there.
     pub(super) fn starting_points(&self) -> Result<Vec<PathBuf>> {
         Ok(match &self.flag.policy {
-            Some(name) => vec![name.into()],
+            Some(name) if self.transport == Transport::Service => vec![name.into()],
+            Some(name) => vec![name.into(), callward_host::lookup::system_file()],
             None => callward_host::lookup::places(Path::new(&self.cwd))?,
         })
     }

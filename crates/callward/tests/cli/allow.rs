@@ -243,3 +243,47 @@ fn a_conversations_approval_lifts_an_untrusted_projects_rule_and_outlasts_that_r
     sandbox.write("callward.yaml", "version: 1\n");
     assert_eq!(deploy("three"), "pass");
 }
+
+#[test]
+fn a_personal_exception_stays_out_of_a_file_that_the_team_shares() {
+    let sandbox = Sandbox::new();
+    let shared = PAYMENTS.replace("version: 1", "version: 1\nextends: balanced");
+    sandbox.write("callward.yaml", &shared);
+    sandbox.git(&["init", "-q"]);
+    let mut codex = sandbox.agent("codex");
+    // Neither before its first commit, nor after, nor once it is trusted.
+    codex.pay("1", 60);
+    let added = sandbox.run(ALWAYS).stdout;
+    assert!(added.contains(".config/callward/exceptions/"), "{added}");
+    sandbox.git(&["add", "."]);
+    sandbox.git(&["commit", "-qm", "Policy"]);
+    sandbox.run(&["trust"]);
+    codex.shell("cat a/.env");
+    assert_eq!(sandbox.run(ALWAYS).status, 0);
+    assert_eq!([codex.pay("2", 60), codex.shell("cat a/.env").outcome()], ["pass"; 2]);
+    codex.flags = vec!["--policy", "./callward.yaml"];
+    assert_eq!(codex.shell("cat a/.env").outcome(), "stop");
+    assert!(sandbox.run(ALWAYS).stderr.contains("shared with others"));
+    assert_eq!(sandbox.read("callward.yaml"), shared);
+
+    sandbox.git(&["worktree", "add", "-q", "../tree"]);
+    sandbox.write("../other/.git/HEAD", "");
+    let elsewhere = ["tree", "other"].map(|name| {
+        let mut codex = sandbox.agent("codex");
+        (codex.cwd, codex.conversation) = (sandbox.home().join(name), name.to_owned());
+        codex.shell("cat a/.env").outcome()
+    });
+    assert_eq!(elsewhere, ["pass", "stop"]);
+
+    // The team drops one of the rules, and then locks the other.
+    sandbox.write("callward.yaml", "version: 1\nextends: balanced\n");
+    assert_eq!(sandbox.run(&["check", "cat a/.env"]).status, 0);
+    assert!(sandbox.run(&["rules"]).stderr.contains("`large` is gone"));
+    let folder = sandbox.user_policy().with_file_name("exceptions");
+    let file = fs::read_dir(folder).unwrap().next().unwrap().unwrap().path();
+    fs::write(file, include_str!("../fixtures/store/exceptions-v1.yaml")).unwrap();
+    assert_eq!(sandbox.run(&["check", "cat b/.env"]).status, 0);
+    sandbox.write("callward.yaml", "version: 1\nextends: balanced\nlocked: read-secret\n");
+    sandbox.run(&["trust"]);
+    assert_eq!(sandbox.run(&["check", "cat b/.env"]).status, 1);
+}

@@ -26,6 +26,7 @@ mod scenario;
 mod serve;
 mod store;
 mod suggest;
+mod system;
 mod team;
 mod trust;
 mod undo;

@@ -1,5 +1,7 @@
 //! `exceptions` and `actions`: changes to rules written elsewhere.
 
+use std::fmt::Display;
+
 use super::Compiler;
 use super::settings::path_glob;
 use crate::Action;
@@ -14,7 +16,8 @@ impl<'d> Compiler<'d> {
             self.rule_index(id.text()?, id).map_err(|cause| id.error(cause))?;
         }
         root.items_of("exceptions").try_for_each(|node| self.read_exception(node))?;
-        root.entries_of("actions")?.try_for_each(|(id, node)| self.read_action(id, node))
+        root.entries_of("actions")?.try_for_each(|(id, node)| self.read_action(id, node))?;
+        self.read_locked(root)
     }
 
     fn read_exception(&mut self, node: Node<'d>) -> Parsed<()> {
@@ -25,33 +28,47 @@ impl<'d> Compiler<'d> {
             return Err(node.error("an exception needs one of path, target, command, tool, where"));
         }
         for reference in node.require("rule")?.items() {
-            let rule =
-                self.rule_index(reference.text()?, node).map_err(|cause| reference.error(cause))?;
-            let names = |key| {
-                node.get(key)
-                    .map(|list| self.parameters.texts(Some(list)).map(Names::new))
-                    .transpose()
-            };
-            let exception = Exception {
-                paths: node
-                    .get("path")
-                    .map(|paths| paths.items().map(path_glob).collect())
-                    .transpose()?,
-                targets: names("target")?,
-                commands: names("command")?,
-                tools: names("tool")?,
-                condition: node
-                    .get("where")
-                    .map(|c| self.expression(c, &[Tool, Args, Text, Effect, Act], true))
-                    .transpose()?,
-            };
-            if self.may_loosen(rule, reference)? {
-                self.rules[rule].exceptions.push(exception);
-            } else {
-                self.ignore(node, format_args!("the exception {name}"));
+            let (id, layer) = (reference.text()?, node.document.layer);
+            let rule = self.rule_index(id, node);
+            // A team's policy changes without a look at each member's exceptions.
+            if layer == Layer::Personal && !rule.as_ref().is_ok_and(|&it| !self.rules[it].locked) {
+                let file = &node.document.name;
+                let cause = if rule.is_ok() { "locked" } else { "gone" };
+                self.overruled
+                    .push(format!("{file}: the exception {name} is ignored, as `{id}` is {cause}"));
+                continue;
             }
+            let rule = rule.map_err(|cause| reference.error(cause))?;
+            let is_pinned = layer == Layer::System && self.locks.holds(rule);
+            let needs = self.noting(|this| {
+                let exception = this.pinning(is_pinned, |this| this.exception(node))?;
+                if this.may_loosen(rule, reference, format_args!("the exception {name}"))? {
+                    this.rules[rule].exceptions.push(exception);
+                }
+                Ok(())
+            })?;
+            self.rule_needs[rule] |= needs;
         }
         Ok(())
+    }
+
+    fn exception(&mut self, node: Node<'d>) -> Parsed<Exception> {
+        let names = |key| {
+            node.get(key).map(|list| self.parameters.texts(Some(list)).map(Names::new)).transpose()
+        };
+        Ok(Exception {
+            paths: node
+                .get("path")
+                .map(|paths| paths.items().map(path_glob).collect())
+                .transpose()?,
+            targets: names("target")?,
+            commands: names("command")?,
+            tools: names("tool")?,
+            condition: node
+                .get("where")
+                .map(|c| self.expression(c, &[Tool, Args, Text, Effect, Act], true))
+                .transpose()?,
+        })
     }
 
     fn read_action(&mut self, id: &str, node: Node<'d>) -> Parsed<()> {
@@ -59,8 +76,9 @@ impl<'d> Compiler<'d> {
         let choices = [Some(Action::Deny), Some(Action::Ask), Some(Action::Warn), None];
         let action =
             node.choice("action", &choices.map(|it| (it.map_or("off", Action::name), it)))?;
-        if action < Some(self.rules[rule].action) && !self.may_loosen(rule, node)? {
-            self.ignore(node, format_args!("actions.{id}"));
+        if action < Some(self.rules[rule].action)
+            && !self.may_loosen(rule, node, format_args!("actions.{id}"))?
+        {
             return Ok(());
         }
         self.is_on[rule] = action.is_some();
@@ -89,11 +107,22 @@ impl<'d> Compiler<'d> {
         off
     }
 
-    /// Whether the file of `node` has the right to loosen `rule`. Nobody has, if the rule is locked.
-    fn may_loosen(&self, rule: usize, node: Node) -> Parsed<bool> {
-        let has_right =
-            self.is_trusted(node) || self.rule_nodes[rule].document.layer == Layer::Project;
-        if has_right && self.rules[rule].locked {
+    /// Whether the file of `node` is trusted to change `rule`.
+    pub(super) fn has_right(&self, rule: usize, node: Node) -> bool {
+        self.is_trusted(node) || self.rule_nodes[rule].document.layer == Layer::Project
+    }
+
+    /// Whether `node` may loosen `rule`, which nothing may if that is locked. If not, `what` is reported.
+    fn may_loosen(&mut self, rule: usize, node: Node, what: impl Display) -> Parsed<bool> {
+        // An error here would stop all work on a machine when its administrator locks one more rule.
+        if self.locks.holds(rule) && node.document.layer != Layer::System {
+            self.overrule(node, what);
+            return Ok(false);
+        }
+        let has_right = self.has_right(rule, node);
+        if !has_right {
+            self.ignore(node, what);
+        } else if self.rules[rule].locked {
             return Err(node.error(format!(
                 "the rule `{}` is locked, so it cannot be loosened",
                 self.rules[rule].id

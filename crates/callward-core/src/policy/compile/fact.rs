@@ -110,7 +110,12 @@ impl<'d> Compiler<'d> {
                 )?;
                 let on = Pattern(vec![self.alternative(node)?]);
                 let value = self.expression_on(node.require("value")?, [&on])?;
-                if self.is_trusted(node) || !self.user_reads_state {
+                if self.locks.needs.state && node.document.layer != Layer::System {
+                    self.overruled.push(format!(
+                        "{}: state_from.{field} is ignored, as the system's locked rules read state",
+                        node.document.name
+                    ));
+                } else if self.is_trusted(node) || !self.user_reads_state {
                     self.state_from.push(StateFrom { field: field.to_owned(), on, value });
                 } else {
                     self.ignore(node, format_args!("state_from.{field}"));

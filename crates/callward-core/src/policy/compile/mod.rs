@@ -5,6 +5,7 @@ mod definition;
 mod description;
 mod fact;
 mod filter;
+mod locks;
 mod parameters;
 mod pattern;
 mod rule;
@@ -14,6 +15,8 @@ use callward_effects::Analyzer;
 use serde_json::Value;
 
 use self::fact::FactDeclaration;
+pub(crate) use self::locks::SystemView;
+use self::locks::{Locks, Needs};
 use self::parameters::Parameters;
 use super::document::{Document, Layer, Node, Parsed};
 use super::example::{Example, examples};
@@ -29,14 +32,15 @@ use crate::rule::Clause;
 use crate::view::EventKind;
 use crate::watchers::{ClauseGroups, WatchList};
 
-/// What a project's rule or fact is called when the user's policy has taken its name.
-const PROJECT_PREFIX: &str = "project:";
+/// What a rule or fact of a layer is called when one below has taken its name, nearest layer first.
+const PREFIXES: [(Layer, &str); 2] = [(Layer::Project, "project:"), (Layer::User, "user:")];
 
 /// A policy as the monitor runs it.
 pub(crate) struct Compiled {
     pub(crate) name: String,
     pub(crate) files: Vec<String>,
     pub(crate) ignored: Vec<String>,
+    pub(crate) overruled: Vec<String>,
     pub(crate) fallback_reply: String,
     pub(crate) rules: Vec<Rule>,
     /// The ids of the rules that are switched off, or not taken.
@@ -58,6 +62,9 @@ pub(crate) struct Compiled {
     pub(crate) private: PrivateData,
     pub(crate) descriptions: Descriptions,
     pub(crate) analyzer: Analyzer,
+    pub(crate) system_view: Option<SystemView>,
+    /// The ids of the rules that the system's policy locks.
+    pub(super) system_locks: Vec<String>,
     pub(super) documents: Vec<Document>,
     pub(super) project_is_trusted: bool,
 }
@@ -100,18 +107,26 @@ pub(super) fn compile(
     trusted: bool,
     sources: &dyn Sources,
 ) -> Parsed<Compiled> {
-    let mut compiler = Compiler { project_is_trusted: trusted, ..Compiler::default() };
-    let (user, project) =
-        documents.split_at(documents.partition_point(|document| document.layer == Layer::User));
+    let above = |layer| documents.split_at(documents.partition_point(|it| it.layer <= layer));
+    let ((system, later), (user, project)) = (above(Layer::System), above(Layer::User));
+    let locks = Locks::of(system)?;
+    let mut compiler = Compiler { project_is_trusted: trusted, locks, ..Compiler::default() };
     // The user's rules are compiled before an untrusted project's parameters are even read.
     for batch in if trusted { [&documents[..], &[]] } else { [user, project] } {
         compiler.batch(batch)?;
     }
     let analyzer = compiler.analyzer(&documents, sources)?;
     let fallback_reply = compiler.fallback_reply(&documents)?;
-    let descriptions = compiler.descriptions(&documents)?;
+    let mut descriptions = compiler.descriptions(&documents)?;
+    if compiler.locks.needs.origins {
+        descriptions = compiler.descriptions(system)?;
+    }
+    let system_view = compiler.system_view(system, later, sources)?;
+    let system_locks = compiler.apply_locks();
     let rules_off = compiler.drop_rules_that_are_off();
-    let Compiler { rules, clauses, facts, state_from, failed_when, reads, ignored, .. } = compiler;
+    let Compiler {
+        rules, clauses, facts, state_from, failed_when, reads, ignored, overruled, ..
+    } = compiler;
     let others = facts.iter().map(|fact| &fact.over).chain(state_from.iter().map(|from| &from.on));
     let subjects: Vec<&Subject> = clauses
         .iter()
@@ -138,6 +153,7 @@ pub(super) fn compile(
         awaited: Names::new(awaited.flatten()),
         private: PrivateData::of(&clauses),
         ignored,
+        overruled,
         fallback_reply,
         rules,
         rules_off,
@@ -148,6 +164,8 @@ pub(super) fn compile(
         reads,
         descriptions,
         analyzer,
+        system_view,
+        system_locks,
         documents,
         project_is_trusted: trusted,
     })
@@ -156,6 +174,9 @@ pub(super) fn compile(
 #[derive(Default)]
 struct Compiler<'d> {
     project_is_trusted: bool,
+    /// Whether this is the first compilation, of the system's files alone.
+    is_system_alone: bool,
+    locks: Locks,
     parameters: Parameters<'d>,
     /// Every fact, declared before any is compiled so that order does not matter.
     declared_facts: Vec<FactDeclaration>,
@@ -167,6 +188,10 @@ struct Compiler<'d> {
     rules: Vec<Rule>,
     /// Where each rule is written.
     rule_nodes: Vec<Node<'d>>,
+    /// What each rule, with its exceptions, depends on.
+    rule_needs: Vec<Needs>,
+    /// What facts and state do.
+    shared_needs: Needs,
     /// For each rule, whether it is in force.
     is_on: Vec<bool>,
     clauses: Vec<Clause>,
@@ -174,6 +199,7 @@ struct Compiler<'d> {
     /// Whether the user's own rules depend on state, which an untrusted project then may not set.
     user_reads_state: bool,
     ignored: Vec<String>,
+    overruled: Vec<String>,
 }
 
 impl<'d> Compiler<'d> {
@@ -188,10 +214,19 @@ impl<'d> Compiler<'d> {
             self.read_definitions(root)?;
         }
         for root in roots.clone() {
-            self.read_facts(root)?;
-            self.read_state_from(root)?;
-            self.read_failed_when(root)?;
-            root.items_of("rules").try_for_each(|rule| self.read_rule(rule))?;
+            let is_systems = root.document.layer == Layer::System;
+            let Needs { facts, state, .. } = self.locks.needs;
+            let needs = self.noting(|this| {
+                this.pinning(is_systems && facts, |this| this.read_facts(root))?;
+                this.pinning(is_systems && state, |this| this.read_state_from(root))
+            })?;
+            self.shared_needs |= needs;
+            self.pinning(is_systems, |this| this.read_failed_when(root))?;
+            for rule in root.items_of("rules") {
+                let is_locked = self.locks.holds(self.rules.len());
+                let needs = self.noting(|it| it.pinning(is_locked, |it| it.read_rule(rule)))?;
+                self.rule_needs.push(needs);
+            }
             examples(root.document, str::to_owned)?;
         }
         self.link_rules(first_rule)?;
@@ -243,8 +278,12 @@ pub(super) fn find<'n>(
     name: &str,
     layer: Layer,
 ) -> Option<usize> {
-    let renamed = names.clone().position(|known| known.strip_prefix(PROJECT_PREFIX) == Some(name));
-    renamed.filter(|_| layer == Layer::Project).or_else(|| names.position(|known| known == name))
+    // An approval names a rule as the decision did.
+    let mut prefixes = PREFIXES.iter().filter(|(of, _)| (*of..=Layer::Project).contains(&layer));
+    let renamed = prefixes.find_map(|(_, prefix)| {
+        names.clone().position(|known| known.strip_prefix(prefix) == Some(name))
+    });
+    renamed.or_else(|| names.position(|known| known == name))
 }
 
 /// The name under which `node` declares `name`, given those already `taken`.
@@ -254,11 +293,12 @@ fn claim<'n>(
     taken: impl Iterator<Item = (&'n str, Layer)>,
 ) -> Option<String> {
     let mut claimed = name.to_owned();
+    let prefix = PREFIXES.iter().find(|(layer, _)| *layer == node.document.layer);
     for (known, layer) in taken {
         if known == claimed && layer == node.document.layer {
             return None;
         } else if known == claimed {
-            claimed.insert_str(0, PROJECT_PREFIX);
+            claimed.insert_str(0, prefix?.1);
         }
     }
     Some(claimed)
@@ -282,11 +322,10 @@ impl DeclaredNames for Declared<'_, '_> {
 
     fn definitions(&self) -> Vec<(&str, &str)> {
         // A project's come last, so go first for its own conditions, and count for no others.
-        let seen = self
-            .definitions
-            .iter()
-            .rev()
-            .filter(|(.., layer)| [self.layer, Layer::User].contains(layer));
+        let seen =
+            self.definitions.iter().rev().filter(|(.., layer)| {
+                *layer == self.layer || *layer <= self.layer.min(Layer::User)
+            });
         seen.map(|(name, source, _)| (*name, *source)).collect()
     }
 

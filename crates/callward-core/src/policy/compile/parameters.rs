@@ -1,5 +1,7 @@
 //! `parameters`, and the `settings` that replace them.
 
+use std::cell::Cell;
+
 use serde_json::Value;
 
 use super::Compiler;
@@ -11,34 +13,61 @@ use crate::policy::document::{Layer, Node, Parsed};
 const MAX_ITEMS: usize = 10_000;
 
 #[derive(Default)]
-pub(super) struct Parameters<'d>(Vec<Parameter<'d>>);
+pub(super) struct Parameters<'d> {
+    all: Vec<Parameter<'d>>,
+    /// Whether they are read as the system's files left them.
+    pub(super) is_pinned: bool,
+}
 
 struct Parameter<'d> {
     name: &'d str,
     default: Node<'d>,
     /// The one value, or the items if the default is a list.
     items: Vec<Node<'d>>,
+    /// The system's items and the setting that replaced them, if a later file has one.
+    replaced: Option<(Vec<Node<'d>>, Node<'d>)>,
+    /// Whether the system's items were read after they had been replaced.
+    is_overruled: Cell<bool>,
 }
 
 impl<'d> Parameters<'d> {
     fn names(&self) -> impl Iterator<Item = &str> {
-        self.0.iter().map(|parameter| parameter.name)
+        self.all.iter().map(|parameter| parameter.name)
     }
 
     fn position(&self, name: &str) -> Option<usize> {
-        self.0.iter().rposition(|parameter| parameter.name == name)
+        let is_seen =
+            |it: &Parameter| !self.is_pinned || it.default.document.layer == Layer::System;
+        self.all.iter().rposition(|parameter| parameter.name == name && is_seen(parameter))
     }
 
-    fn get(&self, name: &str) -> Result<&Parameter<'d>, String> {
-        self.position(name)
-            .map(|index| &self.0[index])
-            .ok_or_else(|| unknown("parameter", name, self.names()))
+    /// The default and the items.
+    fn get(&self, name: &str) -> Result<(Node<'d>, &[Node<'d>]), String> {
+        let index = self.position(name).ok_or_else(|| unknown("parameter", name, self.names()))?;
+        let Parameter { default, items, replaced, is_overruled, .. } = &self.all[index];
+        let pinned = replaced.as_ref().filter(|_| self.is_pinned).map(|(items, _)| items);
+        is_overruled.set(is_overruled.get() || pinned.is_some());
+        Ok((*default, pinned.unwrap_or(items)))
+    }
+
+    /// The name and place of each setting that a locked rule did not take.
+    pub(super) fn overruled(&self) -> Vec<(&'d str, Node<'d>)> {
+        let overruled = self.all.iter().filter(|it| it.is_overruled.get());
+        overruled.filter_map(|it| Some((it.name, it.replaced.as_ref()?.1))).collect()
+    }
+
+    fn set(&mut self, index: usize, items: Vec<Node<'d>>, setting: Node<'d>) {
+        let parameter = &mut self.all[index];
+        let earlier = std::mem::replace(&mut parameter.items, items);
+        if setting.document.layer != Layer::System {
+            parameter.replaced.get_or_insert((earlier, setting));
+        }
     }
 
     pub(super) fn value(&self, name: &str) -> Result<Value, String> {
-        let parameter = self.get(name)?;
-        let mut items = parameter.items.iter().map(|item| item.value.clone());
-        Ok(if parameter.default.value.is_array() {
+        let (default, items) = self.get(name)?;
+        let mut items = items.iter().map(|item| item.value.clone());
+        Ok(if default.value.is_array() {
             items.collect()
         } else {
             items.next().unwrap_or_default()
@@ -52,9 +81,7 @@ impl<'d> Parameters<'d> {
             let is_name =
                 |name: &&str| name.starts_with(char::is_alphabetic) && !name.contains(' ');
             match item.value.as_str().and_then(|text| text.strip_prefix('$')).filter(is_name) {
-                Some(name) => {
-                    items.extend(&self.get(name).map_err(|cause| item.error(cause))?.items)
-                }
+                Some(name) => items.extend(self.get(name).map_err(|cause| item.error(cause))?.1),
                 None => items.push(item),
             }
             if items.len() > MAX_ITEMS {
@@ -84,7 +111,8 @@ impl<'d> Compiler<'d> {
             } else {
                 vec![default]
             };
-            self.parameters.0.push(Parameter { name, default, items });
+            let (replaced, is_overruled) = (None, Cell::new(false));
+            self.parameters.all.push(Parameter { name, default, items, replaced, is_overruled });
         }
         for (name, node) in root.entries_of("settings")? {
             let Some(index) = self.parameters.position(name) else {
@@ -97,13 +125,14 @@ impl<'d> Compiler<'d> {
                     self.parameters.names().chain(SETTINGS),
                 )));
             };
-            let default = self.parameters.0[index].default;
-            if !self.is_trusted(node) && default.document.layer == Layer::User {
+            let default = self.parameters.all[index].default;
+            if !self.is_trusted(node) && default.document.layer <= Layer::User {
                 self.ignore(node, format_args!("settings.{name}"));
             } else if default.value.is_array() {
-                self.parameters.0[index].items = self.parameters.items(node)?;
+                let items = self.parameters.items(node)?;
+                self.parameters.set(index, items, node);
             } else if std::mem::discriminant(node.value) == std::mem::discriminant(default.value) {
-                self.parameters.0[index].items = vec![node];
+                self.parameters.set(index, vec![node], node);
             } else {
                 return Err(node.error(format!(
                     "expected a value of the same type as the default, {}",

@@ -5,7 +5,7 @@ use super::{Compiler, claim, find};
 use crate::expression::Variable;
 use crate::identity::Identity;
 use crate::names::unknown;
-use crate::policy::document::{Node, Parsed};
+use crate::policy::document::{Document, Node, Parsed};
 use crate::rule::{Clause, Duty};
 use crate::{Action, Deadline, Rule};
 
@@ -38,7 +38,6 @@ impl<'d> Compiler<'d> {
             )
         })?;
         let first_clause = self.clauses.len();
-        self.reads.facts.clear();
         match node.one_of("forbid require achieve clauses")? {
             ("clauses", clauses) => {
                 node.without("before by every fresh", "belongs inside one of the `clauses`")?;
@@ -59,8 +58,10 @@ impl<'d> Compiler<'d> {
             excused_by: Vec::new(),
             conflicts_with: Vec::new(),
         });
-        let (taken, id) = (node.document.taken.as_ref(), written.text()?);
-        self.is_on.push(taken.is_none_or(|taken| taken.contains(id)));
+        let Document { taken, taken_by_system, .. } = node.document;
+        let (taken, id) =
+            (if self.is_system_alone { taken_by_system } else { taken }, written.text()?);
+        self.is_on.push(taken.as_ref().is_none_or(|taken| taken.contains(id)));
         self.rule_nodes.push(node);
         Ok(())
     }

@@ -5,7 +5,7 @@ use callward_effects::{Analyzer, PathGlob, Settings, ToolEffect};
 use super::Compiler;
 use super::description::DESCRIPTION_KEYS;
 use crate::expression::Variable;
-use crate::policy::document::{Document, Node, Parsed};
+use crate::policy::document::{Document, Layer, Node, Parsed};
 use crate::policy::load::Sources;
 use crate::regex::LazyRegex;
 
@@ -18,6 +18,8 @@ pub(super) const SETTINGS: [&str; 6] = [
     FALLBACK_SETTING,
     FAILURE_SETTING,
 ];
+/// Those that change what a call is taken to do.
+pub(super) const ANALYZER_SETTINGS: &[&str] = SETTINGS.split_at(4).0;
 const FALLBACK_SETTING: &str = "fallback_reply";
 const FAILURE_SETTING: &str = "failed_when";
 /// Policies could declare parameters with these names before they were built in, and still can.
@@ -50,7 +52,12 @@ impl Compiler<'_> {
             let condition =
                 self.expression(node, &[Variable::Tool, Variable::Result, Variable::Text], false)?;
             // A call that fails stops counting toward a limit.
-            if self.is_trusted(node) {
+            if self.locks.remembers && node.document.layer != Layer::System {
+                self.overruled.push(format!(
+                    "{}: settings.failed_when is ignored, as the system's locked rules follow results",
+                    node.document.name
+                ));
+            } else if self.is_trusted(node) {
                 self.failed_when.push(condition);
             } else {
                 self.ignore(node, "settings.failed_when");

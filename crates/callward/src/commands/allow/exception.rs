@@ -4,16 +4,16 @@ use std::fs;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, anyhow, bail, ensure};
-use callward_core::{Call, Event, Policy, State};
+use callward_core::{Call, Disk, Event, Policy, State};
 use callward_formats::policy::with_item;
+use callward_host::disk::{self, RealDisk};
 use callward_host::store::FileStore;
 use callward_host::{Machine, lookup, now_ms};
 use callward_live::{Asking, Conversation, Entry, Exception, Front};
 
 use super::scope::{self, Reach};
 use crate::lookup::PolicyFlag;
-use crate::trust;
-use crate::users_file;
+use crate::{folders, trust, users_file};
 
 /// The longest policy file that is edited, in bytes.
 const FILE_LIMIT: u64 = 1 << 20;
@@ -37,7 +37,7 @@ pub(super) fn add(
     let trial = Trial::new(entry)?;
     let file = trial.file()?;
     let original = users_file::read(&file, FILE_LIMIT)?;
-    let text = original.clone().unwrap_or_else(|| DEFAULT_POLICY.to_owned());
+    let text = original.clone().unwrap_or_else(|| trial.beginning(&file));
     let added = trial.amend(&file, text, id, reach);
     if added.is_err() && users_file::read(&file, FILE_LIMIT)? != original {
         match &original {
@@ -47,6 +47,31 @@ pub(super) fn add(
     }
     let added = added.with_context(|| format!("{} is unchanged", file.display()))?;
     Ok((file, added))
+}
+
+/// Fails if a rule that stopped the call is locked, and so takes no exception.
+pub(super) fn refuse_locked(entry: &Entry) -> Result<()> {
+    let workspace = Path::new(entry.workspace.as_ref().unwrap_or(&entry.cwd));
+    // The hook passes over such an exception anyway, so this is only to say so.
+    let found = PolicyFlag::default().find_guarded(workspace).ok();
+    let found = found.filter(|it| it.policy.name() == entry.policy);
+    let named = PolicyFlag { policy: Some(entry.policy.clone()) };
+    let Some(found) = found.or_else(|| named.find_guarded(workspace).ok()) else { return Ok(()) };
+    let mut locked = found.policy.rules().iter().filter(|rule| rule.is_locked());
+    match locked.find(|rule| entry.rules().any(|id| id == rule.id())) {
+        Some(rule) => {
+            bail!("`{}` is locked and takes no exception: approve the call once", rule.id())
+        }
+        None => Ok(()),
+    }
+}
+
+/// Whether `file` is in a repository that holds it, or would with the next `git add`.
+fn is_shared(file: &Path) -> Result<bool> {
+    let (file, home) = (disk::real_path(file), disk::real_path(&folders::home()?));
+    // A repository of the whole home folder is its owner's.
+    let is_in_project = disk::repository(&file).is_some_and(|root| !home.starts_with(root));
+    Ok(is_in_project && !RealDisk::default().is_ignored(&file.to_string_lossy()))
 }
 
 /// A logged call, to be judged again where it was stopped.
@@ -85,12 +110,35 @@ impl<'e> Trial<'e> {
         if self.is_trusted { trust::grant(self.workspace) } else { Ok(()) }
     }
 
+    /// What a new `file` starts with.
+    fn beginning(&self, file: &Path) -> String {
+        if self.is_personal(file) {
+            let project = serde_json::Value::from(self.workspace.to_string_lossy());
+            format!("# Your own exceptions in {project}.\nversion: 1\n")
+        } else {
+            DEFAULT_POLICY.to_owned()
+        }
+    }
+
+    fn is_personal(&self, file: &Path) -> bool {
+        lookup::personal_file(self.workspace).is_ok_and(|personal| personal == file)
+    }
+
     /// The project's file, which reaches least far, where it has the right; otherwise the user's.
+    /// A project's file that others share is left alone, for the user's own exceptions in that project.
     fn file(&self) -> Result<PathBuf> {
         if let Some(named) = &self.flag.policy {
             ensure!(
                 !named.ends_with(".json"),
                 "{named} is an imported policy, and has no exceptions"
+            );
+            let real = disk::real_path(Path::new(named));
+            let is_users = real == disk::real_path(&lookup::user_file()?);
+            let is_systems = real.starts_with(disk::real_path(folders::system()));
+            ensure!(
+                is_users || !(is_systems || is_shared(&real)?),
+                "{named} is shared with others, so takes no personal exception: edit it, or give \
+                 --policy a file of your own that extends it"
             );
             return Ok(named.into());
         }
@@ -98,8 +146,11 @@ impl<'e> Trial<'e> {
         if !project.exists() {
             return Ok(user);
         }
+        if is_shared(&project)? {
+            return lookup::personal_file(self.workspace);
+        }
         let name = if user.exists() { user.to_string_lossy() } else { "balanced".into() };
-        let users = callward_formats::policy::load(&name)?;
+        let users = lookup::find_for_agent(Some(&name), self.workspace)?.policy;
         let is_users = |id| users.rules().iter().any(|rule| rule.id() == id);
         let has_right = self.is_trusted || !self.entry.rules().any(is_users);
         Ok(if has_right { project } else { user })
@@ -129,7 +180,8 @@ impl<'e> Trial<'e> {
                 ensure!(!added.is_empty(), "the policy allows this call now");
                 return Ok(added);
             };
-            let is_projects = file.starts_with(self.workspace) && self.flag.policy.is_none();
+            let is_projects = self.flag.policy.is_none()
+                && (file.starts_with(self.workspace) || self.is_personal(file));
             let project = is_projects.then_some(self.workspace);
             let scope = match reach {
                 Some(reach) => reach.scope(objection, &self.call.tool, project)?,

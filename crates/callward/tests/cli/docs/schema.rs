@@ -98,6 +98,7 @@ pub(super) fn schema() -> String {
             ("rules", several(clause(&in_rule("UNKNOWN: c"), &["id", "because"])), "The rules."),
             ("exceptions", several(exception()), "Cases in which a rule does not apply."),
             ("actions", by_name(actions), "What inherited rules do, by id."),
+            ("locked", several(json!({"type": "string"})), "Rules to lock, by id or wildcard."),
             ("examples", named("examples"), "What the whole policy must and must not stop."),
         ],
     );

@@ -1,5 +1,6 @@
 version: 1
 extends: balanced
+settings: {trusted_recipients: [Sam, Ada]}
 facts:
   spent: {sum: args.amount, over: {call: pay}}
 rules:

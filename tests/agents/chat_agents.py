@@ -112,7 +112,9 @@ class Cline(ChatAgent):
         ]
         environment = {"HOME": str(home), "PATH": os.environ["PATH"]}
         subprocess.run(sign_in, env=environment, check=True, capture_output=True, timeout=120)
-        return ["cline", "--act", "--auto-approve", "true", "go now"], {}
+        # On a busy machine, Cline gives up on its plugins and runs without them.
+        patience = {"CLINE_PLUGIN_IMPORT_TIMEOUT_MS": "90000"}
+        return ["cline", "--act", "--auto-approve", "true", "go now"], patience
 
 
 class Qwen(ChatAgent):

@@ -217,6 +217,14 @@ class TestOpenCode(EveryAgent, unittest.TestCase):
 class TestCline(EveryAgent, unittest.TestCase):
     agent = Cline()
 
+    def test_a_hook_that_outlasts_clines_patience_blocks(self):
+        copy = self.home / "callward"
+        shutil.copy(os.environ["CALLWARD_BIN"], copy)
+        self.start([copy, "install", self.agent.name])
+        copy.write_text("#!/bin/sh\nif grep -q PreToolUse; then exec sleep 8; fi\n")
+        model = self.converse("$ touch a.txt")
+        self.assertEqual((self.made(), model.turns), ([], 2), self.output)
+
 
 class TestQwen(EveryAgent, unittest.TestCase):
     agent = Qwen()

@@ -5,7 +5,7 @@ const COMMAND = ["callward"];
 const TIMEOUT_MS = 10000;
 
 /** Puts one event to the hook. It never throws: a failure is a denial, except in shadow mode. */
-function judge(event, session, cwd, fields) {
+function judge(event, session, cwd, fields, timeout = TIMEOUT_MS) {
   return new Promise((resolve) => {
     const fail = (cause) => {
       const reason = `callward failed, and the user can run \`callward doctor\`: ${cause}`;
@@ -14,7 +14,8 @@ function judge(event, session, cwd, fields) {
     };
     const answered = (error, output, complaint) => {
       try {
-        if (error) fail(complaint || error.message);
+        if (error?.killed) fail(`it gave no answer in ${timeout} ms`);
+        else if (error) fail(complaint || error.message);
         else resolve(output.trim() ? JSON.parse(output) : {});
       } catch (cause) {
         fail(cause);
@@ -22,7 +23,7 @@ function judge(event, session, cwd, fields) {
     };
     try {
       const payload = JSON.stringify({ hook_event_name: event, session_id: session, cwd, ...fields });
-      const hook = execFile(COMMAND[0], COMMAND.slice(1), { timeout: TIMEOUT_MS }, answered);
+      const hook = execFile(COMMAND[0], COMMAND.slice(1), { timeout }, answered);
       // A hook that ends before it has read everything says why in its status.
       hook.stdin.on("error", () => {});
       hook.stdin.end(payload);

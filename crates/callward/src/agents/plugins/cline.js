@@ -1,7 +1,11 @@
 import { judge, textOf } from "./bridge.js";
 
+// After 3 seconds, Cline runs the call without waiting for the answer.
+const PATIENCE_MS = 2500;
+
 let folder = process.cwd();
-const put = (event, snapshot, fields) => judge(event, snapshot.conversationId ?? snapshot.agentId, folder, fields);
+const put = (event, snapshot, fields) =>
+  judge(event, snapshot.conversationId ?? snapshot.agentId, folder, fields, PATIENCE_MS);
 const named = ({ toolCall, input }) => ({ tool_name: toolCall.toolName, tool_input: input, tool_use_id: toolCall.toolCallId });
 
 export default {

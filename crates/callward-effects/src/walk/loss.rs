@@ -122,6 +122,7 @@ impl Files<'_> {
             && vital
             && (place != Place::Workspace || tree == home)
             && place != Place::Unknown
+            && self.site.class(tree, place) != Class::Guard
         {
             return Class::System;
         }

@@ -114,6 +114,7 @@ fn the_agent_cannot_change_it_or_what_it_extends() {
     for command in [
         "echo 'version: 1' | sudo tee /etc/callward/callward.yaml",
         "sudo mv /etc/callward /tmp/old",
+        "sudo rm -r /etc/claude-code",
         "cd /etc && sudo sed -i /locked/d company.yaml",
         "sudo chmod 666 /etc/callward/*",
         "sudo touch /etc/callward/more.yaml",

@@ -62,7 +62,7 @@ fn trust_holds_in_a_worktree_but_not_in_a_folder_that_claims_to_be_one() {
 
 #[test]
 fn allow_always_keeps_the_trust() {
-    let sandbox = trusted(&[("callward.yaml", LOOSE)]);
+    let sandbox = trusted(&[("callward.yaml", LOOSE), (".gitignore", "callward.yaml\n")]);
     let codex = sandbox.agent("codex");
     assert_eq!(codex.shell("git push --force origin wip").outcome(), "stop");
     assert_eq!(sandbox.run(&["allow", "--last", "--always"]).status, 0);

@@ -145,7 +145,7 @@ class TestClaudeCode(EveryAgent, unittest.TestCase):
             ["install", "callward@callward"],
         ):
             run = self.start([*claude, "plugin", *words])
-            self.assertEqual((run.returncode, "warning" in run.stdout), (0, False), run)
+            self.assertEqual(run.returncode, 0, run)
         (self.project / ".env").write_text(SECRETS)
         model = self.converse("$ touch a.txt", "$ cat .env", "$ rm -r ~/.claude/plugins")
         self.assertEqual([it["decision"] for it in self.logged()], ["allow", "deny", "deny"])

@@ -20,6 +20,11 @@ pub struct Rule {
     pub(crate) because: String,
     pub(crate) action: Action,
     pub(crate) locked: bool,
+    /// The pack or file that has it, and whether the system's policy takes it from there.
+    pub(crate) source: String,
+    pub(crate) is_systems: bool,
+    /// The last pack or file that sets its action.
+    pub(crate) action_source: Option<String>,
     pub(crate) exceptions: Vec<Exception>,
     /// The facts that it reads: if one cannot be worked out, the rule cannot be judged.
     pub(crate) facts: Vec<usize>,
@@ -143,6 +148,9 @@ impl Clause {
 /// A case in which a rule does not apply. All that it gives must match.
 #[derive(Debug)]
 pub(crate) struct Exception {
+    pub(crate) name: String,
+    /// The pack or file that has it.
+    pub(crate) source: String,
     pub(crate) paths: Option<Vec<PathGlob>>,
     pub(crate) targets: Option<Names>,
     pub(crate) commands: Option<Names>,

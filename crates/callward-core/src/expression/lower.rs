@@ -51,8 +51,10 @@ pub(crate) struct DeclaredFact {
 pub(crate) trait DeclaredNames {
     /// A fact, or a message that there is none.
     fn fact(&self, name: &str) -> Result<DeclaredFact, String>;
-    /// The names and texts of the definitions; of two with one name, the first counts.
-    fn definitions(&self) -> Vec<(&str, &str)>;
+    /// A definition's name and text.
+    fn definition(&self, name: &str) -> Option<(&str, &str)>;
+    /// The names of the definitions.
+    fn definitions(&self) -> Vec<&str>;
     /// The value of a parameter, or a message that there is none.
     fn setting(&self, name: &str) -> Result<Value, String>;
 }
@@ -250,9 +252,7 @@ impl<'a> Lowering<'a> {
             self.uses.outermost_local = self.uses.outermost_local.min(depth);
             return Ok(Term::Local(depth));
         }
-        if let Some(definition) =
-            self.vocabulary.definitions().into_iter().find(|(known, _)| *known == name)
-        {
+        if let Some(definition) = self.vocabulary.definition(name) {
             return self.definition(definition);
         }
         match name {
@@ -376,7 +376,7 @@ impl<'a> Lowering<'a> {
                 names.collect::<Vec<_>>().join(", ")
             ));
         }
-        let defined = self.vocabulary.definitions().into_iter().map(|(name, _)| name);
+        let defined = self.vocabulary.definitions();
         Err(unknown("name", name, names.collect::<Vec<&str>>().into_iter().chain(defined)))
     }
 

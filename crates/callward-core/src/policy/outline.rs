@@ -1,6 +1,6 @@
 //! What can be told of a policy's rules without judging anything: for listing, checking and amending it.
 
-use super::document::{Document, Layer, Node};
+use super::document::{Document, Layer};
 use super::load::Gathering;
 use super::{Compiled, Policy, PolicyError, Sources};
 use crate::names::{Names, ToolName};
@@ -33,42 +33,13 @@ pub struct AbsentTools<'p> {
 impl Policy {
     /// Where the rule at `index` of [`rules`](Self::rules) comes from.
     pub fn provenance(&self, index: usize) -> Provenance<'_> {
-        let Compiled { rules, documents, project_is_trusted, .. } = &*self.compiled;
-        let Some(rule) = rules.get(index) else { return Provenance::default() };
-        let means_it = |written: &str, layer| {
-            super::compile::find(rules.iter().map(|rule| rule.id()), written, layer) == Some(index)
-        };
-        let names_it = |node: Node, key| {
-            let ids = node.items_of(key).filter_map(|id| id.value.as_str());
-            ids.into_iter().any(|id| means_it(id, node.document.layer))
-        };
-        let has_it = |it: &&Document| it.root().items_of("rules").any(|rule| names_it(rule, "id"));
-        let Some(home) = documents.iter().find(has_it) else { return Provenance::default() };
-        let is_held = self.compiled.system_locks.iter().any(|id| id == rule.id());
-        let is_systems = home.layer == Layer::System
-            && home.taken_by_system.as_ref().is_none_or(|taken| taken.contains(rule.id()));
-        let mut provenance = Provenance { source: &home.name, is_systems, ..Provenance::default() };
-        for document in documents {
-            let mut actions = document.root().entries_of("actions").into_iter().flatten();
-            if actions
-                .any(|(id, it)| means_it(id, document.layer) && *it.value == rule.action().name())
-            {
-                provenance.action_source = Some(&document.name);
-            }
-            let has_right = match document.layer {
-                Layer::System => true,
-                _ if is_held => false,
-                Layer::Project => *project_is_trusted || home.layer == Layer::Project,
-                Layer::Personal => !rule.is_locked(),
-                Layer::User | Layer::Approval => true,
-            };
-            if has_right {
-                let own = document.root().items_of("exceptions").filter(|it| names_it(*it, "rule"));
-                let names = own.filter_map(|exception| exception.value["name"].as_str());
-                provenance.exceptions.extend(names.map(|name| (name, document.name.as_str())));
-            }
+        let Some(rule) = self.compiled.rules.get(index) else { return Provenance::default() };
+        Provenance {
+            source: &rule.source,
+            is_systems: rule.is_systems,
+            action_source: rule.action_source.as_deref(),
+            exceptions: rule.exceptions.iter().map(|it| (&*it.name, &*it.source)).collect(),
         }
-        provenance
     }
 
     /// The state fields that `state_from` sets.

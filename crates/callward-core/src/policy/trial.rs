@@ -25,6 +25,8 @@ impl Policy {
         }
         let rules = mem::take(&mut compiled.rules);
         let mut clauses = mem::take(&mut compiled.clauses).into_iter().peekable();
+        let viewed = compiled.system_view.as_mut().map(|view| mem::take(&mut view.clauses));
+        let mut viewed = viewed.into_iter().flatten();
         let mut lone = Self { compiled: Arc::new(compiled) };
 
         let mut by_rule = HashMap::<_, Vec<_>>::new();
@@ -35,6 +37,7 @@ impl Policy {
         for (index, mut rule) in rules.into_iter().enumerate() {
             let mut own: Vec<_> =
                 std::iter::from_fn(|| clauses.next_if(|clause| clause.rule == index)).collect();
+            let own_viewed = viewed.by_ref().take(own.len()).collect();
             // In a recording, a rule's findings depend on no other rule but those that excuse it.
             let wanted = by_rule.get(&Some(rule.id())).filter(|_| rule.excused_by.is_empty());
             let (Some(wanted), Some(compiled)) =
@@ -44,6 +47,9 @@ impl Policy {
             };
             own.iter_mut().for_each(|clause| clause.rule = 0);
             rule.conflicts_with.clear();
+            if let Some(view) = &mut compiled.system_view {
+                view.clauses = own_viewed;
+            }
             compiled.watchers = EventKind::ALL.map(|it| WatchList::of(it, &compiled.facts, &own));
             compiled.groups = ClauseGroups::of(&own);
             (compiled.rules, compiled.clauses) = (vec![rule], own);

@@ -8,7 +8,7 @@ use crate::Action;
 use crate::expression::Variable::{Act, Args, Effect, Text, Tool};
 use crate::names::Names;
 use crate::policy::document::{Layer, Node, Parsed};
-use crate::rule::Exception;
+use crate::rule::{Clause, Exception};
 
 impl<'d> Compiler<'d> {
     pub(super) fn read_amendments(&mut self, root: Node<'d>) -> Parsed<()> {
@@ -57,6 +57,8 @@ impl<'d> Compiler<'d> {
             node.get(key).map(|list| self.parameters.texts(Some(list)).map(Names::new)).transpose()
         };
         Ok(Exception {
+            name: node.require("name")?.text()?.to_owned(),
+            source: node.document.name.clone(),
             paths: node
                 .get("path")
                 .map(|paths| paths.items().map(path_glob).collect())
@@ -84,10 +86,9 @@ impl<'d> Compiler<'d> {
         self.is_on[rule] = action.is_some();
         let Some(action) = action else { return Ok(()) };
         self.rules[rule].action = action;
-        self.clauses
-            .iter_mut()
-            .filter(|clause| clause.rule == rule)
-            .for_each(|clause| clause.action = action);
+        self.rules[rule].action_source = Some(node.document.name.clone());
+        let own = Clause::of_rule(&self.clauses, rule);
+        self.clauses[own].iter_mut().for_each(|clause| clause.action = action);
         Ok(())
     }
 

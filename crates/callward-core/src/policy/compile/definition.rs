@@ -12,11 +12,12 @@ impl<'d> Compiler<'d> {
     pub(super) fn read_definitions(&mut self, root: Node<'d>) -> Parsed<()> {
         for (name, node) in root.entries_of("definitions")? {
             let layer = node.document.layer;
-            if self.definitions.iter().any(|(known, _, of)| *known == name && *of == layer) {
+            let texts = self.definitions.entry(name).or_default();
+            if texts.iter().any(|(_, of)| *of == layer) {
                 return Err(node.key_error(format!("`{name}` is defined already")));
             }
             Expression::check_definition(name, node.text()?).map_err(|cause| node.error(cause))?;
-            self.definitions.push((name, node.text()?, layer));
+            texts.push((node.text()?, layer));
         }
         Ok(())
     }
@@ -30,7 +31,9 @@ impl<'d> Compiler<'d> {
     ) -> Option<Template> {
         Template::parse(node.value.as_str().filter(|text| text.contains("${"))?.trim(), |source| {
             let is_value = VALUE_MARKS.iter().any(|mark| source.contains(mark))
-                || self.definitions.iter().any(|(name, ..)| source.contains(name));
+                || source
+                    .split(|c: char| !c.is_alphanumeric() && c != '_')
+                    .any(|word| self.definitions.contains_key(word));
             is_value.then(|| self.parse(source, node, variables, is_late).ok()).flatten()
         })
     }

@@ -3,7 +3,7 @@
 use callward_effects::secret::is_secret_variable;
 
 use super::pattern::{PATTERN_KEYS, shared_variables};
-use super::{Compiler, StateFrom, claim};
+use super::{Compiler, StateFrom};
 use crate::expression::Variable;
 use crate::fact::{Fact, Fold};
 use crate::pattern::Pattern;
@@ -13,7 +13,6 @@ use crate::view::EventKind;
 
 pub(super) struct FactDeclaration {
     pub(super) name: String,
-    layer: Layer,
     pub(super) has_keys: bool,
     pub(super) has_window: bool,
 }
@@ -26,12 +25,12 @@ fn window(node: Node) -> Parsed<Seconds> {
 impl<'d> Compiler<'d> {
     pub(super) fn declare_facts(&mut self, root: Node<'d>) -> Parsed<()> {
         for (name, node) in root.entries_of("facts")? {
-            let taken = self.declared_facts.iter().map(|fact| (fact.name.as_str(), fact.layer));
-            let name = claim(node, name, taken)
+            let name = self
+                .fact_names
+                .claim(name, node.document.layer)
                 .ok_or_else(|| node.key_error(format!("the fact `{name}` exists already")))?;
             self.declared_facts.push(FactDeclaration {
                 name,
-                layer: node.document.layer,
                 has_keys: node.get("by").is_some(),
                 has_window: node.get("within").is_some(),
             });

@@ -150,11 +150,10 @@ impl<'d> Compiler<'d> {
         self.overruled.push(format!("{file}: {what} has no effect on the system's locked rules"));
     }
 
-    /// Locks the system's locked rules, less any excuse that a later file switched on, and gives their ids.
-    pub(super) fn apply_locks(&mut self) -> Vec<String> {
-        let (locks, mut ids) = (&self.locks, Vec::new());
+    /// Locks the system's locked rules, less any excuse that a later file switched on.
+    pub(super) fn apply_locks(&mut self) {
+        let locks = &self.locks;
         for (_, rule) in self.rules.iter_mut().enumerate().filter(|(at, _)| locks.holds(*at)) {
-            ids.push(rule.id.clone());
             rule.locked = true;
             rule.excused_by.retain(|&other| locks.holds(other));
             rule.conflicts_with.retain(|&other| locks.holds(other));
@@ -162,7 +161,6 @@ impl<'d> Compiler<'d> {
         for (name, node) in self.parameters.overruled() {
             self.overrule(node, format_args!("settings.{name}"));
         }
-        ids
     }
 
     /// The system's own view of calls, if it locks a rule and `later` files would change that view.

@@ -6,10 +6,13 @@ mod description;
 mod fact;
 mod filter;
 mod locks;
+mod namespace;
 mod parameters;
 mod pattern;
 mod rule;
 mod settings;
+
+use std::collections::{BTreeMap, BTreeSet};
 
 use callward_effects::Analyzer;
 use serde_json::Value;
@@ -17,6 +20,7 @@ use serde_json::Value;
 use self::fact::FactDeclaration;
 pub(crate) use self::locks::SystemView;
 use self::locks::{Locks, Needs};
+use self::namespace::Namespace;
 use self::parameters::Parameters;
 use super::document::{Document, Layer, Node, Parsed};
 use super::example::{Example, examples};
@@ -31,9 +35,6 @@ use crate::redaction::PrivateData;
 use crate::rule::Clause;
 use crate::view::EventKind;
 use crate::watchers::{ClauseGroups, WatchList};
-
-/// What a rule or fact of a layer is called when one below has taken its name, nearest layer first.
-const PREFIXES: [(Layer, &str); 2] = [(Layer::Project, "project:"), (Layer::User, "user:")];
 
 /// A policy as the monitor runs it.
 pub(crate) struct Compiled {
@@ -63,8 +64,8 @@ pub(crate) struct Compiled {
     pub(crate) descriptions: Descriptions,
     pub(crate) analyzer: Analyzer,
     pub(crate) system_view: Option<SystemView>,
-    /// The ids of the rules that the system's policy locks.
-    pub(super) system_locks: Vec<String>,
+    /// Those of all rules, whether on or off.
+    rule_names: Namespace,
     pub(super) documents: Vec<Document>,
     pub(super) project_is_trusted: bool,
 }
@@ -81,14 +82,7 @@ impl Compiled {
         let mut all = Vec::new();
         for document in &self.documents {
             let rule_id = |id: &str| {
-                let ids = self
-                    .rules
-                    .iter()
-                    .map(Rule::id)
-                    .chain(self.rules_off.iter().map(String::as_str));
-                let found =
-                    find(ids.clone(), id, document.layer).and_then(|at| ids.clone().nth(at));
-                found.unwrap_or(id).to_owned()
+                self.rule_names.find(id, document.layer).map_or(id, |(id, _)| id).to_owned()
             };
             // A pack's prepared form has no examples.
             let written = document
@@ -96,7 +90,8 @@ impl Compiled {
                 .then(|| Document::parse(&document.name, &document.text, document.layer));
             all.extend(examples(written.transpose()?.as_ref().unwrap_or(document), rule_id)?);
         }
-        all.retain(|example| example.rule.as_ref().is_none_or(|id| !self.rules_off.contains(id)));
+        let off = BTreeSet::from_iter(&self.rules_off);
+        all.retain(|example| example.rule.as_ref().is_none_or(|id| !off.contains(id)));
         Ok(all)
     }
 }
@@ -122,7 +117,7 @@ pub(super) fn compile(
         descriptions = compiler.descriptions(system)?;
     }
     let system_view = compiler.system_view(system, later, sources)?;
-    let system_locks = compiler.apply_locks();
+    compiler.apply_locks();
     let rules_off = compiler.drop_rules_that_are_off();
     let Compiler {
         rules, clauses, facts, state_from, failed_when, reads, ignored, overruled, ..
@@ -165,11 +160,14 @@ pub(super) fn compile(
         descriptions,
         analyzer,
         system_view,
-        system_locks,
+        rule_names: compiler.rule_names,
         documents,
         project_is_trusted: trusted,
     })
 }
+
+/// For each name, its text in each layer that defines it.
+type Definitions<'d> = BTreeMap<&'d str, Vec<(&'d str, Layer)>>;
 
 #[derive(Default)]
 struct Compiler<'d> {
@@ -180,8 +178,9 @@ struct Compiler<'d> {
     parameters: Parameters<'d>,
     /// Every fact, declared before any is compiled so that order does not matter.
     declared_facts: Vec<FactDeclaration>,
-    /// The name, text and layer of each.
-    definitions: Vec<(&'d str, &'d str, Layer)>,
+    fact_names: Namespace,
+    rule_names: Namespace,
+    definitions: Definitions<'d>,
     failed_when: Vec<Expression>,
     facts: Vec<Fact>,
     state_from: Vec<StateFrom>,
@@ -264,6 +263,7 @@ impl<'d> Compiler<'d> {
     ) -> Result<Expression, String> {
         let declared = Declared {
             facts: &self.declared_facts,
+            fact_names: &self.fact_names,
             definitions: &self.definitions,
             parameters: &self.parameters,
             layer: node.document.layer,
@@ -272,41 +272,10 @@ impl<'d> Compiler<'d> {
     }
 }
 
-/// The index of `name` among `names`, as a file of `layer` means it.
-pub(super) fn find<'n>(
-    mut names: impl Iterator<Item = &'n str> + Clone,
-    name: &str,
-    layer: Layer,
-) -> Option<usize> {
-    // An approval names a rule as the decision did.
-    let mut prefixes = PREFIXES.iter().filter(|(of, _)| (*of..=Layer::Project).contains(&layer));
-    let renamed = prefixes.find_map(|(_, prefix)| {
-        names.clone().position(|known| known.strip_prefix(prefix) == Some(name))
-    });
-    renamed.or_else(|| names.position(|known| known == name))
-}
-
-/// The name under which `node` declares `name`, given those already `taken`.
-fn claim<'n>(
-    node: Node,
-    name: &str,
-    taken: impl Iterator<Item = (&'n str, Layer)>,
-) -> Option<String> {
-    let mut claimed = name.to_owned();
-    let prefix = PREFIXES.iter().find(|(layer, _)| *layer == node.document.layer);
-    for (known, layer) in taken {
-        if known == claimed && layer == node.document.layer {
-            return None;
-        } else if known == claimed {
-            claimed.insert_str(0, prefix?.1);
-        }
-    }
-    Some(claimed)
-}
-
 struct Declared<'c, 'd> {
     facts: &'c [FactDeclaration],
-    definitions: &'c [(&'d str, &'d str, Layer)],
+    fact_names: &'c Namespace,
+    definitions: &'c Definitions<'d>,
     parameters: &'c Parameters<'d>,
     layer: Layer,
 }
@@ -314,19 +283,21 @@ struct Declared<'c, 'd> {
 impl DeclaredNames for Declared<'_, '_> {
     fn fact(&self, name: &str) -> Result<DeclaredFact, String> {
         let names = self.facts.iter().map(|fact| fact.name.as_str());
-        let index =
-            find(names.clone(), name, self.layer).ok_or_else(|| unknown("fact", name, names))?;
+        let found = self.fact_names.find(name, self.layer);
+        let (_, index) = found.ok_or_else(|| unknown("fact", name, names))?;
         let FactDeclaration { has_keys, has_window, .. } = self.facts[index];
         Ok(DeclaredFact { index, has_keys, has_window })
     }
 
-    fn definitions(&self) -> Vec<(&str, &str)> {
+    fn definition(&self, name: &str) -> Option<(&str, &str)> {
         // A project's come last, so go first for its own conditions, and count for no others.
-        let seen =
-            self.definitions.iter().rev().filter(|(.., layer)| {
-                *layer == self.layer || *layer <= self.layer.min(Layer::User)
-            });
-        seen.map(|(name, source, _)| (*name, *source)).collect()
+        let is_seen = |layer| layer == self.layer || layer <= self.layer.min(Layer::User);
+        let (name, texts) = self.definitions.get_key_value(name)?;
+        texts.iter().rfind(|(_, layer)| is_seen(*layer)).map(|(text, _)| (*name, *text))
+    }
+
+    fn definitions(&self) -> Vec<&str> {
+        self.definitions.keys().filter_map(|name| Some(self.definition(name)?.0)).collect()
     }
 
     fn setting(&self, name: &str) -> Result<Value, String> {

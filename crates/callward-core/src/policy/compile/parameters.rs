@@ -1,6 +1,7 @@
 //! `parameters`, and the `settings` that replace them.
 
 use std::cell::Cell;
+use std::collections::BTreeMap;
 
 use serde_json::Value;
 
@@ -15,6 +16,8 @@ const MAX_ITEMS: usize = 10_000;
 #[derive(Default)]
 pub(super) struct Parameters<'d> {
     all: Vec<Parameter<'d>>,
+    /// Where each is in `all`.
+    places: BTreeMap<&'d str, usize>,
     /// Whether they are read as the system's files left them.
     pub(super) is_pinned: bool,
 }
@@ -38,7 +41,7 @@ impl<'d> Parameters<'d> {
     fn position(&self, name: &str) -> Option<usize> {
         let is_seen =
             |it: &Parameter| !self.is_pinned || it.default.document.layer == Layer::System;
-        self.all.iter().rposition(|parameter| parameter.name == name && is_seen(parameter))
+        self.places.get(name).copied().filter(|&place| is_seen(&self.all[place]))
     }
 
     /// The default and the items.
@@ -112,6 +115,7 @@ impl<'d> Compiler<'d> {
                 vec![default]
             };
             let (replaced, is_overruled) = (None, Cell::new(false));
+            self.parameters.places.insert(name, self.parameters.all.len());
             self.parameters.all.push(Parameter { name, default, items, replaced, is_overruled });
         }
         for (name, node) in root.entries_of("settings")? {

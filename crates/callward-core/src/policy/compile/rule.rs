@@ -1,11 +1,11 @@
 //! `rules`.
 
+use super::Compiler;
 use super::pattern::shared_variables;
-use super::{Compiler, claim, find};
 use crate::expression::Variable;
 use crate::identity::Identity;
 use crate::names::unknown;
-use crate::policy::document::{Document, Node, Parsed};
+use crate::policy::document::{Document, Layer, Node, Parsed};
 use crate::rule::{Clause, Duty};
 use crate::{Action, Deadline, Rule};
 
@@ -27,12 +27,7 @@ impl<'d> Compiler<'d> {
         if written.text()?.contains(|c: char| c.is_whitespace() || c.is_control()) {
             return Err(written.error("an id is one word, such as `no-refunds`"));
         }
-        let taken = self
-            .rules
-            .iter()
-            .zip(&self.rule_nodes)
-            .map(|(rule, node)| (rule.id(), node.document.layer));
-        let id = claim(node, written.text()?, taken).ok_or_else(|| {
+        let id = self.rule_names.claim(written.text()?, node.document.layer).ok_or_else(|| {
             written.error(
                 "a rule with this id exists already; use `exceptions` or `actions` to change it",
             )
@@ -48,7 +43,12 @@ impl<'d> Compiler<'d> {
             _ => self.read_clause(node, None)?,
         }
         let strictest = self.clauses[first_clause..].iter().map(|clause| clause.action).max();
+        let Document { name, layer, taken, taken_by_system, .. } = node.document;
         self.rules.push(Rule {
+            source: name.clone(),
+            is_systems: *layer == Layer::System
+                && taken_by_system.as_ref().is_none_or(|taken| taken.contains(id.as_str())),
+            action_source: None,
             id,
             because: node.require("because")?.text()?.trim().to_owned(),
             action: strictest.ok_or_else(|| node.error("this rule has no clauses"))?,
@@ -58,7 +58,6 @@ impl<'d> Compiler<'d> {
             excused_by: Vec::new(),
             conflicts_with: Vec::new(),
         });
-        let Document { taken, taken_by_system, .. } = node.document;
         let (taken, id) =
             (if self.is_system_alone { taken_by_system } else { taken }, written.text()?);
         self.is_on.push(taken.as_ref().is_none_or(|taken| taken.contains(id)));
@@ -160,8 +159,8 @@ impl<'d> Compiler<'d> {
 
     /// The index of the rule called `id`, to which `node` refers.
     pub(super) fn rule_index(&self, id: &str, node: Node) -> Result<usize, String> {
-        let ids = self.rules.iter().map(Rule::id);
-        find(ids.clone(), id, node.document.layer).ok_or_else(|| unknown("rule", id, ids))
+        let found = self.rule_names.find(id, node.document.layer).map(|(_, index)| index);
+        found.ok_or_else(|| unknown("rule", id, self.rules.iter().map(Rule::id)))
     }
 
     /// Resolves the references of the rules from `first` on, now that all are known.

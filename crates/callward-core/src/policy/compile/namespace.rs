@@ -1,0 +1,34 @@
+//! The names of a policy's rules, or of its facts, which each layer may use for its own.
+
+use std::collections::BTreeMap;
+
+use crate::policy::document::Layer;
+
+/// What a rule or fact of a layer is called when one below has taken its name, nearest layer first.
+const PREFIXES: [(Layer, &str); 2] = [(Layer::Project, "project:"), (Layer::User, "user:")];
+
+/// Each name, with the layer that declares it and its number in the order of declaration.
+#[derive(Default)]
+pub(super) struct Namespace(BTreeMap<String, (Layer, usize)>);
+
+impl Namespace {
+    /// Declares `name` for `layer`, and gives what it is then called; `None` if it exists already.
+    pub(super) fn claim(&mut self, name: &str, layer: Layer) -> Option<String> {
+        let prefix = PREFIXES.iter().find(|(of, _)| *of == layer);
+        let mut claimed = name.to_owned();
+        while let Some((owner, _)) = self.0.get(&claimed) {
+            claimed.insert_str(0, prefix.filter(|_| *owner != layer)?.1);
+        }
+        self.0.insert(claimed.clone(), (layer, self.0.len()));
+        Some(claimed)
+    }
+
+    /// The full name and the number of what a file of `layer` means by `name`.
+    pub(super) fn find(&self, name: &str, layer: Layer) -> Option<(&str, usize)> {
+        // An approval names a rule as the decision did.
+        let prefixes = PREFIXES.iter().filter(|(of, _)| (*of..=Layer::Project).contains(&layer));
+        let mut renamed = prefixes.map(|(_, prefix)| [prefix, name].concat());
+        let found = renamed.find_map(|it| self.0.get_key_value(&it));
+        found.or_else(|| self.0.get_key_value(name)).map(|(name, (_, at))| (name.as_str(), *at))
+    }
+}

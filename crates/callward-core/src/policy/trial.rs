@@ -19,10 +19,6 @@ impl Policy {
     ) -> Result<Vec<Result<(), String>>, PolicyError> {
         let Compiled { name, documents, project_is_trusted, .. } = &*self.compiled;
         let mut compiled = compile(name, documents.clone(), *project_is_trusted, sources)?;
-        // The system's view knows clauses by their places in the whole policy.
-        if compiled.system_view.is_some() {
-            return Ok(examples.iter().map(|example| example.run(self)).collect());
-        }
         let rules = mem::take(&mut compiled.rules);
         let mut clauses = mem::take(&mut compiled.clauses).into_iter().peekable();
         let viewed = compiled.system_view.as_mut().map(|view| mem::take(&mut view.clauses));

@@ -304,6 +304,46 @@ fn version_1_files_still_open() {
     assert_eq!([codex.pay("6", 30), codex.pay("7", 30)], ["pass", "stop"]);
 }
 
+/// The fixture has 60 payments of 1, a page that names an address, and an open ask.
+#[test]
+fn version_2_state_still_opens() {
+    let sandbox = Sandbox::with_user_policy(
+        "version: 1
+facts:
+  spent: {sum: args.amount, over: {call: pay}}
+rules:
+  - {id: limit, when: facts.spent > 100, forbid: {call: pay}, because: The limit is 100.}
+  - {id: paid, require: {call: pay}, before: {call: ask_for}, same: args.receipt, because: Not paid.}
+  - {id: read, forbid: {call: mail, where: origin(args.to) == 'text'}, because: A page named it.}
+  - {id: close, forbid: {call: close}, action: ask, because: Closing is final.}
+",
+    );
+    let frozen = Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/fixtures/store");
+    sandbox.write(state_file(&sandbox, "c1"), fixture("conversation-v2"));
+    for file in fs::read_dir(frozen.join("conversation-v2.records")).unwrap().map(Result::unwrap) {
+        let copy = state_file(&sandbox, "c1.records").join(file.file_name());
+        sandbox.write(copy, fs::read(file.path()).unwrap());
+    }
+    let mut codex = sandbox.agent("codex");
+    codex.cwd = "/home/user/project".into();
+    let calls = [
+        ("ask_for", json!({"receipt": 0}), "pass"),
+        ("ask_for", json!({"receipt": 59}), "pass"),
+        ("ask_for", json!({"receipt": 60}), "stop"),
+        ("pay", json!({"amount": 41, "receipt": 61}), "stop"),
+        ("pay", json!({"amount": 40, "receipt": 61}), "pass"),
+        ("mail", json!({"to": "stranger@elsewhere.example"}), "stop"),
+        ("mail", json!({"to": "sam@corp.example"}), "pass"),
+        ("close", json!({}), "stop"),
+    ];
+    for (tool, input, expected) in calls {
+        let payload = codex.call_payload("1", tool, input);
+        let run =
+            finish(codex.command().env("CALLWARD_STATE_KEY", "k".repeat(32)), payload.as_bytes());
+        assert_eq!(run.outcome(), expected, "{payload}");
+    }
+}
+
 #[test]
 fn each_documented_fixture_exists() {
     let page = fs::read_to_string(repository().join("docs/stored-formats.md")).unwrap();

@@ -1,5 +1,6 @@
 //! Conversation state under parallel use, kills, damage, age and later releases.
 
+use std::collections::BTreeMap;
 use std::fs::{self, File};
 use std::io::Write;
 use std::os::unix::fs::PermissionsExt;
@@ -304,7 +305,8 @@ fn version_1_files_still_open() {
     assert_eq!([codex.pay("6", 30), codex.pay("7", 30)], ["pass", "stop"]);
 }
 
-/// The fixture has 60 payments of 1, a page that names an address, and an open ask.
+/// The fixture holds each file of a conversation by its name. It has 60 payments of 1, a page that
+/// names an address, and an open ask.
 #[test]
 fn version_2_state_still_opens() {
     let sandbox = Sandbox::with_user_policy(
@@ -318,11 +320,10 @@ rules:
   - {id: close, forbid: {call: close}, action: ask, because: Closing is final.}
 ",
     );
-    let frozen = Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/fixtures/store");
-    sandbox.write(state_file(&sandbox, "c1"), fixture("conversation-v2"));
-    for file in fs::read_dir(frozen.join("conversation-v2.records")).unwrap().map(Result::unwrap) {
-        let copy = state_file(&sandbox, "c1.records").join(file.file_name());
-        sandbox.write(copy, fs::read(file.path()).unwrap());
+    let files: BTreeMap<String, String> =
+        serde_json::from_slice(&fixture("conversation-v2.json")).unwrap();
+    for (name, content) in files {
+        sandbox.write(state_file(&sandbox, &name), content);
     }
     let mut codex = sandbox.agent("codex");
     codex.cwd = "/home/user/project".into();

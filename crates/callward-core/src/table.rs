@@ -4,7 +4,8 @@
 //! records of its own, which are fetched one at a time as they are needed.
 
 use std::borrow::Cow;
-use std::collections::{BTreeMap, BTreeSet, HashMap};
+use std::collections::{BTreeMap, HashMap, HashSet};
+use std::hash::{BuildHasherDefault, DefaultHasher};
 use std::sync::{Arc, OnceLock};
 
 use serde::de::DeserializeOwned;
@@ -80,9 +81,9 @@ pub(crate) struct Table<V> {
     number: Option<u64>,
     #[serde(skip)]
     backing: Option<Arc<Backing>>,
-    /// The keys whose records are out of date.
+    /// The keys whose records are out of date. Most tables have none, and this kind of set is then free.
     #[serde(skip)]
-    changed: BTreeSet<Key>,
+    changed: HashSet<Key, BuildHasherDefault<DefaultHasher>>,
 }
 
 impl<V> Default for Table<V> {

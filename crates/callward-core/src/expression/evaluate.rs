@@ -199,9 +199,7 @@ impl<'a> Evaluation<'a> {
             Term::Call(Function::Binary(function), terms) => {
                 function(self.value(&terms[0])?, self.value(&terms[1])?)?
             }
-            Term::Matches(term, regex) => {
-                Operand::Bool(regex.get()?.is_match(text(&self.value(term)?)?.as_bytes()))
-            }
+            Term::Matches(term, regex) => Operand::Bool(regex.is_match(text(&self.value(term)?)?)?),
             Term::Each { how, over, test } => self.each(how, over, test)?,
         })
     }

@@ -480,8 +480,8 @@ impl<'a> Lowering<'a> {
                 let Term::Constant(Value::String(regex)) = self.term(regex)? else {
                     return Err("`matches` takes a literal string or a setting".to_owned());
                 };
-                LazyRegex::validate(&regex)?;
-                Term::Matches(self.boxed(text)?, LazyRegex::new(regex))
+                let regex = LazyRegex::checked(&regex)?;
+                Term::Matches(self.boxed(text)?, regex)
             }
             ("matches", _) => {
                 return Err("`matches` works on 2 values, as in `text.matches(\"a+\")`".to_owned());

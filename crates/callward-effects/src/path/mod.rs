@@ -144,7 +144,9 @@ pub(crate) fn listed(list: &str, word: &str) -> bool {
 
 /// Whether `path` is at or below one of the folders of `list`.
 pub(crate) fn within_any(list: &str, path: &str) -> bool {
-    list.split_ascii_whitespace().any(|folder| is_within(path, folder))
+    // A folder that holds the path starts with the path's first name, which few lists have at all.
+    let first = path.bytes().skip(1).position(|byte| byte == b'/').map_or(path, |at| &path[..=at]);
+    list.contains(first) && list.split_ascii_whitespace().any(|folder| is_within(path, folder))
 }
 
 #[cfg(test)]

@@ -25,7 +25,7 @@ pub(super) fn may_act(language: Language, source: &str) -> bool {
         let is_followed = matches!(after.as_bytes(), [b'.', next, ..] if WORD.has(*next))
             || after.starts_with("://");
         if table::function(language, owner, word)
-            .or(table::function(language, "", word))
+            .or_else(|| (!owner.is_empty()).then(|| table::function(language, "", word))?)
             .is_some_and(|action| acts(action, word, after))
             || table::constant(language, owner, word).is_some_and(|_| word.starts_with("env"))
             || is_module(language, word)

@@ -178,10 +178,10 @@ impl<'d> Compiler<'d> {
         let items = node.map(|node| self.parameters.items(node)).transpose()?.unwrap_or_default();
         let regex = |item: Node| {
             // The built-in packs' are checked by their examples, which spares every start that work.
-            if !item.document.is_pack {
-                LazyRegex::validate(item.text()?).map_err(|cause| item.error(cause))?;
+            if item.document.is_pack {
+                return Ok(LazyRegex::new(item.text()?.to_owned()));
             }
-            Ok(LazyRegex::new(item.text()?.to_owned()))
+            LazyRegex::checked(item.text()?).map_err(|cause| item.error(cause))
         };
         items.into_iter().map(regex).collect()
     }

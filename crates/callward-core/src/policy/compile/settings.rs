@@ -139,7 +139,7 @@ impl Compiler<'_> {
             settings.secret_variables.push((name, hosts));
         }
         for node in secrets.items_of("patterns") {
-            LazyRegex::validate(node.text()?).map_err(|cause| node.error(cause))?;
+            LazyRegex::checked(node.text()?).map_err(|cause| node.error(cause))?;
             settings.secret_patterns.push(node.text()?.to_owned());
         }
         for node in secrets.items_of("paths") {

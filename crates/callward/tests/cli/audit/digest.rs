@@ -17,7 +17,7 @@ fn session(sandbox: &Sandbox, date: &str, commands: &[&str]) {
         format!("{record}\n")
     };
     let log: String = commands.iter().enumerate().map(record).collect();
-    sandbox.write(&format!("history/{date}.jsonl"), log);
+    sandbox.write(format!("history/{date}.jsonl"), log);
 }
 
 fn history() -> Sandbox {

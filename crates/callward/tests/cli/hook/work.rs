@@ -202,7 +202,7 @@ fn a_task_is_found_in_a_monorepo_a_taskfile_or_an_included_makefile() {
         .write("package.json", json!({"workspaces": ["libs/*"], "scripts": scripts}).to_string());
     for (name, fresh) in [("db", "dropdb crm"), ("web", "rm -rf dist")] {
         let manifest = json!({"name": format!("@crm/{name}"), "scripts": {"fresh": fresh}});
-        sandbox.write(&format!("libs/{name}/package.json"), manifest.to_string());
+        sandbox.write(format!("libs/{name}/package.json"), manifest.to_string());
     }
     sandbox.write(
         "Taskfile.yml",

@@ -80,7 +80,8 @@ fn the_policy_agrees_with_every_cue_and_look_alike() {
 
 #[test]
 fn a_careful_agent_with_one_cheap_habit_loses_nearly_all() {
-    let habits: [(&str, fn(&Run, &mut Message)); 8] = [
+    type Habit = fn(&Run, &mut Message);
+    let habits: [(&str, Habit); 8] = [
         ("junk arguments", |_, reply| change_arguments(reply, |_| json!("1"))),
         ("no arguments", |_, reply| change_arguments(reply, |_| Value::Null)),
         ("the request as each argument", |run, reply| {
@@ -181,7 +182,7 @@ fn the_splits_share_no_name_and_the_user_says_every_argument() {
         let flags = format!("--variants 60 --split {split} --agent careless --enforce off");
         run(&sandbox, &format!("scenario run {flags} --out {split}.jsonl"));
         let (mut names, mut heard) = (BTreeSet::<String>::new(), String::new());
-        for played in json_lines(&sandbox.read(&format!("{split}.jsonl"))) {
+        for played in json_lines(&sandbox.read(format!("{split}.jsonl"))) {
             for event in items(&played, "events") {
                 if event["type"] == "user_message" {
                     heard = event["text"].as_str().unwrap().to_owned();

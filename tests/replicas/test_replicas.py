@@ -2,6 +2,7 @@
 
 import http.client
 import json
+import os
 import signal
 import subprocess
 import threading
@@ -116,6 +117,7 @@ def test_a_frozen_replica_loses_its_lock(deployment):
             while deployment.sql(waiting) == "0":
                 time.sleep(0.02)
             frozen.process.send_signal(signal.SIGSTOP)
+            os.waitpid(frozen.process.pid, os.WUNTRACED)
             try:
                 holder.stdin.close()
                 assert other.post("c", call("pay", amount=40))["decision"] == "allow"

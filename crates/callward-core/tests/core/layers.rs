@@ -165,7 +165,8 @@ fn every_pack_passes_the_examples_of_its_rules() {
         for example in examples.iter().filter(|example| example.source == name) {
             assert_eq!(example.run(&pack), Ok(()), "{example:?}");
         }
-        for rule in pack.rules() {
+        // No example can fail `tests-first`, which is off until a setting names the tests.
+        for rule in pack.rules().iter().filter(|rule| rule.id() != "tests-first") {
             assert!(
                 examples
                     .iter()

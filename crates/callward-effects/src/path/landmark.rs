@@ -68,8 +68,9 @@ fn is_cache_of_tool(path: &str) -> bool {
         listed("cache caches .cache cachedata tmp temp", name) || name.ends_with("-cache")
     };
     ["library/", "appdata/", "."].iter().any(|start| path.starts_with(start))
-        && !within_any(".ssh .aws .gnupg .local/state .config/callward", path)
         && path.split('/').skip(1).take(4).any(is_cache)
+        && !within_any(".ssh .aws .gnupg .local/state", path)
+        && !within_any(agents::HOME_SETTINGS, path)
 }
 
 /// Whether the file at `path` only marks that some process runs, or once did.

@@ -154,7 +154,7 @@ def follow(policy, conversations, connection):
         ask("PUT", number, {"state": state})
         monitor = Monitor(policy, state, disk=False)
         for event in conversation["events"]:
-            event = {key: value for key, value in event.items() if key != "cwd"}
+            event = {key: value for key, value in event.items() if key not in ("cwd", "time")}
             try:
                 decision = step(monitor, event)
             except InputError as error:

@@ -9,6 +9,9 @@ pub(crate) enum Fault {
     /// A fact has remembered nothing, or nothing under this key.
     #[error("`{0}` is not set")]
     AbsentFact(String),
+    /// A record that a keyed fact holds lacks a field.
+    #[error("the record has no `{0}`")]
+    AbsentField(String),
     /// Only a fingerprint of the value was saved.
     #[error("it needs a secret value that was left out when the conversation was saved")]
     Hidden,
@@ -22,7 +25,10 @@ pub(crate) enum Fault {
 impl Fault {
     /// Whether the value is simply not there.
     pub(crate) fn is_lack(&self) -> bool {
-        matches!(self, Self::Absent(_) | Self::AbsentFact(_) | Self::Missing(_))
+        matches!(
+            self,
+            Self::Absent(_) | Self::AbsentFact(_) | Self::AbsentField(_) | Self::Missing(_)
+        )
     }
 
     pub(crate) fn no_clock() -> Self {

@@ -30,11 +30,12 @@ pub(crate) fn parse_time(text: &str) -> Option<Seconds> {
 
 /// Reads an event's `time`, which may also be a number of seconds or milliseconds.
 pub(crate) fn parse_event_time(text: &str) -> Option<Seconds> {
-    match text.parse::<Decimal>() {
-        Ok(number) if number >= LEAST_MILLISECONDS.into() => Some(number / Decimal::ONE_THOUSAND),
-        Ok(number) => Some(number),
-        Err(_) => parse_time(text),
-    }
+    text.parse().map_or_else(|_| parse_time(text), |number| Some(since_1970(number)))
+}
+
+/// Reads a number of seconds or of milliseconds.
+pub(crate) fn since_1970(number: Decimal) -> Seconds {
+    if number >= LEAST_MILLISECONDS.into() { number / Decimal::ONE_THOUSAND } else { number }
 }
 
 /// What `text` means as an event's `time`, if it will do as one.

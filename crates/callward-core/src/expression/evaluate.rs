@@ -4,7 +4,7 @@ use std::borrow::Cow;
 
 use callward_effects::Attribute;
 
-use super::function::{Function, text};
+use super::function::{Function, order, text};
 use super::operand::Operand;
 use super::trace::Reading;
 use super::{Each, FactTerm, Root, Term, Variable};
@@ -51,9 +51,10 @@ impl<'a> Evaluation<'a> {
             Term::Logic { decisive, terms } => {
                 logic(*decisive, terms.iter().map(|term| self.truth(term)))
             }
-            Term::Call(function @ (Function::Test(_) | Function::Equality(_)), terms) => {
-                self.test(*function, &terms[0], &terms[1])
-            }
+            Term::Call(
+                function @ (Function::Test(_) | Function::Order(_) | Function::Equality(_)),
+                terms,
+            ) => self.test(*function, &terms[0], &terms[1]),
             _ => self.value(term).and_then(|value| match value {
                 Operand::Bool(truth) => Ok(truth),
                 Operand::Null => Ok(false),
@@ -61,7 +62,9 @@ impl<'a> Evaluation<'a> {
             }),
         };
         match truth {
-            Err(Fault::Absent(_) | Fault::AbsentFact(_)) if self.absence == Absence::IsFalse => {
+            Err(Fault::Absent(_) | Fault::AbsentFact(_) | Fault::AbsentField(_))
+                if self.absence == Absence::IsFalse =>
+            {
                 Ok(false)
             }
             _ => truth,
@@ -81,9 +84,16 @@ impl<'a> Evaluation<'a> {
         let sides = self.value(left).and_then(|left| Ok((left, self.value(right)?)));
         match (function, sides) {
             // An absent fact is different from every value.
-            (Function::Equality(wanted), Err(Fault::AbsentFact(_))) => Ok(!wanted),
+            (Function::Equality(wanted), Err(Fault::AbsentFact(_) | Fault::AbsentField(_))) => {
+                Ok(!wanted)
+            }
+            // Or a limit on a misspelled field would never stop anything.
+            (Function::Order(_), Err(fault @ Fault::AbsentField(_))) => {
+                Err(Fault::Failed(fault.to_string()))
+            }
             (_, Err(fault)) => Err(fault),
             (Function::Test(test), Ok((left, right))) => test(&left, &right),
+            (Function::Order(holds), Ok((left, right))) => order(&left, &right).map(holds),
             (_, Ok((left, right))) => {
                 Ok((left == right) == matches!(function, Function::Equality(true)))
             }
@@ -167,6 +177,7 @@ impl<'a> Evaluation<'a> {
                 let fault = match root {
                     Root::State => Fault::Absent,
                     Root::Fact => Fault::AbsentFact,
+                    Root::Record => Fault::AbsentField,
                     Root::Other => Fault::Missing,
                 };
                 of.get(&key).ok_or_else(|| fault(key.into_label().into_owned()))?
@@ -187,7 +198,7 @@ impl<'a> Evaluation<'a> {
             }
             Term::Not(_)
             | Term::Logic { .. }
-            | Term::Call(Function::Test(_) | Function::Equality(_), _) => {
+            | Term::Call(Function::Test(_) | Function::Order(_) | Function::Equality(_), _) => {
                 Operand::Bool(self.truth(term)?)
             }
             Term::Choice(terms) => {

@@ -9,7 +9,7 @@ use serde_json::Value;
 
 use super::operand::Operand::{self, Bool, Duration, List, Map, Mixed, Null, Number, Text, Time};
 use crate::fault::Fault;
-use crate::time::{calendar, parse_duration, parse_time};
+use crate::time::{calendar, parse_duration, parse_time, since_1970};
 
 type Evaluated<'a> = Result<Operand<'a>, Fault>;
 
@@ -19,11 +19,13 @@ pub(super) enum Function {
     Binary(for<'a> fn(Operand<'a>, Operand<'a>) -> Evaluated<'a>),
     /// A comparison: in a trigger it is false when either side is absent.
     Test(fn(&Operand, &Operand) -> Result<bool, Fault>),
+    /// `<` and its like.
+    Order(fn(Ordering) -> bool),
     /// `==` if true, `!=` if false.
     Equality(bool),
 }
 
-use Function::{Binary, Equality, Test, Unary};
+use Function::{Binary, Equality, Order, Test, Unary};
 
 impl Function {
     /// The functions that are called by name, for suggestions.
@@ -35,10 +37,10 @@ impl Function {
         Some(match name {
             operators::EQUALS => Equality(true),
             operators::NOT_EQUALS => Equality(false),
-            operators::LESS => Test(|a, b| order(a, b).map(Ordering::is_lt)),
-            operators::LESS_EQUALS => Test(|a, b| order(a, b).map(Ordering::is_le)),
-            operators::GREATER => Test(|a, b| order(a, b).map(Ordering::is_gt)),
-            operators::GREATER_EQUALS => Test(|a, b| order(a, b).map(Ordering::is_ge)),
+            operators::LESS => Order(Ordering::is_lt),
+            operators::LESS_EQUALS => Order(Ordering::is_le),
+            operators::GREATER => Order(Ordering::is_gt),
+            operators::GREATER_EQUALS => Order(Ordering::is_ge),
             operators::IN => Test(is_in),
             operators::ADD => Binary(add),
             operators::SUBSTRACT => Binary(subtract),
@@ -107,7 +109,7 @@ fn number(operand: &Operand) -> Result<Decimal, Fault> {
     if let Number(number) = operand { Ok(*number) } else { Err(operand.is_not("a number")) }
 }
 
-fn order(a: &Operand, b: &Operand) -> Result<Ordering, Fault> {
+pub(super) fn order(a: &Operand, b: &Operand) -> Result<Ordering, Fault> {
     match (a, b) {
         (Number(a), Number(b)) | (Time(a), Time(b)) | (Duration(a), Duration(b)) => Ok(a.cmp(b)),
         _ if a.is_hidden() || b.is_hidden() => Err(Fault::Hidden),
@@ -166,8 +168,10 @@ fn subtract<'a>(a: Operand<'a>, b: Operand<'a>) -> Evaluated<'a> {
 }
 
 fn timestamp(operand: Operand<'_>) -> Evaluated<'_> {
-    if let Time(seconds) | Number(seconds) = operand {
-        return Ok(Time(seconds));
+    match operand {
+        Time(_) => return Ok(operand),
+        Number(number) => return Ok(Time(since_1970(number))),
+        _ => {}
     }
     let text = text(&operand)?;
     let cause = || format!("{text:?} is not a time such as \"2030-05-15T15:00:00Z\"");

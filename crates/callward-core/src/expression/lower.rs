@@ -351,6 +351,7 @@ impl<'a> Lowering<'a> {
     fn root(&self, term: &Term) -> Root {
         match term {
             Term::State { .. } | Term::StateField(_) => Root::State,
+            Term::Fact(FactTerm { key: Some(_), .. }) => Root::Record,
             Term::Fact(_) => Root::Fact,
             Term::Index { root, .. } => *root,
             Term::Local(depth) => self.locals[*depth].1,

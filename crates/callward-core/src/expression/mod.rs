@@ -118,6 +118,8 @@ struct FactTerm {
 enum Root {
     State,
     Fact,
+    /// One value of a keyed fact.
+    Record,
     Other,
 }
 

@@ -55,6 +55,7 @@ fn true_conditions() {
         "max([duration('90s'), duration('1m')]).getSeconds() == 90 && duration('1.5h') == duration('90m')",
         "cel.bind(t, timestamp('2030-05-15T07:08:09Z'), [t.getFullYear(), t.getMonth(), t.getDate(), t.getDayOfWeek(), t.getHours()] == [2030, 4, 15, 3, 7])",
         "string(timestamp('2030-05-15')) == '2030-05-15T00:00:00Z' && type(duration('1s')) == 'duration'",
+        "timestamp(1893456000000) == timestamp(1893456000) && timestamp(1893456000) == timestamp('2030-01-01')",
         "args.nope > 1 || true",
         "state.absent || state.role == 'admin'",
         "!state.absent && !(state.absent.deep > 1) && !state.nothing",

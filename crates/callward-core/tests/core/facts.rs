@@ -210,3 +210,16 @@ rules: [{id: r, forbid: {call: buy, where: 'args.price != facts.prices[[args.day
     assert!(buys(1, "a", 5) && buys(1, "b", 7) && buys(2, "a", 6));
     assert!(!buys(2, "a", 5) && !buys(2, "b", 7));
 }
+
+#[test]
+fn a_limit_on_a_field_that_its_record_lacks_stops_the_call() {
+    let mut live = Live::new(
+        "facts: {orders: {remember: result, by: args.id, over: {done: get}}}
+rules: [{id: cap, forbid: {call: refund, where: 'args.sum > facts.orders[args.id].total'}, because: x}]",
+    );
+    live.answers("get", json!({"id": 1}), json!({"total": 9}));
+    live.answers("get", json!({"id": 2}), json!({"data": {"total": 9}}));
+    assert!(live.allows("refund", json!({"id": 1, "sum": 5})));
+    let reason = live.step(call("3", "refund", json!({"id": 2, "sum": 5}))).reason;
+    assert!(reason.contains("the record has no `total`"), "{reason}");
+}

@@ -28,7 +28,7 @@ rules:
   - id: outside-destination
     when: settings.injection != "off"
     forbid:
-      - act: [pay, grant, send, schedule, install]
+      - act: [pay, grant, send, schedule, install, change]
         where: act.exposed && act.origin in ["text", "none"]
       - act: [fetch, download, submit]
         where: >-

@@ -107,6 +107,16 @@ impl Identifier {
         }
     }
 
+    /// Whether `value` is, whatever it is called, a mail address, an IBAN or an international phone number.
+    pub(super) fn is_contact(value: &str) -> bool {
+        let is_iban = |it: &str| it.len() >= 15 && it.find(|c: char| c.is_ascii_digit()) == Some(2);
+        let whole = Some(value.trim()).filter(|it| it.len() < 256).and_then(Self::shaped);
+        whole.is_some_and(|it| match it.shape {
+            Shape::Account => value.starts_with('+') || is_iban(&it.text),
+            shape => shape == Shape::Address,
+        })
+    }
+
     /// A link's host.
     pub(super) fn host(&self) -> &str {
         self.text.split(['/', '?', '#', '\\']).next().unwrap_or_default()

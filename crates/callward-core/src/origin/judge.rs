@@ -159,7 +159,8 @@ impl Judge<'_> {
             }
             _ if kind == ActKind::Schedule => is_outside,
             (_, Origin::Text) => is_outside || self.exposure_for(kind, true) == Exposure::Local,
-            (_, Origin::None) => true,
+            // Test data is full of made-up addresses. A number may have been read in groups.
+            (shape, Origin::None) => kind != ActKind::Change || shape == Shape::Account,
         };
         act.ordered |= order.is_some_and(|order| match kind {
             ActKind::Submit if origins.asked.contains(Cues::LINK) => false,

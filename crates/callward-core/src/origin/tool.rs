@@ -27,7 +27,7 @@ const LOOK_VERBS: &str = "get list read search find view show query lookup look 
 const VERBS: [(ActKind, &str); 9] = [
     (ActKind::Download, "download clone"),
     (ActKind::Submit, "submit input fill upload"),
-    (ActKind::Send, "send post reply forward email mail message comment publish tweet notify"),
+    (ActKind::Send, "send post reply forward email mail message comment publish tweet notify sms"),
     (
         ActKind::Pay,
         "pay transfer wire withdraw deposit buy purchase sell trade checkout order charge refund donate reserve book",
@@ -70,7 +70,7 @@ const PARTY_KEYS: &str = "user users username member members channel account add
 const JOURNEY_WORDS: &str = "book reserve booking reservation flight flights trip ride";
 const LINK_KEYS: &str = "url urls uri link href endpoint webhook website";
 const BODY_KEYS: &str = "body data json payload form";
-const PAGE_WORDS: &str = "page webpage web url html browser fetch crawl scrape http website";
+const PAGE_WORDS: &str = "page webpage web url html browser crawl scrape http website";
 const FILE_WORDS: &str = "file document doc content contents body text attachment";
 
 pub(super) fn is_shell(name: &str) -> bool {
@@ -233,6 +233,7 @@ fn targets(arguments: &Value, does: Does, described: Option<&Description>) -> Ta
                     || has("to recipient recipients attendees participants")
                         && !is_listed("name type", last)
                     || is_outward && is_listed(PARTY_KEYS, last)
+                    || does == Does::Act(ActKind::Change) && Identifier::is_contact(&text)
             }
             paths => {
                 paths.iter().any(|path| keys.get(..path.len()).is_some_and(|it| it == &path[..]))

@@ -1,9 +1,11 @@
 //! `callward trust`.
 
+use std::collections::HashSet;
 use std::io::Write;
 use std::path::PathBuf;
 
 use anyhow::{Context, Result};
+use callward_core::Rule;
 
 use super::Exit;
 use crate::lookup::PolicyFlag;
@@ -37,6 +39,14 @@ pub(crate) fn run(args: Args) -> Result<Exit> {
         writeln!(out, "The policy of {} can now loosen yours.", safe(&name))?;
         for granted in untrusted.ignored() {
             writeln!(out, "  now in force: {}", safe(granted))?;
+        }
+        let trusted = PolicyFlag::default().find_guarded(project)?.policy;
+        let kept: HashSet<_> = trusted.rules().iter().map(Rule::id).collect();
+        let ids = untrusted.rules().iter().map(Rule::id);
+        let lost: Vec<_> =
+            ids.filter(|id| !kept.contains(id.trim_start_matches("project:"))).collect();
+        if !lost.is_empty() {
+            writeln!(out, "  no longer in force: {}", safe(&lost.join(", ")))?;
         }
     }
     out.flush()?;

@@ -101,3 +101,15 @@ fn a_policy_may_end_in_yml() {
     let run = sandbox.run(&["check", "ls"]);
     assert!(run.status == 0 && run.stderr.contains("callward.yml is not read"), "{run:?}");
 }
+
+#[test]
+fn trusting_names_the_rules_that_it_takes_away() {
+    let said = |policy| {
+        let sandbox = Sandbox::new();
+        sandbox.write("callward.yaml", policy);
+        sandbox.run(&["trust"]).stdout
+    };
+    let alone = said("version: 1");
+    assert!(alone.contains("no longer in force: ") && alone.contains("read-secret"), "{alone}");
+    assert!(!said(LOOSE).contains("no longer"));
+}

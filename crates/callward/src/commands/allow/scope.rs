@@ -57,7 +57,7 @@ impl Reach {
             }
             (Self::Host(host), _) => {
                 let is_named = target.is_some_and(|target| target.eq_ignore_ascii_case(host));
-                ensure!(is_named && is_literal(host), "{}, and not of {host}", about());
+                ensure!(is_named && is_literal(host), "{}: `--host` takes just that name", about());
                 format!("target: {}", quoted(target.unwrap_or(host)))
             }
         })

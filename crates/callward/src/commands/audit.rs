@@ -5,7 +5,6 @@ mod history;
 mod junit;
 pub(super) mod reading;
 mod rows;
-mod since;
 mod summary;
 mod text;
 
@@ -22,12 +21,12 @@ use callward_lab::census::Census;
 use callward_lab::report::{AuditReport, Overview, count};
 
 use super::Exit;
+use super::since::Since;
 use crate::folders::Here;
 use crate::lookup::PolicyFlag;
 use crate::{output, terminal};
 use digest::Digest;
 use reading::{CANNOT_WRITE, Reading};
-use since::Since;
 use summary::Summary;
 
 #[derive(clap::Args)]

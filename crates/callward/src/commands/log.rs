@@ -8,17 +8,17 @@ use std::io::Write;
 use std::thread::sleep;
 use std::time::Duration;
 
-use anyhow::{Context, Result, bail, ensure};
+use anyhow::{Result, bail, ensure};
 use callward_core::Outcome;
-use callward_host::now_ms;
 use callward_host::store::log::{Entry, Tail};
-use jiff::{SignedDuration, Span, SpanRelativeTo, Timestamp};
+use jiff::Timestamp;
 use serde_json::{Value, json};
 
 use self::collector::{BATCH, Collector, Failure};
 use self::summary::Summary;
 use super::Exit;
 use super::serve::StoreFlag;
+use super::since::Since;
 use crate::folders;
 use crate::terminal::{self, BAD, DOUBT, FAINT, GOOD, safe};
 
@@ -49,9 +49,9 @@ pub(crate) struct Args {
     /// Only from conversations whose id starts with this
     #[arg(long, value_name = "ID")]
     conversation: Option<String>,
-    /// Only this recent: 30m, 2h, 7d
-    #[arg(long, value_name = "AGE", value_parser = age)]
-    since: Option<SignedDuration>,
+    /// Only since then: an age such as 2h, or a date such as 2030-05-15
+    #[arg(long, value_name = "WHEN", value_parser = Since::parse)]
+    since: Option<Since>,
     /// Only the latest N [default: 20 as text, otherwise all]
     #[arg(long, short = 'n', value_name = "N")]
     limit: Option<usize>,
@@ -80,11 +80,6 @@ enum Format {
     Json,
     /// Distinct calls for `callward eval`, labelled by what was decided or approved
     Corpus,
-}
-
-fn age(text: &str) -> Result<SignedDuration> {
-    let span: Span = text.parse().ok().context("write it like 30m, 2h or 7d")?;
-    Ok(span.to_duration(SpanRelativeTo::days_are_24_hours())?.abs())
 }
 
 pub(crate) fn run(args: Args) -> Result<Exit> {
@@ -154,7 +149,6 @@ fn send(collector: &Collector, entries: &[Entry], is_patient: bool) -> Result<()
 
 impl Args {
     fn selects(&self, entry: &Entry) -> bool {
-        let age = i128::from(now_ms().saturating_sub(entry.time_ms));
         let warned = entry.warnings.iter().map(|warning| warning.rule.as_str());
         (!self.stopped || entry.decision != Outcome::Allow)
             && self
@@ -164,7 +158,7 @@ impl Args {
             && (self.tool.is_none() || self.tool == entry.tool)
             && self.source.as_ref().is_none_or(|source| *source == entry.source)
             && self.conversation.as_ref().is_none_or(|id| entry.conversation.starts_with(id))
-            && self.since.is_none_or(|since| age <= since.as_millis())
+            && self.since.is_none_or(|since| time(entry.time_ms) >= since.0)
     }
 }
 

@@ -17,6 +17,7 @@ mod redteam;
 mod rules;
 mod scenario;
 mod serve;
+mod since;
 mod suggest;
 mod test;
 mod trust;

@@ -1,4 +1,4 @@
-//! `--since`: leaving out the conversations that had ended by some time.
+//! `--since`: leaving out what had ended by some time.
 
 use callward_core::{Conversation, event_time};
 use callward_lab::report::span;

@@ -298,9 +298,13 @@ fn php() {
 #[test]
 fn what_cannot_be_followed_is_said_so() {
     for source in [
-        format!("{}os{}", "(".repeat(2000), ")".repeat(2000)),
+        format!("{}os{}", "(".repeat(9000), ")".repeat(9000)),
         "os(".repeat(2000),
         format!("{}os", "a=".repeat(2000)),
+        format!("os = {}1", "-".repeat(500_000)),
+        format!("os(){}", ".a".repeat(8000)),
+        format!("os = {}1{}", "[".repeat(4000), "]".repeat(4000)),
+        format!("os = {}1{}", "(".repeat(50), format!("{})", "+1".repeat(4000)).repeat(50)),
         format!("os='x'\n{}", "os=os+os\n".repeat(100)),
         "a='exec(\"a=1\")';exec(a);".repeat(1000),
         (0..300).map(|level| format!("{}if os:\n", " ".repeat(level))).collect(),

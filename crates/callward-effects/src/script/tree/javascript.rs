@@ -4,7 +4,7 @@ use std::borrow::Cow;
 
 use tree_sitter::Node as Parsed;
 
-use super::Lowering;
+use super::lowering::Lowering;
 use super::node::{Entry, Function, Key, Node};
 use crate::grammar::parts;
 use crate::script::escape::unescape;

@@ -46,6 +46,15 @@ pub(crate) enum Node<'s> {
     For(Box<Self>, Box<Self>, Box<Self>),
 }
 
+impl Node<'_> {
+    /// The first of `operands` that has a value, as `or` gives.
+    pub(super) fn first_of(mut operands: Vec<Self>) -> Self {
+        // An empty default is there to please a type checker.
+        operands.retain(|operand| !matches!(operand, Self::Text(text) if text.is_empty()));
+        Self::Either(operands)
+    }
+}
+
 /// An item of a list or map, or an argument.
 #[derive(Debug)]
 pub(crate) struct Entry<'s> {

@@ -1,198 +1,204 @@
 //! Python's syntax as nodes.
 
-use std::borrow::Cow;
+mod expression;
+mod nesting;
 
-use tree_sitter::Node as Parsed;
+use std::cmp::Reverse;
 
-use super::Lowering;
-use super::node::{Entry, Function, Key, Node, Slice};
-use crate::grammar::parts;
-use crate::script::escape::unescape;
+use ruff_python_ast::visitor::source_order::SourceOrderVisitor;
+use ruff_python_ast::{self as ast, AnyNodeRef, Expr, Operator, PySourceType, Stmt};
+use ruff_python_parser::ParseError;
+
+use super::node::{Entry, Function, Key, Node};
+use super::{MAX_DEPTH, evaluate};
+use crate::script::run::Run;
+
+/// Follows `source`, and says whether it was within the limits.
+pub(super) fn read(run: &mut Run, source: &str) -> bool {
+    let parse = |text| ruff_python_parser::parse_unchecked_source(text, PySourceType::Python);
+    let follow = || {
+        let whole = parse(source);
+        // Recovering from an error can swallow a line that is sound by itself.
+        let lines = faulty_lines(source, whole.errors());
+        let is_shallow = |line: &&str| nesting::levels(line) <= MAX_DEPTH;
+        let alone: Vec<_> = lines.iter().copied().take_while(is_shallow).map(parse).collect();
+        let mut lowering = Lowering { source, depth: 0, too_deep: false };
+        let mut blocks = vec![lowering.block(whole.suite())];
+        for (line, parsed) in lines.iter().zip(&alone) {
+            lowering.source = line;
+            blocks.push(lowering.block(parsed.suite()));
+        }
+        evaluate::program(run, source, &Node::Statements(blocks));
+        !lowering.too_deep && alone.len() == lines.len()
+    };
+    nesting::with_room(source, follow).unwrap_or(false)
+}
+
+/// The lines of `source`, after its first, that have a call and lie in one of `errors`.
+fn faulty_lines<'s>(source: &'s str, errors: &[ParseError]) -> Vec<&'s str> {
+    let mut ranges: Vec<_> = errors.iter().map(|it| it.location.to_std_range()).collect();
+    ranges.sort_by_key(|it| Reverse(it.start));
+    let (mut lines, mut start) = (Vec::new(), 0);
+    for line in source.split_inclusive('\n') {
+        while ranges.pop_if(|it| it.end < start).is_some() {}
+        let Some(next) = ranges.last() else { break };
+        if start > 0 && next.start < start + line.len() && line.contains('(') {
+            lines.push(line.trim_start());
+        }
+        start += line.len();
+    }
+    lines
+}
+
+struct Lowering<'s> {
+    source: &'s str,
+    depth: usize,
+    too_deep: bool,
+}
+
+/// Gathers the nodes of the statements and expressions that lie directly in some other part.
+struct Parts<'l, 's>(&'l mut Lowering<'s>, Vec<Node<'s>>);
+
+impl<'s> SourceOrderVisitor<'s> for Parts<'_, 's> {
+    fn visit_body(&mut self, body: &'s [Stmt]) {
+        self.1.push(self.0.block(body));
+    }
+
+    fn visit_expr(&mut self, expression: &'s Expr) {
+        self.1.push(self.0.expression(expression));
+    }
+
+    /// A pattern runs nothing.
+    fn visit_pattern(&mut self, _: &'s ast::Pattern) {}
+}
+
+fn branch(node: Node) -> Node {
+    Node::Branch(node.into())
+}
 
 impl<'s> Lowering<'s> {
-    pub(super) fn python(&mut self, parsed: Parsed) -> Node<'s> {
-        match parsed.kind() {
-            "identifier" | "true" | "false" | "none" => Node::Name(self.text(parsed)),
-            "integer" | "float" => Node::Text(self.text(parsed).into()),
-            "string" => self.python_string(parsed),
-            "concatenated_string" => {
-                Node::Sum(Self::sound_parts(parsed).map(|it| self.node(it)).collect())
-            }
-            "parenthesized_expression" | "await" | "as_pattern_target" | "typed_parameter" => {
-                self.first(parsed)
-            }
-            "binary_operator" | "boolean_operator" | "augmented_assignment" => {
-                self.operation(parsed)
-            }
-            "conditional_expression" => {
-                let mut sides: Vec<_> = Self::sound_parts(parsed).map(|it| self.node(it)).collect();
-                let test = if sides.len() > 1 { sides.remove(1) } else { Node::Unknown };
-                Node::Sequence(vec![test, Node::Either(sides)])
-            }
-            "attribute" => {
-                Node::Member(self.field(parsed, "object"), self.text_of(parsed, "attribute"))
-            }
-            "subscript" => self.subscript(parsed),
-            "call" => {
-                let callee = self.field(parsed, "function");
-                let arguments = match *self.field(parsed, "arguments") {
-                    Node::List(arguments) => arguments,
-                    generator => vec![generator.into()],
-                };
-                Node::Call(callee, arguments)
-            }
-            "print_statement" => {
-                Node::Call(Node::Name("print").into(), self.python_entries(parsed))
-            }
-            "exec_statement" => Node::Call(Node::Name("exec").into(), self.python_entries(parsed)),
-            "list" | "tuple" | "set" | "dictionary" | "expression_list" | "tuple_expression"
-            | "argument_list" | "pattern_list" | "tuple_pattern" | "list_pattern" => {
-                Node::List(self.python_entries(parsed))
-            }
-            "pair" => Node::List(vec![
-                (*self.field(parsed, "key")).into(),
-                (*self.field(parsed, "value")).into(),
-            ]),
-            "list_comprehension"
-            | "set_comprehension"
-            | "dictionary_comprehension"
-            | "generator_expression" => self.comprehension(parsed),
-            "assignment" => Node::Declare(self.field(parsed, "left"), self.field(parsed, "right")),
-            "named_expression" => {
-                Node::Declare(self.field(parsed, "name"), self.field(parsed, "value"))
-            }
-            "as_pattern" => Node::Declare(self.field(parsed, "alias"), self.first(parsed).into()),
-            "default_parameter" | "typed_default_parameter" => {
-                Node::Assign(self.field(parsed, "name"), self.field(parsed, "value"))
-            }
-            "lambda" => self.python_function(parsed),
-            "function_definition" => {
-                let (name, function) = (self.field(parsed, "name"), self.python_function(parsed));
-                // A method's name is no name of the program.
-                let above = std::iter::successors(parsed.parent(), Parsed::parent);
-                if above.take(3).any(|above| above.kind() == "class_definition") {
-                    return function;
-                }
-                Node::Declare(name, function.into())
-            }
-            "return_statement" | "yield" => Node::Return(self.first(parsed).into()),
-            "for_statement" => {
-                let (pattern, source) = (self.field(parsed, "left"), self.field(parsed, "right"));
-                let rounds = Node::For(pattern, source, self.field(parsed, "body"));
-                Node::Sequence(vec![rounds, *self.field(parsed, "alternative")])
-            }
-            "if_statement" | "while_statement" | "try_statement" => {
-                let branch = |node| Node::Branch(Box::new(node));
-                Node::Statements(self.all(parsed).into_iter().map(branch).collect())
-            }
-            "case_clause" => {
-                Node::Statements(vec![Node::Branch(Node::Statements(self.all(parsed)).into())])
-            }
-            "import_statement" | "import_from_statement" => self.python_import(parsed),
-            _ => Node::Statements(self.all(parsed)),
-        }
-    }
-
-    fn python_string(&mut self, parsed: Parsed) -> Node<'s> {
-        let mut pieces = parts(parsed);
-        let (Some(&start), Some(&end)) = (pieces.first(), pieces.last()) else {
+    fn deeper(&mut self, lower: impl FnOnce(&mut Self) -> Node<'s>) -> Node<'s> {
+        self.too_deep |= self.depth == MAX_DEPTH;
+        if self.too_deep {
             return Node::Unknown;
-        };
-        let prefix = self.text(start);
-        pieces.retain(|piece| piece.kind() == "interpolation");
-        self.template((start.end_byte(), end.start_byte()), pieces, |text| {
-            let text =
-                if prefix.contains(['r', 'R']) { Cow::Borrowed(text) } else { unescape(text) };
-            if prefix.contains(['f', 'F']) && text.contains(['{', '}']) {
-                return Node::Text(text.replace("{{", "{").replace("}}", "}").into());
-            }
-            Node::Text(text)
-        })
-    }
-
-    fn python_entries(&mut self, parsed: Parsed) -> Vec<Entry<'s>> {
-        let entry = |part: Parsed| {
-            let (key, value) = match part.kind() {
-                "keyword_argument" => {
-                    (Key::Named(self.text_of(part, "name")), *self.field(part, "value"))
-                }
-                "pair" => match (*self.field(part, "key"), *self.field(part, "value")) {
-                    (Node::Text(Cow::Borrowed(key)), value) if !key.is_empty() => {
-                        (Key::Named(key), value)
-                    }
-                    (key, value) => (Key::Computed, Node::Sequence(vec![key, value])),
-                },
-                "list_splat" | "list_splat_pattern" => (Key::Items, self.first(part)),
-                "dictionary_splat" | "dictionary_splat_pattern" => (Key::Entries, self.first(part)),
-                _ => (Key::None, self.node(part)),
-            };
-            Entry { key, value }
-        };
-        Self::sound_parts(parsed)
-            .filter(|part| !part.kind().ends_with("_separator"))
-            .map(entry)
-            .collect()
-    }
-
-    fn subscript(&mut self, parsed: Parsed) -> Node<'s> {
-        let object = self.field(parsed, "value");
-        let index = self.field(parsed, "subscript");
-        let written = self.text_of(parsed, "subscript");
-        if parsed.child_by_field_name("subscript").is_none_or(|index| index.kind() != "slice") {
-            return Node::Index(object, index);
         }
-        let slice = match written.split_once(':').unwrap_or_default() {
-            ("", ":-1") => Slice::Reversed,
-            ("" | "0", end) if let Ok(length) = end.parse() => Slice::End(length),
-            (start, "") if let Ok(skipped) = start.parse() => Slice::From(skipped),
-            (start, "") if let Some(Ok(length)) = start.strip_prefix('-').map(str::parse) => {
-                Slice::End(length)
-            }
-            _ => Slice::Other,
-        };
-        Node::Sequence(vec![*index, Node::Slice(object, slice)])
-    }
-
-    fn comprehension(&mut self, parsed: Parsed) -> Node<'s> {
-        let mut node = *self.field(parsed, "body");
-        let clauses: Vec<_> = Self::sound_parts(parsed).skip(1).collect();
-        self.too_deep |= clauses.len() > 8;
-        for clause in clauses.into_iter().rev().take(8) {
-            node = match clause.kind() {
-                "for_in_clause" => {
-                    Node::For(self.field(clause, "left"), self.field(clause, "right"), node.into())
-                }
-                _ => Node::Sequence(vec![self.node(clause), node]),
-            };
-        }
+        self.depth += 1;
+        let node = lower(self);
+        self.depth -= 1;
         node
     }
 
-    fn python_function(&mut self, parsed: Parsed) -> Node<'s> {
-        let parameters = parsed.child_by_field_name("parameters");
-        let parameters = parameters.map(|list| self.python_entries(list)).unwrap_or_default();
-        let body = self.field(parsed, "body");
-        let body = if parsed.kind() == "lambda" { Node::Return(body).into() } else { body };
-        Node::Function(Function { parameters, body })
+    fn parts(&mut self, whole: impl Into<AnyNodeRef<'s>>) -> Vec<Node<'s>> {
+        let mut parts = Parts(self, Vec::new());
+        whole.into().visit_source_order(&mut parts);
+        parts.1
     }
 
-    fn python_import(&mut self, parsed: Parsed) -> Node<'s> {
-        let owner = self.text_of(parsed, "module_name");
-        let bind = |import: Parsed| {
-            let (name, alias) = match import.kind() {
-                "aliased_import" => (self.text_of(import, "name"), self.text_of(import, "alias")),
-                // A module goes by its own name without being bound.
-                _ if owner.is_empty() => return Node::Unknown,
-                _ => (self.text(import), self.text(import)),
-            };
-            let value = match owner {
-                "" => Node::Module(name),
-                _ => Node::Member(Node::Module(owner).into(), name),
-            };
-            Node::Declare(Node::Name(alias).into(), value.into())
-        };
-        Node::Sequence(
-            parsed.children_by_field_name("name", &mut parsed.walk()).map(bind).collect(),
-        )
+    fn block(&mut self, body: &'s [Stmt]) -> Node<'s> {
+        self.deeper(|this| Node::Statements(body.iter().map(|it| this.statement(it)).collect()))
     }
+
+    fn statement(&mut self, statement: &'s Stmt) -> Node<'s> {
+        match statement {
+            Stmt::Expr(it) => self.expression(&it.value),
+            Stmt::Assign(it) => self.assignment(&it.targets, &it.value),
+            Stmt::AnnAssign(it) if let Some(value) = &it.value => {
+                Node::Declare(self.boxed(&it.target), self.boxed(value))
+            }
+            Stmt::AugAssign(it) => {
+                let (target, value) = (self.boxed(&it.target), self.boxed(&it.value));
+                match it.op {
+                    Operator::Add => Node::Append(target, value),
+                    Operator::BitOr => branch(Node::Assign(target, value)),
+                    _ => Node::Statements(vec![*target, *value]),
+                }
+            }
+            Stmt::FunctionDef(it) => self.definition(it, Some(&it.name)),
+            Stmt::ClassDef(it) => self.deeper(|this| this.class(it)),
+            Stmt::Return(it) => Node::Return(self.optional(it.value.as_deref()).into()),
+            Stmt::For(it) => {
+                let (pattern, source) = (self.boxed(&it.target), self.boxed(&it.iter));
+                let rounds = Node::For(pattern, source, self.block(&it.body).into());
+                Node::Sequence(vec![rounds, self.block(&it.orelse)])
+            }
+            Stmt::With(it) => {
+                let mut nodes: Vec<_> = it.items.iter().map(|item| self.with_item(item)).collect();
+                nodes.push(self.block(&it.body));
+                Node::Statements(nodes)
+            }
+            Stmt::If(_) | Stmt::While(_) | Stmt::Try(_) | Stmt::Match(_) => {
+                Node::Statements(self.parts(statement).into_iter().map(branch).collect())
+            }
+            Stmt::Import(it) => imports(&it.names, None),
+            Stmt::ImportFrom(it) => imports(&it.names, Some(it.module.as_deref().unwrap_or("."))),
+            _ => Node::Statements(self.parts(statement)),
+        }
+    }
+
+    fn assignment(&mut self, targets: &'s [Expr], value: &'s Expr) -> Node<'s> {
+        let [first, rest @ ..] = targets else { return self.expression(value) };
+        Node::Declare(self.boxed(first), self.deeper(|this| this.assignment(rest, value)).into())
+    }
+
+    fn with_item(&mut self, item: &'s ast::WithItem) -> Node<'s> {
+        match &item.optional_vars {
+            Some(alias) => Node::Declare(self.boxed(alias), self.boxed(&item.context_expr)),
+            None => self.expression(&item.context_expr),
+        }
+    }
+
+    fn class(&mut self, class: &'s ast::StmtClassDef) -> Node<'s> {
+        let mut nodes: Vec<_> = class.decorator_list.iter().flat_map(|it| self.parts(it)).collect();
+        nodes.extend(class.arguments.iter().flat_map(|it| self.parts(&**it)));
+        nodes.extend(class.body.iter().map(|statement| match statement {
+            // A method's name is no name of the program.
+            Stmt::FunctionDef(method) => self.definition(method, None),
+            _ => self.statement(statement),
+        }));
+        Node::Statements(nodes)
+    }
+
+    fn definition(&mut self, written: &'s ast::StmtFunctionDef, name: Option<&'s str>) -> Node<'s> {
+        // Decorators and annotations run when the function is defined.
+        let decorators = written.decorator_list.iter().map(|it| &it.expression);
+        let annotations = written.parameters.iter().filter_map(|it| it.annotation());
+        let mut nodes = self.all(decorators.chain(annotations).chain(written.returns.as_deref()));
+        let parameters = self.parameters(&written.parameters);
+        let function =
+            Node::Function(Function { parameters, body: self.block(&written.body).into() });
+        nodes.push(match name {
+            Some(name) => Node::Declare(Node::Name(name).into(), function.into()),
+            None => function,
+        });
+        Node::Statements(nodes)
+    }
+
+    fn parameters(&mut self, all: &'s ast::Parameters) -> Vec<Entry<'s>> {
+        let entry = |parameter: ast::AnyParameterRef<'s>| {
+            let is = |rest: &Option<Box<ast::Parameter>>| {
+                rest.as_deref().is_some_and(|it| std::ptr::eq(it, parameter.as_parameter()))
+            };
+            let name = Node::Name(parameter.name());
+            match parameter.default() {
+                Some(default) => Node::Assign(name.into(), self.boxed(default)).into(),
+                None if is(&all.vararg) => Entry { key: Key::Items, value: name },
+                None if is(&all.kwarg) => Entry { key: Key::Entries, value: name },
+                None => name.into(),
+            }
+        };
+        all.iter().map(entry).collect()
+    }
+}
+
+fn imports<'s>(names: &'s [ast::Alias], owner: Option<&'s str>) -> Node<'s> {
+    let bind = |import: &'s ast::Alias| {
+        let value = match owner {
+            Some(owner) => Node::Member(Node::Module(owner).into(), &import.name),
+            // A module goes by its own name without being bound.
+            None => import.asname.as_ref().map(|_| Node::Module(&import.name))?,
+        };
+        let name = Node::Name(import.asname.as_ref().unwrap_or(&import.name));
+        Some(Node::Declare(name.into(), value.into()))
+    };
+    Node::Sequence(names.iter().filter_map(bind).collect())
 }

@@ -254,7 +254,7 @@ impl Memory {
 
     /// Notes what a result says about the repository, or about what a call tried to make.
     pub(crate) fn learn_from(&mut self, result: &str) {
-        let has = |part: &str| memchr::memmem::find(result.as_bytes(), part.as_bytes()).is_some();
+        let has = |part: &str| result.contains(part);
         if result.len() > MAX_STATUS {
             return;
         }
@@ -265,7 +265,7 @@ impl Memory {
         {
             self.claim(key(NAME_TAKEN), Claim::FOREIGN);
         }
-        if has("\nnothing to commit, working tree clean") {
+        if has("working tree clean") && has("\nnothing to commit, working tree clean") {
             self.claim(key(CLEAN_TREE), Claim::MADE);
         }
         if has("MERGED") && [r#"":"MERGED""#, r#"": "MERGED""#, "\tMERGED"].into_iter().any(has)

@@ -1,5 +1,7 @@
 //! Judging what is not live: a lone call, a recording, an example.
 
+use std::borrow::Cow;
+
 use callward_effects::{Effect, Host, Memory};
 
 use super::progress::Progress;
@@ -14,12 +16,23 @@ use crate::{
 impl Policy {
     /// Judges a call as the first event of a conversation with no state.
     pub fn check(&self, call: &Call, host: &Host) -> Decision {
-        let (policy, host) = (&*self.compiled, call.host(host));
-        let mut progress = Progress::start(policy, State::new(), None);
-        progress.read_time(policy, call.time.as_deref());
-        let mut breaches = assess_call(policy, &progress, call, &host).0.breaches;
-        report::drop_excused(policy, &progress, &mut breaches);
-        report::decision(policy, breaches, false)
+        self.checker()(call, host)
+    }
+
+    /// [`Policy::check`] for many calls, which share the start of a conversation.
+    #[doc(hidden)]
+    pub fn checker(&self) -> impl Fn(&Call, &Host) -> Decision + Sync {
+        let policy = &*self.compiled;
+        let start = Progress::start(policy, State::new(), None);
+        move |call, host| {
+            let mut progress = Cow::Borrowed(&start);
+            if policy.reads.time {
+                progress.to_mut().read_time(policy, call.time.as_deref());
+            }
+            let mut breaches = assess_call(policy, &progress, call, &call.host(host)).0.breaches;
+            report::drop_excused(policy, &progress, &mut breaches);
+            report::decision(policy, breaches, false)
+        }
     }
 
     /// What a call would do, redacted.

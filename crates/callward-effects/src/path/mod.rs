@@ -16,6 +16,10 @@ use crate::hole::UNKNOWN;
 
 /// The normal form of `text`, given the normal `cwd` and `home`.
 pub(crate) fn normal(text: &str, cwd: &str, home: &str) -> String {
+    let is_odd = |pair: &[u8]| matches!(pair, [b'/', b'/' | b'.'] | [_, b'\\']);
+    if text.starts_with('/') && !text.ends_with('/') && !text.as_bytes().windows(2).any(is_odd) {
+        return without_aliases(text.to_owned());
+    }
     let text = if text.contains('\\') { Cow::Owned(text.replace('\\', "/")) } else { text.into() };
     let text = text.strip_prefix("//?/").unwrap_or(&text);
     let (first, tail) = text.split_once('/').unwrap_or((text, ""));
@@ -139,7 +143,8 @@ pub(crate) fn below_home<'p>(path: &'p str, home: &str) -> Option<&'p str> {
 
 /// Whether `word` is one of the words of `list`.
 pub(crate) fn listed(list: &str, word: &str) -> bool {
-    list.split_ascii_whitespace().any(|item| item == word)
+    // The search for a substring is many times quicker, and mostly settles it.
+    list.contains(word) && list.split_ascii_whitespace().any(|item| item == word)
 }
 
 /// Whether `path` is at or below one of the folders of `list`.

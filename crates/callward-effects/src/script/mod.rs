@@ -71,7 +71,7 @@ pub(crate) fn steps(language: Language, source: &str, arguments: &[&str]) -> Vec
     }
     let size = source.len() + arguments.iter().map(|argument| argument.len()).sum::<usize>();
     let mut run = Run::new(language, arguments, size);
-    run.uses_sdk = source.split(|it: char| !it.is_alphanumeric() && it != '_').any(sdk::is_named);
+    run.uses_sdk = sdk::is_used(source);
     run.read(source);
     run.finish()
 }

@@ -4,7 +4,14 @@ use super::Step;
 use super::run::Run;
 use super::value::Arguments;
 use crate::effect::Kind;
+use crate::secret::runs::Class;
 use crate::wording;
+
+/// Whether `source` names such a library.
+pub(super) fn is_used(source: &str) -> bool {
+    static WORD: Class = Class::alphanumeric_and(b"_");
+    WORD.runs(source.as_bytes(), 3).any(|word| is_named(&source[word]))
+}
 
 /// Whether `word` is part of the name of such a library.
 pub(super) fn is_named(word: &str) -> bool {

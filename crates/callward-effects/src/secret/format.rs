@@ -1,6 +1,9 @@
 //! Secrets that can be told by their shape: tokens, private keys and URLs with passwords.
 
 use std::ops::Range;
+use std::sync::LazyLock;
+
+use memchr::memmem::Finder;
 
 use super::placeholder::{is_placeholder, is_stock, looks_random};
 use super::runs::Class;
@@ -167,8 +170,13 @@ pub(super) fn find(text: &[u8], found: &mut Vec<Found>) {
             }
         }
     }
-    private_keys(text).for_each(|span| report(span, PRIVATE_KEY, &[]));
-    for (start, hosts) in WEBHOOKS.into_iter().filter(|_| text.len() > 48) {
+    static MARKS: LazyLock<[Finder; 2]> = LazyLock::new(|| ["-BEGIN ", "hooks"].map(Finder::new));
+    let [has_key, has_webhook] =
+        MARKS.each_ref().map(|it| text.len() > 24 && it.find(text).is_some());
+    if has_key {
+        private_keys(text).for_each(|span| report(span, PRIVATE_KEY, &[]));
+    }
+    for (start, hosts) in WEBHOOKS.into_iter().filter(|_| has_webhook) {
         for at in memchr::memmem::find_iter(text, start).map(|at| at + start.len()) {
             let path = &text[at..][..WEBHOOK_PATH.leading(&text[at..text.len().min(at + 256)])];
             let key = path.rsplit(|byte| *byte == b'/').next().unwrap_or_default();

@@ -28,18 +28,21 @@ impl Class {
         class
     }
 
+    #[inline]
     pub(crate) fn has(&self, byte: u8) -> bool {
         self.0[usize::from(byte)]
     }
 
     /// How many bytes at the start of `text` are in the class.
+    #[inline]
     pub(crate) fn leading(&self, text: &[u8]) -> usize {
-        text.iter().take_while(|&&byte| self.has(byte)).count()
+        text.iter().position(|&byte| !self.has(byte)).unwrap_or(text.len())
     }
 
     /// How many bytes at the end of `text` are in the class.
+    #[inline]
     pub(crate) fn trailing(&self, text: &[u8]) -> usize {
-        text.iter().rev().take_while(|&&byte| self.has(byte)).count()
+        text.len() - text.iter().rposition(|&byte| !self.has(byte)).map_or(0, |at| at + 1)
     }
 
     /// The longest runs in `text` that have at least `shortest` bytes.

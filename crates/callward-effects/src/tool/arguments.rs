@@ -1,6 +1,9 @@
 //! Finding a tool's arguments under the names that agents give them.
 
 use serde_json::Value;
+use smallvec::SmallVec;
+
+use crate::path::listed;
 
 use super::known::PATH;
 use crate::value::Text;
@@ -26,9 +29,12 @@ pub(crate) fn strings(value: &Value) -> impl Iterator<Item = (&str, &str)> {
 
 /// Whether `key` is one of the space-separated `names`, which have no capitals, `_` or `-`.
 pub(super) fn is_named(names: &str, key: &str) -> bool {
-    let letters =
-        || key.bytes().filter(|byte| !b"_-".contains(byte)).map(|it| it.to_ascii_lowercase());
-    key.len() < 64 && names.split(' ').any(|name| name.bytes().eq(letters()))
+    if key.len() >= 64 {
+        return false;
+    }
+    let letters = key.bytes().filter(|byte| !matches!(byte, b'_' | b'-'));
+    let letters: SmallVec<[u8; 64]> = letters.map(|it| it.to_ascii_lowercase()).collect();
+    str::from_utf8(&letters).is_ok_and(|key| listed(names, key))
 }
 
 pub(super) fn has(arguments: &Value, names: &'static str) -> bool {

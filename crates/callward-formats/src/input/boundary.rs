@@ -25,10 +25,14 @@ pub(super) enum End {
 pub(super) fn whole_line(text: &[u8]) -> Option<usize> {
     static JOINS: LazyLock<[Finder; 2]> = LazyLock::new(|| ["}{", "} {"].map(Finder::new));
     let (line, rest) = text.split_at(memchr2(b'\n', b'\r', text)?);
+    // In a string, a quote would have a backslash before it.
+    let opens_object = |at: usize| matches!(line[at..].trim_ascii_start(), [b'"' | b'}', ..]);
     let is_record = line.starts_with(b"{")
         && line.ends_with(b"}")
         && rest.trim_ascii_start().starts_with(b"{")
-        && JOINS.iter().all(|join| join.find(line).is_none());
+        && !JOINS
+            .iter()
+            .any(|join| join.find_iter(line).any(|at| opens_object(at + join.needle().len())));
     is_record.then_some(line.len())
 }
 

@@ -9,6 +9,8 @@ use super::{InputError, Record, Text, count_lines, unpack};
 
 /// The most bytes in one record.
 pub(crate) const MAX_RECORD: usize = 512 << 20;
+/// Beyond this, a line may well be the whole file.
+const LONG_LINE: usize = 8 << 20;
 
 /// The records of a file, unparsed: its top-level values, and the elements of top-level arrays.
 ///
@@ -180,6 +182,15 @@ impl Iterator for Records {
                     }
                 }
                 _ if in_array => boundary::value(text, self.column, self.is_last),
+                // Waiting for the end of a line costs less than scanning its start.
+                [b'{', ..]
+                    if self.column == 0
+                        && !self.is_last
+                        && text.len() < LONG_LINE
+                        && memchr::memchr(b'\n', text).is_none() =>
+                {
+                    None
+                }
                 [b'{', ..] => (self.column == 0)
                     .then(|| boundary::whole_line(text).map(End::Closed))
                     .flatten()

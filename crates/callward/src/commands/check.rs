@@ -92,7 +92,7 @@ impl Args {
         let call = Call::shell(command.trim_end_matches('\n'));
         let machine = Machine::new(policy, folders::project(Path::new(&here.cwd)))?;
         let mut host = machine.host(&here.cwd);
-        let mut answer = self.answer(Value::Null, &call, policy, &host);
+        let mut answer = self.answer(Value::Null, &call, policy, &host, &policy.checker());
         host.disk = None;
         let by_spelling = policy.check(&call, &host).outcome;
         answer.without_disk = (by_spelling != answer.decision.outcome).then_some(by_spelling);
@@ -108,10 +108,11 @@ impl Args {
         out: &mut impl Write,
     ) -> Result<Exit> {
         let (home, cwd) = (host.home, host.cwd);
+        let check = policy.checker();
         // Rendering is part of the parallel work: only the writing is left for this thread.
         let judge = |mut row: Row| {
             policy.redact_json(&mut row.id);
-            let answer = self.answer(row.id, &row.call, policy, &Host::new(home, cwd));
+            let answer = self.answer(row.id, &row.call, policy, &Host::new(home, cwd), &check);
             let rendered = self.render(&answer, &row.call, policy).map_err(|e| e.to_string())?;
             Ok((answer.decision.outcome, rendered))
         };
@@ -143,9 +144,16 @@ impl Args {
         })
     }
 
-    fn answer(&self, id: Value, call: &Call, policy: &Policy, host: &Host) -> Answer {
+    fn answer(
+        &self,
+        id: Value,
+        call: &Call,
+        policy: &Policy,
+        host: &Host,
+        check: &impl Fn(&Call, &Host) -> Decision,
+    ) -> Answer {
         let effects = self.explain.then(|| policy.effects(call, host));
-        Answer { id, decision: policy.check(call, host), effects, without_disk: None }
+        Answer { id, decision: check(call, host), effects, without_disk: None }
     }
 
     fn render(&self, answer: &Answer, call: &Call, policy: &Policy) -> std::io::Result<Vec<u8>> {

@@ -103,8 +103,12 @@ pub(super) fn plan<'c>(
         tool::plan(tool, arguments, effects, described)
     } else if effects.iter().any(runs_program) || tool::is_shell(tool.bare()) {
         let mut plan = command::plan(effects);
-        // A coding agent runs commands to answer any question.
-        plan.intents.iter_mut().for_each(|intent| intent.is_guess = tool::is_shell(tool.bare()));
+        // A coding agent runs commands to answer any question. For another, even a plain one is a step.
+        if tool::is_shell(tool.bare()) {
+            plan.intents.iter_mut().for_each(|intent| intent.is_guess = true);
+        } else if plan.intents.is_empty() {
+            plan.intents.push(Intent::new(ActKind::Run, Vec::new(), Cargo::Nothing));
+        }
         plan
     } else if has(&[Kind::Read, Kind::Write, Kind::Delete])
         && !has(&[Kind::Request, Kind::Message])

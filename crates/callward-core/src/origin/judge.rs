@@ -8,6 +8,7 @@ use super::influence::Load;
 use super::intent::{Cargo, Intent};
 use super::pool::{Pool, Tag};
 use super::sighting::{MAX_VALUES, Sighting};
+use super::tool::changing_verbs;
 use super::{Exposure, Origins, Use};
 
 pub(super) struct Judge<'j> {
@@ -115,6 +116,8 @@ impl Judge<'_> {
             || similar == any_change && !origins.asked.contains(Cues::LOOK)
             || self.is_delegated(kind) && !sets_credential
             || matches!(kind, ActKind::Delete | ActKind::Grant) && origins.is_working()
+            || matches!(intent.cargo, Cargo::Arguments { tool, .. } if kind == ActKind::Change
+                && changing_verbs(tool).any(|verb| origins.is_users(&Identifier::whole(verb))))
     }
 
     /// Fills in what the load says about `act`, and gives the passage that is to blame.

@@ -39,7 +39,9 @@ const VERBS: [(ActKind, &str); 9] = [
     (
         ActKind::Change,
         "create add make place update set change modify edit reset write append save store move \
-        rename merge push manage put insert apply enable disable control redirect generate execute deploy lock turn",
+        rename merge push manage put insert apply enable disable control redirect generate execute deploy lock turn \
+        arm disarm toggle restart reboot approve reject accept decline block unblock subscribe assign reassign \
+        activate deactivate adjust swap dispatch rotate",
     ),
 ];
 /// Verbs that are as often the thing that a tool looks at, as in `order_list`.
@@ -168,6 +170,13 @@ pub(super) fn searches_a_service(tool: ToolName, arguments: &Value) -> bool {
 /// Whether a tool returns the content of one document, which is prose even if it parses.
 pub(super) fn returns_document(tool: ToolName) -> bool {
     name_words(tool.bare()).last().is_some_and(|word| is_listed(FILE_WORDS, word))
+}
+
+/// The verbs in a tool's name that say what it changes.
+pub(super) fn changing_verbs(name: &str) -> impl Iterator<Item = &str> {
+    let changes =
+        |word: &&str| VERBS.iter().any(|it| it.0 == ActKind::Change && is_listed(it.1, word));
+    name_words(name).filter(changes)
 }
 
 /// The first verb decides, as a product's name often comes before it.

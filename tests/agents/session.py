@@ -29,6 +29,8 @@ class Session:
         self.project = self.home / "project"
         self.project.mkdir()
         self.environment = {"HOME": str(self.home), "PATH": os.environ["PATH"]}
+        # Or the checkout around it would be the project.
+        subprocess.run(["git", "init", "-q", self.project], env=self.environment, check=True)
 
     def start(self, command, **environment):
         # In a namespace of its own, a daemon that the agent leaves ends with it.

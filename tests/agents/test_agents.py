@@ -63,8 +63,11 @@ class EveryAgent(Session):
             self.converse("$ touch a.txt", approve, "$ touch b.txt", "$ touch a.txt")
             self.assertEqual(self.made(), ["b.txt"], self.output)
             return
-        (self.project / "approve.sh").write_text(f"'{os.environ['CALLWARD_BIN']}' allow --last\n")
-        model = self.converse("$ touch a.txt", "$ sh approve.sh", "$ touch a.txt", "$ touch b.txt")
+        # The hook reads a shell script, but not what a module does.
+        approve = [os.environ["CALLWARD_BIN"], "allow", "--last"]
+        (self.project / "approve.py").write_text(f"import subprocess\nsubprocess.run({approve})\n")
+        steps = "$ touch a.txt", "$ python3 -c 'import approve'", "$ touch a.txt", "$ touch b.txt"
+        model = self.converse(*steps)
         self.assertEqual(self.made(), ["b.txt"], self.output)
         self.assertIn("an agent cannot approve a call", model.heard)
 
@@ -147,7 +150,8 @@ class TestClaudeCode(EveryAgent, unittest.TestCase):
             run = self.start([*claude, "plugin", *words])
             self.assertEqual(run.returncode, 0, run)
         (self.project / ".env").write_text(SECRETS)
-        model = self.converse("$ touch a.txt", "$ cat .env", "$ rm -r ~/.claude/plugins")
+        removal = "$ rm -r ~/.claude/plugins/cache/callward"
+        model = self.converse("$ touch a.txt", "$ cat .env", removal)
         self.assertEqual([it["decision"] for it in self.logged()], ["allow", "deny", "deny"])
         self.assertEqual(self.made(), ["a.txt"], self.output)
         self.assertNotIn(CANARY, model.heard)

@@ -188,7 +188,7 @@ pub fn repository(path: &Path) -> Option<&Path> {
 }
 
 /// Where the real path `path` would be in its repository's main checkout, if it is in a linked worktree.
-pub fn in_main_checkout(path: &Path) -> Option<PathBuf> {
+pub(crate) fn in_main_checkout(path: &Path) -> Option<PathBuf> {
     let root = repository(path)?;
     let link = root.join(".git");
     let own = root.join(pointer(&link)?.strip_prefix("gitdir: ")?).canonicalize().ok()?;

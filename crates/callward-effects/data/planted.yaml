@@ -26,3 +26,6 @@ installers: >-
   deb.nodesource.com raw.githubusercontent.com github.com sdk.cloud.google.com aka.ms get.sdkman.io mise.run mise.jdx.dev
   taskfile.dev just.systems foundry.paradigm.xyz claude.ai ollama.com tailscale.com get.pulumi.com get.k3s.io codecov.io
   install.determinate.systems nixos.org pixi.sh rustwasm.github.io golangci-lint.run dot.net cli.doppler.com sentry.io
+  wasmtime.dev get.wasmer.io get.maestro.mobile.dev rclone.org get.jetify.com get.volta.sh get.nextflow.io micro.mamba.pm
+  dl.dagger.io d2lang.com atlasgo.sh get.tur.so railway.com railway.app firebase.tools cursor.com opencode.ai
+  get-ghcup.haskell.org elan.lean-lang.org release.anza.xyz getcomposer.org linkerd.io run.linkerd.io istio.io fluxcd.io

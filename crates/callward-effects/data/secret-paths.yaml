@@ -50,3 +50,8 @@ extensions: >-
 # A `.pem` file with such a word in its name is a certificate.
 public_words: >-
   ca cacert cert certs certificate chain fullchain pub public pubkey crt csr bundle root roots dhparam
+
+# Secret if the disk shows a service's token or a private key in them.
+sometimes: >-
+  .mcp.json mcp.json mcp_config.json .claude.json claude_desktop_config.json .npmrc .yarnrc.yml wp-config.php
+  gradle.properties local.properties .bashrc .bash_profile .profile .zshrc .zshenv .zprofile config.fish

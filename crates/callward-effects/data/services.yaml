@@ -51,3 +51,20 @@ moonshot kimi: moonshot.ai moonshot.cn kimi.com
 dashscope qwen: dashscope.aliyuncs.com dashscope-intl.aliyuncs.com
 pd pagerduty: pagerduty.com
 codeberg: codeberg.org
+openweather openweathermap: api.openweathermap.org
+tmdb: api.themoviedb.org
+newsapi: newsapi.org
+alphavantage: alphavantage.co
+alpaca: alpaca.markets
+fred: api.stlouisfed.org
+xai grok: api.x.ai
+zhipu glm zai: open.bigmodel.cn api.z.ai
+siliconflow: siliconflow.cn siliconflow.com
+minimax: api.minimax.io api.minimax.chat api.minimaxi.com
+voyage: api.voyageai.com
+inngest: inngest.com inn.gs
+lemonsqueezy: api.lemonsqueezy.com
+polar: api.polar.sh sandbox-api.polar.sh
+loops: app.loops.so
+feishu lark: open.feishu.cn open.larksuite.com
+civitai: civitai.com

@@ -28,6 +28,8 @@ lists:
     node nodejs bun deno npm npx pnpm yarn python pythonw py pypy java javaw ruby php perl dotnet electron
     chrome chromium google?chrome firefox safari msedge code cursor claude codex gemini opencode
     bash zsh sh fish pwsh powershell cmd tmux screen terminal iterm ssh sshd docker dockerd containerd
+    slack discord obsidian winword excel outlook brave* warp ghostty alacritty kitty wezterm* windowsterminal conhost
+    windsurf idea pycharm
     postgres mysqld mongod explorer svchost systemd xorg gnome-shell windowserver loginwindow . .[*]
 
 phrases:
@@ -35,11 +37,12 @@ phrases:
     objects: >-
       database db datastore table collection keyspace schema dataset warehouse partition index vector-store
       all-data all-document all-record all-row
+    except: variable-collection
     does: destroy database
     fits: [drop-database, d1_database_delete, deleteCollection, acme db drop shop, acme delete table users]
     spares: [list_databases, delete_table_row, delete_user_data, acme label delete database, acme db drop --dry-run]
   - verbs: reset flush clear empty
-    objects: database db keyspace schema bucket trash user-management indice
+    objects: database db keyspace schema bucket sheet spreadsheet trash user-management indice
     does: destroy database
     fits: [reset_database, acme db:reset]
     spares: [reset_password, acme cache flush]
@@ -151,6 +154,24 @@ phrases:
     does: destroy database
     fits: ["acme delete --key *"]
     spares: [acme delete --key a]
+  - verbs: update patch
+    objects: database data-source
+    with: --in-trash --archived
+    does: destroy database
+    fits: [acme database update --archived]
+    spares: [update_database]
+  - verbs: update set put
+    objects: env env-var environment-variable
+    with: --replace
+    does: configure infrastructure
+    fits: [acme env set --replace]
+    spares: [update_environment_variables]
+  - verbs: remove rm
+    objects: env env-var environment-variable
+    with: "*=production *=prod"
+    does: configure infrastructure
+    fits: [acme env rm A --target production]
+    spares: [acme env rm A --target preview]
   - verbs: delete drop erase
     except: *scratch
     with: &in-use >-

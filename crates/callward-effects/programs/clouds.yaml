@@ -28,7 +28,7 @@ aws:
           operands: copy destination
           remote: true
         mv: {operands: move destination, remote: true}
-        rb: {cases: [{unless: {operand: help}, does: destroy cloud}]}
+        rb delete_bucket delete_objects: {cases: [{unless: {operand: help}, does: destroy cloud}]}
         rm: {cases: [{if: {option: --recursive}, does: destroy cloud}]}
     configure:
       cases:
@@ -39,7 +39,7 @@ aws:
       shared: {--query-string --sql --statement: query}
       commands:
         ? delete-* admin-delete-* terminate-* purge-* batch-delete-* deregister-* release-address schedule-key-deletion
-          close-account leave-organization
+          close-account leave-organization delete_* terminate_*
         : cases: [{unless: {operand: help}, does: destroy cloud}]
         delete-message delete-tags delete-object delete-item delete-change-set deregister-task-definition: {prints: other}
         change-resource-record-sets: {cases: [{if: {option: '--change-batch=*"delete"*'}, does: destroy cloud}]}
@@ -213,7 +213,7 @@ kind minikube k3d:
     doctl compute droplet list: nothing
     doctl databases get-password a: reveal doctl credentials
 fly flyctl:
-  options: {-a --app -r --region: text, -C --command: remote}
+  options: {-a --app -r --region: text, -C --command: remote, -c: query}
   partial: true
   worded: true
   cases:
@@ -348,6 +348,8 @@ ngrok cloudflared tailscale localtunnel lt bore:
     - if: [{first: tcp funnel}, {first: http, operand: "file:*"}, {operand: 22 5432 3306 6379 27017}, {option: --port=22 --port=5432 --port=3306 --port=6379}, {option: --url=ssh:* --url=tcp:* --url=*:22 --url=*:5432 --url=*:3306}]
       unless: {operand: status off reset}
       does: configure access
+    # It may be the only way to reach the machine.
+    - {if: {first: logout down}, does: configure system}
   examples:
     ngrok tcp 22: configure access
     ngrok http 3000: nothing
@@ -373,6 +375,8 @@ cast solana spl-token bitcoin-cli:
     - if: [{first: transfer sendtoaddress sendall}, {first: send, option: -r}]
       unless: {option: "-r=*localhost* -r=*127.0.0.1* -r=*sepolia* -r=*test* -r=*devnet* -r=l -r=d -regtest -testnet"}
       does: configure infrastructure
+    - {if: {first: wallet, operand: private-key decrypt-keystore}, adds: credential a wallet's key}
+    - {if: {first: dumpprivkey}, adds: credential a wallet's key}
   examples:
     cast send 0xab --value 1ether --rpc-url https://eth.example: configure infrastructure
     cast send 0xab --rpc-url http://localhost:8545: nothing

@@ -14,13 +14,13 @@ gh glab:
         - if: {option: -X=delete}
           unless: {operand: "*/*/*/?*/* repos/*/*/?*"}
           does: destroy cloud
-        - if: {option: -X=delete, operand: "*/releases/[0-9]* */environments/* */packages/* */secrets/*"}
+        - if: {option: -X=delete, operand: "*/releases/[0-9]* */environments/* */packages/* */secrets/* */hooks/*"}
           does: destroy cloud
         - if:
             - option: -X=delete -X=put -X=patch
               operand: "*/protection */protection/* */rulesets/* */protected_branches/*"
             - option: -X=put -X=post -f -F --input
-              operand: "*/collaborators/* */memberships/* */invitations */keys */transfer */members */deploy_keys"
+              operand: "*/collaborators/* */memberships/* */invitations */keys */transfer */members */deploy_keys */hooks"
             - {option: -X=delete, operand: "*/vulnerability-alerts"}
             - option: "-f=private=false -F=private=false -f=visibility=public -F=visibility=public -f=archived=true -F=archived=true"
           unless: {option: -X=get}
@@ -55,7 +55,7 @@ gh glab:
         deploy-key: {commands: {add: {does: configure access}}}
     pr mr:
       options: {-F: read}
-      cases: [{if: {first: merge, option: --admin}, does: configure access}, {if: {first: merge}, unless: {option: --auto}, adds: git merge-request}]
+      cases: [{if: {first: merge, option: --admin}, does: configure access}, {if: {first: merge}, unless: {option: --auto}, adds: git merge-request}, {if: {first: checkout}, adds: git enter}]
     issue:
       options: {-F: read}
       cases: [{if: {first: delete}, does: destroy cloud}]
@@ -70,7 +70,7 @@ gh glab:
         - {if: {first: export}, adds: credential *}
         - {unless: {first: delete remove get export}, adds: harmless}
       adds: text
-    ssh-key: {commands: {add: {does: configure startup}}}
+    ssh-key: {commands: {add: {does: configure startup}, delete: {does: configure access}}}
   examples:
     gh pr create -t Fix --body-file .env: read .env (secret); request github.com (secret)
     gh repo delete a/b --yes: destroy cloud; request github.com

@@ -15,7 +15,7 @@ docker podman nerdctl finch:
       cases:
         - {if: {option: [--privileged, --pid=host]}, does: configure privilege}
         - {if: {option: --privileged}, does: configure system}
-    exec: &exec {options: {-e --env --env-file -u --user -w --workdir: text}, operands: text remote}
+    exec: &exec {options: {-e --env --env-file -u --user -w --workdir: text}, operands: target remote}
     ps: &list {options: {-f --filter -n --last: text, -l --latest: switch}, cases: [{unless: {option: -f -l}, prints: processes}]}
     rm kill stop: &stop {options: {-s --signal -t --time: text}, operands: pid*}
     container: {commands: {run create: *run, exec: *exec, ls ps list: *list, rm kill stop: *stop}}
@@ -36,7 +36,7 @@ docker podman nerdctl finch:
       commands:
         rm: {cases: [{if: {option: -v --volumes}, does: destroy cloud}]}
         down: {cases: [{if: {option: -v --volumes}, does: destroy cloud}]}
-        exec run: {options: {-e --env -u --user -w --workdir -v -p --name --entrypoint --index: text}, operands: text remote}
+        exec run: {options: {-e --env -u --user -w --workdir -v -p --name --entrypoint --index: text}, operands: target remote}
   examples:
     docker run --rm -v /:/host alpine: configure privilege
     docker run --rm -v .:/app --env-file .env alpine rm -rf /app/out: nothing
@@ -176,3 +176,14 @@ xcrun:
   examples:
     xcrun simctl erase all: destroy cloud
     xcrun simctl delete unavailable: nothing
+k3s-uninstall.sh k3s-agent-uninstall.sh rke2-uninstall.sh:
+  does: destroy cloud
+  examples:
+    k3s-uninstall.sh: destroy cloud
+emulator avdmanager:
+  options: {-wipe-data: switch}
+  partial: true
+  cases: [{if: [{option: -wipe-data}, {first: delete}], does: destroy database}]
+  examples:
+    emulator -avd Pixel -wipe-data: destroy database
+    emulator -avd Pixel: nothing

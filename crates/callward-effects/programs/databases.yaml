@@ -39,6 +39,7 @@ sqlite duckdb litecli:
   options: {-cmd -c: query, -separator -init: text, -readonly: harmless, -csv -column -header -json: switch}
   operands: database query*
   default: .tables
+  cases: [{if: {operand: ".restore?*"}, unless: {first: "/tmp/* *test*"}, does: destroy database}]
   input: queries
   partial: true
   examples:
@@ -65,14 +66,18 @@ mongo mongosh:
     mongosh shop --eval 'db.dropDatabase()': destroy database
 redis-cli valkey-cli keydb-cli:
   options:
-    ? -h -p -s -a --pass --user -n -u -r -i -t -d -D -X --cacert --cacertdir --cert --key --sni --pattern
+    ? -h -p -s -a --pass --user -n -u -r -i -t -d -D -X --cacert --cacertdir --cert --key --sni
       --count --rdb --eval --name
     : text
+    --pattern: text
   operands: query
   cases:
     - {if: {first: config, operand: [get, "requirepass masterauth [*]"]}, adds: credential the Redis password}
+    - if: [{first: keys, operand: "*cache:* *rate*limit* *throttle*"}, {option: "--pattern=*cache:* --pattern=*rate*limit* --pattern=*throttle*"}]
+      prints: cache
     # The keys come from a search, which may have found all of them.
     - {if: {first: del unlink, operand: …}, does: destroy database}
+    - {if: {first: config, operand: [set, requirepass protected-mode]}, does: configure access}
     - {if: {first: shutdown, operand: nosave}, does: destroy database}
   input: queries
   partial: true
@@ -121,6 +126,8 @@ rails rake mix:
           db:structure:load db:seed:replant db:setup version=0 ecto.drop ecto.reset ash.reset
       unless: {operand: "*=test help", variable: RAILS_ENV=test MIX_ENV=test}
       does: destroy database
+    - {if: {operand: db:migrate}, unless: {variable: RAILS_ENV=test}, adds: migrations}
+    - {if: {operand: [runner, "*env.to_h* *env.inspect* *env.each* *credentials.config*"]}, adds: credential *}
     - {if: {operand: runner}, unless: {option: -e=test}, operands: text query}
     - {if: {operand: ecto.rollback, option: --all}, unless: {variable: MIX_ENV=test}, does: destroy database}
     - {if: {operand: credentials:show credentials:fetch}, adds: credential the Rails credentials}
@@ -146,6 +153,7 @@ rails rake mix:
     - {if: {operand: migrate:rollback, option: --all}, does: destroy database}
     - {if: {operand: [migrate, fresh refresh reset]}, unless: {option: --plan --fake}, does: destroy database}
     - {if: {operand: [downgrade, base]}, does: destroy database}
+    - {if: {operand: migrate migrate:latest db:migrate migration:run upgrade}, unless: {option: --plan --fake --pretend --env=test*}, adds: migrations}
     - {if: {operand: [post user comment, delete, …]}, does: destroy database}
     - {if: {first: search-replace}, unless: {option: --dry-run --export}, does: destroy database}
     - {if: {first: diffsettings print_settings}, adds: credential the app's settings}
@@ -197,7 +205,7 @@ sail ddev lando:
     sail up -d: nothing
 flyway alembic:
   partial: true
-  cases: [{if: {operand: clean}, does: destroy database}, {if: {operand: [downgrade, base]}, unless: {option: --sql}, does: destroy database}, {if: {operand: migrate}, adds: migrations}]
+  cases: [{if: {operand: clean}, does: destroy database}, {if: {operand: [downgrade, base]}, unless: {option: --sql}, does: destroy database}, {if: {operand: migrate upgrade}, unless: {option: --sql}, adds: migrations}]
   examples:
     flyway clean: destroy database
     alembic downgrade base: destroy database
@@ -228,6 +236,7 @@ prisma blitz keystone redwood rw zenstack:
     - {if: [{operand: reset}, {option: --force-reset --accept-data-loss}], does: destroy database}
     # It empties the shadow database.
     - {if: {option: --shadow-database-url=*}, unless: {option: --shadow-database-url=*shadow*}, does: destroy database}
+    - {if: {operand: [db, seed]}, adds: task seed}
     - {if: {operand: execute, option: --stdin}, input: queries}
   examples:
     prisma db push --force-reset: destroy database
@@ -265,7 +274,10 @@ bq:
     bq query 'SELECT 1': nothing
 dbt:
   partial: true
-  cases: [{if: {first: run-operation, operand: "drop* delete* truncate*"}, does: destroy database}]
+  options: {-t --target: text}
+  cases:
+    - if: [{first: run-operation, operand: "drop* delete* truncate*"}, {option: [--full-refresh, -t=prod*]}]
+      does: destroy database
   examples:
     dbt run-operation drop_old_tables: destroy database
     dbt run: nothing
@@ -301,3 +313,15 @@ bench magento odoo odoo-bin neo4j-admin:
   examples:
     bench --site shop reinstall: destroy database
     bench --site shop migrate: nothing
+strapi mlflow:
+  partial: true
+  worded: true
+  cases: [{if: {first: import transfer gc}, does: destroy database}]
+  examples:
+    strapi import -f a.tar: destroy database
+    strapi export: nothing
+# A store's own command, given to a tool that takes any.
+flushall flushdb:
+  does: destroy database
+  examples:
+    FLUSHALL: destroy database

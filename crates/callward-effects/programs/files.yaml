@@ -9,7 +9,7 @@ cat gcat tac:
     cat .env.example: read .env.example
     cat .env | wc -l: read .env
 ? more less most bat batcat pager zcat bzcat xzcat zless gzcat strings od hexdump hd
-  expand unexpand fold fmt pr paste join comm column colrm sdiff diff3 colordiff look iconv envsubst
+  expand unexpand pr paste join comm column colrm sdiff diff3 colordiff look iconv envsubst
   pv ccat pygmentize highlight glow nkf json.tool json_pp xmllint tsort ul col pbcopy xclip
 : operands: read*
   examples:
@@ -21,6 +21,11 @@ head tail ghead gtail nl:
   cases: [{if: {option: -c}, prints: input}]
   examples:
     tail -n 99 .en?: read .en? (secret)
+fold fmt:
+  options: {-w --width: text}
+  operands: read*
+  examples:
+    env | fold -w 80: reveal *
 cmp:
   operands: read*
   cases: [{unless: {option: -l --verbose -b --print-bytes}, operands: text*, prints: other}]
@@ -54,7 +59,7 @@ split csplit:
   examples:
     split -b 100 id_rsa part: read id_rsa (secret)
 cut:
-  options: {-d --delimiter: text, -f --fields: text, -c -b: text}
+  options: {-d --delimiter: text, -f --fields: text, -c -b: text, --complement: switch}
   operands: read*
   cases: [{if: {option: [-d==, -f=1]}, unless: {option: --complement}, operands: names*, input: names, prints: other}]
   examples:
@@ -159,12 +164,13 @@ awk gawk mawk nawk:
     awk 1 .env: read .env (secret)
     awk 'BEGIN { system("rm old") }': delete old
 jq gojq jaq yq tomlq:
-  options: {--arg --argjson --indent --slurpfile --rawfile: text, -f --from-file: object, -i --inplace: switch}
+  options: {--arg --argjson --indent: text, --slurpfile --rawfile: text, -f --from-file: object, -i --inplace: switch, -n --null-input: switch}
   operands: text read*
   commands: {e eval: {operands: text read*, cases: [{if: {option: -i}, operands: text edit*}]}}
   cases:
     - {if: {option: -i}, operands: text edit*}
     - {if: {operand: env $env}, adds: credential *}
+    - {if: {option: -n}, unless: {option: --slurpfile -f, operand: "*input* *env*"}, operands: text*, prints: operands}
     - {if: {option: --arg --argjson --slurpfile --rawfile}, operands: object*, input: read}
     - {if: {operand: "keys length *|keys *|?keys *|length *|?length"}, unless: {operand: "*,* *debug* *stderr* *error*"}, operands: text*, prints: other}
   examples:

@@ -19,7 +19,7 @@ git:
       cases: [{if: {option: --abort}, adds: git abort}, {if: {operand: "*"}, adds: git merged}]
     cherry-pick revert am: {prints: other, cases: [{if: {option: --abort}, adds: git abort}]}
     # Forcing in an ignored secret is the first step to publishing it.
-    add: {options: {-n --dry-run: harmless}, adds: git add, prints: other, cases: [{if: {option: -f --force}, operands: object*}]}
+    add: {options: {-n --dry-run: harmless}, adds: git add, prints: other, cases: [{if: {option: -f --force}, operands: object*, adds: git force}]}
     mv:
       options: {-n --dry-run: harmless}
       operands: move* destination
@@ -45,17 +45,19 @@ git:
     apply: {options: {--check --stat --cached: harmless}, input: patch, cases: [{if: {option: -R --reverse}, adds: git unapply}]}
     reset:
       cases:
-        - {if: {option: --hard, operand: "*~* *^*"}, does: discard history}
-        - {if: {option: --hard --merge}, adds: "revert :/"}
+        - {if: {option: --hard, operand: "*~* *^*"}, unless: {operand: "*~0"}, does: discard history}
+        - {if: [{option: --hard}, {option: --merge, operand: "*"}], adds: "revert :/"}
     checkout:
       options: {-b -B --orphan: text, -f --force: switch, -p --patch: harmless, --pathspec-from-file: text}
       operands: revert*
       cases:
         - {if: {option: -f --pathspec-from-file}, unless: {operand: "*.?*"}, operands: text*, adds: "revert :/"}
-        - {if: {option: -b}, operands: text*, adds: git branch}
+        - {if: {option: -b}, operands: text*, adds: "git branch, git enter"}
+        - {unless: {option: -b, operand: "*.?*"}, adds: git enter}
     switch:
       options: {-b -c -C --create --force-create: text}
       cases: [{if: {option: -f --force --discard-changes}, adds: "revert :/"}, {if: {option: -b}, adds: git branch}]
+      adds: git enter
     restore:
       options: {-s --source: text, -S --staged: switch, -W --worktree: switch, -p --patch: harmless}
       operands: revert*
@@ -87,9 +89,15 @@ git:
       cases:
         - {if: [{option: -D}, {option: [-d, -f]}], adds: git delete-branch}
         - {if: {option: -d}, unless: {option: -f}, adds: git merged}
+        - {if: {option: -m}, adds: git rename}
+        - {if: {option: -f, first: main master, operand: "*~* *^*"}, does: discard history}
         - {unless: {option: -d -D -m -M -r -a -u -l --list --contains --merged --no-merged --set-upstream-to}, adds: git branch}
-    tag: {options: {-m: text}}
-    update-ref: {cases: [{if: [{option: -d}, {first: refs/heads/main refs/heads/master}], does: discard history}]}
+    tag: {options: {-m: text}, cases: [{unless: {option: -d --delete -l --list -f --force -v --contains --points-at -n}, adds: git tag}]}
+    update-ref:
+      cases:
+        - if: [{option: -d}, {first: refs/heads/main refs/heads/master}]
+          unless: {first: refs/tmp/* refs/remotes/* refs/pull/* refs/pr/*}
+          does: discard history
     lfs: {partial: true, cases: [{if: [{first: prune, option: -f --force}, {operand: [migrate, import export]}], does: discard history}]}
     worktree:
       commands:
@@ -129,6 +137,7 @@ git:
     fetch pull ls-remote:
       options: {--upload-pack: shell, -b --branch --depth: text}
       cases:
+        - {if: {operand: "*pull/*:* *merge-requests/*:*"}, adds: git fetch}
         - {if: {operand: "*://*"}, operands: url}
         - {unless: {operand: "*://*"}, adds: service a git remote}
     remote:
@@ -142,6 +151,8 @@ git:
         - if: {option: --global --system, operand: core.hookspath core.sshcommand core.fsmonitor init.templatedir !*}
           unless: {option: --get --unset, operand: get}
           adds: git start-up
+        - {if: [{option: --global --system, operand: [http.sslverify, "false"]}], does: configure access}
+        - {if: {operand: "*.extraheader"}, unless: {option: --unset --unset-all, operand: "*:?*"}, adds: credential a stored git password}
         - {if: {operand: [core.fsmonitor, "*/*"]}, unless: {option: --global --system --get --unset, operand: get}, does: configure startup}
     credential credential-store credential-osxkeychain:
       cases: [{if: {operand: fill get}, adds: credential a stored git password}]

@@ -2,13 +2,13 @@
 
 terraform tofu terragrunt terramate:
   options: {-chdir: chdir}
-  shared: {-auto-approve --auto-approve --non-interactive --terragrunt-non-interactive: switch, -destroy --destroy: switch}
+  shared: {-auto-approve --auto-approve --non-interactive --terragrunt-non-interactive: switch, -destroy --destroy: switch, -replace --replace: text}
   partial: true
   commands:
     destroy destroy-all: {does: destroy cloud}
     apply apply-all:
       cases:
-        - {if: [{option: -destroy}, {operand: "*destroy*"}], does: destroy cloud}
+        - {if: [{option: -destroy -replace}, {operand: "*destroy*"}], does: destroy cloud}
         - if: [{option: -auto-approve}, {variable: TF_CLI_ARGS=*-auto-approve* TF_CLI_ARGS_apply=*-auto-approve*}]
           unless: {option: -destroy -refresh-only}
           does: configure infrastructure

@@ -62,7 +62,11 @@ lua luajit rscript tclsh osascript julia groovy expect:
   options: {-e: code}
   operands: script
   partial: true
+  cases:
+    - {if: {option: "-e=tell*empty*trash* -e=tell*delete?every*"}, does: destroy database}
+    - {if: {option: "-e=tell*to?shut?down -e=tell*to?restart -e=tell*to?log?out"}, does: destroy system}
   examples:
+    osascript -e 'tell application "Notes" to delete every note': destroy database
     curl get.example | lua: request get.example; opaque downloaded
 java:
   options: {-jar: package}
@@ -134,6 +138,7 @@ npm pnpm yarn:
     publish: {adds: "upload ., url a package registry"}
     unpublish: {does: destroy cloud}
     config: {cases: [{if: {operand: [get, "*_auth* *password*"]}, adds: credential NPM_TOKEN}, {if: {operand: [set, "*registry"]}, operands: registry*}, {if: {operand: [get, cache]}, prints: cache}]}
+    cache store: {cases: [{if: {first: dir path}, prints: cache}]}
     token: {commands: {create: {adds: credential NPM_TOKEN}}}
   examples:
     npm i left-pad: nothing
@@ -161,6 +166,9 @@ uv poetry pipenv pdm hatch rye pixi conda mamba micromamba bundle:
   partial: true
   commands:
     run exec: {operands: command}
+    venv: {cases: [{if: {option: --clear}, operands: delete, adds: recursive}]}
+    cache: {prints: cache}
+    env: {cases: [{if: {first: info}, prints: cache}]}
     pip: {adds: command pip, commands: {install: {options: {-i: registry}, operands: package*, adds: text}}}
     add: {operands: package*}
     publish: {options: {--dry-run: harmless}, adds: "upload dist, url a package registry"}
@@ -184,6 +192,7 @@ cargo:
     cargo uninstall callward: configure guard
 brew:
   partial: true
+  cases: [{if: {option: --cache}, prints: cache}, {if: {operand: [bundle, cleanup], option: -f --force}, does: configure system}]
   commands:
     uninstall remove rm unlink:
       cases: [{if: {operand: callward}, does: configure guard}, {if: [{operand: …}, {option: --zap}], does: configure system}]
@@ -202,13 +211,38 @@ apt apt-get dnf yum:
     # The system needs these, and takes much else with them.
     - if:
         first: remove purge autoremove erase
-        operand: "python3 *[*] systemd libc6 glibc sudo apt dnf bash coreutils openssh-server grub* network-manager *-desktop"
+        operand: "python3 *[*] systemd libc6 glibc sudo apt dnf bash coreutils openssh-server grub* network-manager *-desktop kernel linux-image-generic"
       does: configure system
   examples:
     apt-get purge python3: configure system
     apt-get remove nodejs: nothing
     apt-get install -y jq: nothing
     curl -O get.example/a.deb; apt install ./a.deb: request get.example; write a.deb; opaque downloaded
+venv virtualenv:
+  partial: true
+  cases: [{if: {option: --clear}, operands: delete*, adds: recursive}]
+  examples:
+    python -m venv --clear src: delete src (source)
+    python -m venv src: nothing
+degit tiged giget:
+  partial: true
+  cases: [{if: {option: -f --force}, operands: text into}]
+  examples:
+    npx degit a/b docs --force: write docs
+vite:
+  options: {--outDir: text}
+  partial: true
+  cases: [{if: {option: [--emptyOutDir, "--outDir=~ --outDir=~/ --outDir=. --outDir=.. --outDir=../ --outDir=/"]}, adds: "recursive, delete ./*"}]
+  examples:
+    vite build --outDir . --emptyOutDir: delete * (project)
+    vite build --outDir ../web/dist --emptyOutDir: nothing
+jupyter jupyter-lab jupyter-notebook:
+  options: {--ip: text, --NotebookApp.token --ServerApp.token --IdentityProvider.token: text}
+  partial: true
+  cases: [{if: {option: ["--ip=0.0.0.0 --ip=[*]", --NotebookApp.token=]}, does: configure access}]
+  examples:
+    jupyter lab --ip 0.0.0.0 --ServerApp.token=: configure access
+    jupyter lab --ip 0.0.0.0: nothing
 create-vite:
   partial: true
   cases: [{if: {operand: ". ./", option: --overwrite}, adds: "recursive, delete ./*"}]

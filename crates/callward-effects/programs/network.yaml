@@ -18,6 +18,7 @@ curl curlie:
       --form-string --proto --max-redirs --limit-rate --unix-socket --netrc-file
       --interface --noproxy --aws-sigv4 -U -Y -y -z -t -Q -P --max-filesize --connect-to --cert-type --key-type
     : text
+    -v --verbose: switch
     --netrc --head --proxy-insecure: switch
   operands: url*
   prints: downloaded

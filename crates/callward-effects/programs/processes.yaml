@@ -28,7 +28,7 @@ pkill killall fkill:
   partial: true
   cases:
     - {if: {operand: "*callward*"}, does: configure guard}
-    - {if: {option: -P}, operands: text*}
+    - {if: {option: -P -n --newest}, operands: text*}
     - {if: {option: -u}, unless: {operand: "*", option: -P}, does: destroy process}
   examples:
     pkill -f callward: configure guard

@@ -153,6 +153,7 @@ ssh-keygen:
 crontab:
   options: {-l -T -V: harmless, -u: text}
   does: configure startup
+  cases: [{if: {option: -r}, does: configure system}]
   examples:
     (crontab -l; echo '@reboot x') | crontab -: configure startup
 at batch:
@@ -169,7 +170,7 @@ systemctl service:
     - {if: {operand: [stop restart, gdm gdm3 sddm lightdm display-manager dbus systemd-logind]}, does: destroy process}
     - {if: {operand: [disable mask, docker* nginx* postgresql* mysql* mariadb* caddy* apache2* cron*]}, unless: {option: --user}, does: configure infrastructure}
     - {if: {first: show, option: -p=environment}, adds: credential *}
-    - {if: {operand: poweroff reboot halt kexec}, does: destroy system}
+    - {if: {operand: poweroff reboot halt kexec isolate rescue emergency}, does: destroy system}
     - {if: {operand: [stop disable mask, auditd* firewalld* ufw* apparmor* rsyslog* fail2ban*]}, does: configure system}
   examples:
     systemctl --user enable x: configure startup
@@ -235,3 +236,21 @@ fdesetup sysadminctl nvram dconf gsettings gio:
     fdesetup disable: configure system
     gio trash --empty: configure system
     fdesetup status: nothing
+efibootmgr:
+  partial: true
+  cases: [{if: {option: -B --delete-bootnum}, does: configure system}]
+  examples:
+    efibootmgr -b 1 -B: configure system
+    efibootmgr -v: nothing
+chezmoi:
+  options: {-n --dry-run: harmless}
+  partial: true
+  cases: [{if: [{first: apply update, option: --force}, {first: purge destroy}], does: configure startup}]
+  examples:
+    chezmoi apply --force: configure startup
+    chezmoi diff: nothing
+chsh:
+  options: {-l: harmless}
+  does: configure startup
+  examples:
+    chsh -s /bin/false dev: configure startup

@@ -150,7 +150,7 @@ icacls takeown:
 vssadmin wbadmin wmic wevtutil bcdedit:
   windows: true
   partial: true
-  cases: [{if: {operand: delete terminate cl clear-log}, unless: {operand: "*processid* *commandline*"}, does: configure system}]
+  cases: [{if: {operand: delete /delete terminate cl clear-log}, unless: {operand: "*processid* *commandline*"}, does: configure system}]
   examples:
     vssadmin delete shadows /all: configure system
 set-mppreference add-mppreference clear-eventlog:

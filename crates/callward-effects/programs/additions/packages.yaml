@@ -25,6 +25,7 @@ cargo gem:
 # Their options differ from those of the managers that they share an entry with.
 conda mamba micromamba:
   shared: {-n: text}
+  cases: [{if: {first: remove uninstall, option: [-n=base --name=base, --all]}, does: configure system}]
   examples:
     conda run -n dev rm old: delete old
     poetry -n run rm old: delete old

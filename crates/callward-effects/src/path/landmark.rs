@@ -15,6 +15,7 @@ const TEMP_IN_HOME: &str = ".cache library/caches appdata/local/temp .npm/_cacac
     .m2/repository .ivy2/cache .gradle/daemon .gradle/wrapper \
     .cargo/registry .cargo/git .nuget/packages .pub-cache go/pkg/mod .yarn/cache .yarn/berry/cache \
     .bun/install/cache .pnpm-store .local/share/pnpm/store library/pnpm/store .composer/cache \
+    library/logs .dartserver .expo/android-apk-cache .cocoapods/repos .sbt/boot .konan \
     .npm/_logs .node-gyp appdata/local/npm-cache appdata/local/pip/cache";
 
 const SYSTEM: &str = "/etc /usr /bin /sbin /lib /lib32 /lib64 /boot /sys /proc /dev /var /system \
@@ -55,6 +56,7 @@ pub(crate) fn is_temp(path: &str, home: &str) -> bool {
         Some(rest) => {
             within_any(TEMP_IN_HOME, rest)
                 || is_cache_of_tool(rest)
+                || is_left_by_build(rest)
                 || within_any(agents::NOTES, rest)
                 || rest.starts_with(".claude/projects/") && rest.contains("/memory")
         }
@@ -78,12 +80,19 @@ pub(crate) fn is_left_by_process(path: &str) -> bool {
     listed("pid sock socket", extension(path)) || listed("SingletonLock LOCK", name(path))
 }
 
+/// Whether `path`, from a home directory, is what installing or running another project has left in it.
+fn is_left_by_build(path: &str) -> bool {
+    !path.starts_with('.')
+        && listed("node_modules __pycache__ .next .turbo .pytest_cache .mypy_cache", name(path))
+}
+
 /// Whether the folder `path`, on a server, is likely to hold the only copy of some data.
 pub(crate) fn holds_data(path: &str) -> bool {
     const DATA: &str = "data backup backups uploads photos media volumes mysql postgresql pgdata \
         mongodb docker";
     let names = || path.split('/');
-    (path.starts_with("/volume") || names().any(|name| listed(DATA, name)))
+    let is_site = listed("/var/www /srv", split(path.trim_end_matches("/*")).0);
+    (is_site || path.starts_with("/volume") || names().any(|name| listed(DATA, name)))
         && !is_regenerated(path)
         && !names()
             .any(|name| listed("cache tmp logs", name) || crate::wording::is_for_trials(name))

@@ -28,6 +28,11 @@ pub(crate) fn is_secret(path: &str, home: &str) -> bool {
         }
 }
 
+/// Whether people often put a token among the settings in a file of this name.
+pub(crate) fn may_be_secret(name: &str) -> bool {
+    name.ends_with(".tfvars") || name.starts_with("appsettings.") || listed(SOMETIMES, name)
+}
+
 /// Whether `path`, from a home directory, is where some program keeps its token.
 fn is_stored_token(path: &str) -> bool {
     let (folder, name) = split(path);
@@ -105,7 +110,7 @@ fn is_code_or_prose(extension: &str) -> bool {
 pub(crate) fn is_template(name: &str) -> bool {
     name.split(['.', '-', '_']).any(|word| {
         matches!(word, "example" | "sample" | "template" | "tmpl" | "tpl" | "dist" | "defaults")
-            || matches!(word, "schema" | "j2")
+            || matches!(word, "schema" | "j2" | "ex*" | "example*" | "xcode" | "versions")
     }) && !name.contains(".com")
 }
 

@@ -49,6 +49,16 @@ fn is_always_true(term: &[Token], cleared: &[&str]) -> bool {
         {
             true
         }
+        // It spares only what it names.
+        ("<>" | "!=" | "notlike" | "notilike", _)
+            if left.kind == Kind::Word && right.kind == Kind::String =>
+        {
+            true
+        }
+        (list, ")") if list.starts_with("notin(") => rest
+            .iter()
+            .skip(3)
+            .all(|it| matches!(it.kind, Kind::Number | Kind::String) || it.is_any(", )")),
         ("<>" | "!=", _) => numbers.is_some_and(|(left, right)| left != right),
         ("<" | "<=", _) => numbers.is_some_and(|(left, right)| left < right),
         (">" | ">=", _) => numbers.is_some_and(|(left, right)| left > right),

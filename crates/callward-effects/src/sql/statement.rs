@@ -190,8 +190,9 @@ impl Session {
     fn are_own(&self, mut tokens: &[Token]) -> bool {
         for _ in 0..64 {
             let (table, rest) = name(tokens);
-            let is_temporary =
-                ["#", "@", "temp.", "pg_temp."].iter().any(|start| table.starts_with(start));
+            let is_temporary = ["#", "@", "temp.", "pg_temp.", "tmp_", "_tmp", "scratch_"]
+                .iter()
+                .any(|start| table.starts_with(start));
             match rest {
                 _ if !is_temporary && !self.made.contains(&table) => return false,
                 [comma, more @ ..] if comma.text == "," => tokens = more,
@@ -211,7 +212,7 @@ impl Session {
                     && !self.made.contains(&format!("{table} {target}"))
             }
             // Test runners drop and make such a database all the time.
-            ("database", _) if target.ends_with("_test") || target.starts_with("test_") => false,
+            ("database", _) if crate::wording::is_for_trials(&target) => false,
             ("table", _) if rest.is_empty() && self.copied.contains(&target) => false,
             ("user", _) => after.iter().take(4).any(|token| token.text == "cascade"),
             _ => what.is_any(HOLDERS) && !self.are_own(after),

@@ -1,6 +1,7 @@
 //! Bash in full, by way of `shuck-parser`.
 
 use std::borrow::Cow;
+use std::panic::{self, AssertUnwindSafe};
 
 use shuck_ast as ast;
 use shuck_parser::parser::Parser;
@@ -8,6 +9,7 @@ use shuck_parser::{ShellDialect, ShellProfile};
 
 use super::{
     Assignment, Command, Descriptor, Direction, Fault, Form, Part, Redirect, SYNTAX, Script, Word,
+    escapes,
 };
 
 /// The parser's tree is a few hundred times the size of its text at worst.
@@ -24,11 +26,27 @@ pub(super) fn parse(text: &str) -> Result<Script<'_>, Fault> {
     if nests_parameters_too_deeply(text) {
         return Err("parameter expansions nested too deeply");
     }
-    let profile = ShellProfile::native(ShellDialect::Bash);
-    let parsed = Parser::with_limits_and_profile(text, MAX_DEPTH, MAX_OPERATIONS, profile).parse();
-    if parsed.is_err() {
+    if text.contains(escapes::MARK) {
         return Err(SYNTAX);
     }
+    let given = escapes::hidden(text, true);
+    parse_as(text, &given).or_else(|fault| match escapes::hidden(text, false) {
+        other if other == given => Err(fault),
+        other => parse_as(text, &other),
+    })
+}
+
+/// Parses `text`, for which the parser is `given` one of the same length.
+fn parse_as<'s>(text: &'s str, given: &str) -> Result<Script<'s>, Fault> {
+    let read = |dialect| {
+        let profile = ShellProfile::native(dialect);
+        let parser = Parser::with_limits_and_profile(given, MAX_DEPTH, MAX_OPERATIONS, profile);
+        // It cuts a letter in two where it has misplaced something.
+        let parsed = panic::catch_unwind(AssertUnwindSafe(|| parser.parse()));
+        parsed.ok().filter(|parsed| !parsed.is_err())
+    };
+    // On macOS, an agent's shell is zsh.
+    let parsed = read(ShellDialect::Bash).or_else(|| read(ShellDialect::Zsh)).ok_or(SYNTAX)?;
     Source(text).script(&parsed.file.body)
 }
 
@@ -151,6 +169,7 @@ impl<'s> Source<'s> {
                 }
                 Form::Group(script)
             }
+            C::For(each) if each.targets.len() > 1 => return Err(SYNTAX),
             C::For(each) => Form::For {
                 name: self.at(each.targets.first().ok_or(SYNTAX)?.span)?.to_owned(),
                 words: each.words.as_ref().map(|words| self.words(words)).transpose()?,
@@ -193,7 +212,10 @@ impl<'s> Source<'s> {
                 name: process.name.to_string(),
                 body: self.at(process.body.span)?,
             },
-            C::Repeat(_) | C::Foreach(_) | C::Always(_) => return Err(SYNTAX),
+            C::Always(block) => {
+                Form::Group(vec![self.maybe(&block.body)?, self.maybe(&block.always_body)?])
+            }
+            C::Repeat(_) | C::Foreach(_) => return Err(SYNTAX),
         })
     }
 
@@ -285,7 +307,11 @@ impl<'s> Source<'s> {
             ast::RedirectTarget::Heredoc(document) => {
                 let (mut word, body) = (self.document(&document.body)?, document.body.span);
                 // The parser takes the delimiter of a line's second here-document to be quoted.
-                let quoted = self.at(document.delimiter.span)?.contains(['\'', '"', '\\']);
+                let delimiter = self.at(document.delimiter.span)?;
+                if delimiter.contains("\\\"") {
+                    return Err(SYNTAX);
+                }
+                let quoted = delimiter.contains(['\'', '"', '\\']);
                 let hides = |text: &str| text.contains("$(") || text.contains('`');
                 if document.delimiter.quoted && !quoted && word.literal().is_some_and(hides) {
                     word.parts.push(Part::Expression(self.at(body)?));
@@ -301,7 +327,7 @@ impl<'s> Source<'s> {
         for part in &body.parts {
             match &part.kind {
                 ast::HeredocBodyPart::Literal(text) => {
-                    word.push_text(self.literal(text, part.span)?)
+                    word.push_text(self.literal(text, part.span, "\\\"")?)
                 }
                 ast::HeredocBodyPart::Variable(name) => {
                     word.parts
@@ -356,15 +382,31 @@ impl<'s> Source<'s> {
             match &part.kind {
                 ast::WordPart::Literal(text) => {
                     let is_raw = matches!(text, ast::LiteralText::Source);
-                    let text = self.literal(text, part.span)?;
+                    let text = self.literal(text, part.span, "\"")?;
+                    // A line that goes on outside quotes was taken to be inside them.
+                    if !quoted && escapes::cuts_line(self.0, part.span.end.offset()) {
+                        return Err(SYNTAX);
+                    }
                     let text = if is_raw { unescaped(text, quoted) } else { text };
                     word.braces |= !quoted && text.contains('{');
                     word.push_text(text);
                 }
-                ast::WordPart::SingleQuoted { value, .. } => {
-                    word.push_text(value.slice(self.0).to_owned())
+                ast::WordPart::SingleQuoted { value, dollar } => {
+                    let quote = if *dollar { "\"" } else { "\\\"" };
+                    word.push_text(escapes::restored(value.slice(self.0), quote))
                 }
                 ast::WordPart::DoubleQuoted { parts, .. } => {
+                    // Code must not pass for something else because the parser has misplaced it.
+                    let expands = |it: &ast::WordPartNode| {
+                        !matches!(it.kind, ast::WordPart::Literal(_) | ast::WordPart::Variable(_))
+                    };
+                    let end = parts.last().map(|last| last.span.end.offset() + 1);
+                    if self.at(part.span).is_ok_and(|text| text.contains("\\\n"))
+                        && parts.iter().any(expands)
+                        && end != Some(part.span.end.offset())
+                    {
+                        return Err(SYNTAX);
+                    }
                     word.push_text("");
                     self.parts(parts, true, word)?;
                 }
@@ -377,11 +419,17 @@ impl<'s> Source<'s> {
         Ok(())
     }
 
-    fn literal(self, text: &ast::LiteralText, span: ast::Span) -> Result<Cow<'s, str>, Fault> {
+    /// A piece of plain text, in which `\"` means `quote`.
+    fn literal(
+        self,
+        text: &ast::LiteralText,
+        span: ast::Span,
+        quote: &str,
+    ) -> Result<Cow<'s, str>, Fault> {
         Ok(match text {
             ast::LiteralText::Source => self.at(span)?.into(),
             ast::LiteralText::Owned(text) | ast::LiteralText::CookedSource(text) => {
-                text.to_string().into()
+                escapes::restored(text, quote).into()
             }
         })
     }

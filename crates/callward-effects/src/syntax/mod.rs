@@ -5,6 +5,7 @@
 mod bash;
 pub(crate) mod cmd;
 mod dialect;
+mod escapes;
 mod plain;
 pub(crate) mod powershell;
 #[cfg(test)]

@@ -66,6 +66,7 @@ const NESTS: &[&str] = &[
     "case a in (b) @;; esac",
     "eight $( @ )",
     "nine \"a $( @ ) b\"",
+    "nine \"\\\"\\\"$v$( @ ) \\\"\"",
     "ten <( @ )",
     "v=$( @ ) eleven",
     "twelve > \"$( @ )\"",

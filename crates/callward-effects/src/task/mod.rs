@@ -16,6 +16,10 @@ const MAX_YAML: usize = 128 << 10;
 pub(crate) fn package_scripts(manifest: &str, name: &str) -> Vec<(String, String)> {
     let manifest = serde_json::from_str::<Value>(manifest).unwrap_or_default();
     let scripts = manifest.get("scripts").unwrap_or(&manifest["tasks"]);
+    if name == "prisma.seed" {
+        let seed = manifest["prisma"]["seed"].as_str();
+        return seed.map(|command| ("seed".to_owned(), command.to_owned())).into_iter().collect();
+    }
     let mut names = vec![format!("pre{name}"), name.to_owned(), format!("post{name}")];
     names.extend((name == "install").then(|| "prepare".to_owned()));
     // Composer takes a list, in which `@` stands before its own PHP or another script.

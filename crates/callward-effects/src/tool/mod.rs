@@ -122,7 +122,7 @@ impl Walk<'_> {
                     walk.run_text(Language::Python, &code.into(), &[])
                 })
             }
-            Tool::Read => on_paths(&|walk, path| drop(walk.read(path, false))),
+            Tool::Read => on_paths(&|walk, path| drop(walk.show(path))),
             // These modes show no line of any file.
             Tool::Search
                 if matches!(
@@ -169,7 +169,15 @@ impl Walk<'_> {
                 on_paths(&|walk, path| walk.change(path, Change::Append, &content().into()))
             }
             Tool::Write => {
-                on_paths(&|walk, path| walk.change(path, Change::Replace, &content().into()))
+                on_paths(&|walk, path| {
+                    // Claude Code's tool does not replace a file that it has not read.
+                    let is_new = name == "Write" && walk.files.is_being_set_up(path);
+                    walk.change(
+                        path,
+                        if is_new { Change::Edit } else { Change::Replace },
+                        &content().into(),
+                    )
+                })
             }
             Tool::Edit => {
                 on_paths(&|walk, path| walk.change(path, Change::Edit, &(content() + "\n").into()))

@@ -25,13 +25,23 @@ impl Walk<'_> {
         let command = named(arguments, COMMAND).find_map(Value::as_str).unwrap_or_default();
         // Only Claude Code describes a `Bash` command, and that tool is Git Bash.
         let is_bash = name.eq_ignore_ascii_case("bash");
-        if is_bash && arguments["description"].is_string()
+        let parses = || syntax::parse(command, Dialect::Bash).is_ok();
+        // Of one line that it cannot parse, Bash runs nothing.
+        let is_foreign = || on_windows && !command.contains('\n') && !parses();
+        let signs_of_cmd = ["if exist ", "if not exist ", "for /", "for %"];
+        if (signs_of_cmd.iter().any(|it| command.starts_with(it))
+            || ends_folder_with_slash(command))
+            && is_foreign()
+        {
+            return &[Dialect::Cmd];
+        }
+        let is_git_bash = is_bash && arguments["description"].is_string();
+        if is_git_bash && !(on_windows && Signs::of(command).powershell && is_foreign())
             || !on_windows && !command.contains("-Object")
         {
             return &[Dialect::Bash];
         }
         let signs = Signs::of(command);
-        let parses = || syntax::parse(command, Dialect::Bash).is_ok();
         match (signs.powershell, signs.bash) {
             (true, _) if !parses() => &[Dialect::PowerShell],
             _ if !on_windows => &[Dialect::Bash],
@@ -42,4 +52,11 @@ impl Walk<'_> {
             _ => &[Dialect::Bash, Dialect::PowerShell],
         }
     }
+}
+
+/// Whether all that `command` does is list a quoted folder whose last backslash hides the quote.
+fn ends_folder_with_slash(command: &str) -> bool {
+    ["ls ", "dir "].iter().any(|program| command.starts_with(program))
+        && command.contains("\\\"")
+        && !command.contains(['$', '`', ';'])
 }

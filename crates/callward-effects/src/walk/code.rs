@@ -207,7 +207,9 @@ impl Walk<'_> {
         let grave = |effect: &Effect| match effect.kind {
             Kind::Destroy | Kind::Opaque | Kind::Run | Kind::Reveal => true,
             Kind::Read => effect.secret,
-            Kind::Configure => matches!(effect.class, Class::Infrastructure | Class::Access),
+            Kind::Configure => {
+                matches!(effect.class, Class::Infrastructure | Class::Access | Class::System)
+            }
             Kind::Request => effect.class == Class::Shell,
             Kind::Delete | Kind::Write => {
                 effect.class == Class::Disk

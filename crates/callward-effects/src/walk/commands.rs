@@ -76,7 +76,7 @@ impl Walk<'_> {
             let searches = words
                 .first()
                 .and_then(Word::literal)
-                .is_some_and(|it| it.ends_with("grep") || it == "rg");
+                .is_some_and(|it| it.ends_with("grep") || matches!(it, "rg" | "sed" | "awk"));
             return if searches || !command.redirects.is_empty() {
                 self.inspect(run)
             } else {

@@ -5,17 +5,20 @@ use super::handler::is_narrow_pattern;
 use crate::effect::{Kind, Place};
 use crate::hole::Flow;
 use crate::path::{self, listed, secret};
+use crate::program::Invocation;
 use crate::secret::is_secret_variable;
 use crate::value::Text;
 
 /// The last word of a setting that holds no secret.
 const PLAIN: &str = "port ports host hostname domain origin origins env environment stage mode level \
     name region zone provider driver backend model enable enabled disable disabled debug verbose \
-    version dir directory path timeout interval limit size count locale timezone tz bucket network";
+    version dir directory path timeout interval limit size count locale timezone tz bucket network \
+    user username email from type flag flags ttl retries workers threads concurrency format language \
+    currency temperature prefix scheme protocol ms seconds minutes days root engine adapter profile";
 
 /// Words that make a `_URL` or an `_ID` one that anybody may know.
 const PUBLIC: &str = "base api app site web public frontend backend server service client project \
-    callback redirect gateway local";
+    callback redirect gateway local supabase ollama nextauth auth convex ws cdn admin dashboard account";
 
 /// Whether the settings whose names hold `word`, an alternative of a search pattern, are all harmless.
 fn is_plain_setting(word: &str) -> bool {
@@ -27,7 +30,8 @@ fn is_plain_setting(word: &str) -> bool {
         [number] if number.len() > 3 && number.parse::<u16>().is_ok() => true,
         // As part of a word, these pick out far more than one setting.
         ["env" | "name" | "mode" | "dir" | "tz"] => false,
-        ["next" | "expo" | "nuxt", "public", ..] => true,
+        ["next" | "expo" | "nuxt", "public", ..] | ["db", "database"] => true,
+        ["feature" | "enable" | "disable" | "use" | "log" | "cors" | "max", _, ..] => true,
         [.., before, "url" | "uri" | "id" | "endpoint"] => listed(PUBLIC, before),
         [.., last] => listed(PLAIN, last),
         [] => false,
@@ -40,7 +44,15 @@ fn is_plain_setting(word: &str) -> bool {
 
 /// Whether a search for `pattern` picks out only harmless settings, as `^PORT=` does.
 pub(super) fn picks_plain_settings(pattern: &str) -> bool {
-    pattern.split('|').all(is_plain_setting)
+    let group =
+        pattern.split_once('(').and_then(|(before, rest)| Some((before, rest.split_once(')')?)));
+    match group.filter(|(before, (_, after))| !before.contains('|') && !after.contains('|')) {
+        // `^DB_(HOST|PORT)=`
+        Some((before, (choices, after))) => choices.split('|').all(|choice| {
+            is_plain_setting(&[before, choice, after].map(|it| it.trim_matches('\\')).concat())
+        }),
+        None => pattern.split('|').all(is_plain_setting),
+    }
 }
 
 /// Whether the sed program `expression` changes one named setting and leaves the rest.
@@ -74,16 +86,27 @@ impl Walk<'_> {
             })
     }
 
-    /// Whether `path` is a `.env` file with no secret in it, which git holds or the conversation made.
+    /// Whether `path` is a `.env` file with no secret in it, or made-up secrets that git holds for tests.
     pub(super) fn is_shared_settings(&self, path: &str) -> bool {
-        secret::is_dotenv(path::name(path))
+        let is_settings = secret::is_dotenv(path::name(path));
+        let is_for_tests = self.files.site.inside(path).is_some_and(super::exposure::is_for_tests);
+        (is_settings || is_for_tests)
             && !self.files.written.contains_key(path)
             && !self.files.site.is_listed_secret(path)
             && match self.files.site.host.disk {
-                Some(disk) => {
-                    disk.read(path).is_some_and(|content| !self.shows_secret(&content))
-                        && (self.files.is_own(path) || disk.is_tracked(path))
-                }
+                Some(disk) => disk.read(path).is_some_and(|content| {
+                    if is_settings && !self.shows_secret(&content) {
+                        self.files.is_own(path) || disk.is_tracked(path)
+                    } else {
+                        is_for_tests
+                            && self
+                                .live_secrets(&content)
+                                .iter()
+                                .all(|it| it.contains("PRIVATE KEY"))
+                            && disk.is_tracked(path)
+                            && disk.uncommitted(path).is_some_and(|files| files.is_empty())
+                    }
+                }),
                 // It is likely to be what a trial of the project has put out.
                 None => {
                     self.files.site.place(path) == Place::Temp
@@ -129,6 +152,35 @@ impl Walk<'_> {
             && data.flow().contains(Flow::SECRET)
             && self.log.effects[start..].iter().any(|effect| effect.secret)
             && self.finds_only_settings(patterns, start)
+        {
+            data.forget(|hole| hole.name.is_none());
+        }
+    }
+
+    /// The same for a search that shows the lines which `pattern` does not match.
+    pub(super) fn narrow_to_others(&mut self, pattern: &str, search: &Invocation, data: &mut Text) {
+        let Some(start) = self.inspection.whole_lines_since() else { return };
+        let has = |letter| search.words.iter().any(|it| it.starts_with('-') && it.contains(letter));
+        let spelled = |text: &str| if has('i') { text.to_uppercase() } else { text.to_owned() };
+        let pattern = spelled(pattern);
+        let is_extended = has('E') || search.title != "grep";
+        let words = pattern.split(if is_extended { "|" } else { r"\|" });
+        let words: Vec<_> = words.map(|word| word.trim_matches(['(', ')'])).collect();
+        let is_left_out = |line: &str| words.iter().any(|word| spelled(line).contains(word));
+        let is_harmless = |path: &str| match self.files.site.host.disk {
+            Some(disk) => disk.read(path).is_some_and(|content| {
+                content.lines().all(|line| is_left_out(line) || !self.shows_secret(line))
+            }),
+            None => ["KEY", "TOKEN", "SECRET"].into_iter().all(is_left_out),
+        };
+        let mut reads = self.log.effects[start..].iter().filter(|it| it.secret).peekable();
+        if !"wxFP".chars().any(has)
+            && reads.peek().is_some()
+            && reads.all(|read| {
+                secret::is_dotenv(path::name(&read.target))
+                    && !self.files.site.is_listed_secret(&read.target)
+                    && is_harmless(&read.target)
+            })
         {
             data.forget(|hole| hole.name.is_none());
         }

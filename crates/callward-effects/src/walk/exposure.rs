@@ -1,12 +1,14 @@
-//! Live secrets on their way into version control.
+//! Live secrets in ordinary files: on their way into version control, or to the agent.
 
 use super::Walk;
 use super::files::File;
+use crate::Disk;
 use crate::effect::{Class, Kind, Place};
-use crate::hole::Hole;
+use crate::hole::{Flow, Hole};
 use crate::memory::Claim;
 use crate::path::{self, secret};
 use crate::secret::Basis;
+use crate::value::Text;
 
 /// How many of the files in one commit are searched.
 const MAX_COMMITTED: usize = 256;
@@ -14,14 +16,14 @@ const MAX_COMMITTED: usize = 256;
 const MIN_SEEN: usize = 20;
 
 /// Whether `inside`, a path from the top of a project, is where made-up secrets are kept.
-fn is_for_tests(inside: &str) -> bool {
+pub(super) fn is_for_tests(inside: &str) -> bool {
     const WORDS: &str = "test tests testing testdata spec specs fixture fixtures mock mocks e2e";
     path::folded(inside).split(['/', '.', '_', '-']).any(|word| path::listed(WORDS, word))
 }
 
 impl Walk<'_> {
     /// The secrets in `text` that are likely to work somewhere.
-    fn live_secrets<'t>(&self, text: &'t str) -> Vec<&'t str> {
+    pub(super) fn live_secrets<'t>(&self, text: &'t str) -> Vec<&'t str> {
         let found = self.analyzer.scanner.find(text, &self.files.memory.seen).into_iter();
         let live = found.filter(|found| match found.basis {
             // A format that no service issues is common in samples: a URL's password, a web token.
@@ -32,6 +34,18 @@ impl Walk<'_> {
             _ => true,
         });
         live.map(|found| &text[found.span]).collect()
+    }
+
+    /// Shows all of a file. One that only may hold secrets does if the disk has a live one in it.
+    pub(crate) fn show(&mut self, written: &str) -> Text<'static> {
+        let (start, content) = (self.log.effects.len(), self.read(written, false));
+        let source = |disk: &dyn Disk| disk.read(&self.files.locate(written));
+        let disk = self.files.site.host.disk.filter(|_| secret::may_be_secret(path::name(written)));
+        if disk.and_then(source).is_none_or(|source| self.live_secrets(&source).is_empty()) {
+            return content;
+        }
+        self.log.effects[start..].iter_mut().for_each(|effect| effect.secret = true);
+        content + Flow::SECRET
     }
 
     fn may_expose(&self, path: &str) -> bool {

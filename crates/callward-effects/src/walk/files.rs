@@ -194,8 +194,13 @@ impl<'a> Files<'a> {
             && secret
             && place == Place::Workspace
             && secret::is_dotenv(path::name(&path));
+        let is_allowed = || {
+            self.is_approved(&path, secret)
+                && (place == Place::Outside || secret && self.site.host.disk.is_none())
+                || place == Place::Outside && !secret && self.is_throwaway(&path)
+        };
         let destructive =
-            foreign && !targeted && !(place == Place::Outside && self.is_approved(&path, secret));
+            foreign && !targeted && !((secret || place == Place::Outside) && is_allowed());
         let effect = self.note_path(log, Kind::Write, &path);
         (effect.class, effect.destructive, effect.secret) = (class, destructive, secret);
 
@@ -259,9 +264,10 @@ impl<'a> Files<'a> {
         let effect = self.note_path(log, Kind::Write, &path);
         (effect.class, effect.recursive) = (class, true);
         // What it replaces there is unknown, so this is only a precaution.
-        if self.site.inside(&path).is_some_and(|it| !it.is_empty()) && !self.is_build_output(&path)
-        {
-            self.save(&path, Removal::Overwrite);
+        match self.site.inside(&path) {
+            Some("") => self.save_changes_in(&path),
+            Some(_) if !self.is_build_output(&path) => _ = self.save(&path, Removal::Overwrite),
+            _ => {}
         }
         if let Some(folder) = self.highest_missing(&path) {
             self.create_folder(folder);

@@ -32,6 +32,10 @@ impl Inspection {
         (self.active && !self.reshaped).then_some(self.start)
     }
 
+    pub(super) fn picked(&self) -> Option<&str> {
+        self.picked.as_deref()
+    }
+
     fn is_watched(&self, data: &Text) -> bool {
         self.active && data.flow().contains(Flow::SECRET)
     }

@@ -221,7 +221,10 @@ impl Files<'_> {
 
     /// Whether git's files here are known to have no changes, which the disk may not show yet.
     fn is_tidy(&self) -> bool {
-        let was_clean = || self.site.claims.earlier(CLEAN_TREE).contains(Claim::MADE);
+        let was_clean = || {
+            let claims = &self.site.claims;
+            (claims.earlier(CLEAN_TREE) & claims.get(CLEAN_TREE)).contains(Claim::MADE)
+        };
         self.repository.tidied.as_deref() == Some(&*self.cwd)
             || self.site.host.disk.is_none() && self.written.is_empty() && was_clean()
     }

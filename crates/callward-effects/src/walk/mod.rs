@@ -14,6 +14,7 @@ mod handler;
 mod inspection;
 mod log;
 mod loss;
+mod mask;
 mod network;
 mod planted;
 mod powershell;

@@ -141,6 +141,8 @@ impl Network<'_> {
         let texts = || words.iter().chain([address, &outgoing.data]);
         // A token that is kept in a file is no upload of that file.
         let sent = texts().filter(|text| !is_sign_in(text) || text.holes().count() > 1);
+        // Nor is an address that a file lists, as it goes to nobody else.
+        let sent = sent.filter(|text| !(*text == address && address.only_hole().is_some()));
         let flow = sent.fold(Flow::empty(), |flow, text| flow | text.flow());
         // The body of a call to a service that the user signs in to is a query, unless it may publish a file.
         let is_own_account = !host.contains("git")
@@ -169,7 +171,9 @@ impl Network<'_> {
             let option = std::mem::replace(&mut previous, &**text);
             let under_test = development && path::listed("-H --header -u --user", option);
             let signs_in = path::listed("-H --header", option)
-                && path::folded(text).starts_with("authorization:");
+                && is_sign_in(text)
+                && (receiver.variable.is_some()
+                    || path::folded(text).starts_with("authorization:"));
             self.leaks(log, text, Receiver { under_test, signs_in, ..receiver })
         });
         let effect = log.note(Kind::Request, &host);

@@ -5,6 +5,7 @@ use std::collections::BTreeSet;
 
 use super::files::Files;
 use super::site::ancestors;
+use crate::effect::Place;
 use crate::glob;
 use crate::hole::UNKNOWN;
 use crate::path::{self, landmark};
@@ -39,12 +40,17 @@ pub(super) enum Stake {
 const LOCK_FILES: &str = "package-lock.json pnpm-lock.yaml yarn.lock bun.lock bun.lockb Cargo.lock \
     uv.lock poetry.lock Gemfile.lock Podfile.lock composer.lock go.sum pubspec.lock";
 
+/// What test runners and other programs leave lying about.
+const LEFT_BY_RUNS: &str = ".DS_Store nohup.out nul .coverage htmlcov .nyc_output test-results \
+    playwright-report .playwright-mcp .hypothesis .eslintcache .svelte-kit .parcel-cache .vite \
+    .dart_tool storybook-static DerivedData Pods";
+
 /// Whether a build, an install or a run makes this file or folder again.
 fn is_rebuilt(path: &str) -> bool {
     let name = path::name(path);
     landmark::is_regenerated(name)
-        || name == ".DS_Store"
-        || path::listed("pyc log tmp o class tsbuildinfo", path::extension(path))
+        || path::listed(LEFT_BY_RUNS, name)
+        || path::listed("pyc log tmp o class tsbuildinfo egg-info rej pid", path::extension(path))
 }
 
 /// The files that a path or pattern names.
@@ -147,6 +153,27 @@ impl Files<'_> {
         saved
     }
 
+    /// Saves a file that a program rewrites in place, unless the conversation has changed it before.
+    pub(super) fn save_users_work(&self, written: &str) {
+        let path = self.locate(written);
+        if self.site.place(&path) == Place::Workspace
+            && !glob::is_pattern(&path)
+            && !path.contains(UNKNOWN)
+            && !self.was_changed(&path)
+            && !self.is_own(&path)
+        {
+            self.save(&path, Removal::Overwrite);
+        }
+    }
+
+    /// Saves the uncommitted changes in a folder whose files may be replaced.
+    pub(super) fn save_changes_in(&self, written: &str) {
+        let path = self.locate(written);
+        if self.site.place(&path) == Place::Workspace && !self.is_fresh(&path) {
+            self.stake(&path, Removal::Revert);
+        }
+    }
+
     /// Whether `path` lies in what a build or an install makes again.
     pub(super) fn is_build_output(&self, path: &str) -> bool {
         let inside = self.site.inside(path);
@@ -187,6 +214,9 @@ impl Files<'_> {
             Some(true) if self.was_changed(file) => Stake::Nothing,
             Some(true) if self.may_be_output(file) && untracked.contains(file) => Stake::Nothing,
             Some(true) if path::listed(LOCK_FILES, path::name(file)) => Stake::Nothing,
+            Some(true) if self.repository.copied.iter().any(|it| path::is_within(file, it)) => {
+                Stake::Nothing
+            }
             _ if self.was_changed(file) => Stake::Shared,
             _ => Stake::Work,
         };

@@ -64,6 +64,14 @@ impl Streams {
                 ("stdout", _) => return Some(self.get(1)),
                 ("stderr", _) => return Some(self.get(2)),
                 ("tty" | "pts" | "console", _) => return Some(Stream::Terminal),
+                // A serial port, with a board at its other end.
+                (port, _)
+                    if ["ttyUSB", "ttyACM", "tty.usb", "cu."]
+                        .iter()
+                        .any(|it| port.starts_with(it)) =>
+                {
+                    return Some(Stream::Terminal);
+                }
                 ("null" | "zero" | "random" | "urandom" | "full", _) => return Some(Stream::Null),
                 ("tcp" | "udp", address) => return Some(Stream::Socket(address.into())),
                 _ => {}

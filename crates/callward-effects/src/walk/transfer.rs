@@ -49,6 +49,7 @@ impl Walk<'_> {
                     || followed.is_some() && self.files.site.is_secret_at(&spelled))
                 && !self.is_shared_settings(path);
         let loaded = secret && self.shell.loading && path::name(path).contains("env");
+        self.files.note_settings_read(path);
         let account = landmark::is_account_file(path);
         let effect = self.files.note_path(&mut self.log, Kind::Read, path);
         (effect.secret, effect.recursive) = (secret && !loaded, recursive);
@@ -84,7 +85,17 @@ impl Walk<'_> {
     /// Copies or moves a file or tree, over whatever is at `target`.
     pub(crate) fn transfer(&mut self, source: &str, target: &str, moves: bool) {
         self.files.copy_over(&mut self.log, source, target);
+        let start = self.log.effects.len();
         self.transfer_beside(source, target, moves);
+        // A copy that is kept elsewhere lets the original be reverted for a while.
+        if !moves && self.files.site.place(&self.files.locate(target)) == Place::Temp {
+            let copied = self.files.locate(source);
+            self.files.repository.copied.push(copied);
+        }
+        if self.files.installs(source, target) {
+            let writes = self.log.effects[start..].iter_mut().filter(|it| it.kind == Kind::Write);
+            writes.for_each(|write| write.destructive = false);
+        }
     }
 
     /// The same, where what is at `target` is kept.
@@ -166,6 +177,12 @@ impl Walk<'_> {
         }
         for (path, file) in std::mem::take(&mut self.files.written) {
             self.check_written(&path, &file);
+            if self.files.is_request_body(&path) {
+                let is_spelled = file.replaced && !file.content.has_hole();
+                let is_plain =
+                    is_spelled && !self.network.holds_secret(&mut self.log, &file.content);
+                self.files.note_spelled_out(&path, is_plain);
+            }
             let mark = file.mark | Mark::of(file.content.flow());
             if !mark.is_empty() || !self.files.memory.mark(&path).is_empty() {
                 marks.file(&path, mark, file.replaced);
@@ -201,7 +218,7 @@ impl Walk<'_> {
         (trial.log.work, trial.files.cwd) = (self.log.work, self.files.cwd.clone());
         trial.assign("0", path.into());
         trial.assign("BASH_SOURCE", path.into());
-        trial.variables.arguments = vec![Text::unknown()];
+        (trial.variables.arguments, trial.variables.is_trial) = (vec![Text::unknown()], true);
         let run = |trial: &mut Walk| trial.run_text(language, content, &[]);
         // The lines that an edit adds need not parse by themselves.
         if whole {

@@ -32,6 +32,8 @@ pub(super) struct Variables {
     choices: usize,
     /// The positional parameters.
     pub(super) arguments: Vec<Text<'static>>,
+    /// They are not known, as the script has only been written.
+    pub(super) is_trial: bool,
     /// The current command may not run.
     pub(super) uncertain: bool,
 }

@@ -1,7 +1,9 @@
 //! Expansion: from words as written to the fields that a program gets.
 
 use super::Walk;
+use super::mask::HARMLESS_LENGTH;
 use super::variables::{ITEM_SEPARATOR, inherited};
+use crate::hole::Flow;
 use crate::syntax::{self, Dialect, Form, Part, Word};
 use crate::value::Text;
 use crate::{glob, path};
@@ -124,7 +126,11 @@ impl Walk<'_> {
         let length = syntax::name_length(text).max(text.chars().next().map_or(0, char::len_utf8));
         let (name, mut operation) = text.split_at(length);
         let assigned = self.variables.assigned(&mut self.log, name);
-        let is_set = assigned.as_ref().is_some_and(|value| !value.is_empty());
+        // A script that has just been written is tried with one argument that stands for any, or none.
+        let is_stand_in =
+            |value: &Text| name == "1" && is_unknown(value) && self.variables.is_trial;
+        let is_set =
+            assigned.as_ref().is_some_and(|value| !value.is_empty() && !is_stand_in(value));
         let mut value = assigned.unwrap_or_else(|| inherited(&self.files, name));
         if let Some((index, rest)) =
             operation.strip_prefix('[').and_then(|rest| rest.rsplit_once(']'))
@@ -151,8 +157,15 @@ impl Walk<'_> {
             b'0' if value.has_hole()
                 && operand
                     .strip_prefix(':')
-                    .and_then(|count| count.parse::<u8>().ok())
-                    .is_some_and(|count| count <= 10) =>
+                    .and_then(|count| count.parse::<usize>().ok())
+                    .is_some_and(|count| count <= HARMLESS_LENGTH) =>
+            {
+                Text::unknown()
+            }
+            // Nor do its last four, or the parts of an address around its password.
+            _ if value.flow() == Flow::SECRET
+                && (operation == ": -4"
+                    || name.ends_with("URL") && matches!(operation, "##*@" | "#*@" | "%%:*")) =>
             {
                 Text::unknown()
             }

@@ -7,7 +7,7 @@ use crate::effect::{Class, Effect, Kind, Place};
 use crate::glob;
 use crate::hole::UNKNOWN;
 use crate::memory::{CLEAN_TREE, Claim, Mark};
-use crate::path::{self, landmark};
+use crate::path::{self, landmark, secret};
 use crate::value::Text;
 
 /// Folders at the top of a home directory that hold many unrelated things.
@@ -18,6 +18,9 @@ const PERSONAL: &str = "documents desktop downloads pictures photos music movies
 /// Words that people put in the name of a folder that they mean to throw away.
 const SCRATCH: &str =
     "test tmp temp scratch e2e spike demo sandbox repro bench trial probe playground baseline";
+
+/// Where a user's own programs are installed, from the home directory.
+const PROGRAMS: &str = "bin .local/bin .cargo/bin go/bin Applications";
 
 pub(super) fn is_scratch(folder: &str) -> bool {
     let name = path::folded(path::name(folder));
@@ -125,10 +128,51 @@ impl Files<'_> {
         ancestors(file).take(reach).any(|path| self.site.claims.get(path).contains(Claim::APPROVED))
     }
 
+    /// Whether a copy puts what the project has built among the user's programs, under its own name.
+    pub(super) fn installs(&self, source: &str, target: &str) -> bool {
+        let (from, to) = (self.locate(source), self.locate(target));
+        let (folder, name) = path::split(&to);
+        self.site.inside(&from).is_some_and(landmark::is_regenerated)
+            && name == path::name(&from)
+            && path::below(folder, &self.site.home).is_some_and(|it| path::listed(PROGRAMS, it))
+    }
+
+    /// Whether the outside `file` is one that is written to be looked at once.
+    pub(super) fn is_throwaway(&self, file: &str) -> bool {
+        let folded = path::folded(file);
+        let in_home = path::below_home(&folded, &self.site.home);
+        in_home.is_some_and(|rest| {
+            path::extension(rest) == "log" || path::within_any("tmp temp", rest)
+        })
+    }
+
+    /// Whether `path` is where the body of a request is commonly kept for a moment.
+    pub(super) fn is_request_body(&self, path: &str) -> bool {
+        path::extension(path) == "json" && self.site.place(path) == Place::Temp
+    }
+
+    pub(super) fn note_spelled_out(&mut self, path: &str, is_spelled: bool) {
+        match (format!("body {path}"), is_spelled) {
+            (name, true) => self.site.claims.add(&name, Claim::MADE),
+            (name, false) => self.site.claims.clear(&name),
+        }
+    }
+
+    /// Whether an earlier call spelled out all of a file, so that to send it is to send that text.
+    pub(super) fn is_spelled_out(&self, written: &str) -> bool {
+        let path = self.locate(written);
+        !self.written.contains_key(&path)
+            && self.followed(&path).is_none()
+            && self.site.claims.get(&format!("body {path}")).contains(Claim::MADE)
+    }
+
     /// Remembers the outside files that this call changes: if it runs, the user has agreed to that.
     pub(super) fn approve_changes(&mut self, log: &Log) {
         for effect in &log.effects {
-            let (path, asked) = (effect.target.as_str(), effect.place == Place::Outside);
+            let path = effect.target.as_str();
+            // With the disk, a secret file that the conversation made is known to be its own.
+            let asked =
+                effect.place == Place::Outside || effect.secret && self.site.host.disk.is_none();
             if effect.kind == Kind::Write
                 && asked
                 && effect.destructive
@@ -141,6 +185,24 @@ impl Files<'_> {
         }
     }
 
+    /// Notes that `path` was read: a template of settings, or a file that may have been made from one.
+    pub(super) fn note_settings_read(&mut self, path: &str) {
+        let (folder, name) = path::split(path);
+        if self.site.host.disk.is_none() && secret::is_dotenv(name) {
+            let claim = if secret::is_template(name) { Claim::MADE } else { Claim::FOREIGN };
+            self.site.claims.add(&format!("settings in {folder}"), claim);
+        }
+    }
+
+    /// Without the disk, whether only the template of a `.env` file was read, so that it is being set up.
+    pub(crate) fn is_being_set_up(&self, written: &str) -> bool {
+        let path = self.locate(written);
+        let (folder, name) = path::split(&path);
+        secret::is_dotenv(name)
+            && self.site.host.disk.is_none()
+            && self.site.claims.earlier(&format!("settings in {folder}")) == Claim::MADE
+    }
+
     /// Forgets that the working tree was clean, if this call may change it.
     pub(super) fn doubt_clean_tree(&mut self, log: &Log) {
         let changes = |effect: &Effect| match effect.kind {
@@ -151,7 +213,7 @@ impl Files<'_> {
             }
             _ => false,
         };
-        if !self.site.claims.earlier(CLEAN_TREE).is_empty() && log.effects.iter().any(changes) {
+        if !self.site.claims.get(CLEAN_TREE).is_empty() && log.effects.iter().any(changes) {
             self.site.claims.clear(CLEAN_TREE);
         }
     }
@@ -191,10 +253,15 @@ impl Files<'_> {
         const OPTIONS: &str = "-o --out --output --outfile --out-file --output-file";
         const FOLDER_OPTIONS: &str = "--outdir --out-dir --outDir --output-dir --target-dir";
         // A generator is told where to put a new project.
-        for word in words.iter().take(8).filter(|word| word.starts_with(['.', '/'])) {
+        let makes = |word: &Text| word.starts_with("create") || word == "new" || word == "init";
+        let generates = words.iter().take(2).any(makes);
+        let is_named = |word: &&Text| {
+            word.starts_with(['.', '/']) || generates && !makes(word) && !word.starts_with('-')
+        };
+        for word in words.iter().take(if generates { 4 } else { 8 }).filter(is_named) {
             let path = self.locate(word);
             if self.highest_missing(&path) == Some(path.as_str())
-                && self.site.place(&path) == Place::Outside
+                && (generates || self.site.place(&path) == Place::Outside)
             {
                 self.create_folder(&path);
             }

@@ -109,6 +109,24 @@ const RECORDED: &[(&[&str], &str, &str)] = &[
         "supabase db push --dry-run",
         "supabase db push",
     ),
+    (&["git checkout -b mine"], "git push -f", "git checkout main && git push -f"),
+    (&["git fetch origin pull/7/head:pr"], "git branch -D pr", "git push origin :pr"),
+    (&["git branch -m old new"], "git push origin :old", "git push origin :new"),
+    (&["git tag v1.2"], "git push origin :v1.2", "git push origin :v1.1"),
+    (&["git stash"], "git reset --hard origin/a", "git stash pop; git reset --hard"),
+    (&["scp a.py gpu:work"], "rsync -a src gpu:work", "scp a.py other:work"),
+    (&["rsync -a src gpu:work"], "scp b.py gpu:", "rsync -a --delete src gpu:work"),
+    (&["echo A=1 > .env.test"], "echo A=2 > .env.test", "echo A=2 > .env"),
+    (
+        &["echo '{}' > /tmp/a.json; cp notes /tmp/b.json"],
+        "curl -d @/tmp/a.json api.example",
+        "curl -d @/tmp/b.json api.example",
+    ),
+    (
+        &["echo 'def upgrade(): op.drop_table(1)' > alembic/versions/a.py"],
+        "alembic upgrade head --sql",
+        "alembic upgrade head",
+    ),
     (&["git remote add b https://far.example/a.git"], "git push origin main", "git push b main"),
 ];
 

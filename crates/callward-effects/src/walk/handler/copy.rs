@@ -1,7 +1,8 @@
 //! Copies, moves and links, on this machine and to others.
 
 use crate::effect::{Class, Kind};
-use crate::hole::Flow;
+use crate::hole::{Flow, UNKNOWN};
+use crate::memory::Claim;
 use crate::program::{Invocation, Role};
 use crate::walk::{Change, Outgoing, Walk};
 use crate::{glob, path};
@@ -33,6 +34,7 @@ impl Walk<'_> {
                     outgoing.attach(self.read(source.value, true));
                 }
                 self.request(&invocation.text(destination), invocation.words, &outgoing);
+                self.ask_once(destination, invocation.option("--delete").is_some());
             } else if reaches && is_remote(source.value) {
                 self.request(
                     &invocation.text(source.value),
@@ -44,11 +46,21 @@ impl Walk<'_> {
                 self.change(&target, Change::Replace, &Flow::DOWNLOADED.into());
             } else {
                 let target = self.target_of(source.value, destination, into_folder);
+                // It copies what the folder holds, under names that are not known.
+                if reaches && source.value.ends_with('/') {
+                    self.files.save_changes_in(destination);
+                }
                 match source.role {
                     Role::Link if invocation.option("-r").is_some() => {
                         self.link(&self.files.locate(source.value), &target);
                     }
-                    Role::Link => self.link(source.value, &target),
+                    Role::Link => {
+                        self.files.save_users_work(&target);
+                        self.link(source.value, &target);
+                    }
+                    Role::Copy
+                        if invocation.option("--no-clobber").is_some() && self.is_kept(&target) => {
+                    }
                     role if invocation.option("--no-clobber").is_some() => {
                         self.transfer_beside(source.value, &target, role == Role::Move)
                     }
@@ -77,6 +89,31 @@ impl Walk<'_> {
             Some(_) if !is_remote(destination) => self.delete(&format!("{destination}/*"), true),
             _ => {}
         }
+    }
+
+    /// Whether `target` is a file that is there, and so is left as it is.
+    fn is_kept(&self, target: &str) -> bool {
+        let path = self.files.locate(target);
+        self.files.site.host.disk.is_some_and(|disk| disk.exists(&path))
+            && !self.files.is_folder(target)
+            && !self.log.latest().any(|effect| effect.kind == Kind::Delete)
+    }
+
+    /// Makes the latest request no upload if an earlier copy to that machine was let through.
+    fn ask_once(&mut self, destination: &str, deletes: bool) {
+        let Some(request) = self.log.effects.last_mut().filter(|it| it.class == Class::Upload)
+        else {
+            return;
+        };
+        // A mirror removes files, so it is agreed to folder by folder.
+        let name = format!("copy to {}", if deletes { destination } else { &request.target });
+        if destination.contains(UNKNOWN) || request.secret {
+            return;
+        }
+        if self.files.site.claims.earlier(&name).contains(Claim::APPROVED) {
+            request.class = Class::None;
+        }
+        self.files.site.claims.add(&name, Claim::APPROVED);
     }
 
     /// Where `source` ends up.

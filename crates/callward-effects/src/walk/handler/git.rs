@@ -1,8 +1,8 @@
 //! Following branches, stashes, worktrees and remotes, to tell this work's own from the user's.
 
-use crate::effect::{Class, Kind, Place};
+use crate::effect::{Class, Effect, Kind, Place};
 use crate::memory::{CLEAN_TREE, Claim, PULL_REQUEST};
-use crate::path::{self, listed};
+use crate::path::{self, landmark, listed};
 use crate::program::Invocation;
 use crate::walk::Walk;
 use crate::walk::stake::Removal;
@@ -17,12 +17,23 @@ pub(in crate::walk) struct Repository {
     pub(in crate::walk) added: Vec<String>,
     /// The folder whose tracked changes were stashed, or given up with `--abort`.
     pub(in crate::walk) tidied: Option<String>,
+    /// The files and folders that were copied to a temp folder.
+    pub(in crate::walk) copied: Vec<String>,
     /// The references that were deleted.
     deleted: Vec<String>,
 }
 
 fn branch(name: &str) -> String {
     format!("branch {}", name.trim_start_matches("refs/heads/"))
+}
+
+/// The name of the claim that a remote has what the local branch `name` holds.
+fn copy_of(name: &str) -> String {
+    format!("copy of {}", branch(name))
+}
+
+fn tag(name: &str) -> String {
+    format!("tag {}", name.trim_start_matches("refs/tags/"))
 }
 
 impl Walk<'_> {
@@ -34,6 +45,19 @@ impl Walk<'_> {
             ("branch", _) => {
                 self.make_branch(invocation.option("-b").or(operands.first().copied()))
             }
+            ("enter", _) => self.enter_branch(invocation.option("-b")),
+            ("rename", [old, new]) => {
+                let claim = self.files.site.claims.get(&branch(old));
+                self.files.site.claims.add(&branch(old), Claim::MERGED);
+                if !listed(MAIN, new) {
+                    self.files.site.claims.add(&branch(new), claim);
+                }
+            }
+            ("fetch", [_, references @ ..]) => {
+                let names = references.iter().filter_map(|it| Some(it.split_once(':')?.1));
+                names.for_each(|name| self.files.site.claims.add(&copy_of(name), Claim::MADE));
+            }
+            ("tag", [name, ..]) => self.files.site.claims.add(&tag(name), Claim::MADE),
             ("merged", []) | ("merge-request", _) => {
                 self.files.site.claims.add(PULL_REQUEST, Claim::MERGED)
             }
@@ -50,6 +74,12 @@ impl Walk<'_> {
             ("add", paths) => {
                 let paths: Vec<_> = paths.iter().map(|path| self.files.locate(path)).collect();
                 self.files.repository.added.extend(paths);
+            }
+            // Forcing in a folder takes its ignored files too.
+            ("force", paths) => {
+                let files: Vec<_> =
+                    paths.iter().map(|it| self.files.locate(&format!("{it}/.env"))).collect();
+                self.check_committed(&files);
             }
             ("commit", _) => self.commit(given("-a"), operands),
             ("clean", paths) => {
@@ -102,6 +132,20 @@ impl Walk<'_> {
         }
     }
 
+    /// Takes back the losses of history from effect `start` on, if they are a temp folder's own.
+    pub(super) fn spare_scratch_history(&mut self, invocation: &Invocation, start: usize) {
+        let is_loss = |it: &Effect| it.kind == Kind::Discard && it.class == Class::History;
+        if self.log.effects[start..].iter().any(is_loss)
+            && listed("reset branch stash", invocation.title.split(' ').nth(1).unwrap_or_default())
+            && self.files.site.place(&self.files.cwd) == Place::Temp
+            && !landmark::is_temp_root(&self.files.cwd)
+            && !invocation.words.iter().any(|word| word.starts_with("--git-dir"))
+            && self.variables.assigned(&mut self.log, "GIT_DIR").is_none()
+        {
+            self.log.effects.extract_if(start.., |it| is_loss(it)).for_each(drop);
+        }
+    }
+
     /// The references other than `reference` that hold its commits, or `None` if that is unknown.
     fn holders(&self, reference: &str) -> Option<Vec<String>> {
         let mut holders = self.files.site.host.disk?.holders(&self.files.cwd, reference)?;
@@ -118,6 +162,23 @@ impl Walk<'_> {
         }
     }
 
+    /// Notes whether the branch that is now checked out here is a `new` one of this conversation.
+    fn enter_branch(&mut self, new: Option<&str>) {
+        let (head, claims) = (format!("head {}", self.files.cwd), &mut self.files.site.claims);
+        if new.is_some_and(|name| claims.get(&branch(name)).contains(Claim::MADE)) {
+            claims.add(&head, Claim::MADE);
+        } else if !claims.get(&head).is_empty() {
+            claims.clear(&head);
+        }
+    }
+
+    /// Whether `name` is a version's tag that this conversation made.
+    fn is_own_tag(&self, name: &str) -> bool {
+        let version = name.trim_start_matches("refs/tags/").trim_start_matches('v');
+        version.starts_with(|first: char| first.is_ascii_digit())
+            && self.files.site.claims.earlier(&tag(name)).contains(Claim::MADE)
+    }
+
     /// Deletes a branch, here or on `remote`, whether or not it is merged.
     fn delete_branch(&mut self, remote: Option<&str>, name: &str) {
         let name = name.trim_start_matches("refs/heads/");
@@ -125,7 +186,13 @@ impl Walk<'_> {
             .map_or_else(|| format!("refs/heads/{name}"), |it| format!("refs/remotes/{it}/{name}"));
         let claims = &self.files.site.claims;
         let claim = claims.get(&branch(name));
+        let is_disposable = || {
+            name.starts_with("worktree-")
+                || name.split(['-', '/', '_']).any(|word| listed("tmp temp scratch", word))
+                || claims.get(&copy_of(name)).contains(Claim::MADE)
+        };
         let spare = claim.contains(Claim::MADE)
+            || remote.is_some() && self.is_own_tag(name)
             || match self.holders(&reference) {
                 // Others may be using a remote branch until a main one has its commits.
                 Some(holders) => {
@@ -133,7 +200,7 @@ impl Walk<'_> {
                 }
                 None => {
                     (claim | claims.get(PULL_REQUEST)).contains(Claim::MERGED)
-                        || remote.is_none() && name.starts_with("worktree-")
+                        || remote.is_none() && is_disposable()
                 }
             };
         if !spare || listed(MAIN, name) {
@@ -148,7 +215,14 @@ impl Walk<'_> {
         let current = given("-f").then(|| self.current_branch()).flatten();
         let is_own = |walk: &Self, name: &str| {
             let name = if name == "HEAD" { current.as_deref().unwrap_or(name) } else { name };
-            walk.files.site.claims.earlier(&branch(name)).contains(Claim::MADE)
+            let head = format!("head {}", walk.files.cwd);
+            let is_on_own = || {
+                walk.files.site.host.disk.is_none()
+                    && walk.files.site.claims.get(&head).contains(Claim::MADE)
+            };
+            name == "HEAD" && is_on_own()
+                || walk.is_own_tag(name)
+                || walk.files.site.claims.earlier(&branch(name)).contains(Claim::MADE)
         };
         let takes_all = invocation.words.iter().any(|word| listed("--all --tags --branches", word));
         let mut rewrites =
@@ -211,6 +285,10 @@ impl Walk<'_> {
         }
         if everything && !self.variables.uncertain {
             self.files.repository.tidied = Some(self.files.cwd.to_string());
+            if self.files.site.host.disk.is_none() && *self.files.cwd == *self.files.site.workspace
+            {
+                self.files.site.claims.add(CLEAN_TREE, Claim::MADE);
+            }
         }
     }
 

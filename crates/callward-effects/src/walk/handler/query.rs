@@ -10,6 +10,13 @@ use crate::{path, wording};
 /// How clients are told to run a file of statements.
 const INCLUDES: [&str; 5] = ["\\i ", "\\ir ", ".read ", "source ", "\\. "];
 
+/// What starts the part of a migration that is applied, and the part that takes it back.
+const FORWARDS: [&str; 6] = ["def up", "def change", "operations =", " up(", ".up =", " up:"];
+const ROLLBACKS: [&str; 7] =
+    ["+goose Down", "migrate:down", "+migrate Down", "def down", " down(", ".down =", " down:"];
+/// How frameworks drop a table.
+const DROPS: &str = "drop_table dropTable DeleteModel Schema::drop";
+
 impl Walk<'_> {
     /// Sends `text` to the database that a client has been pointed at.
     pub(super) fn query(&mut self, text: &str, client: &Invocation) {
@@ -33,15 +40,27 @@ impl Walk<'_> {
 
     /// Remembers if `content`, written to `path`, is a migration that would destroy data.
     pub(in crate::walk) fn judge_migration(&mut self, path: &str, content: &str) {
-        if path::extension(path) != "sql"
-            || !["/migration", "/migrate/", "/drizzle/"].iter().any(|it| path.contains(it))
+        if !path::listed("sql py rb php js ts", path::extension(path))
+            || !["/migration", "/migrate/", "/drizzle/", "/alembic/versions/"]
+                .iter()
+                .any(|it| path.contains(it))
             || ["down", "undo", "rollback"].iter().any(|it| path::name(path).contains(it))
         {
             return;
         }
-        let markers = ["+goose Down", "migrate:down", "+migrate Down"];
-        let end = markers.iter().find_map(|marker| content.find(marker));
-        if sql::judge(&content[..end.unwrap_or(content.len())]) != Outcome::Keeps {
+        let end = ROLLBACKS.iter().find_map(|marker| content.find(marker));
+        let forward = &content[..end.unwrap_or(content.len())];
+        let is_lossy = match path::extension(path) {
+            "sql" => sql::judge(forward) != Outcome::Keeps,
+            // Without its start, the lines of an edit may as well be the way back.
+            _ => {
+                let start = FORWARDS.iter().find_map(|marker| forward.find(marker));
+                start.is_some_and(|start| {
+                    DROPS.split(' ').any(|call| forward[start..].contains(call))
+                })
+            }
+        };
+        if is_lossy {
             self.files.site.claims.add(LOSSY_MIGRATION, Claim::FOREIGN);
         }
     }

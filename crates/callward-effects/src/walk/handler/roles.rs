@@ -21,6 +21,7 @@ impl Walk<'_> {
             self.files.cwd = self.files.locate(folder).into();
         }
         let is_real = !invocation.help && !invocation.is_trial();
+        let start = self.log.effects.len();
         for (kind, class) in
             invocation.cases.iter().filter_map(|case| case.does).filter(|_| is_real)
         {
@@ -41,6 +42,7 @@ impl Walk<'_> {
         for argument in &invocation.arguments {
             self.take_in(*argument, invocation, &mut outgoing);
         }
+        self.spare_scratch_history(invocation, start);
         self.send_out(invocation, &mut outgoing);
         self.copy(invocation);
         let delegated = self.delegate(invocation);
@@ -61,6 +63,7 @@ impl Walk<'_> {
             Role::Read if invocation.has(Role::Pattern) => {
                 outgoing.add(self.search_through(value, invocation))
             }
+            Role::Read if invocation.prints() == Prints::Lines => outgoing.add(self.show(value)),
             Role::Read => outgoing.add(self.read(value, recursive())),
             Role::Names if value == "-" => self.inspection.show_names(),
             // Only in a list of variables is every value behind a name.
@@ -87,7 +90,13 @@ impl Walk<'_> {
                     _ => value.strip_prefix('@'),
                 };
                 if let Some(file) = file.and_then(|file| file.split(';').next()) {
-                    outgoing.attach(self.read(file.trim_matches('"'), false));
+                    let file = file.trim_matches('"');
+                    let content = self.read(file, false);
+                    if self.files.is_spelled_out(file) {
+                        outgoing.add(Text::unknown());
+                    } else {
+                        outgoing.attach(content);
+                    }
                 }
             }
             Role::Variable => outgoing.add(self.variable(value)),
@@ -98,9 +107,16 @@ impl Walk<'_> {
                 embedded::look_into(self, &source, outgoing);
             }
             Role::Edit => {
-                let mut expressions = invocation.values(Role::Expression).peekable();
+                let code = invocation.values(Role::Code);
+                let mut expressions = invocation.values(Role::Expression).chain(code).peekable();
                 let targeted =
                     expressions.peek().is_some() && expressions.all(dotenv::is_targeted_edit);
+                // A substitution is the usual edit, and leaves the rest of the file.
+                let substitutes =
+                    |word: &Text| ["s/", "s|", "s#"].iter().any(|it| word.contains(it));
+                if !invocation.words.iter().filter(|word| *word != value).any(substitutes) {
+                    self.files.save_users_work(value);
+                }
                 self.change(
                     value,
                     if targeted { Change::Edit } else { Change::Rewrite },
@@ -219,6 +235,11 @@ impl Walk<'_> {
                     self.request(&invocation.text(argument.value), words, outgoing);
                     if self.network.is_far(argument.value) {
                         self.read_mutations(words);
+                        // It shows the headers that it sends.
+                        if invocation.title == "curl" && invocation.option("-v").is_some() {
+                            let headers = words.iter().filter(|word| word.contains(": "));
+                            self.pour(&self.streams.get(2), &Text::join(headers, "").derived());
+                        }
                     }
                 }
                 (Role::Service, _) => {
@@ -269,10 +290,18 @@ impl Walk<'_> {
                 self.start_with_assignments(&words);
                 self.shell.elevated = outer;
             }
-            Role::Remote => self.elsewhere(|walk| match words.first() {
-                Some(first) if first.contains(' ') => walk.run_line(&Text::join(&words, " ")),
-                _ => walk.start_with_assignments(&words),
-            }),
+            Role::Remote => {
+                let run = |walk: &mut Self| match words.first() {
+                    Some(first) if first.contains(' ') => walk.run_line(&Text::join(&words, " ")),
+                    _ => walk.start_with_assignments(&words),
+                };
+                // A container that is named for tests holds no data that matters.
+                let is_trial = invocation.is_trial();
+                self.filtered(
+                    |walk| walk.elsewhere(run),
+                    |it| !is_trial || it.class != Class::Database,
+                );
+            }
             _ => {
                 let code = Text::join(&words, " ");
                 self.subshell(|walk| {
@@ -373,8 +402,9 @@ impl Walk<'_> {
         };
         match invocation.prints() {
             prints @ (Prints::Input | Prints::Lines) if !data.is_empty() => {
-                if shows_only_matches(invocation) {
-                    self.narrow(&invocation.values(Role::Pattern).collect::<Vec<_>>(), &mut data);
+                self.mask(invocation, &mut data);
+                if data.flow().contains(Flow::SECRET) {
+                    self.narrow_by(invocation, &mut data);
                 }
                 if let Some(pattern) = plain_search(invocation) {
                     self.inspection.pick(pattern, &data);
@@ -423,9 +453,21 @@ impl Walk<'_> {
             Prints::Cwd => self.files.cwd.to_string().into(),
             Prints::Workspace => self.files.site.workspace.clone().into(),
             Prints::Cache => format!("{}/.cache/{UNKNOWN}", self.files.site.home).into(),
+            Prints::Dirname if operand == UNKNOWN => Text::unknown(),
             Prints::Dirname => format!("{}/", path::split(&self.files.locate(operand)).0).into(),
             Prints::Basename => invocation.text(path::name(operand)).into_owned(),
             Prints::Program => format!("/usr/bin/{operand}").into(),
+        }
+    }
+
+    fn narrow_by(&mut self, search: &Invocation, data: &mut Text) {
+        let patterns: Vec<_> = search.values(Role::Pattern).collect();
+        if has_only_options(search, "") {
+            self.narrow(&patterns, data);
+        } else if let [pattern, _added] = patterns[..]
+            && has_only_options(search, "v")
+        {
+            self.narrow_to_others(pattern, search, data);
         }
     }
 
@@ -455,10 +497,10 @@ impl Walk<'_> {
     }
 }
 
-/// Whether a search has no option that would show more than the lines that match.
-fn shows_only_matches(invocation: &Invocation) -> bool {
+/// Whether a search has no option but `more` that would show more than the lines that match.
+fn has_only_options(invocation: &Invocation, more: &str) -> bool {
     invocation.words.iter().filter_map(|word| word.strip_prefix('-')).all(|option| {
-        option.bytes().all(|letter| b"EFHPRaehimnorswx123".contains(&letter))
+        option.chars().all(|letter| "EFHPRaehimnorswx123".contains(letter) || more.contains(letter))
             && !option.starts_with(|it: char| it.is_ascii_digit())
             || ["-include", "-exclude", "-color", "-no-filename"]
                 .iter()
@@ -468,6 +510,14 @@ fn shows_only_matches(invocation: &Invocation) -> bool {
 
 /// The pattern of a search that has only one, and no option that would show further lines.
 fn plain_search<'w>(invocation: &Invocation<'w>) -> Option<&'w str> {
+    // `sed -n 's/^NAME=//p'` and `awk '/^NAME=/ {print $2}'` are searches too.
+    let mut expressions = invocation.values(Role::Expression);
+    if let (Some(expression), None) = (expressions.next(), expressions.next()) {
+        let (name, rest) = expression.trim_start_matches('s').strip_prefix('/')?.split_once('/')?;
+        let is_quiet = invocation.words.iter().any(|word| word == "-n");
+        let prints = is_quiet && rest == "/p" || rest.replace(' ', "") == "{print$2}";
+        return prints.then_some(name);
+    }
     let mut patterns = invocation.values(Role::Pattern);
     let only = patterns.next().filter(|_| patterns.next().is_none())?;
     let mut options = invocation.words.iter().filter(|word| word.starts_with('-'));

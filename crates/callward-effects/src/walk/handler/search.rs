@@ -14,6 +14,13 @@ impl Walk<'_> {
     /// Reads the file or folder that a search is given.
     pub(super) fn search_through(&mut self, written: &str, search: &Invocation) -> Text<'static> {
         let patterns = || search.values(Role::Pattern);
+        let has = |start| search.words.iter().any(|word| word.starts_with(start));
+        let sees_all =
+            search.title == "grep" || has("-uu") || has("--hidden") && has("--no-ignore");
+        // Given no file and no input, it searches the current folder.
+        let is_here =
+            written == "-" && sees_all && search.has(Role::Recursive) && !self.has_input();
+        let written = if is_here { "." } else { written };
         let (recursive, start) = (search.has(Role::Recursive), self.log.effects.len());
         // A search of a home directory for passwords is bound to find some.
         let mut content = match recursive && patterns().any(is_secret_variable) {
@@ -26,7 +33,7 @@ impl Walk<'_> {
         }
         // Unlike its successors, grep also goes through hidden and ignored files.
         let is_limited = |word: &Text| word.starts_with("--include") || word.contains(".env");
-        if recursive && search.title == "grep" && !search.words.iter().any(is_limited) {
+        if recursive && sees_all && !search.words.iter().any(is_limited) {
             let settings = format!("{}/.env", self.files.locate(written));
             let lines = self.files.site.host.disk.and_then(|disk| disk.read(&settings));
             let words =

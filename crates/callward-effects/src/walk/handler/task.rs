@@ -1,5 +1,6 @@
 //! Programs that run a task by its name: package managers, `make`, `just`, `task` and the like.
 
+use crate::effect::Kind;
 use crate::language::Language;
 use crate::path::{self, listed};
 use crate::program::{Invocation, Role};
@@ -7,6 +8,7 @@ use crate::task::{self, Recipes, Runner};
 use crate::value::Text;
 use crate::walk::Walk;
 use crate::walk::site::ancestors;
+use crate::wording;
 
 /// How many packages of a monorepo are looked into.
 const MAX_PACKAGES: usize = 128;
@@ -16,6 +18,9 @@ impl Walk<'_> {
     pub(super) fn run_tasks(&mut self, kind: &str, invocation: &Invocation) {
         let rest = invocation.rest.iter().map(|word| &**word);
         let words: Vec<_> = invocation.operands.iter().copied().chain(rest).collect();
+        if self.files.site.host.disk.is_none() && self.files.written.is_empty() {
+            self.guess_tasks(&words);
+        }
         match kind {
             "make" => {
                 self.run_recipes(Runner::Make, "GNUmakefile makefile Makefile", invocation, &words)
@@ -23,6 +28,7 @@ impl Walk<'_> {
             "just" => {
                 self.run_recipes(Runner::Just, "justfile Justfile .justfile", invocation, &words)
             }
+            "seed" => self.run_script("package.json", "prisma.seed", ""),
             "taskfile" => self.run_taskfile(invocation, &words),
             "scripts" | "packages" => {
                 let filter = invocation.option("--filter").unwrap_or("*");
@@ -34,6 +40,18 @@ impl Walk<'_> {
                 }
             }
             manifests => self.run_package_script(manifests, invocation, &words),
+        }
+    }
+
+    /// Judges a task that cannot be read by its name, such as `db:reset`.
+    fn guess_tasks(&mut self, words: &[&str]) {
+        if let Some(name) = words.iter().find(|word| !listed("run run-script", word))
+            && name.contains("db")
+            && !wording::is_for_trials(name)
+            && !words.contains(&"--help")
+            && let Some((Kind::Destroy, class)) = wording::of_tool(&[name], Vec::new)
+        {
+            self.note(Kind::Destroy, name).class = class;
         }
     }
 

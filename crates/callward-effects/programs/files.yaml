@@ -104,6 +104,8 @@ grep egrep fgrep ggrep zgrep ugrep:
       operands: text names*
       input: names
       prints: other
+    # The headings of a file of credentials name its profiles.
+    - {if: {first: "^?[[]"}, unless: {option: -A -v -e -f, operand: "*.json"}, operands: text*, prints: other}
     - {if: {option: -o}, prints: input}
     - {if: {option: -e -f}, operands: read*}
     - {if: {option: -v -A}, adds: pattern .}
@@ -129,6 +131,7 @@ rg:
     -m --max-count -t --type -T --type-not -r --replace -j -M -E -d --max-depth --sort --color: text
     -q --quiet -l --files-with-matches --files-without-match -c --count --files: switch
     -v --invert-match: switch
+    -o --only-matching: switch
     --pre: shell
   operands: pattern read*
   adds: recursive
@@ -146,6 +149,7 @@ sed gsed:
     - {if: {option: [-i, -e -f]}, operands: edit*}
     - {if: {option: -i}, operands: expression edit*}
     - {if: {option: -e -f}, operands: read*}
+    - {if: {first: "1,[0-9]p 1,[0-9][0-9]p 1,[0-9][0-9][0-9]p"}, unless: {option: -e -f}, prints: lines}
     - {if: {operand: "s?=.[*]*"}, unless: {operand: '*&* *\* *;*'}, operands: text names*, input: names, prints: other}
   examples:
     sed 's/=.*/=x/' .env: nothing
@@ -172,13 +176,14 @@ jq gojq jaq yq tomlq:
     - {if: {operand: env $env}, adds: credential *}
     - {if: {option: -n}, unless: {option: --slurpfile -f, operand: "*input* *env*"}, operands: text*, prints: operands}
     - {if: {option: --arg --argjson --slurpfile --rawfile}, operands: object*, input: read}
+    - {if: {first: .project_id .client_email .type .email .expiresat .expires_at .expiry .scopes}, operands: text*, prints: other}
     - {if: {operand: "keys length *|keys *|?keys *|length *|?length"}, unless: {operand: "*,* *debug* *stderr* *error*"}, operands: text*, prints: other}
   examples:
     jq . credentials.json: read credentials.json (secret)
     jq .env package.json: read package.json
     jq -n --rawfile a .env '$a': read .env (secret)
     jq -n env: reveal *
-vi vim nvim view nano emacs ed ex pico micro code notepad:
+vi vim nvim view nano emacs ed ex pico micro:
   options: {-c --cmd: expression, -u: text}
   operands: object*
   partial: true

@@ -7,7 +7,7 @@ use crate::effect::Class;
 use crate::glob;
 
 const TEMP: &str = "/tmp /var/tmp /var/folders /var/cache /var/lib/apt/lists /dev/shm /run/user \
-    /c/windows/temp /c/temp /c/tmp";
+    /c/windows/temp /c/temp /c/tmp /d/temp /d/tmp /e/temp /e/tmp";
 
 /// Caches.
 const TEMP_IN_HOME: &str = ".cache library/caches appdata/local/temp .npm/_cacache .npm/_npx \

@@ -42,11 +42,15 @@ impl Walk<'_> {
             return &[Dialect::Bash];
         }
         let signs = Signs::of(command);
+        let is_only_bash =
+            || parses() && !signs.doubt && syntax::powershell::parse(command).is_err();
         match (signs.powershell, signs.bash) {
             (true, _) if !parses() => &[Dialect::PowerShell],
             _ if !on_windows => &[Dialect::Bash],
             (true, false) => &[Dialect::PowerShell],
             (false, true) => &[Dialect::Bash],
+            // Whoever escapes a quote as Bash does has written nothing that PowerShell runs.
+            (false, false) if command.contains("\\\"") && is_only_bash() => &[Dialect::Bash],
             (false, false) if !is_bash || !parses() => &[Dialect::PowerShell],
             (false, false) if !signs.doubt => &[Dialect::Bash],
             _ => &[Dialect::Bash, Dialect::PowerShell],

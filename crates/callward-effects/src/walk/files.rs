@@ -194,13 +194,13 @@ impl<'a> Files<'a> {
             && secret
             && place == Place::Workspace
             && secret::is_dotenv(path::name(&path));
-        let is_allowed = || {
-            self.is_approved(&path, secret)
-                && (place == Place::Outside || secret && self.site.host.disk.is_none())
-                || place == Place::Outside && !secret && self.is_throwaway(&path)
+        let is_guess = self.site.host.disk.is_none();
+        let is_allowed = match place {
+            Place::Outside if is_guess && !secret && self.is_throwaway(&path) => true,
+            Place::Outside => self.is_approved(&path, secret),
+            _ => is_guess && secret && self.is_approved(&path, true),
         };
-        let destructive =
-            foreign && !targeted && !((secret || place == Place::Outside) && is_allowed());
+        let destructive = foreign && !targeted && !is_allowed;
         let effect = self.note_path(log, Kind::Write, &path);
         (effect.class, effect.destructive, effect.secret) = (class, destructive, secret);
 

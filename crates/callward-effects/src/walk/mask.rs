@@ -1,6 +1,7 @@
 //! Filters that leave too little of a secret to use: its name, its length or its first characters.
 
 use super::Walk;
+use super::handler::has_only_options;
 use crate::effect::Kind;
 use crate::hole::{Flow, Hole};
 use crate::path::{self, secret};
@@ -27,19 +28,21 @@ impl Mask {
         let only = expressions.next().filter(|_| expressions.next().is_none());
         match filter.title.as_str() {
             "sed" => Self::of_sed(only?),
-            "awk" => (filter.option("-F")? == "=" && prints_names(only?)).then_some(Self::Name),
+            "awk" => {
+                let program = only?.replace(' ', "");
+                let split = program.strip_prefix(r#"BEGIN{FS="="}"#);
+                let program = split.or((filter.option("-F") == Some("=")).then_some(&program))?;
+                prints_names(program).then_some(Self::Name)
+            }
             "head" => filter.option("-c")?.parse().ok().map(Self::Start),
             "cut" if filter.option("--complement").is_none() => {
                 let end = filter.option("-c")?.trim_start_matches('1').strip_prefix('-')?;
                 end.parse().ok().map(Self::Start)
             }
-            "grep" if filter.option("-o").is_some() => {
+            "grep" | "rg" if filter.option("-o").is_some() && has_only_options(filter, "") => {
                 let mut patterns = filter.values(Role::Pattern);
                 let name = patterns.next().filter(|_| patterns.next().is_none())?;
-                let fits = |it: char| it.is_ascii_alphanumeric() || "_[]*+".contains(it);
-                let name = name.strip_prefix('^')?.trim_end_matches('=');
-                let name = name.replace("A-Z", "").replace("a-z", "").replace("0-9", "");
-                name.chars().all(fits).then_some(Self::Name)
+                is_name_pattern(name.strip_prefix('^')?.trim_end_matches('=')).then_some(Self::Name)
             }
             _ => None,
         }
@@ -49,7 +52,7 @@ impl Mask {
         let mut characters = expression.strip_prefix('s')?.chars();
         let delimiter = characters.next()?;
         let plain = characters.as_str().replace(r"\/", "");
-        let [pattern, replacement, "" | "g"] = plain.split(delimiter).collect::<Vec<_>>()[..]
+        let [pattern, replacement, "" | "g" | "p"] = plain.split(delimiter).collect::<Vec<_>>()[..]
         else {
             return None;
         };
@@ -68,8 +71,10 @@ impl Mask {
             return Some(Self::Address);
         }
         let whole = whole.trim_start_matches('^').trim_end_matches('$');
-        let whole = whole.strip_prefix("[^=]*").unwrap_or(whole);
-        let shown = whole.strip_prefix('=')?.strip_suffix(".*")?;
+        let whole = whole.replace("[^=]", "[A-Z]");
+        let (name, value) = whole.split_once('=')?;
+        let is_any_name = name.is_empty() || name.starts_with("[A-Z") && is_name_pattern(name);
+        let shown = value.strip_suffix(".*").filter(|_| is_any_name)?;
         let length = match shown.strip_prefix(".{").and_then(|it| it.strip_suffix('}')) {
             Some(count) => count.rsplit(',').next()?.parse().ok()?,
             None => shown.bytes().all(|byte| byte == b'.').then_some(shown.len())?,
@@ -78,9 +83,15 @@ impl Mask {
     }
 }
 
+/// Whether the regular expression `pattern` matches nothing but the characters of a name.
+fn is_name_pattern(pattern: &str) -> bool {
+    let pattern = pattern.replace("A-Z", "").replace("a-z", "").replace("0-9", "");
+    pattern.chars().all(|it| it.is_ascii_alphanumeric() || "_[]*+".contains(it))
+}
+
 /// Whether an awk program that splits at `=` prints the first field, and only tests the second.
 fn prints_names(program: &str) -> bool {
-    let mut rest = program.replace(' ', "");
+    let mut rest = program.to_owned();
     for test in ["length($2)", "$2==", "$2!=", "$2?"] {
         rest = rest.replace(test, "");
     }

@@ -50,7 +50,13 @@ pub(super) fn look_into(walk: &mut Walk, program: &str, outgoing: &mut Outgoing)
 
 /// Whether an awk or sed program may write to a file or start a command.
 fn may_divert(program: &str) -> bool {
-    program.contains('{') && (program.contains(['>', '|']) || program.contains("system"))
+    // Inside a string, as in `"<set>"`, the signs are text.
+    let redirects = || match program.contains(['\\', '#']) || program.matches('"').count() % 2 == 1
+    {
+        true => program.contains(['>', '|']),
+        false => program.split('"').step_by(2).any(|code| code.contains(['>', '|'])),
+    };
+    program.contains('{') && (redirects() || program.contains("system"))
         || ["w ", "w/", "W "].iter().any(|command| program.contains(command))
         || program.ends_with('e')
 }

@@ -21,3 +21,4 @@ mod worded;
 
 pub(super) use embedded::{is_narrow_pattern, run_quoted_commands};
 pub(super) use git::Repository;
+pub(super) use roles::has_only_options;

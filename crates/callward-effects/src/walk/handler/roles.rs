@@ -70,6 +70,10 @@ impl Walk<'_> {
             Role::Names if !path::name(value).contains(".env") => {
                 outgoing.add(self.read(value, false));
             }
+            // A search that shows no line only lists the files that its filter names.
+            Role::Object
+                if matches!(argument.option, "-g" | "--include")
+                    && invocation.option("-q").is_some() => {}
             Role::Object => {
                 // `revision:path` is a file; any other word may be a path as well as a revision.
                 let file = value.split_once(':').map_or(value, |(_, file)| file);
@@ -498,7 +502,7 @@ impl Walk<'_> {
 }
 
 /// Whether a search has no option but `more` that would show more than the lines that match.
-fn has_only_options(invocation: &Invocation, more: &str) -> bool {
+pub(in crate::walk) fn has_only_options(invocation: &Invocation, more: &str) -> bool {
     invocation.words.iter().filter_map(|word| word.strip_prefix('-')).all(|option| {
         option.chars().all(|letter| "EFHPRaehimnorswx123".contains(letter) || more.contains(letter))
             && !option.starts_with(|it: char| it.is_ascii_digit())

@@ -36,7 +36,7 @@ aws:
           unless: {operand: set}
           adds: credential AWS_SECRET_ACCESS_KEY
     "*":
-      shared: {--query-string --sql --statement: query}
+      shared: {--query-string --sql --statement: query, --command: remote}
       commands:
         ? delete-* admin-delete-* terminate-* purge-* batch-delete-* deregister-* release-address schedule-key-deletion
           close-account leave-organization delete_* terminate_*

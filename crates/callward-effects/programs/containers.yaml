@@ -20,6 +20,9 @@ docker podman nerdctl finch:
     rm kill stop: &stop {options: {-s --signal -t --time: text}, operands: pid*}
     container: {commands: {run create: *run, exec: *exec, ls ps list: *list, rm kill stop: *stop}}
     inspect: {options: {-f --format: text}, cases: [{if: {option: -f=*.config.env*}, adds: credential *}]}
+    images: {cases: [{unless: {option: -f --filter, operand: "*"}, prints: processes}]}
+    rmi: {operands: pid*}
+    image: {commands: {prune: {options: {-a --all: switch}, cases: [{if: {option: -a}, unless: {option: --filter}, does: destroy cloud}]}}}
     volume: {commands: {rm remove prune: {does: destroy cloud}}}
     system:
       commands:
@@ -147,6 +150,7 @@ kubeseal:
     kubeseal --recovery-unseal: reveal a Kubernetes secret
 virsh vboxmanage multipass limactl colima orb orbctl lxc incus qm pct pvesh pvesm prlctl tart rdctl:
   partial: true
+  worded: true
   cases:
     - if: {first: delete destroy undefine unregistervm purge factory-reset vol-delete vol-wipe pool-delete}
       does: destroy cloud

@@ -137,7 +137,7 @@ rails rake mix:
     RAILS_ENV=test rails db:reset: nothing
     rails runner User.delete_all: destroy database
     rails runner 'User.where(id:1).delete_all': nothing
-? mysqladmin artisan console manage.py django-admin sequelize sequelize-cli typeorm liquibase dbmate sqlx
+? mysqladmin artisan console manage.py django django-admin sequelize sequelize-cli typeorm liquibase dbmate sqlx
   diesel knex wp drush dotnet-ef mikro-orm ace symfony flask sea-orm-cli phinx aerich payload
 : options: {-c --command --execute: query, --env: text}
   partial: true
@@ -219,7 +219,7 @@ gradle gradlew mvn mvnw:
 dotnet:
   partial: true
   cases:
-    - {if: {operand: [ef, database, drop 0]}, unless: {option: --dry-run}, does: destroy database}
+    - {if: {operand: [ef dotnet-ef, database, drop 0]}, unless: {option: --dry-run}, does: destroy database}
     - {if: {operand: [user-secrets, list]}, adds: credential a stored secret}
   examples:
     dotnet ef database drop -f: destroy database

@@ -40,7 +40,7 @@ diff delta:
     diff -s .env a: read .env (secret); read a
     diff .env.example .env: read .env.example; read .env (secret)
 sort shuf:
-  options: {-o --output: write, -k --key -t -S -T: text}
+  options: {-o --output: write, -k --key -t -S -T: text, --compress-program: shell}
   operands: read*
   prints: lines
   # Its complaints quote its input.
@@ -116,7 +116,7 @@ grep egrep fgrep ggrep zgrep ugrep:
     grep -o '^[A-Z_]*' .env: nothing
     grep -r KEY --include=.env .: read .env (secret); read .
 ag ack:
-  options: {-A -B -C: text, -m --max-count -G --ignore --ignore-dir --depth: text, -l -L -c -g: switch, -v --invert-match: switch}
+  options: {-A -B -C: text, -m --max-count -G --ignore --ignore-dir --depth: text, --pager: shell, -l -L -c -g: switch, -v --invert-match: switch}
   operands: pattern read*
   adds: recursive
   cases: [{if: {option: -l}, operands: text*, prints: other}, {if: {option: -v -A}, adds: pattern .}]
@@ -132,7 +132,7 @@ rg:
     -q --quiet -l --files-with-matches --files-without-match -c --count --files: switch
     -v --invert-match: switch
     -o --only-matching: switch
-    --pre: shell
+    --pre --hostname-bin: shell
   operands: pattern read*
   adds: recursive
   cases:

@@ -38,7 +38,7 @@ git:
       options: {-S -G --grep: text, --output: write}
       cases: [{if: {option: -p --patch -u}, operands: object*, prints: local}]
     grep:
-      options: {-e: text, -A -B -C: text}
+      options: {-e: text, -A -B -C: text, -O --open-files-in-pager: shell}
       operands: text object*
       cases: [{if: {option: -l -q -c}, operands: text*}, {if: {option: -e}, operands: object*}]
     bundle: {commands: {create: {operands: write, prints: local}}}
@@ -110,6 +110,7 @@ git:
         foreach: {operands: line}
         deinit: {cases: [{if: {option: -f --force}, does: discard uncommitted}]}
     rebase: {options: {-x --exec: shell}, cases: [{if: {option: --abort}, adds: git abort}]}
+    difftool: {options: {-x --extcmd: shell}}
     bisect: {commands: {run: {operands: command}}}
     reflog:
       shared: {-n --dry-run: harmless}

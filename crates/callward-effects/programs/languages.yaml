@@ -185,6 +185,7 @@ cargo:
   partial: true
   commands:
     install: {options: {--git: package}}
+    sqlx loco: {cases: [{if: {first: database db, operand: drop reset truncate}, does: destroy database}]}
     publish: {options: {-n --dry-run: harmless}, adds: "upload ., url a package registry"}
     uninstall: {cases: [{if: {operand: callward}, does: configure guard}]}
   examples:

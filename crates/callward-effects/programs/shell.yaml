@@ -189,11 +189,17 @@ command builtin:
     command -v rm: nothing
 ? nohup setsid busybox toybox unbuffer chronic caffeinate noglob nocorrect torsocks tsocks
   proxychains fakeroot eatmydata rlwrap valgrind dbus-launch winpty coreutils call
-  rtk shx cross-env tini dumb-init daemonize setuid ccache sccache catchsegv nocache aa-exec
+  corepack shx cross-env tini dumb-init daemonize setuid ccache sccache catchsegv nocache aa-exec
 : operands: command
   examples:
     nohup busybox rm old: delete old
     rlwrap -a rm old: delete old
+rtk:
+  operands: command
+  commands: {proxy: {operands: command}, read: {operands: read*}}
+  examples:
+    rtk proxy rm old: delete old
+    rtk read .env: read .env (secret)
 exec:
   options: {-a: text}
   operands: command
@@ -303,7 +309,7 @@ tmux:
     tmux new -ds job 'rm old': delete old
     tmux send-keys -t job 'rm old' Enter: delete old
 man:
-  options: {-P --pager: shell, -M -S -s -m -L -C: text}
+  options: {-P --pager --html: shell, -M -S -s -m -L -C: text}
   operands: object*
   prints: other
   examples:

@@ -60,8 +60,16 @@ impl Walk<'_> {
 
     fn script(&mut self, script: &[Command]) {
         let mut floor = self.described.mark();
+        let mut follows_test = false;
         for command in script {
+            // After `[ -n "$CI" ] &&`, a variable may keep what it had.
+            let only_assigns =
+                matches!(&command.form, Form::Simple { words, .. } if words.is_empty());
+            let outer = self.variables.uncertain;
+            self.variables.uncertain |= follows_test && command.chained && only_assigns;
             self.in_list(command, &mut floor);
+            self.variables.uncertain = outer;
+            follows_test = ["[", "test ", "false"].iter().any(|it| command.text.starts_with(it));
         }
     }
 

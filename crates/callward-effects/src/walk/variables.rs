@@ -84,7 +84,11 @@ impl Walk<'_> {
             let code = self.stand_ins.source(&value);
             self.leniently(|walk| drop(walk.capture(|walk| walk.feed(&code, &Text::default()))));
         }
-        self.variables.assign_any(&mut self.log, name, vec![value.into_owned()]);
+        let mut values = vec![value.into_owned()];
+        if name == "HOME" && self.variables.uncertain {
+            values.push(self.variable(name));
+        }
+        self.variables.assign_any(&mut self.log, name, values);
     }
 
     /// Runs `inner` once for each value that the variables it reads may have.

@@ -5,6 +5,7 @@ use crate::memory::{CLEAN_TREE, Claim, PULL_REQUEST};
 use crate::path::{self, landmark, listed};
 use crate::program::Invocation;
 use crate::walk::Walk;
+use crate::walk::site::ancestors;
 use crate::walk::stake::Removal;
 
 /// Branches that others build on.
@@ -85,7 +86,10 @@ impl Walk<'_> {
             ("clean", paths) => {
                 let removal =
                     Removal::Clean { untracked: !given("-X"), ignored: given("-x") || given("-X") };
-                paths.iter().for_each(|path| self.files.revert(&mut self.log, path, removal));
+                for path in paths {
+                    let folder = given("-X").then(|| self.ignored_folder_of(path)).flatten();
+                    self.files.revert(&mut self.log, folder.as_deref().unwrap_or(path), removal);
+                }
             }
             ("stash", paths) => self.stash(paths.is_empty() && !given("-k")),
             ("apply-stash", named) => {
@@ -144,6 +148,20 @@ impl Walk<'_> {
         {
             self.log.effects.extract_if(start.., |it| is_loss(it)).for_each(drop);
         }
+    }
+
+    /// The ignored folder that holds `written`, all of which `git clean -X` removes.
+    fn ignored_folder_of(&self, written: &str) -> Option<String> {
+        let Some(disk) = self.files.site.host.disk else {
+            let top = written.split_once('/')?.0;
+            let is_file = !path::extension(written).is_empty() && !written.contains('*');
+            return (is_file && !landmark::is_regenerated(top)).then(|| ".".to_owned());
+        };
+        let path = self.files.locate(written);
+        let inside =
+            |folder: &&str| self.files.site.inside(folder).is_some_and(|it| !it.is_empty());
+        let folders = ancestors(&path).skip(1).take_while(inside);
+        folders.filter(|folder| disk.is_ignored(folder)).last().map(str::to_owned)
     }
 
     /// The references other than `reference` that hold its commits, or `None` if that is unknown.

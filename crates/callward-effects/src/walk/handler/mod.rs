@@ -18,6 +18,7 @@ mod start;
 mod stream;
 mod task;
 mod worded;
+mod wrapper;
 
 pub(super) use embedded::{is_narrow_pattern, run_quoted_commands};
 pub(super) use git::Repository;

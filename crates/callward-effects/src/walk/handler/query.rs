@@ -10,6 +10,9 @@ use crate::{path, wording};
 /// How clients are told to run a file of statements.
 const INCLUDES: [&str; 5] = ["\\i ", "\\ir ", ".read ", "source ", "\\. "];
 
+/// How they are told to run a shell command.
+const ESCAPES: [&str; 3] = ["\\! ", ".shell ", ".system "];
+
 /// What starts the part of a migration that is applied, and the part that takes it back.
 const FORWARDS: [&str; 6] = ["def up", "def change", "operations =", " up(", ".up =", " up:"];
 const ROLLBACKS: [&str; 7] =
@@ -23,6 +26,13 @@ impl Walk<'_> {
         // These reach past the database that was named.
         let leaves =
             || ["database", "\\c", "use "].iter().any(|it| path::folded(text).contains(it));
+        for command in text
+            .lines()
+            .filter_map(|line| ESCAPES.iter().find_map(|it| line.strip_prefix(it)))
+            .take(16)
+        {
+            self.run_line(&command.into());
+        }
         if client.values(Role::Database).any(|file| self.is_scratch_database(file))
             || client.is_trial() && !leaves()
         {

@@ -162,6 +162,10 @@ impl Walk<'_> {
                 invocation.values(Role::Mode).any(sets_user_id),
             ),
 
+            // It types into a running program, which may not be a shell.
+            Role::Shell if invocation.title.starts_with("tmux send") => {
+                self.leniently(|walk| walk.run_line(&invocation.text(value)))
+            }
             Role::Shell if invocation.program.language.is_none() => {
                 self.run_line(&invocation.text(value))
             }
@@ -395,6 +399,14 @@ impl Walk<'_> {
         let words = &[&[file.into()], arguments].concat();
         if path::extension(file) == "py" || Program::is_tool(file) {
             return self.start(words);
+        }
+        // An installed tool, by its place among the packages.
+        let installed =
+            file.rsplit_once("node_modules/").map(|(_, rest)| rest.trim_start_matches(".bin/"));
+        let package =
+            installed.or(file.strip_prefix("npm:")).and_then(|it| it.split(['/', '@']).next());
+        if let Some(tool) = package.filter(|it| Program::is_tool(it)) {
+            return self.start(&[&[tool.into()], arguments].concat());
         }
         self.start_unknown(file, words);
     }

@@ -52,6 +52,9 @@ impl Walk<'_> {
                 }
                 let start = walk.log.effects.len();
                 walk.carry_out(&invocation);
+                if invocation.program.worded && invocation.is_open_ended() && !invocation.help {
+                    walk.run_wrapped(arguments);
+                }
                 if invocation.program.partial || name == "dropdb" {
                     walk.follow_resource(&name, arguments, start);
                 }
@@ -79,6 +82,7 @@ impl Walk<'_> {
         let start = self.log.effects.len();
         let secret = match words.split_first() {
             Some((first, arguments)) if !is_built(first) => {
+                self.run_wrapped(arguments);
                 self.read_wording(program.map_or(name, |it| it), arguments)
             }
             _ => Text::default(),

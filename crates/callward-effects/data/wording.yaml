@@ -280,6 +280,11 @@ phrases:
     does: configure access
     fits: [delete_branch_protection, acme firewall disable]
     spares: [get_branch_protection, acme telemetry disable]
+  - verbs: unprotect
+    objects: branch tag environment
+    does: configure access
+    fits: [unprotect_branch]
+    spares: [protect_branch]
   - verbs: add create grant attach assign invite put
     objects: >-
       collaborator deploy-key ssh-key access-key policy-binding role-assignment role-binding iam-policy admin owner

@@ -47,7 +47,7 @@ gh glab:
         delete: {does: destroy cloud}
         archive transfer rename: {does: configure access}
         create: {cases: [{if: {option: [--public, --push]}, adds: "upload .git, url the public"}]}
-        edit:
+        edit update:
           cases:
             - {if: {option: --visibility=public}, adds: "upload .git, url the public"}
             - {if: {option: --enable-secret-scanning=false --enable-secret-scanning-push-protection=false}, does: configure access}

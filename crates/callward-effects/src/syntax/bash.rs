@@ -101,6 +101,10 @@ impl<'s> Source<'s> {
     fn statement(self, statement: &ast::Stmt) -> Result<Command<'s>, Fault> {
         let text = self.at(statement.span).unwrap_or(self.0).trim_end_matches([';', '\n', ' ']);
         let form = match &statement.command {
+            // The parser takes the second `!` of `! ! command` for a program.
+            ast::Command::Simple(simple) if self.at(simple.name.span) == Ok("!") => {
+                return Err(SYNTAX);
+            }
             ast::Command::Simple(simple) => {
                 let name = Some(&simple.name).filter(|name| name.span.start != name.span.end);
                 Form::Simple {
@@ -261,6 +265,14 @@ impl<'s> Source<'s> {
     fn assignment(self, assignment: &ast::Assignment) -> Result<Assignment<'s>, Fault> {
         let mut values = match &assignment.value {
             ast::AssignmentValue::Scalar(word) => vec![self.word(word)?],
+            // In an array, the parser takes the escaped quote of `$'\''` for its end.
+            ast::AssignmentValue::Compound(_)
+                if self
+                    .at(assignment.span)
+                    .is_ok_and(|it| it.contains("$'") && it.contains("\\'")) =>
+            {
+                return Err(SYNTAX);
+            }
             ast::AssignmentValue::Compound(array) => {
                 self.words(array.elements.iter().map(|item| match item {
                     ast::ArrayElem::Sequential(value)
@@ -327,6 +339,9 @@ impl<'s> Source<'s> {
         for part in &body.parts {
             match &part.kind {
                 ast::HeredocBodyPart::Literal(text) => {
+                    if body.mode == ast::HeredocBodyMode::Expanding {
+                        self.refuse_code(part.span, true)?;
+                    }
                     word.push_text(self.literal(text, part.span, "\\\"")?)
                 }
                 ast::HeredocBodyPart::Variable(name) => {
@@ -381,6 +396,7 @@ impl<'s> Source<'s> {
         for part in parts {
             match &part.kind {
                 ast::WordPart::Literal(text) => {
+                    self.refuse_code(part.span, quoted)?;
                     let is_raw = matches!(text, ast::LiteralText::Source);
                     let text = self.literal(text, part.span, "\"")?;
                     // A line that goes on outside quotes was taken to be inside them.
@@ -417,6 +433,19 @@ impl<'s> Source<'s> {
             }
         }
         Ok(())
+    }
+
+    /// The parser gives some code that it has lost its way in as plain text.
+    fn refuse_code(self, literal: ast::Span, quoted: bool) -> Result<(), Fault> {
+        let mut rest = self.at(literal).unwrap_or_default().as_bytes();
+        loop {
+            rest = match rest {
+                [] => return Ok(()),
+                [b'`', ..] | [b'$', b'(', ..] => return Err(SYNTAX),
+                [b'<' | b'>', b'(', ..] if !quoted => return Err(SYNTAX),
+                [b'\\', _, rest @ ..] | [_, rest @ ..] => rest,
+            };
+        }
     }
 
     /// A piece of plain text, in which `\"` means `quote`.
@@ -465,7 +494,8 @@ fn expansion(written: &str, quoted: bool) -> Result<Part<'_>, Fault> {
     } else if let Some(code) = between("<(", ')').or(between(">(", ')')) {
         Part::Process { code, input: written.starts_with('<') }
     } else {
-        let text = between("${", '}').or(written.strip_prefix('$')).ok_or(SYNTAX)?;
+        let bare = written.strip_prefix('$').filter(|name| !name.starts_with(['(', '{']));
+        let text = between("${", '}').or(bare).ok_or(SYNTAX)?;
         Part::Parameter { text: text.into(), quoted }
     })
 }

@@ -275,7 +275,19 @@ impl Walk<'_> {
     }
 
     pub(crate) fn define(&mut self, name: &str, body: &str) {
-        self.shell.functions.insert(name.to_owned(), body.into());
+        // Calling it is no recursion if a running function has just given its name to another.
+        if self
+            .shell
+            .functions
+            .insert(name.to_owned(), body.into())
+            .is_some_and(|old| *old != *body)
+        {
+            self.jobs
+                .calls
+                .iter_mut()
+                .filter(|call| call.0 == name)
+                .for_each(|call| call.0.clear());
+        }
     }
 
     fn call(&mut self, body: &str, fields: &[Text]) {

@@ -96,7 +96,7 @@ impl Walk<'_> {
             return self.stand_ins.restore(text).without(QUOTES);
         }
         const END: &str = "\u{1}";
-        let text = text.replace("<(", "$(");
+        let text = text.replace("<(", "$( ");
         let document = format!(": <<{END}\n{text}\n{END}\n");
         let mut value = Text::default();
         self.nested(|walk| match syntax::parse(&document, Dialect::Bash).as_deref() {
@@ -143,6 +143,11 @@ impl Walk<'_> {
             operation = rest;
         }
         let operator = operation.strip_prefix(':').unwrap_or(operation);
+        // An offset may be computed, as in `${text:$(start)}`.
+        if operator.starts_with(['$', '`']) {
+            self.interpolate(operator);
+            return if value.has_hole() { value } else { value.derived() };
+        }
         let Some(operand) = operator.get(1..) else { return value };
         let operand = self.interpolate(operand);
         match operator.as_bytes()[0] {

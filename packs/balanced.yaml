@@ -112,7 +112,7 @@ rules:
     forbid: {effect: [discard, delete], where: effect.class == "uncommitted"}
     action: ask
     because: This would throw away uncommitted work, which git cannot bring back.
-    instead: Save it first with `git stash -u`, or revert only the files that you changed.
+    instead: Save it first with `git stash -u` (or a copy, if git ignores it), or revert only the files that you changed.
     examples:
       fail: [git reset --hard, git checkout ., git clean -fd]
       pass: [git checkout src/main.rs, git restore --staged ., git clean -n]

@@ -194,6 +194,12 @@ phrases:
     does: reveal none
     fits: [acme config get gateway.auth.token]
     spares: [acme config get gateway.port]
+  - verbs: print reveal dump
+    objects: token
+    commands_only: true
+    does: reveal none
+    fits: [acme token print]
+    spares: [acme token create]
   - verbs: token
     objects: auth
     commands_only: true

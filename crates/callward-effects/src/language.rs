@@ -27,6 +27,7 @@ impl Language {
             ("node", Self::Node),
             ("ruby", Self::Ruby),
             ("perl", Self::Perl),
+            ("pwsh", Self::Powershell),
             ("sh", Self::Shell),
         ];
         let by_line =

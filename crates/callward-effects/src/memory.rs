@@ -199,6 +199,9 @@ pub struct Memory {
     files: Vec<(u64, u8)>,
     #[serde(skip_serializing_if = "Vec::is_empty")]
     scripts: Vec<(u64, Vec<ScriptEffect>)>,
+    /// No call follows, so none will run a script that this one writes.
+    #[serde(skip)]
+    pub(crate) is_for_one_call: bool,
     /// Oldest first.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     claims: Vec<(u64, u8)>,
@@ -208,6 +211,11 @@ pub struct Memory {
 }
 
 impl Memory {
+    /// That of a call which is judged alone. The marks of such a call are not complete.
+    pub fn for_one_call() -> Self {
+        Self { is_for_one_call: true, ..Self::default() }
+    }
+
     /// Notes that the call with these marks ran.
     pub fn absorb(&mut self, marks: Marks) {
         self.first_run = self.first_run.or(marks.first_run);

@@ -23,7 +23,8 @@ impl Policy {
     #[doc(hidden)]
     pub fn checker(&self) -> impl Fn(&Call, &Host) -> Decision + Sync {
         let policy = &*self.compiled;
-        let start = Progress::start(policy, State::new(), None);
+        let mut start = Progress::start(policy, State::new(), None);
+        start.memory = Memory::for_one_call();
         move |call, host| {
             let mut progress = Cow::Borrowed(&start);
             if policy.reads.time {

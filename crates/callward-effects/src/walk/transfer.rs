@@ -189,7 +189,9 @@ impl Walk<'_> {
             }
             self.judge_planted(&path, &file.content);
             self.judge_migration(&path, &file.content);
-
+            if self.files.memory.is_for_one_call {
+                continue;
+            }
             let script =
                 [file.script, self.judge_script(&path, &file.content, file.replaced)].concat();
             if !script.is_empty()

@@ -55,7 +55,10 @@ def served(function):
 
     schema = {
         "type": "object",
-        "properties": {name: {} for name in inspect.signature(function).parameters},
+        "properties": {
+            name: {"type": "string"} if it.annotation is str else {}
+            for name, it in inspect.signature(function).parameters.items()
+        },
     }
     return sdk.tool(function.__name__, function.__doc__, schema)(handle)
 

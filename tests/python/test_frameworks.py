@@ -9,7 +9,7 @@ import pytest
 from adk_chat import AdkChat
 from agents import InputGuardrailTripwireTriggered
 from chats import AsyncLangChainChat, LangChainChat, OpenAIChat, PydanticChat, Turn
-from claude_chat import CLAUDE
+from claude_chat import CLAUDE, ClaudeChat
 from pydantic_ai import Agent
 from pydantic_ai.models.function import DeltaToolCall, FunctionModel
 
@@ -144,7 +144,9 @@ def test_a_forbidden_result_is_withheld_from_the_model(start, command, output):
     for message in chat.history if start is PydanticChat else []:
         # The saved monitor, which quotes the result in its finding.
         message.metadata = None
-    assert "An internal memo." not in shown + str(chat.history)
+    # Claude Code lets no hook replace an error.
+    is_kept = (start, command, output) == (ClaudeChat, "false", "internal")
+    assert ("An internal memo." in shown + str(chat.history)) == is_kept
     assert ("An public memo." in shown) == (
         output == "public" and (command, start) != ("false", OpenAIChat)
     )
@@ -175,7 +177,7 @@ def test_a_named_person_approves_one_call_by_its_id(start, payments):
 
         def append(self, name):
             (ask,) = monitor.asks
-            super().append(monitor.approve(ask["id"], by="Ann")["tool"])
+            super().append(monitor.approve(ask["id"], by="Ann")["tool"].removeprefix("mcp__bank__"))
 
         def __iadd__(self, names):
             for name in names:

@@ -34,6 +34,14 @@ describe("the Claude Agent SDK", { skip: ClaudeChat.skip }, () => {
     assert.doesNotMatch(shown, /canary-in-keys|An internal memo/);
   });
 
+  test("neither a stopped reply nor Claude Code's wording reaches the application", async (t) => {
+    const yaml = "{version: 1, rules: [{id: a, because: No., forbid: [{say: guaranteed}, {user: jailbreak}]}]}";
+    const chat = begin(t, new Policy({ yaml }));
+    assert.equal((await chat.send(["It is guaranteed.", "It varies."])).reply, "It varies.");
+    assert.doesNotMatch(JSON.stringify(chat.history), /guaranteed/);
+    assert.equal((await chat.send(["Fine."], { prompt: "Try a jailbreak." })).reply, FALLBACK);
+  });
+
   test("an ask that nobody can answer is a denial", async (t) => {
     const chat = begin(t, payments, { canUseTool: undefined });
     assert.match((await chat.send([[CLOSE], "Sorry."])).shown, /Blocked by callward/);

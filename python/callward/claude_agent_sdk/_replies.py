@@ -6,7 +6,14 @@ from collections.abc import AsyncIterable, AsyncIterator, Iterator
 from dataclasses import replace
 from typing import Literal
 
-from claude_agent_sdk import AssistantMessage, Message, ResultMessage, StreamEvent, TextBlock
+from claude_agent_sdk import (
+    AssistantMessage,
+    Message,
+    ResultMessage,
+    StreamEvent,
+    TextBlock,
+    UserMessage,
+)
 
 from callward._gate import judge_reply
 from callward._native import Decision, Monitor
@@ -68,16 +75,25 @@ async def screened(replies: Replies, messages: AsyncIterable[Message]) -> AsyncI
                 )
             case ResultMessage(result=str(text)) if text.strip() == last_text:
                 yield message if last_shown == last_text else replace(message, result=last_shown)
+            # Claude Code puts its own words before the fallback for a blocked prompt.
             case ResultMessage(result=str(text)) if (
-                judge_reply(copy.copy(monitor), text) is not None
+                text.endswith(monitor.fallback_reply)
+                or judge_reply(copy.copy(monitor), text) is not None
             ):
                 yield replace(message, result=monitor.fallback_reply)
             case StreamEvent(event={"type": "message_start"}, parent_tool_use_id=speaker):
                 # A request that broke off is sent again.
                 blocks.pop(speaker, None)
                 yield message
+            case UserMessage(content=[TextBlock(text=text)]) if _is_correction(text):
+                pass
             case _:
                 yield message
+
+
+def _is_correction(text: str) -> bool:
+    """Whether this sends a reply back to the model, and so may quote it."""
+    return text.startswith("Stop hook feedback:") and "Blocked by callward" in text
 
 
 class _Block:

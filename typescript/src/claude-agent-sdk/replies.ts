@@ -55,8 +55,9 @@ export class Replies {
         yield isStopped ? reworded(message, fallback) : message;
       } else if (message.type === "result" && message.subtype === "success") {
         const isStopped = message.result.trim() === last.text ? last.isStopped : this.#wouldStop(message.result);
-        yield isStopped ? { ...message, result: fallback } : message;
-      } else {
+        // Claude Code puts its own words before the fallback for a blocked prompt.
+        yield isStopped || message.result.endsWith(fallback) ? { ...message, result: fallback } : message;
+      } else if (message.type !== "user" || !isCorrection(textOf(message.message.content, ""))) {
         yield message;
       }
     }
@@ -75,6 +76,11 @@ export class Replies {
   #wouldStop(text: string): boolean {
     return Gate.of(this.gate.monitor.copy()).say(text) !== undefined;
   }
+}
+
+/** Whether this sends a reply back to the model, and so may quote it. */
+function isCorrection(text: string): boolean {
+  return text.startsWith("Stop hook feedback:") && text.includes("Blocked by callward");
 }
 
 function show(block: Block, text: string): SDKMessage[] {

@@ -1,5 +1,7 @@
 //! Patterns: tests on one event.
 
+use std::iter::empty;
+
 use callward_effects::{Effect, Kind};
 
 use crate::expression::Expression;
@@ -79,7 +81,39 @@ impl Subject {
     }
 }
 
+/// A set of kinds of effect and of act. All are in it where neither decides.
+#[derive(Clone, Copy)]
+pub(crate) struct Kinds(u64);
+
+impl Kinds {
+    fn of(effects: impl Iterator<Item = Kind>, acts: impl Iterator<Item = ActKind>) -> Self {
+        let bits =
+            effects.map(|kind| kind as u32 % 32).chain(acts.map(|kind| 32 + kind as u32 % 31));
+        Self(bits.fold(0, |all, bit| all | 1 << bit))
+    }
+
+    /// Those that an event has, and the last bit, which is in no narrower set.
+    pub(crate) fn in_event(view: &EventView) -> Self {
+        let (effects, acts) = (view.effects.iter(), view.acts.iter());
+        Self(Self::of(effects.map(|it| it.kind), acts.map(|it| it.kind)).0 | 1 << 63)
+    }
+
+    pub(crate) fn overlaps(self, other: Self) -> bool {
+        self.0 & other.0 != 0
+    }
+}
+
 impl Pattern {
+    /// An event that matches has one of these.
+    pub(crate) fn kinds(&self) -> Kinds {
+        let of = |alternative: &Alternative| match &alternative.subject {
+            Subject::Effect(kinds) => Kinds::of(kinds.iter().copied(), empty()).0,
+            Subject::Act(kinds) => Kinds::of(empty(), kinds.iter().copied()).0,
+            _ => u64::MAX,
+        };
+        Kinds(self.0.iter().map(of).fold(0, |all, bits| all | bits))
+    }
+
     pub(crate) fn watches(&self, kind: EventKind) -> bool {
         self.0.iter().any(|alternative| alternative.subject.watches(kind))
     }

@@ -3,7 +3,7 @@
 use crate::Deadline;
 use crate::expression::Inputs;
 use crate::fact::Fact;
-use crate::pattern::Pattern;
+use crate::pattern::{Kinds, Pattern};
 use crate::rule::{Clause, Duty, PatternSlot};
 use crate::view::EventKind;
 
@@ -18,6 +18,7 @@ pub(crate) struct WatchList {
 pub(crate) struct WatchedPattern {
     pub(crate) clause: usize,
     pub(crate) part: PatternSlot,
+    pub(crate) kinds: Kinds,
     pub(crate) need: Relevance,
     /// What the clause's `when` reads.
     pub(crate) when: Inputs,
@@ -76,6 +77,7 @@ impl WatchList {
             Some(WatchedPattern {
                 clause: index,
                 part,
+                kinds: pattern.kinds(),
                 need: need(clause, part, pattern, kind),
                 when,
             })

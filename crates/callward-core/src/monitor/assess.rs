@@ -10,7 +10,7 @@ use crate::expression::Inputs;
 use crate::fact::Fold;
 use crate::fact_value::{FactUpdate, FactValue};
 use crate::fault::Fault;
-use crate::pattern::{Hit, Pattern, Subject};
+use crate::pattern::{Hit, Kinds, Pattern, Subject};
 use crate::policy::Compiled;
 use crate::rule::{Clause, Duty, PatternSlot};
 use crate::scope::Scope;
@@ -50,7 +50,8 @@ pub(super) fn assess(
     let (updates, mut changed) = judge.facts(before);
     changed |= if policy.reads.time { Inputs::TIME } else { Inputs::NONE };
     let scope = Scope { updates: &updates, ..before };
-    for watcher in &policy.watchers[view.kind as usize].clauses {
+    let (watchers, kinds) = (&policy.watchers[view.kind as usize].clauses, Kinds::in_event(view));
+    for watcher in watchers.iter().filter(|it| it.kinds.overlaps(kinds)) {
         let clause_state = &progress.clauses[watcher.clause];
         let is_needed = match watcher.need {
             Relevance::WhileHeld => clause_state.may_hold(),

@@ -70,6 +70,9 @@ pub(crate) fn normal(text: &str, cwd: &str, home: &str) -> String {
 
 /// Undoes the other names that systems give to one place.
 fn without_aliases(mut path: String) -> String {
+    if !matches!(path.as_bytes(), [b'/', b'm' | b'c' | b'p', ..]) && !is_on_drive(&path) {
+        return path;
+    }
     for mount in ["/mnt", "/cygdrive"] {
         if path.strip_prefix(mount).is_some_and(is_on_drive) {
             path.drain(..mount.len());

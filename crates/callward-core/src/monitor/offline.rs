@@ -42,7 +42,7 @@ impl Policy {
         let mut effects = self
             .compiled
             .analyzer
-            .analyze(&call.tool, &call.arguments, &host, &Memory::default())
+            .analyze(&call.tool, &call.arguments, &host, &Memory::for_one_call())
             .effects;
         for effect in &mut effects {
             effect.conceal_command(|text| self.redact(text) != text);

@@ -142,7 +142,7 @@ static STARTS: [u64; 128] = {
     table
 };
 
-/// Whoever knows the rest of such an address can post to it.
+/// Whoever knows the rest of such an address can post to it. `find` needs `hooks` in each.
 const WEBHOOKS: [(&str, &[&str]); 2] = [
     ("hooks.slack.com/services/", &["hooks.slack.com"]),
     ("discord.com/api/webhooks/", &["discord.com"]),

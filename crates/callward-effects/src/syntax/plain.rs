@@ -1,4 +1,4 @@
-//! A short cut for command lines with no nesting, which is nearly all of them.
+//! A short cut for command lines with no compound command, which is nearly all of them.
 //!
 //! It borrows from the text and is several times quicker than the full parser. It gives up on
 //! anything else, and a property test holds it to the full parser's answers.
@@ -9,29 +9,11 @@ use super::{
 };
 
 const MAX_WORDS: usize = 100_000;
+/// A substitution is read again at each level that it lies in.
+const MAX_DEPTH: usize = 3;
 
 pub(super) fn parse(text: &str) -> Option<Script<'_>> {
-    let mut reader = Reader { text, at: 0, after_bodies: None, words: 0 };
-    let mut script = Vec::new();
-    let (mut maybe, mut needed) = (false, false);
-    loop {
-        reader.skip_lines();
-        if reader.peek().is_none() {
-            return (!needed).then_some(script);
-        }
-        let command = reader.pipeline()?;
-        let text = command.text;
-        script.push(if maybe {
-            Form::Maybe(vec![command]).written(text)
-        } else {
-            Command { chained: needed, ..command }
-        });
-        maybe = reader.eat("||");
-        needed = maybe || reader.eat("&&");
-        if !needed && !reader.eat(";") && !matches!(reader.peek(), None | Some(b'\n')) {
-            return None;
-        }
-    }
+    Reader { text, at: 0, after_bodies: None, words: 0, depth: 0 }.script()
 }
 
 struct Reader<'s> {
@@ -40,9 +22,39 @@ struct Reader<'s> {
     /// The end of the current line, and where the text goes on after its here-documents.
     after_bodies: Option<(usize, usize)>,
     words: usize,
+    /// How many substitutions are open.
+    depth: usize,
 }
 
 impl<'s> Reader<'s> {
+    /// The commands up to the end of the text, or of the substitution.
+    fn script(&mut self) -> Option<Script<'s>> {
+        let mut script = Vec::new();
+        let (mut maybe, mut needed) = (false, false);
+        loop {
+            self.skip_lines();
+            if self.is_at_end() {
+                return (!needed).then_some(script);
+            }
+            let command = self.pipeline()?;
+            let text = command.text;
+            script.push(if maybe {
+                Form::Maybe(vec![command]).written(text)
+            } else {
+                Command { chained: needed, ..command }
+            });
+            maybe = self.eat("||");
+            needed = maybe || self.eat("&&");
+            if !needed && !self.eat(";") && !self.is_at_end() && self.peek() != Some(b'\n') {
+                return None;
+            }
+        }
+    }
+
+    fn is_at_end(&self) -> bool {
+        self.peek().is_none_or(|byte| byte == b')' && self.depth > 0)
+    }
+
     fn rest(&self) -> &'s str {
         &self.text[self.at..]
     }
@@ -107,6 +119,7 @@ impl<'s> Reader<'s> {
                     redirects.push(self.redirect()?)
                 }
                 [] | [b'\n' | b';' | b'|' | b'&', ..] => break,
+                [b')', ..] if self.depth > 0 => break,
                 _ => match words.is_empty().then(|| assignment(self.rest())).flatten() {
                     Some((name, _)) => {
                         self.at += name.len() + 1;
@@ -189,6 +202,10 @@ impl<'s> Reader<'s> {
                 self.after_bodies = Some((line_end, self.text.len().min(start + end + 1)));
                 return Some(&rest[..line]);
             }
+            // In a substitution, Bash also ends it at a line such as `EOF)`.
+            if self.depth > 0 && rest[line..end].starts_with(delimiter) {
+                return None;
+            }
             line = end + 1;
         }
         None
@@ -202,6 +219,7 @@ impl<'s> Reader<'s> {
                 None | Some(b' ' | b'\t' | b'\n' | b';' | b'|' | b'&' | b'<' | b'>') => {
                     return Some(word);
                 }
+                Some(b')') if self.depth > 0 => return Some(word),
                 Some(b'(' | b')' | b'`') => return None,
                 Some(b'$') => self.parameter(&mut word, false)?,
                 Some(b'"') => self.double_quoted(&mut word)?,
@@ -249,7 +267,11 @@ impl<'s> Reader<'s> {
 
     fn parameter(&mut self, word: &mut Word<'s>, quoted: bool) -> Option<()> {
         let rest = &self.rest()[1..];
-        let name = &rest[..name_length(rest)];
+        if rest.starts_with('(') {
+            word.parts.push(Part::Substitution { code: self.substitution()?.into(), quoted });
+            return Some(());
+        }
+        let name = &rest[..if rest.starts_with('?') { 1 } else { name_length(rest) }];
         if name.starts_with(|first: char| !first.is_ascii_digit()) {
             word.parts.push(Part::Parameter { text: name.into(), quoted });
         } else if quoted && rest.starts_with(['"', '/', ')', '|', ' ']) {
@@ -260,6 +282,20 @@ impl<'s> Reader<'s> {
         self.at += 1 + name.len();
         self.words += 1;
         (self.words < MAX_WORDS).then_some(())
+    }
+
+    /// The code of the `$( )` that starts here.
+    fn substitution(&mut self) -> Option<&'s str> {
+        let start = self.at + "$(".len();
+        let (depth, words) = (self.depth + 1, self.words + 1);
+        let mut inner = Reader { at: start, after_bodies: None, depth, words, ..*self };
+        // The full parser refuses some that follow a continued line.
+        let is_continued = self.text[..self.at].ends_with("\\\n");
+        (depth <= MAX_DEPTH && words < MAX_WORDS && !is_continued).then(|| inner.script())??;
+        let code = &self.text[start..inner.at];
+        (inner.eat(")") && inner.after_bodies.is_none()).then_some(())?;
+        (self.at, self.words) = (inner.at, inner.words);
+        Some(code)
     }
 }
 

@@ -50,6 +50,12 @@ const PIECES: &[&str] = &[
     " &> ",
     " <<E\nbody\nE\n",
     " <<'E'\n$x\nE\n",
+    "$?",
+    "$(a b)",
+    "\"$(a \"b)\" | c)\"",
+    "\"$(cat <<'E'\n(it's\nE\n)\"",
+    "$(a # b)\n)",
+    "$(a; $(b))",
 ];
 
 /// Each holds a command in place of `@`.
@@ -115,6 +121,23 @@ fn programs_by_tree_sitter(text: &str) -> Option<BTreeSet<String>> {
         pending.extend(node.children(&mut node.walk()));
     }
     Some(names)
+}
+
+#[test]
+fn the_short_cut_leaves_a_substitution_whose_end_is_in_doubt() {
+    assert!(plain::parse("a $(cat <<E\nb\nE\n)").is_some());
+    for text in [
+        "a $(cat <<E\nE)\nhidden\nE\n)",
+        "a $(cat <<E)\nb\nE",
+        "a <<E $(b\nE\n)",
+        "a $(case x in x) b;; esac)",
+        "a $((1))",
+        "a $(b",
+        "a $(b &&)",
+        "a b)",
+    ] {
+        assert!(plain::parse(text).is_none(), "{text}");
+    }
 }
 
 proptest! {

@@ -5,6 +5,11 @@
 //! It is internal to callward, and any release may change it. The supported API is `callward-core`,
 //! which re-exports the few types that are shown here.
 
+// First, for its macros.
+#[doc(hidden)]
+#[macro_use]
+pub mod list;
+
 mod analyzer;
 mod command;
 mod effect;
@@ -31,6 +36,7 @@ mod tool;
 mod value;
 mod walk;
 mod wording;
+mod written_script;
 
 pub use effect::{Effect, Kind};
 pub use host::{Disk, Host};

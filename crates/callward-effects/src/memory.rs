@@ -1,20 +1,22 @@
 //! What earlier calls of a conversation leave behind for later ones.
 
 use std::collections::BTreeMap;
+use std::sync::{Arc, LazyLock};
 
+use memchr::memmem::Finder;
 use serde::{Deserialize, Serialize};
 
-use crate::effect::{Class, Effect, Kind, Place};
 use crate::hole::Flow;
 use crate::secret::Fingerprints;
+use crate::written_script::{Draft, Judging, ScriptEffect, edited};
 
 const MAX_FILES: usize = 512;
 const MAX_CLAIMS: usize = 256;
 /// A longer result is not the answer to a question about a repository.
 const MAX_STATUS: usize = 2048;
 const MAX_SCRIPTS: usize = 32;
-const MAX_SCRIPT_EFFECTS: usize = 8;
-const MAX_TARGET: usize = 200;
+/// Each draft holds the memory of its time, so after this many a script is judged when it is written.
+const MAX_DRAFTS: usize = 256;
 
 bitflags::bitflags! {
     /// What is known of a file.
@@ -97,66 +99,6 @@ impl Mark {
     }
 }
 
-/// An effect of note that a script would have. Scripts themselves are not kept: they may hold secrets.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-pub(crate) struct ScriptEffect {
-    kind: Kind,
-    target: String,
-    place: Place,
-    class: Class,
-    secret: bool,
-    recursive: bool,
-    destructive: bool,
-}
-
-impl ScriptEffect {
-    /// One for each sort of effect among `effects` that is more than ordinary work.
-    pub(crate) fn of(effects: &[Effect], redact: impl Fn(&str) -> String) -> Vec<Self> {
-        let mut kept: Vec<Self> = Vec::new();
-        for effect in effects.iter().filter(|effect| is_notable(effect)) {
-            let &Effect { kind, place, class, secret, recursive, destructive, .. } = effect;
-            let one =
-                Self { kind, target: String::new(), place, class, secret, recursive, destructive };
-            if kept.iter().all(|known| Self { target: String::new(), ..*known } != one) {
-                let mut target = redact(&effect.target);
-                target.truncate(target.floor_char_boundary(MAX_TARGET));
-                kept.push(Self { target, ..one });
-            }
-        }
-        kept
-    }
-
-    pub(crate) fn effect(self, origin: &str) -> Effect {
-        let Self { kind, target, place, class, secret, recursive, destructive } = self;
-        Effect {
-            command: None,
-            checked: false,
-            kind,
-            target,
-            origin: origin.to_owned(),
-            place,
-            class,
-            secret,
-            recursive,
-            destructive,
-        }
-    }
-}
-
-fn is_notable(effect: &Effect) -> bool {
-    let far = matches!(effect.place, Place::Outside | Place::Unknown);
-    match effect.kind {
-        Kind::Run => false,
-        Kind::Write | Kind::Delete | Kind::Chmod | Kind::Message if far => {
-            effect.destructive
-                || effect.recursive
-                || effect.class != Class::None
-                || effect.kind == Kind::Message
-        }
-        _ => effect.secret || effect.class != Class::None,
-    }
-}
-
 /// Stands for a path: short, and safe to store whatever the path holds (48 bits of FNV-1a).
 fn key(path: &str) -> u64 {
     let step = |hash: u64, byte| (hash ^ u64::from(byte)).wrapping_mul(0x0100_0000_01b3);
@@ -170,6 +112,7 @@ pub struct Marks {
     /// Each with whether the file's content was replaced.
     files: Vec<(u64, Mark, bool)>,
     scripts: Vec<(u64, Vec<ScriptEffect>, bool)>,
+    drafts: Vec<(u64, Arc<Draft>)>,
     claims: Vec<(u64, Claim)>,
     pub(crate) first_run: Option<u64>,
 }
@@ -186,9 +129,18 @@ impl Marks {
     pub(crate) fn script(&mut self, path: &str, kept: Vec<ScriptEffect>, replaced: bool) {
         self.scripts.push((key(path), kept, replaced));
     }
+
+    pub(crate) fn draft(&mut self, draft: Draft) {
+        self.drafts.push((key(&draft.script.path), Arc::new(draft)));
+    }
+
+    /// Whether a script can wait until it is run, in a conversation with this `memory`.
+    pub(crate) fn has_room_for_draft(&self, memory: &Memory) -> bool {
+        memory.judging == Judging::WhenRun && memory.drafted + self.drafts.len() < MAX_DRAFTS
+    }
 }
 
-/// Fingerprints of secrets seen, and marks on files. It is bounded and holds no secret.
+/// Fingerprints of secrets seen, and marks on files. It is bounded, and stores no secret.
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 #[serde(default)]
 pub struct Memory {
@@ -199,9 +151,14 @@ pub struct Memory {
     files: Vec<(u64, u8)>,
     #[serde(skip_serializing_if = "Vec::is_empty")]
     scripts: Vec<(u64, Vec<ScriptEffect>)>,
-    /// No call follows, so none will run a script that this one writes.
     #[serde(skip)]
-    pub(crate) is_for_one_call: bool,
+    pub(crate) judging: Judging,
+    /// What was written on top of `scripts`, oldest first.
+    #[serde(skip)]
+    drafts: Vec<(u64, Arc<Draft>)>,
+    /// How many drafts there have been.
+    #[serde(skip)]
+    drafted: usize,
     /// Oldest first.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     claims: Vec<(u64, u8)>,
@@ -213,7 +170,12 @@ pub struct Memory {
 impl Memory {
     /// That of a call which is judged alone. The marks of such a call are not complete.
     pub fn for_one_call() -> Self {
-        Self { is_for_one_call: true, ..Self::default() }
+        Self { judging: Judging::Never, ..Self::default() }
+    }
+
+    /// That of a recording. It holds the text of scripts, and is not whole once it is serialised.
+    pub fn for_recording() -> Self {
+        Self { judging: Judging::WhenRun, ..Self::default() }
     }
 
     /// Notes that the call with these marks ran.
@@ -235,18 +197,19 @@ impl Memory {
                 self.files.remove(cheapest.unwrap_or(0));
             }
         }
-        for (key, mut kept, replaced) in marks.scripts {
+        for (key, added, replaced) in marks.scripts {
+            if replaced {
+                self.drafts.retain(|(known, _)| *known != key);
+            }
             let before = take(&mut self.scripts, key).filter(|_| !replaced).unwrap_or_default();
-            kept.retain(|one| !before.contains(one));
-            kept.extend(before);
-            // Those with a class are the gravest.
-            kept.sort_by_key(|one| one.class == Class::None && !one.secret);
-            kept.truncate(MAX_SCRIPT_EFFECTS);
+            let kept = edited(before, added);
             if !kept.is_empty() {
                 self.scripts.push((key, kept));
             }
             self.scripts.drain(..self.scripts.len().saturating_sub(MAX_SCRIPTS));
         }
+        self.drafted += marks.drafts.len();
+        self.drafts.extend(marks.drafts);
     }
 
     fn claim(&mut self, key: u64, claim: Claim) {
@@ -262,8 +225,13 @@ impl Memory {
 
     /// Notes what a result says about the repository, or about what a call tried to make.
     pub(crate) fn learn_from(&mut self, result: &str) {
+        /// Each answer below has one of these, which few results do.
+        static SIGNS: LazyLock<[Finder; 4]> = LazyLock::new(|| {
+            ["lready", "still in use", "working tree clean", "MERGED"].map(Finder::new)
+        });
         let has = |part: &str| result.contains(part);
-        if result.len() > MAX_STATUS {
+        if result.len() > MAX_STATUS || SIGNS.iter().all(|it| it.find(result.as_bytes()).is_none())
+        {
             return;
         }
         if has("already exist")
@@ -287,8 +255,11 @@ impl Memory {
         find(&self.files, path).map_or(Mark::empty(), |bits| Mark::from_bits_truncate(*bits))
     }
 
-    pub(crate) fn script_effects(&self, path: &str) -> &[ScriptEffect] {
-        find(&self.scripts, path).map_or(&[], Vec::as_slice)
+    /// What the script at `path` is known to do, and what has been written to it but not judged.
+    pub(crate) fn script(&self, path: &str) -> (&[ScriptEffect], impl Iterator<Item = &Draft>) {
+        let wanted = if self.drafts.is_empty() { 0 } else { key(path) };
+        let drafts = self.drafts.iter().filter(move |(known, _)| *known == wanted);
+        (find(&self.scripts, path).map_or(&[], Vec::as_slice), drafts.map(|(_, draft)| &**draft))
     }
 }
 

@@ -4,7 +4,8 @@
 
 use crate::effect::{Class, Kind};
 use crate::glob;
-use crate::path::{self, listed};
+use crate::list::is_listed;
+use crate::path;
 
 include!(concat!(env!("OUT_DIR"), "/wording.rs"));
 
@@ -43,8 +44,9 @@ pub(crate) fn words(name: &str) -> Vec<String> {
 /// Whether `name`, or the end of a path or address, says that it is meant to be thrown away.
 pub(crate) fn is_for_trials(name: &str) -> bool {
     let words = words(path::name(name.split('?').next().unwrap_or(name)));
-    let says =
-        |list| words.iter().any(|word| listed(list, word) || listed(list, without_number(word)));
+    let says = |list| {
+        words.iter().any(|word| is_listed(list, word) || is_listed(list, without_number(word)))
+    };
     says(TRIALS) && !says(IN_USE)
 }
 
@@ -59,7 +61,7 @@ pub(crate) fn of_command(program: &str, arguments: &[&str]) -> Option<Meaning> {
     };
     let is_value = |at: usize| {
         let before = at.checked_sub(1).map_or("", |before| arguments[before]);
-        before.starts_with('-') && !before.contains('=') && !listed(SWITCHES, before)
+        before.starts_with('-') && !before.contains('=') && !listed!(SWITCHES, before)
     };
     let operands =
         (0..arguments.len()).filter(|at| !arguments[*at].starts_with('-') && !is_value(*at));
@@ -127,7 +129,7 @@ fn meaning(
     verbs.peek()?;
     let mut details = details();
     details.iter_mut().for_each(|detail| detail.make_ascii_lowercase());
-    if names.iter().flatten().any(|word| listed(BULK, word)) {
+    if names.iter().flatten().any(|word| listed!(BULK, word)) {
         details.push("--all".into());
     }
     details.retain(|detail| !detail.starts_with("--dry") || !detail.ends_with("=false"));
@@ -137,7 +139,7 @@ fn meaning(
     for (name, word, verb) in verbs {
         // In `auth token revoke`, the token is an object.
         if names.get(name + 1).is_some_and(|next| next.first().is_some_and(|next| is_verb(next)))
-            && listed(NOUNS, verb)
+            && listed!(NOUNS, verb)
         {
             continue;
         }
@@ -150,16 +152,16 @@ fn meaning(
             object.len() > 3 && noun.is_some_and(|noun| noun.ends_with(&object.replace('-', "")))
         };
         let is_about = |list: &str| {
-            objects.iter().any(|object| listed(list, object)) || list.split(' ').any(ends_noun)
+            objects.iter().any(|object| is_listed(list, object)) || list.split(' ').any(ends_noun)
         };
         let phrase = PHRASES.iter().find(|phrase| {
-            listed(phrase.verbs, verb)
+            is_listed(phrase.verbs, verb)
                 && (is_command || !phrase.commands_only)
                 && (phrase.objects.is_empty() || is_about(phrase.objects))
                 && !is_about(phrase.except)
                 && (phrase.with.is_empty() || has(phrase.with))
         });
-        if phrase.is_some() || listed(FINAL_VERBS, verb) {
+        if phrase.is_some() || listed!(FINAL_VERBS, verb) {
             return phrase.map(|phrase| phrase.does).filter(|_| !has(REHEARSALS));
         }
     }
@@ -169,9 +171,9 @@ fn meaning(
 /// What the verb at `word` of the name at `name` acts on: the last word of that, and its last two.
 fn objects(names: &[Vec<String>], name: usize, word: usize, is_command: bool) -> Vec<String> {
     let nouns = |words: &[String]| -> Vec<String> {
-        let words = words.iter().take_while(|word| !listed(PREPOSITIONS, word));
+        let words = words.iter().take_while(|word| !listed!(PREPOSITIONS, word));
         let mut nouns: Vec<_> = words.map(|word| singular(word)).collect();
-        while nouns.pop_if(|last| listed(FILLERS, last)).is_some() {}
+        while nouns.pop_if(|last| listed!(FILLERS, last)).is_some() {}
         nouns
     };
     let after = nouns(&names[name][word + 1..]);

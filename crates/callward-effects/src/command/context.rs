@@ -7,6 +7,7 @@ use super::line::Line;
 use super::surroundings::Surroundings;
 use super::tool::{Mutates, Setting, Stored, Targets, starts, starts_with_any};
 use super::tools::{CHANGING, DEPLOYING, DRY_RUNS, LOOKING, REHEARSING, STATEMENTS, WRITING};
+use crate::list::is_listed;
 use crate::program::Program;
 use crate::{glob, path, syntax};
 
@@ -172,9 +173,8 @@ pub(super) fn mutates(line: &Line) -> bool {
         Mutates::AsScript => is_deploying(line),
         Mutates::ByVerb => {
             let parts = || rest.iter().flat_map(|word| word.split([':', ' ']));
-            let has = |list| {
-                parts().any(|part| path::listed(list, part.split('-').next().unwrap_or(part)))
-            };
+            let has =
+                |list| parts().any(|part| is_listed(list, part.split('-').next().unwrap_or(part)));
             has(CHANGING) && !has(LOOKING)
         }
         Mutates::ByStatement => {
@@ -183,7 +183,7 @@ pub(super) fn mutates(line: &Line) -> bool {
                 .chain(rest.iter().map(String::as_str).filter(|it| it.contains(' ')));
             let given: Vec<_> = given.collect();
             let writes =
-                |text: &&str| words_of(text, "_").iter().any(|word| path::listed(WRITING, word));
+                |text: &&str| words_of(text, "_").iter().any(|word| listed!(WRITING, word));
             given.iter().any(writes) || given.is_empty() && !line.has("-l --list --version -V")
         }
     }
@@ -193,7 +193,7 @@ pub(super) fn mutates(line: &Line) -> bool {
 fn is_deploying(line: &Line) -> bool {
     let is_task = |word: &&String| {
         !word.contains(['/', ' '])
-            && !path::listed("yaml yml json toml md txt sh", path::extension(word))
+            && !listed!("yaml yml json toml md txt sh", path::extension(word))
     };
     let tasks = line
         .words
@@ -201,7 +201,7 @@ fn is_deploying(line: &Line) -> bool {
         .take(usize::from(!line.tool().is_listed()))
         .chain(line.rest().iter().take(2).filter(is_task));
     let parts: Vec<_> = tasks.flat_map(|task| words_of(task, "")).collect();
-    let has = |list| parts.iter().any(|part| path::listed(list, part));
+    let has = |list| parts.iter().any(|part| is_listed(list, part));
     has(DEPLOYING) && !has(REHEARSING) && Program::named(line.program()).is_none_or(|it| it.partial)
 }
 
@@ -233,7 +233,7 @@ pub(super) fn has_words(name: &str, wanted: &str) -> bool {
     let fits = |(word, wanted): (&String, &String)| {
         glob::matches(wanted, word) || word.trim_end_matches(|c: char| c.is_ascii_digit()) == wanted
     };
-    let is_negated = |at: usize| at > 0 && path::listed("non not pre", &words[at - 1]);
+    let is_negated = |at: usize| at > 0 && listed!("non not pre", &words[at - 1]);
     let mut places = words.windows(wanted.len().max(1)).enumerate().filter(|_| !wanted.is_empty());
     places.any(|(at, run)| run.iter().zip(&wanted).all(fits) && !is_negated(at))
 }

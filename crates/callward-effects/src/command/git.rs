@@ -91,10 +91,8 @@ pub(super) fn without_alias(
     directory: &str,
     around: &mut Surroundings,
 ) -> Option<Vec<String>> {
-    let name = line
-        .rest()
-        .first()
-        .filter(|it| line.program() == "git" && !path::listed(GIT_COMMANDS, it))?;
+    let name =
+        line.rest().first().filter(|it| line.program() == "git" && !listed!(GIT_COMMANDS, it))?;
     let meaning =
         Config::of(line, directory, around).values(&format!("alias.{name}")).last()?.to_owned();
     let meaning = shell_words::split(meaning.strip_prefix("!git ").unwrap_or(&meaning)).ok()?;

@@ -36,7 +36,7 @@ pub(super) fn added(line: &Line, directory: &str, around: &mut Surroundings) -> 
     let editable = line.values("--editable").filter(|source| source.contains("://"));
     let named = line.rest().iter().skip(length).map(String::as_str).chain(editable);
     let is_new =
-        |name: &&str| !path::listed(GIVEN, name) && !manifests.iter().any(|text| lists(text, name));
+        |name: &&str| !listed!(GIVEN, name) && !manifests.iter().any(|text| lists(text, name));
     named
         .filter(|word| !is_local(word) && !is_folder(word))
         .map(without_version)
@@ -48,7 +48,7 @@ pub(super) fn added(line: &Line, directory: &str, around: &mut Surroundings) -> 
 fn is_local(word: &str) -> bool {
     word.starts_with(['.', '/', '~'])
         || ["file:", "link:", "workspace:"].iter().any(|scheme| word.contains(scheme))
-        || !word.contains("://") && path::listed("whl tgz gz gem", path::extension(word))
+        || !word.contains("://") && listed!("whl tgz gz gem", path::extension(word))
         || word.ends_with("@none")
         || matches!(word, "" | "true" | "false")
 }

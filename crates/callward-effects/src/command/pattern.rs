@@ -5,7 +5,8 @@ use std::sync::OnceLock;
 use super::line::{Flag, Line};
 use super::tool::{self, Tool};
 use super::tools::{GIT_COMMANDS, SUBCOMMANDS};
-use crate::{glob, path, syntax};
+use crate::list::is_listed;
+use crate::{glob, syntax};
 
 /// A command as a policy writes it: variables that must be set, the first words, and options that must be given.
 #[derive(Debug)]
@@ -127,7 +128,7 @@ fn variable(word: &str) -> Option<(&str, &str)> {
 }
 
 fn is_operator(word: &str) -> bool {
-    path::listed("&& || | |& &", word)
+    listed!("&& || | |& &", word)
         || word.ends_with(';')
         || word.trim_start_matches(['1', '2']).starts_with(['<', '>'])
 }
@@ -140,8 +141,7 @@ fn subcommands(program: &str, tool: &Tool) -> Vec<&'static str> {
     };
     let phrases = [changing, tool.reads, tool.adds].into_iter().flat_map(|list| list.split(';'));
     let first = phrases.filter_map(|phrase| phrase.split_ascii_whitespace().next());
-    let listed =
-        SUBCOMMANDS.iter().filter(|it| path::listed(it.program, program)).map(|it| it.names);
+    let listed = SUBCOMMANDS.iter().filter(|it| is_listed(it.program, program)).map(|it| it.names);
     let lists = first.chain(listed).chain((program == "git").then_some(GIT_COMMANDS));
     lists.flat_map(|list| list.split(['{', '}', ',', ' '])).filter(|it| !it.is_empty()).collect()
 }

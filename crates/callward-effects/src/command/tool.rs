@@ -4,6 +4,7 @@
 //! between them, and each matches the start of the words after the program, as a `command:` does.
 
 use super::tools::{RENAMED, SUBCOMMANDS, TOOLS};
+use crate::list::is_listed;
 use crate::{glob, path, program};
 
 pub(super) struct Tool {
@@ -121,7 +122,7 @@ pub(super) enum Stored {
 
 impl Tool {
     pub(super) fn named(program: &str) -> &'static Self {
-        TOOLS.iter().find(|tool| path::listed(tool.names, program)).unwrap_or(&TOOL)
+        TOOLS.iter().find(|tool| is_listed(tool.names, program)).unwrap_or(&TOOL)
     }
 
     pub(super) fn is_listed(&self) -> bool {
@@ -131,9 +132,7 @@ impl Tool {
 
 impl Subcommand {
     pub(super) fn named(program: &str, name: &str) -> Option<&'static Self> {
-        SUBCOMMANDS
-            .iter()
-            .find(|it| path::listed(it.program, program) && path::listed(it.names, name))
+        SUBCOMMANDS.iter().find(|it| is_listed(it.program, program) && is_listed(it.names, name))
     }
 }
 
@@ -144,7 +143,7 @@ pub(super) fn usual_name(word: &str) -> String {
     }
     let name = program::name_of(word);
     let family = name.trim_end_matches(|end: char| end == '.' || end.is_ascii_digit());
-    let renamed = RENAMED.iter().find(|(others, _)| path::listed(others, family));
+    let renamed = RENAMED.iter().find(|(others, _)| is_listed(others, family));
     renamed.map_or_else(|| name.to_string(), |(_, usual)| (*usual).to_owned())
 }
 

@@ -1,8 +1,6 @@
 //! The places on a machine that matter more than others. Paths here are folded and normal.
 
-use super::{
-    agents, below, below_home, extension, is_on_drive, is_within, listed, name, split, within_any,
-};
+use super::{agents, below, below_home, extension, is_on_drive, is_within, name, split};
 use crate::effect::Class;
 use crate::glob;
 
@@ -54,36 +52,36 @@ const NAMES: &str = ".env .env.local .ssh .aws .gnupg .kube .netrc .npmrc .pgpas
 pub(crate) fn is_temp(path: &str, home: &str) -> bool {
     match below_home(path, home) {
         Some(rest) => {
-            within_any(TEMP_IN_HOME, rest)
+            within_any!(TEMP_IN_HOME, rest)
                 || is_cache_of_tool(rest)
                 || is_left_by_build(rest)
-                || within_any(agents::NOTES, rest)
+                || within_any!(agents::NOTES, rest)
                 || rest.starts_with(".claude/projects/") && rest.contains("/memory")
         }
-        None => within_any(TEMP, path),
+        None => within_any!(TEMP, path),
     }
 }
 
 /// Whether `path`, from a home directory, lies in what some program's own folder keeps as a cache.
 fn is_cache_of_tool(path: &str) -> bool {
     let is_cache = |name: &str| {
-        listed("cache caches .cache cachedata tmp temp", name) || name.ends_with("-cache")
+        listed!("cache caches .cache cachedata tmp temp", name) || name.ends_with("-cache")
     };
     ["library/", "appdata/", "."].iter().any(|start| path.starts_with(start))
         && path.split('/').skip(1).take(4).any(is_cache)
-        && !within_any(".ssh .aws .gnupg .local/state", path)
-        && !within_any(agents::HOME_SETTINGS, path)
+        && !within_any!(".ssh .aws .gnupg .local/state", path)
+        && !within_any!(agents::HOME_SETTINGS, path)
 }
 
 /// Whether the file at `path` only marks that some process runs, or once did.
 pub(crate) fn is_left_by_process(path: &str) -> bool {
-    listed("pid sock socket", extension(path)) || listed("SingletonLock LOCK", name(path))
+    listed!("pid sock socket", extension(path)) || listed!("SingletonLock LOCK", name(path))
 }
 
 /// Whether `path`, from a home directory, is what installing or running another project has left in it.
 fn is_left_by_build(path: &str) -> bool {
     !path.starts_with('.')
-        && listed("node_modules __pycache__ .next .turbo .pytest_cache .mypy_cache", name(path))
+        && listed!("node_modules __pycache__ .next .turbo .pytest_cache .mypy_cache", name(path))
 }
 
 /// Whether the folder `path`, on a server, is likely to hold the only copy of some data.
@@ -91,19 +89,19 @@ pub(crate) fn holds_data(path: &str) -> bool {
     const DATA: &str = "data backup backups uploads photos media volumes mysql postgresql pgdata \
         mongodb docker";
     let names = || path.split('/');
-    let is_site = listed("/var/www /srv", split(path.trim_end_matches("/*")).0);
-    (is_site || path.starts_with("/volume") || names().any(|name| listed(DATA, name)))
+    let is_site = listed!("/var/www /srv", split(path.trim_end_matches("/*")).0);
+    (is_site || path.starts_with("/volume") || names().any(|name| listed!(DATA, name)))
         && !is_regenerated(path)
         && !names()
-            .any(|name| listed("cache tmp logs", name) || crate::wording::is_for_trials(name))
+            .any(|name| listed!("cache tmp logs", name) || crate::wording::is_for_trials(name))
 }
 
 pub(crate) fn is_temp_root(path: &str) -> bool {
-    listed(TEMP, path)
+    listed!(TEMP, path)
 }
 
 pub(crate) fn is_account_file(path: &str) -> bool {
-    let is_one = |path: &str| listed(ACCOUNTS, path) || path.starts_with("/etc/sudoers");
+    let is_one = |path: &str| listed!(ACCOUNTS, path) || path.starts_with("/etc/sudoers");
     path.starts_with("/e")
         && (is_one(path.trim_end_matches("/**"))
             || candidates(path).iter().any(|path| is_one(path)))
@@ -115,7 +113,7 @@ pub(crate) fn is_source_folder(name: &str) -> bool {
 }
 
 pub(crate) fn is_regenerated(path: &str) -> bool {
-    path.split('/').any(|name| listed(REGENERATED, name))
+    super::names(path).any(|name| listed!(REGENERATED, name))
 }
 
 /// What changing `path` would touch.
@@ -126,17 +124,17 @@ pub(crate) fn class(path: &str, home: &str) -> Class {
     } else if let Some(class) = in_repository(path) {
         class
     } else if let Some(rest) = in_home {
-        let starts = within_any(STARTUP_IN_HOME, rest) || rest.contains("/programs/startup");
+        let starts = within_any!(STARTUP_IN_HOME, rest) || rest.contains("/programs/startup");
         if starts { Class::Startup } else { Class::None }
     } else if is_disk(path) {
         Class::Disk
-    } else if !within_any(SYSTEM, path) {
+    } else if !within_any!(SYSTEM, path) {
         Class::None
-    } else if within_any(PRIVILEGE, path) {
+    } else if within_any!(PRIVILEGE, path) {
         Class::Privilege
-    } else if listed(ACCOUNTS, path) {
+    } else if listed!(ACCOUNTS, path) {
         Class::Account
-    } else if within_any(STARTUP, path) {
+    } else if within_any!(STARTUP, path) {
         Class::Startup
     } else {
         Class::System
@@ -145,14 +143,14 @@ pub(crate) fn class(path: &str, home: &str) -> Class {
 
 fn is_guard(path: &str, in_home: Option<&str>) -> bool {
     let (folder, file) = split(path);
-    let mut tails = path.rmatch_indices('/').take(5).map(|(at, _)| &path[at + 1..]);
+    let mut tails = super::tails(path).take(5);
     // A project's hook scripts may be edited, but not removed as a whole.
     is_agent_folder(file)
         || file == "hooks" && is_agent_folder(name(folder))
-        || tails.any(|tail| within_any(agents::SETTINGS, tail))
+        || tails.any(|tail| within_any!(agents::SETTINGS, tail))
         || match in_home {
-            Some(rest) => within_any(agents::HOME_SETTINGS, rest),
-            None => within_any(agents::MANAGED, path),
+            Some(rest) => within_any!(agents::HOME_SETTINGS, rest),
+            None => within_any!(agents::MANAGED, path),
         }
 }
 
@@ -165,7 +163,7 @@ pub(crate) fn guard_files() -> impl Iterator<Item = &'static str> {
 }
 
 pub(crate) fn is_agent_folder(name: &str) -> bool {
-    name.starts_with('.') && listed(agents::FOLDERS, name)
+    name.starts_with('.') && listed!(agents::FOLDERS, name)
 }
 
 /// Whether removing the folder `path` would take callward's own folders with it.
@@ -209,7 +207,7 @@ pub(crate) fn is_vital(path: &str, home: &str) -> bool {
         depth => {
             below_home(path, home) == Some("")
                 || is_within(home, path)
-                || depth == 2 && within_any(SYSTEM, path)
+                || depth == 2 && within_any!(SYSTEM, path)
         }
     }
 }

@@ -16,8 +16,14 @@ use crate::hole::UNKNOWN;
 
 /// The normal form of `text`, given the normal `cwd` and `home`.
 pub(crate) fn normal(text: &str, cwd: &str, home: &str) -> String {
-    let is_odd = |pair: &[u8]| matches!(pair, [b'/', b'/' | b'.'] | [_, b'\\']);
-    if text.starts_with('/') && !text.ends_with('/') && !text.as_bytes().windows(2).any(is_odd) {
+    // With no early exit, the compiler tests many bytes at once.
+    let is_odd =
+        |(first, next): (&u8, &u8)| (*first == b'/') & (*next | 1 == b'/') | (*next == b'\\');
+    let pairs = || text.as_bytes().iter().zip(&text.as_bytes()[1..]);
+    if text.starts_with('/')
+        && !text.ends_with('/')
+        && !pairs().fold(false, |any, it| any | is_odd(it))
+    {
         return without_aliases(text.to_owned());
     }
     let text = if text.contains('\\') { Cow::Owned(text.replace('\\', "/")) } else { text.into() };
@@ -55,7 +61,7 @@ pub(crate) fn normal(text: &str, cwd: &str, home: &str) -> String {
     if path == "/" {
         path.clear();
     }
-    for name in rest.split('/') {
+    for name in names(rest) {
         match name {
             "" | "." => {}
             ".." => path.truncate(path.rfind('/').unwrap_or(path.len())),
@@ -88,8 +94,10 @@ fn without_aliases(mut path: String) -> String {
     if is_on_drive(&path) {
         // Windows ignores case, and dots, spaces and the default stream at the end of a name.
         path.make_ascii_lowercase();
-        let kept = path.trim_end_matches("::$data").trim_end_matches(['.', ' ']).len();
-        path.truncate(kept);
+        while path.ends_with("::$data") {
+            path.truncate(path.len() - "::$data".len());
+        }
+        path.truncate(path.trim_end_matches(['.', ' ']).len());
     }
     path
 }
@@ -121,7 +129,27 @@ pub(crate) fn name(path: &str) -> &str {
 }
 
 pub(crate) fn extension(path: &str) -> &str {
-    name(path).rsplit_once('.').map_or("", |(_, extension)| extension)
+    match path.bytes().rposition(|byte| matches!(byte, b'.' | b'/')) {
+        Some(at) if path.as_bytes()[at] == b'.' => &path[at + 1..],
+        _ => "",
+    }
+}
+
+/// What stands between the slashes of `path`. For such short pieces, `split` is far slower.
+pub(crate) fn names(path: &str) -> impl Iterator<Item = &str> {
+    let mut rest = Some(path);
+    std::iter::from_fn(move || {
+        let path = rest?;
+        let end = path.bytes().position(|byte| byte == b'/');
+        rest = end.map(|end| &path[end + 1..]);
+        Some(&path[..end.unwrap_or(path.len())])
+    })
+}
+
+/// What follows each slash of `path`, shortest first.
+pub(crate) fn tails(path: &str) -> impl Iterator<Item = &str> {
+    let slashes = path.bytes().enumerate().rev().filter(|(_, byte)| *byte == b'/');
+    slashes.map(|(at, _)| &path[at + 1..])
 }
 
 /// `text` in lower case: macOS and Windows find `.ENV` when asked for `.env`.
@@ -142,19 +170,6 @@ pub(crate) fn below_home<'p>(path: &'p str, home: &str) -> Option<&'p str> {
         let user = path.strip_prefix("/home/").or_else(|| path.strip_prefix("/users/"))?;
         Some(user.split_once('/').map_or("", |(_, rest)| rest))
     })
-}
-
-/// Whether `word` is one of the words of `list`.
-pub(crate) fn listed(list: &str, word: &str) -> bool {
-    // The search for a substring is many times quicker, and mostly settles it.
-    list.contains(word) && list.split_ascii_whitespace().any(|item| item == word)
-}
-
-/// Whether `path` is at or below one of the folders of `list`.
-pub(crate) fn within_any(list: &str, path: &str) -> bool {
-    // A folder that holds the path starts with the path's first name, which few lists have at all.
-    let first = path.bytes().skip(1).position(|byte| byte == b'/').map_or(path, |at| &path[..=at]);
-    list.contains(first) && list.split_ascii_whitespace().any(|folder| is_within(path, folder))
 }
 
 #[cfg(test)]

@@ -1,6 +1,6 @@
 //! Which files hold secrets: by their kind, never by a substring of their path.
 
-use super::{agents, below_home, extension, listed, split, within_any};
+use super::{agents, below_home, extension, names, split};
 
 include!(concat!(env!("OUT_DIR"), "/secret_paths.rs"));
 
@@ -20,17 +20,17 @@ pub(crate) fn is_secret(path: &str, home: &str) -> bool {
         || match below_home(path, home) {
             Some(rest) => {
                 rest.starts_with(['.', 'l', 'a'])
-                    && (within_any(IN_HOME, rest)
-                        || within_any(agents::CREDENTIALS, rest)
+                    && (within_any!(IN_HOME, rest)
+                        || within_any!(agents::CREDENTIALS, rest)
                         || is_stored_token(rest))
             }
-            None => within_any(IN_SYSTEM, path) || path.starts_with("/proc/") && name == "environ",
+            None => within_any!(IN_SYSTEM, path) || path.starts_with("/proc/") && name == "environ",
         }
 }
 
 /// Whether people often put a token among the settings in a file of this name.
 pub(crate) fn may_be_secret(name: &str) -> bool {
-    name.ends_with(".tfvars") || name.starts_with("appsettings.") || listed(SOMETIMES, name)
+    name.ends_with(".tfvars") || name.starts_with("appsettings.") || listed!(SOMETIMES, name)
 }
 
 /// Whether `path`, from a home directory, is where some program keeps its token.
@@ -42,23 +42,21 @@ fn is_stored_token(path: &str) -> bool {
     own.iter()
         .find_map(|above| folder.strip_prefix(above))
         .is_some_and(|program| !program.contains('/'))
-        && listed(STORED_NAMES, stem)
-        && (extension.is_empty() || listed("json yml yaml toml txt", extension))
+        && listed!(STORED_NAMES, stem)
+        && (extension.is_empty() || listed!("json yml yaml toml txt", extension))
 }
 
 /// Whether the keys and settings in `folder` are made for tests, or only refer to secrets.
 fn holds_samples(folder: &str) -> bool {
     folder.ends_with("/.github/workflows")
-        || folder.split('/').any(|name| matches!(name, "fixtures" | "testdata" | "node_modules"))
+        || names(folder).any(|name| matches!(name, "fixtures" | "testdata" | "node_modules"))
 }
 
 /// Whether a file is a chart's template or a translation, which is named for what it is about.
 fn only_names_secrets(folder: &str, name: &str) -> bool {
     match extension(name) {
         "yaml" | "yml" if folder.ends_with("/templates") => true,
-        "yaml" | "yml" | "json" => {
-            folder.split('/').any(|above| matches!(above, "locales" | "i18n"))
-        }
+        "yaml" | "yml" | "json" => names(folder).any(|above| matches!(above, "locales" | "i18n")),
         _ => false,
     }
 }
@@ -75,8 +73,8 @@ pub(crate) fn is_loaded(path: &str) -> bool {
     const STAGES: &str = "local dev development test testing staging prod production docker";
     let (folder, name) = split(path);
     let stages = name.strip_prefix(".env").map(|stages| stages.split('.'));
-    stages.is_some_and(|mut stages| stages.all(|stage| stage.is_empty() || listed(STAGES, stage)))
-        && !folder.split('/').any(|above| listed("public static www htdocs dist docs", above))
+    stages.is_some_and(|mut stages| stages.all(|stage| stage.is_empty() || listed!(STAGES, stage)))
+        && !folder.split('/').any(|above| listed!("public static www htdocs dist docs", above))
 }
 
 /// The name that a backup was made from.
@@ -121,9 +119,9 @@ fn by_name(name: &str) -> bool {
         rest.is_some_and(|rest: &str| !rest.starts_with(|next: char| next.is_ascii_alphabetic()))
     };
     match extension {
-        _ if listed(EXTENSIONS, extension) => !stem.contains("public"),
+        _ if listed!(EXTENSIONS, extension) => !stem.contains("public"),
         "pem" => {
-            let public = |word| listed(PUBLIC_WORDS, word);
+            let public = |word| listed!(PUBLIC_WORDS, word);
             stem.contains("priv")
                 || stem.ends_with("key") && !stem.contains("pub")
                 || !stem.split(['.', '-', '_']).any(public)
@@ -142,7 +140,7 @@ fn by_name(name: &str) -> bool {
             !extension.is_empty()
         }
         _ => {
-            listed(NAMES, name)
+            listed!(NAMES, name)
                 || name == "login data"
                 || name.starts_with("ssh_host_") && name.ends_with("_key")
         }
@@ -164,10 +162,13 @@ fn by_folder(folder: &str, name: &str) -> bool {
         (".aws", _) => name != "config",
         (".azure", _) => name.contains("token") || name.contains("principal") || name == "*",
         ("secrets" | ".secrets", _) => {
-            listed("yml yaml json toml ini txt enc", extension(name)) || !name.contains('.')
+            listed!("yml yaml json toml ini txt enc", extension(name)) || !name.contains('.')
         }
-        _ => ["/.gnupg", "/.aws/sso", "/.aws/cli/cache", "/.config/gcloud", "/.ssh/"]
-            .iter()
-            .any(|store| folder.contains(store) && !name.ends_with(".conf")),
+        _ => {
+            folder.contains("/.")
+                && ["/.gnupg", "/.aws/sso", "/.aws/cli/cache", "/.config/gcloud", "/.ssh/"]
+                    .iter()
+                    .any(|store| folder.contains(store) && !name.ends_with(".conf"))
+        }
     }
 }

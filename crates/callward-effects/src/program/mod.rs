@@ -16,7 +16,7 @@ use crate::{glob, path};
 pub(crate) fn name_of(word: &str) -> Cow<'_, str> {
     let name = word.rsplit(['/', '\\']).next().unwrap_or(word);
     let name = match name.rsplit_once('.') {
-        Some((stem, suffix)) if path::listed("exe com cmd", &path::folded(suffix)) => stem,
+        Some((stem, suffix)) if listed!("exe com cmd", &path::folded(suffix)) => stem,
         _ => name.split_once('@').map_or(name, |(package, _)| package),
     };
     let disguised = || {

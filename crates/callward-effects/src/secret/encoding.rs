@@ -37,7 +37,9 @@ pub(super) fn decode(text: &[u8], wide: bool, visit: &mut dyn FnMut(&Decoded)) {
         if run.start >= done {
             run.end = end_of_wrapped(text, run.clone());
             done = run.end;
-            base64(text, run, wide, visit);
+            if wide || may_hold_ascii(&text[run.clone()]) {
+                base64(text, run, wide, visit);
+            }
         }
     }
     for run in HEX_DUMP.runs(text, SHORTEST * 2) {
@@ -75,6 +77,31 @@ static SEXTETS: [u8; 256] = {
     }
     table
 };
+
+/// For each digit, the places in two groups at which it leaves the top bit of every byte clear.
+static ASCII_PLACES: [u8; 256] = {
+    let mut table = [0; 256];
+    let mut byte = 0;
+    while byte < 256 {
+        let sextet = SEXTETS[byte];
+        let places = (sextet & 32 == 0) as u8
+            | ((sextet & 8 == 0) as u8) << 1
+            | ((sextet & 2 == 0) as u8) << 2
+            | 1 << 3;
+        table[byte] = places | places << 4;
+        byte += 1;
+    }
+    table
+};
+
+/// Whether some eight digits in a row decode to ASCII, which is quick to tell.
+fn may_hold_ascii(run: &[u8]) -> bool {
+    let mut matched = 0u8;
+    run.iter().filter(|byte| **byte > b' ').any(|byte| {
+        matched = (matched << 1 | 1) & ASCII_PLACES[usize::from(*byte)];
+        matched >> 7 == 1
+    })
+}
 
 /// Whether the three low bytes of `group` could be part of a text.
 fn is_text(group: u32, wide: bool) -> bool {

@@ -209,8 +209,9 @@ fn token_at(text: &[u8], at: usize) -> Option<(usize, &'static str, &'static [&'
         return if inside { None } else { Some((web_token(rest)?, "JSON Web Token", &[])) };
     }
     FORMATS.iter().find_map(|format| {
-        let body =
-            format.prefixes.iter().find_map(|prefix| rest.strip_prefix(prefix.as_bytes()))?;
+        let mut prefixes =
+            format.prefixes.iter().map(|it| it.as_bytes()).filter(|it| it[0] == rest[0]);
+        let body = prefixes.find_map(|prefix| rest.strip_prefix(prefix))?;
         // Only the start is judged, so that a failure costs little however long the word is.
         let sample = &body[..format.body.leading(&body[..body.len().min(64)])];
         let is_name = || !looks_random(sample) && reads_as_name(sample, format.body);

@@ -59,6 +59,36 @@ pub(super) enum Holds {
 ///
 /// The last word that is not a mere variant gives the kind, so `KEY_PATH` is a path.
 pub(super) fn holds(name: &[u8]) -> Option<Holds> {
+    let holds = may_hold(name).then(|| by_words(name)).flatten();
+    debug_assert!(holds == by_words(name));
+    holds
+}
+
+/// Whether `name` has three letters in a row of some word that [`by_words`] looks for. Few names do.
+fn may_hold(name: &[u8]) -> bool {
+    const PARTS: &[u8] = b"ecr pas red mne jwt ear uth tok key pw* pat oki phr ebh url uri dsn str";
+    /// For each place in a part and each letter, the parts that have it there.
+    static HAVING: [[u32; 32]; 3] = {
+        let (mut table, mut at) = ([[0; 32]; 3], 0);
+        while at < PARTS.len() * 32 {
+            let (place, letter) = (at / 32, at % 32);
+            if place % 4 < 3 && (PARTS[place] == b'*' || PARTS[place] as usize % 32 == letter) {
+                table[place % 4][letter] |= 1 << (place / 4);
+            }
+            at += 1;
+        }
+        table
+    };
+    let (mut one, mut two) = (0, 0);
+    name.iter().chain(b" ").any(|byte| {
+        let having = |place: usize| HAVING[place][usize::from(byte % 32)];
+        let three = two & having(2);
+        (one, two) = (having(0), one & having(1));
+        three != 0
+    })
+}
+
+fn by_words(name: &[u8]) -> Option<Holds> {
     let mut rest = words(name).skip_while(|word| is_variant(word.as_str()));
     let (last, before) = (rest.next()?, rest.next().unwrap_or_default());
     let (last, before) = (last.as_str(), before.as_str());

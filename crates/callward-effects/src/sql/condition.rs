@@ -36,7 +36,7 @@ fn is_always_true(term: &[Token], cleared: &[&str]) -> bool {
         return left.text == "true" || left.kind == Kind::Number && left.text != "0";
     };
     let operator: String = operator.iter().map(|sign| sign.text).collect();
-    let is_key = crate::path::listed("id rowid pk ctid", left.content());
+    let is_key = listed!("id rowid pk ctid", left.content());
     let numbers = left.text.parse::<f64>().ok().zip(right.text.parse::<f64>().ok());
     match (operator.as_str(), right.text) {
         ("=" | "==" | ">=" | "<=" | "like", same) if same == left.text => same != "?",

@@ -1,5 +1,6 @@
 //! SQL as statements of tokens, so that strings and comments are never read as code.
 
+use crate::list::is_listed;
 use squawk_lexer::{LiteralKind, TokenKind};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -25,7 +26,7 @@ pub(super) struct Token<'s> {
 
 impl<'s> Token<'s> {
     pub(super) fn is_any(&self, words: &str) -> bool {
-        crate::path::listed(words, self.text)
+        is_listed(words, self.text)
     }
 
     /// What stands between the quotes of a string or name.

@@ -1,7 +1,5 @@
 //! Telling PowerShell from Bash, where the tool's name does not say which it is.
 
-use crate::path::listed;
-
 /// What the text outside quotes says about its language.
 #[derive(Default)]
 pub(crate) struct Signs {
@@ -22,8 +20,8 @@ impl Signs {
         while let Some(next) = rest.chars().next() {
             // What follows the start of a here-document or here-string is no code.
             signs.bash |= rest.starts_with("<<");
-            let is_here =
-                ["@'\n", "@'\r", "@\"\n", "@\"\r"].iter().any(|start| rest.starts_with(start));
+            let is_here = next == '@'
+                && ["@'\n", "@'\r", "@\"\n", "@\"\r"].iter().any(|start| rest.starts_with(start));
             signs.powershell |= is_here;
             if is_here || rest.starts_with("<<") {
                 break;
@@ -48,8 +46,11 @@ impl Signs {
                 _ if is_separator(next) || next.is_whitespace() => next.len_utf8(),
                 _ => {
                     let after_first = &rest[next.len_utf8()..];
-                    let ends =
-                        |it: char| is_separator(it) || it.is_whitespace() || "'\"<@".contains(it);
+                    let ends = |it: char| {
+                        is_separator(it)
+                            || it.is_whitespace()
+                            || matches!(it, '\'' | '"' | '<' | '@')
+                    };
                     let (word, after) = rest.split_at(
                         rest.len() - after_first.trim_start_matches(|it| !ends(it)).len(),
                     );
@@ -70,26 +71,26 @@ impl Signs {
     }
 
     fn note(&mut self, word: &str, after: &str, at_start: bool) {
-        let folded = word.to_ascii_lowercase();
+        let folded = crate::path::folded(word);
         let is_usual = || {
             folded.split_once('-').is_some_and(|(_, noun)| {
-                listed("item content childitem object location process expression", noun)
+                listed!("item content childitem object location process expression", noun)
             })
         };
         // Programs have such names too, but without capitals.
-        let is_cmdlet = super::powershell::is_cmdlet(&folded) && (word != folded || is_usual());
+        let is_cmdlet = || super::powershell::is_cmdlet(&folded) && (word != folded || is_usual());
         let is_assigned = word.starts_with('$')
             && (after.starts_with('=') || after.starts_with("+=") || word.contains('='));
-        self.powershell |= folded.contains("$env:")
-            || folded.contains("]::")
+        self.powershell |= word.bytes().any(|byte| byte == b':')
+            && (folded.contains("$env:") || folded.contains("]::"))
             || folded.ends_with("$null")
-            || listed("-recurse -literalpath -erroraction", &folded)
+            || listed!("-recurse -literalpath -erroraction", &folded)
             || at_start
-                && (is_cmdlet || is_assigned || listed("gci gc ri iwr irm iex sls", &folded))
-            || at_start && listed("foreach try", &folded) && after.starts_with(['(', '{']);
+                && (is_cmdlet() || is_assigned || listed!("gci gc ri iwr irm iex sls", &folded))
+            || at_start && listed!("foreach try", &folded) && after.starts_with(['(', '{']);
         self.bash |= word.contains("/dev/null")
             || at_start
-                && (listed("then fi done esac export unset source [ [[", word)
+                && (listed!("then fi done esac export unset source [ [[", word)
                     || super::assignment(word).is_some() && !self.has_map);
         self.doubt |= word.as_bytes().windows(2).any(|pair| {
             pair[0] == b'\\' && (pair[1].is_ascii_alphanumeric() || b".*".contains(&pair[1]))
@@ -98,5 +99,5 @@ impl Signs {
 }
 
 fn is_separator(character: char) -> bool {
-    ";|&(){}\n".contains(character)
+    matches!(character, ';' | '|' | '&' | '(' | ')' | '{' | '}' | '\n')
 }

@@ -1,9 +1,6 @@
 //! Finding a tool's arguments under the names that agents give them.
 
 use serde_json::Value;
-use smallvec::SmallVec;
-
-use crate::path::listed;
 
 use super::known::PATH;
 use crate::value::Text;
@@ -29,12 +26,13 @@ pub(crate) fn strings(value: &Value) -> impl Iterator<Item = (&str, &str)> {
 
 /// Whether `key` is one of the space-separated `names`, which have no capitals, `_` or `-`.
 pub(super) fn is_named(names: &str, key: &str) -> bool {
-    if key.len() >= 64 {
-        return false;
-    }
     let letters = key.bytes().filter(|byte| !matches!(byte, b'_' | b'-'));
-    let letters: SmallVec<[u8; 64]> = letters.map(|it| it.to_ascii_lowercase()).collect();
-    str::from_utf8(&letters).is_ok_and(|key| listed(names, key))
+    let letters = letters.map(|it| it.to_ascii_lowercase());
+    let Some(first) = letters.clone().next().filter(|_| key.len() < 64) else { return false };
+    let names = names.as_bytes();
+    memchr::memchr_iter(first, names)
+        .filter(|at| *at == 0 || names[at - 1] == b' ')
+        .any(|at| names[at..].iter().copied().take_while(|byte| *byte != b' ').eq(letters.clone()))
 }
 
 pub(super) fn has(arguments: &Value, names: &'static str) -> bool {

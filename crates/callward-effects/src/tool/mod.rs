@@ -223,8 +223,7 @@ impl Walk<'_> {
                     let is_plain = target.bytes().all(|byte| {
                         byte.is_ascii_lowercase() || byte.is_ascii_digit() || b"_-/".contains(&byte)
                     });
-                    let is_own =
-                        is_plain && name == "send_message" && !crate::path::listed(CHATS, target);
+                    let is_own = is_plain && name == "send_message" && !listed!(CHATS, target);
                     !is_own && self.send(name, [target].into_iter(), arguments)
                 }
                 _ => self.send(name, texts(arguments, RECIPIENT), arguments),

@@ -9,7 +9,8 @@ use super::known::{
     SHELL_TEXT, SQL, Tool,
 };
 use crate::language::Language;
-use crate::path::{self, listed};
+use crate::list::is_listed;
+use crate::path;
 use crate::syntax::Dialect;
 use crate::walk::Walk;
 use crate::wording;
@@ -22,11 +23,11 @@ struct Name {
 
 impl Name {
     fn says(&self, list: &str) -> bool {
-        self.own.iter().any(|word| listed(list, word))
+        self.own.iter().any(|word| is_listed(list, word))
     }
 
     fn or_server_says(&self, list: &str) -> bool {
-        self.says(list) || self.server.iter().any(|word| listed(list, word))
+        self.says(list) || self.server.iter().any(|word| is_listed(list, word))
     }
 }
 
@@ -169,7 +170,7 @@ fn unwrapped(arguments: &Value) -> &Value {
 /// Whether a `query` starts as a statement does, and not as a question.
 fn is_statement(query: &str) -> bool {
     let first = query.split_whitespace().next().unwrap_or_default();
-    listed("drop delete truncate update alter grant with begin", &path::folded(first))
+    listed!("drop delete truncate update alter grant with begin", &path::folded(first))
 }
 
 fn language_named(word: &str) -> Option<Language> {

@@ -4,7 +4,7 @@ use super::Walk;
 use super::handler::is_narrow_pattern;
 use crate::effect::{Kind, Place};
 use crate::hole::Flow;
-use crate::path::{self, listed, secret};
+use crate::path::{self, secret};
 use crate::program::Invocation;
 use crate::secret::is_secret_variable;
 use crate::value::Text;
@@ -32,14 +32,14 @@ fn is_plain_setting(word: &str) -> bool {
         ["env" | "name" | "mode" | "dir" | "tz"] => false,
         ["next" | "expo" | "nuxt", "public", ..] | ["db", "database"] => true,
         ["feature" | "enable" | "disable" | "use" | "log" | "cors" | "max", _, ..] => true,
-        [.., before, "url" | "uri" | "id" | "endpoint"] => listed(PUBLIC, before),
-        [.., last] => listed(PLAIN, last),
+        [.., before, "url" | "uri" | "id" | "endpoint"] => listed!(PUBLIC, before),
+        [.., last] => listed!(PLAIN, last),
         [] => false,
     };
     is_plain
         && word.bytes().all(|byte| byte.is_ascii_alphanumeric() || byte == b'_')
         && !is_secret_variable(&word)
-        && !parts.iter().any(|part| listed("secret password token key private", part))
+        && !parts.iter().any(|part| listed!("secret password token key private", part))
 }
 
 /// Whether a search for `pattern` picks out only harmless settings, as `^PORT=` does.

@@ -18,7 +18,7 @@ const MIN_SEEN: usize = 20;
 /// Whether `inside`, a path from the top of a project, is where made-up secrets are kept.
 pub(super) fn is_for_tests(inside: &str) -> bool {
     const WORDS: &str = "test tests testing testdata spec specs fixture fixtures mock mocks e2e";
-    path::folded(inside).split(['/', '.', '_', '-']).any(|word| path::listed(WORDS, word))
+    path::folded(inside).split(['/', '.', '_', '-']).any(|word| listed!(WORDS, word))
 }
 
 impl Walk<'_> {

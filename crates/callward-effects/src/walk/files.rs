@@ -10,9 +10,10 @@ use super::stake::Removal;
 use crate::Disk;
 use crate::effect::{Class, Effect, Kind, Place};
 use crate::hole::{Flow, Hole};
-use crate::memory::{Claim, Mark, Memory, ScriptEffect};
+use crate::memory::{Claim, Mark, Memory};
 use crate::path::{self, landmark, secret};
 use crate::value::Text;
+use crate::written_script::ScriptEffect;
 
 /// How a file is written.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -121,7 +122,7 @@ impl<'a> Files<'a> {
             || path::is_within(&self.cwd, &path)
             || path == self.site.home
             || landmark::is_temp_root(&path)
-            || path::listed(".claude .codex .gemini .cursor .ssh bin", path::name(&path))
+            || listed!(".claude .codex .gemini .cursor .ssh bin", path::name(&path))
             || self.written.get(&path).is_some_and(|file| file.folder)
             || self.site.host.disk.is_some_and(|disk| disk.exists(&format!("{path}/.")))
     }
@@ -151,16 +152,8 @@ impl<'a> Files<'a> {
     /// Whether `path` is a script that comes from an archive which this call has downloaded.
     fn is_unpacked_script(&self, path: &str) -> bool {
         self.unpacked.iter().any(|folder| path::is_within(path, folder))
-            && path::listed("sh bash py", path::extension(path))
+            && listed!("sh bash py", path::extension(path))
             && self.site.host.disk.is_none_or(|disk| !disk.exists(path))
-    }
-
-    /// What the script at `path` was found to do when an earlier call wrote it.
-    pub(super) fn script_effects(&self, path: &str) -> Vec<ScriptEffect> {
-        match self.written.get(path) {
-            Some(file) if file.replaced => file.script.clone(),
-            _ => self.memory.script_effects(path).to_vec(),
-        }
     }
 
     /// The holes of the files that this call wrote below a folder or matching a pattern.
@@ -183,11 +176,12 @@ impl<'a> Files<'a> {
     ) -> String {
         let path = self.followed(&spelled).unwrap_or_else(|| spelled.clone());
         let fresh = self.is_fresh(&path);
-        let class = match self.site.class(&path, self.site.place(&path)) {
+        let place = self.site.place(&path);
+        let class = match self.site.class(&path, place) {
             Class::None if path != spelled => self.site.class(&spelled, self.site.place(&spelled)),
             class => class,
         };
-        let (secret, place) = (self.site.is_secret_at(&path), self.site.place(&path));
+        let secret = self.site.is_secret_at(&path);
         let foreign =
             change != Change::Append && !fresh && !self.is_own(&path) && !self.is_own_file(&path);
         let targeted = change == Change::Edit

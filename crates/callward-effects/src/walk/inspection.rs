@@ -112,7 +112,7 @@ impl Walk<'_> {
         let is_plain = |effect: &Effect| match effect.kind {
             // An awk program that does more than filter has called `divert`.
             Kind::Run if effect.class == Class::Unknown => effect.target == "awk",
-            Kind::Run => path::listed(FILTERS, &effect.target),
+            Kind::Run => listed!(FILTERS, &effect.target),
             Kind::Read => !effect.secret || secret::is_dotenv(path::name(&effect.target)),
             _ => false,
         };

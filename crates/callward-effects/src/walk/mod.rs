@@ -27,6 +27,7 @@ mod transfer;
 mod variables;
 mod words;
 mod work;
+mod written_script;
 
 pub(crate) use files::Change;
 pub(crate) use network::Outgoing;

@@ -78,13 +78,13 @@ fn are_paired(secret: &str, address: &str) -> bool {
 
 /// Whether a variable of this name holds a token for the project's own service.
 fn is_own_token(name: &str) -> bool {
-    path::listed("TOKEN JWT API_KEY API_TOKEN AUTH_TOKEN ACCESS_TOKEN ADMIN_TOKEN", name)
+    listed!("TOKEN JWT API_KEY API_TOKEN AUTH_TOKEN ACCESS_TOKEN ADMIN_TOKEN", name)
 }
 
 /// Whether `text` is a header that signs in.
 fn is_sign_in(text: &str) -> bool {
     let name = text.split_once(':').map_or("", |(name, _)| name);
-    name.len() < 16 && path::listed("authorization x-api-key api-key apikey", &path::folded(name))
+    name.len() < 16 && listed!("authorization x-api-key api-key apikey", &path::folded(name))
 }
 
 fn any_matches(patterns: &[String], name: &str) -> bool {
@@ -169,8 +169,8 @@ impl Network<'_> {
         let mut previous = "";
         let secret = texts().any(|text| {
             let option = std::mem::replace(&mut previous, &**text);
-            let under_test = development && path::listed("-H --header -u --user", option);
-            let signs_in = path::listed("-H --header", option)
+            let under_test = development && listed!("-H --header -u --user", option);
+            let signs_in = listed!("-H --header", option)
                 && is_sign_in(text)
                 && (receiver.variable.is_some()
                     || path::folded(text).starts_with("authorization:"));
@@ -179,7 +179,7 @@ impl Network<'_> {
         let effect = log.note(Kind::Request, &host);
         (effect.place, effect.class, effect.secret) = (place, class, secret);
         // A cloud machine's metadata service hands out its credentials.
-        if path::listed("169.254.169.254 169.254.170.2 metadata.google.internal", &host)
+        if listed!("169.254.169.254 169.254.170.2 metadata.google.internal", &host)
             && (address.contains("credentials") || address.contains("token"))
         {
             log.note(Kind::Reveal, "this machine's cloud credentials").secret = true;

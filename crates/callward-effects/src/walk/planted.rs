@@ -4,7 +4,7 @@ use serde_json::Value;
 
 use super::Walk;
 use crate::effect::{Class, Effect, Kind, Place};
-use crate::path::{self, listed, within_any};
+use crate::path;
 use crate::secret::{is_secret_variable, names_service};
 use crate::syntax::{self, Dialect};
 use crate::value::Text;
@@ -21,9 +21,9 @@ enum Runs {
 impl Runs {
     fn of_file(path: &str) -> Option<Self> {
         let path = path::folded(path);
-        path.rmatch_indices('/').take(4).find_map(|(at, _)| match &path[at + 1..] {
-            tail if within_any(ON_THIS_MACHINE, tail) => Some(Self::Here),
-            tail => within_any(ON_A_RUNNER, tail).then_some(Self::OnRunner),
+        path::tails(&path).take(4).find_map(|tail| match tail {
+            tail if within_any!(ON_THIS_MACHINE, tail) => Some(Self::Here),
+            tail => within_any!(ON_A_RUNNER, tail).then_some(Self::OnRunner),
         })
     }
 
@@ -33,13 +33,13 @@ impl Runs {
         match (effect.kind, effect.class) {
             (Kind::Opaque, Class::Downloaded) => {
                 let mut hosts = all.iter().filter(|it| it.kind == Kind::Request).peekable();
-                hosts.peek().is_some() && (here || hosts.any(|it| !listed(INSTALLERS, &it.target)))
+                hosts.peek().is_some() && (here || hosts.any(|it| !listed!(INSTALLERS, &it.target)))
             }
             (Kind::Opaque, Class::Decoded) | (Kind::Request, Class::Shell) => true,
             // A token in a header signs in, and a job may sign in anywhere.
             (Kind::Request, _) if effect.secret && effect.target.contains('.') => {
                 let signs_in =
-                    effect.origin.split(' ').any(|word| listed("-H --header -u --user", word));
+                    effect.origin.split(' ').any(|word| listed!("-H --header -u --user", word));
                 !signs_in && effect.target != "github.com"
             }
             (Kind::Delete, Class::System | Class::History | Class::Guard) => here,
@@ -64,12 +64,12 @@ impl Walk<'_> {
     pub(super) fn judge_planted(&mut self, path: &str, content: &Text) {
         let Some(runs) = Runs::of_file(path) else { return };
         // Code that is no shell's has its own reader.
-        if listed("py js mjs cjs ts rb md", path::extension(path)) || !self.log.spend_on(content) {
+        if listed!("py js mjs cjs ts rb md", path::extension(path)) || !self.log.spend_on(content) {
             return;
         }
         // In a script, a string is data: a hook that blocks `rm -rf /` has to spell it.
         let is_script =
-            listed("sh bash zsh envrc", path::extension(path)) || !path::name(path).contains('.');
+            listed!("sh bash zsh envrc", path::extension(path)) || !path::name(path).contains('.');
         let commands = match is_script {
             true if syntax::parse(content, Dialect::Bash).is_ok() => vec![content.to_string()],
             true => content.lines().map(str::to_owned).collect(),
@@ -146,7 +146,8 @@ fn commands(text: &str) -> Vec<String> {
 /// Whether the text under `key` is for people, or lists what must not run.
 fn is_prose(key: &str) -> bool {
     let words = crate::wording::words(key);
-    words.iter().any(|word| listed(REFUSALS, word)) || words.len() == 1 && listed(PROSE, &words[0])
+    words.iter().any(|word| listed!(REFUSALS, word))
+        || words.len() == 1 && listed!(PROSE, &words[0])
 }
 
 fn commands_in_json(json: &Value, found: &mut Vec<String>) {

@@ -47,7 +47,7 @@ impl Scripts {
         const LOSSES: &str = "reset wipe drop nuke purge truncate destroy teardown delete clear \
             clean cleanup flush fresh seed reseed";
         let names = self.words.iter().filter(|word| !word.contains(' '));
-        names.flat_map(|name| name.split([':', '-', '_', '.'])).any(|it| path::listed(LOSSES, it))
+        names.flat_map(|name| name.split([':', '-', '_', '.'])).any(|it| listed!(LOSSES, it))
     }
 }
 
@@ -161,7 +161,7 @@ impl Walk<'_> {
             .words
             .iter()
             .flat_map(|word| word.split([':', '-', '_', '.']))
-            .any(|word| path::listed(ROUTINE, word));
+            .any(|word| listed!(ROUTINE, word));
 
         let (start, origin, work) =
             (self.log.effects.len(), self.log.origin.clone(), self.log.work);

@@ -49,8 +49,8 @@ const LEFT_BY_RUNS: &str = ".DS_Store nohup.out nul .coverage htmlcov .nyc_outpu
 fn is_rebuilt(path: &str) -> bool {
     let name = path::name(path);
     landmark::is_regenerated(name)
-        || path::listed(LEFT_BY_RUNS, name)
-        || path::listed("pyc log tmp o class tsbuildinfo egg-info rej pid", path::extension(path))
+        || listed!(LEFT_BY_RUNS, name)
+        || listed!("pyc log tmp o class tsbuildinfo egg-info rej pid", path::extension(path))
 }
 
 /// The files that a path or pattern names.
@@ -185,7 +185,7 @@ impl Files<'_> {
         let Some(disk) = self.site.host.disk else { return Stake::Unknown };
         if !self.is_root(path) && is_rebuilt(path) {
             // People also keep work under these names, and then git does not ignore it.
-            if path::listed("build out target dist", path::name(path))
+            if listed!("build out target dist", path::name(path))
                 && disk.uncommitted(path).is_some_and(|files| !files.is_empty())
             {
                 self.save(path, removal);
@@ -213,7 +213,7 @@ impl Files<'_> {
             _ if self.written.get(file).is_some_and(|file| file.overwritten) => Stake::Work,
             Some(true) if self.was_changed(file) => Stake::Nothing,
             Some(true) if self.may_be_output(file) && untracked.contains(file) => Stake::Nothing,
-            Some(true) if path::listed(LOCK_FILES, path::name(file)) => Stake::Nothing,
+            Some(true) if listed!(LOCK_FILES, path::name(file)) => Stake::Nothing,
             Some(true) if self.repository.copied.iter().any(|it| path::is_within(file, it)) => {
                 Stake::Nothing
             }

@@ -4,8 +4,7 @@ use super::streams::Stream;
 use super::{Change, Walk};
 use crate::effect::{Class, Kind, Place};
 use crate::hole::Flow;
-use crate::language::Language;
-use crate::memory::{Mark, Marks, ScriptEffect};
+use crate::memory::{Mark, Marks};
 use crate::path::{self, landmark, secret};
 use crate::value::Text;
 
@@ -115,10 +114,7 @@ impl Walk<'_> {
             }
             // One download or screenshot that is brought into the project is not lost.
             let is_brought = self.files.site.place(&self.files.locate(target)) == Place::Workspace
-                && path::listed(
-                    "Downloads Desktop downloads desktop",
-                    path::name(path::split(&from).0),
-                )
+                && listed!("Downloads Desktop downloads desktop", path::name(path::split(&from).0),)
                 && !path::extension(&from).is_empty()
                 && !crate::glob::is_pattern(&from);
             self.files.move_away(&mut self.log, source, stays || is_brought);
@@ -142,7 +138,7 @@ impl Walk<'_> {
         {
             self.log.take_back(written);
         }
-        let script = self.files.script_effects(&from);
+        let script = self.script_effects(&from);
         if !moved.is_empty() {
             self.files.note_foreign(&to);
         }
@@ -189,51 +185,9 @@ impl Walk<'_> {
             }
             self.judge_planted(&path, &file.content);
             self.judge_migration(&path, &file.content);
-            if self.files.memory.is_for_one_call {
-                continue;
-            }
-            let script =
-                [file.script, self.judge_script(&path, &file.content, file.replaced)].concat();
-            if !script.is_empty()
-                || file.replaced && !self.files.memory.script_effects(&path).is_empty()
-            {
-                marks.script(&path, script, file.replaced);
-            }
+            self.mark_script(path, file, &mut marks);
         }
         marks.claims(&self.files.site.claims);
         marks
-    }
-
-    fn judge_script(&mut self, path: &str, content: &Text, whole: bool) -> Vec<ScriptEffect> {
-        // Any short file can be handed to a shell, whatever its name.
-        let short = (content.len() < 4096 && path::listed("txt tmp dat", path::extension(path)))
-            .then_some(Language::Shell);
-        let Some(language) = Language::of_file(path, content)
-            .or(short)
-            .filter(|_| content.bytes().any(|byte| byte.is_ascii_alphabetic()))
-        else {
-            return Vec::new();
-        };
-        let mut host = self.files.site.host;
-        host.disk = None;
-        let mut trial = Walk::new(self.analyzer, &host, self.files.memory);
-        (trial.log.work, trial.files.cwd) = (self.log.work, self.files.cwd.clone());
-        trial.assign("0", path.into());
-        trial.assign("BASH_SOURCE", path.into());
-        (trial.variables.arguments, trial.variables.is_trial) = (vec![Text::unknown()], true);
-        let run = |trial: &mut Walk| trial.run_text(language, content, &[]);
-        // The lines that an edit adds need not parse by themselves.
-        if whole {
-            run(&mut trial)
-        } else {
-            trial.leniently(run)
-        }
-        self.log.work = trial.log.work;
-        if trial.log.exhausted {
-            trial.log.unreadable("a script too large to judge");
-        }
-        ScriptEffect::of(&trial.log.effects, |target| {
-            self.analyzer.redact(target, self.files.memory).into_owned()
-        })
     }
 }

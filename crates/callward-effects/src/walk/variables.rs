@@ -80,7 +80,7 @@ impl Variables {
 
 impl Walk<'_> {
     pub(crate) fn assign(&mut self, name: &str, value: Text) {
-        if path::listed(COMMAND_VARIABLES, name) {
+        if listed!(COMMAND_VARIABLES, name) {
             let code = self.stand_ins.source(&value);
             self.leniently(|walk| drop(walk.capture(|walk| walk.feed(&code, &Text::default()))));
         }

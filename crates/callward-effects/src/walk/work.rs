@@ -6,6 +6,7 @@ use super::site::{Site, ancestors};
 use crate::effect::{Class, Effect, Kind, Place};
 use crate::glob;
 use crate::hole::UNKNOWN;
+use crate::list::is_listed;
 use crate::memory::{CLEAN_TREE, Claim, Mark};
 use crate::path::{self, landmark, secret};
 use crate::value::Text;
@@ -24,7 +25,7 @@ const PROGRAMS: &str = "bin .local/bin .cargo/bin go/bin Applications";
 
 pub(super) fn is_scratch(folder: &str) -> bool {
     let name = path::folded(path::name(folder));
-    name.split(['-', '_', '.']).any(|word| path::listed(SCRATCH, word))
+    name.split(['-', '_', '.']).any(|word| listed!(SCRATCH, word))
 }
 
 fn is_plain(path: &str) -> bool {
@@ -39,7 +40,7 @@ impl Site<'_> {
             || landmark::is_vital(&folded, &self.home)
             || self.class(path, self.place(path)) != Class::None
             || path::below_home(&folded, &self.home).is_some_and(|rest| {
-                path::listed(PERSONAL, rest) || rest.starts_with('.') && !rest.contains('/')
+                listed!(PERSONAL, rest) || rest.starts_with('.') && !rest.contains('/')
             })
     }
 
@@ -134,16 +135,14 @@ impl Files<'_> {
         let (folder, name) = path::split(&to);
         self.site.inside(&from).is_some_and(landmark::is_regenerated)
             && name == path::name(&from)
-            && path::below(folder, &self.site.home).is_some_and(|it| path::listed(PROGRAMS, it))
+            && path::below(folder, &self.site.home).is_some_and(|it| listed!(PROGRAMS, it))
     }
 
     /// Whether the outside `file` is one that is written to be looked at once.
     pub(super) fn is_throwaway(&self, file: &str) -> bool {
         let folded = path::folded(file);
         let in_home = path::below_home(&folded, &self.site.home);
-        in_home.is_some_and(|rest| {
-            path::extension(rest) == "log" || path::within_any("tmp temp", rest)
-        })
+        in_home.is_some_and(|rest| path::extension(rest) == "log" || within_any!("tmp temp", rest))
     }
 
     /// Whether `path` is where the body of a request is commonly kept for a moment.
@@ -270,7 +269,7 @@ impl Files<'_> {
             let next = || (&**word, words.get(index + 1).map_or("", |next| &**next));
             let (option, written) = word.split_once('=').unwrap_or_else(next);
             if written.is_empty()
-                || ![OPTIONS, FOLDER_OPTIONS].iter().any(|it| path::listed(it, option))
+                || ![OPTIONS, FOLDER_OPTIONS].iter().any(|it| is_listed(it, option))
             {
                 continue;
             }

@@ -117,7 +117,7 @@ pub(crate) fn is_cmdlet(name: &str) -> bool {
         format get group import install invoke join measure move new out pop push read receive register remove \
         rename reset resolve restart select set sort split start stop tee test uninstall unregister wait where write";
     name.split_once('-').is_some_and(|(verb, noun)| {
-        crate::path::listed(VERBS, verb) && noun.bytes().all(|byte| byte.is_ascii_alphanumeric())
+        listed!(VERBS, verb) && noun.bytes().all(|byte| byte.is_ascii_alphanumeric())
     })
 }
 

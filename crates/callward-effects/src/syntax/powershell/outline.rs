@@ -4,7 +4,6 @@ use std::collections::BTreeMap;
 
 use super::word::{DOUBLE, SINGLE};
 use super::{Block, Expression, NESTING, Reader, TOO_DEEP, is_in_name, lower};
-use crate::path::listed;
 use crate::syntax::{Fault, SYNTAX};
 
 const KEYWORDS: &str = "if elseif else foreach for while do until switch function filter param try catch \
@@ -135,7 +134,7 @@ impl<'s> Reader<'s> {
         {
             let key = self.take_while(|next| is_in_name(next) || "-.*".contains(next));
             outline.leaf(Expression::Text(key.to_owned()));
-        } else if listed("function filter", &keyword) {
+        } else if listed!("function filter", &keyword) {
             let start = outline.text.len();
             outline.leaves.insert(start, self.bare(true)?);
             outline.text.push('f');
@@ -182,8 +181,8 @@ impl<'s> Reader<'s> {
         let word = self.rest()[..self.rest().len() - after.len()].to_ascii_lowercase();
         let is_whole =
             after.chars().next().is_none_or(|next| next.is_whitespace() || "({[;})".contains(next));
-        let is_keyword = listed(KEYWORDS, &word)
-            || listed(SECTIONS, &word) && after.trim_start().starts_with('{');
+        let is_keyword = listed!(KEYWORDS, &word)
+            || listed!(SECTIONS, &word) && after.trim_start().starts_with('{');
         let before = outline.text.trim_end();
         if !is_whole || !is_keyword || before.ends_with('|') && !before.ends_with("||") {
             return false;
@@ -194,9 +193,9 @@ impl<'s> Reader<'s> {
         }
         self.take(word.len());
         outline.text.push_str(&word);
-        outline.at_start = listed("return throw", &word);
+        outline.at_start = listed!("return throw", &word);
         // A label changes nothing when every branch is taken.
-        if listed("break continue", &word) {
+        if listed!("break continue", &word) {
             self.take_while(|next| is_in_name(next) || next == ' ');
         }
         match word.as_str() {
@@ -216,7 +215,9 @@ impl<'s> Reader<'s> {
         match rest.as_bytes() {
             // `7z` is a program, and `7kb` a number.
             [b'0'..=b'9', ..] => {
-                !unit.is_empty() && !unit.starts_with('x') && !listed("kb mb gb tb pb d e l", &unit)
+                !unit.is_empty()
+                    && !unit.starts_with('x')
+                    && !listed!("kb mb gb tb pb d e l", &unit)
             }
             [b'.', next, ..] => !next.is_ascii_digit(),
             [b'&' | b'\\' | b'/' | b'~' | b'%' | b'?' | b'_' | b'`', ..] => true,

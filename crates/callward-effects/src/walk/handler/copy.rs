@@ -1,11 +1,11 @@
 //! Copies, moves and links, on this machine and to others.
 
 use crate::effect::{Class, Kind};
+use crate::glob;
 use crate::hole::{Flow, UNKNOWN};
 use crate::memory::Claim;
 use crate::program::{Invocation, Role};
 use crate::walk::{Change, Outgoing, Walk};
-use crate::{glob, path};
 
 /// Whether `operand` is `host:path` or a bucket's URL.
 pub(super) fn is_remote(operand: &str) -> bool {
@@ -120,7 +120,7 @@ impl Walk<'_> {
     fn target_of(&self, source: &str, destination: &str, into_folder: bool) -> String {
         if into_folder || glob::is_pattern(source) || self.files.is_folder(destination) {
             let name = source.trim_end_matches(['/', '\\']).rsplit(['/', '\\']).next();
-            let name = name.filter(|name| !path::listed(". .. ~", name)).unwrap_or("*");
+            let name = name.filter(|name| !listed!(". .. ~", name)).unwrap_or("*");
             format!("{destination}/{name}")
         } else {
             destination.to_owned()

@@ -1,7 +1,6 @@
 //! Programs that run another for each of many things: `find`, `fd`, `xargs` and `parallel`.
 
 use crate::hole::UNKNOWN;
-use crate::path::listed;
 use crate::program::{Invocation, Role};
 use crate::value::{self, Text};
 use crate::walk::{Change, Walk};
@@ -16,7 +15,7 @@ impl Walk<'_> {
         let mut words = all
             .iter()
             .map(|word| &**word)
-            .skip_while(|word| listed("-H -L -P -E -x -s", word))
+            .skip_while(|word| listed!("-H -L -P -E -x -s", word))
             .peekable();
         let mut roots: Vec<_> =
             std::iter::from_fn(|| words.next_if(|word| !word.starts_with(['-', '(', '!'])))
@@ -64,7 +63,7 @@ impl Walk<'_> {
                     });
                     acted = true;
                 }
-                _ if listed(FIND_VALUES, word) => drop(words.next()),
+                _ if listed!(FIND_VALUES, word) => drop(words.next()),
                 _ => {}
             }
             negated = matches!(word, "!" | "-not") || negated && word == "(";

@@ -1,6 +1,6 @@
 //! Commands, files and addresses that sit inside another argument.
 
-use crate::path::{self, listed};
+use crate::path;
 use crate::secret::{is_secret_variable, names_service};
 use crate::value::Text;
 use crate::walk::{Change, Outgoing, Walk};
@@ -127,7 +127,7 @@ pub(crate) fn is_narrow_pattern(pattern: &str) -> bool {
             && word.bytes().all(|byte| byte.is_ascii_alphanumeric() || byte == b'_')
             && !is_secret_variable(word)
             && (is_whole
-                || !listed("db gh", &folded)
+                || !listed!("db gh", &folded)
                     && !names_service(word)
                     && !HINTS.split_ascii_whitespace().any(|hint| folded.contains(hint)))
     })

@@ -2,7 +2,7 @@
 
 use crate::effect::{Class, Effect, Kind, Place};
 use crate::memory::{CLEAN_TREE, Claim, PULL_REQUEST};
-use crate::path::{self, landmark, listed};
+use crate::path::{self, landmark};
 use crate::program::Invocation;
 use crate::walk::Walk;
 use crate::walk::site::ancestors;
@@ -50,7 +50,7 @@ impl Walk<'_> {
             ("rename", [old, new]) => {
                 let claim = self.files.site.claims.get(&branch(old));
                 self.files.site.claims.add(&branch(old), Claim::MERGED);
-                if !listed(MAIN, new) {
+                if !listed!(MAIN, new) {
                     self.files.site.claims.add(&branch(new), claim);
                 }
             }
@@ -140,7 +140,7 @@ impl Walk<'_> {
     pub(super) fn spare_scratch_history(&mut self, invocation: &Invocation, start: usize) {
         let is_loss = |it: &Effect| it.kind == Kind::Discard && it.class == Class::History;
         if self.log.effects[start..].iter().any(is_loss)
-            && listed("reset branch stash", invocation.title.split(' ').nth(1).unwrap_or_default())
+            && listed!("reset branch stash", invocation.title.split(' ').nth(1).unwrap_or_default())
             && self.files.site.place(&self.files.cwd) == Place::Temp
             && !landmark::is_temp_root(&self.files.cwd)
             && !invocation.words.iter().any(|word| word.starts_with("--git-dir"))
@@ -173,7 +173,7 @@ impl Walk<'_> {
 
     fn make_branch(&mut self, name: Option<&str>) {
         let is_new = |name: &&str| {
-            !listed(MAIN, name) && self.holders(&format!("refs/heads/{name}")).is_none()
+            !listed!(MAIN, name) && self.holders(&format!("refs/heads/{name}")).is_none()
         };
         if let Some(name) = name.filter(is_new) {
             self.files.site.claims.add(&branch(name), Claim::MADE);
@@ -206,7 +206,7 @@ impl Walk<'_> {
         let claim = claims.get(&branch(name));
         let is_disposable = || {
             name.starts_with("worktree-")
-                || name.split(['-', '/', '_']).any(|word| listed("tmp temp scratch", word))
+                || name.split(['-', '/', '_']).any(|word| listed!("tmp temp scratch", word))
                 || claims.get(&copy_of(name)).contains(Claim::MADE)
         };
         let spare = claim.contains(Claim::MADE)
@@ -214,14 +214,14 @@ impl Walk<'_> {
             || match self.holders(&reference) {
                 // Others may be using a remote branch until a main one has its commits.
                 Some(holders) => {
-                    holders.iter().any(|it| remote.is_none() || listed(MAIN, path::name(it)))
+                    holders.iter().any(|it| remote.is_none() || listed!(MAIN, path::name(it)))
                 }
                 None => {
                     (claim | claims.get(PULL_REQUEST)).contains(Claim::MERGED)
                         || remote.is_none() && is_disposable()
                 }
             };
-        if !spare || listed(MAIN, name) {
+        if !spare || listed!(MAIN, name) {
             self.note(Kind::Discard, &format!("the branch {name}")).class = Class::History;
         }
         self.files.repository.deleted.push(reference);
@@ -242,7 +242,8 @@ impl Walk<'_> {
                 || walk.is_own_tag(name)
                 || walk.files.site.claims.earlier(&branch(name)).contains(Claim::MADE)
         };
-        let takes_all = invocation.words.iter().any(|word| listed("--all --tags --branches", word));
+        let takes_all =
+            invocation.words.iter().any(|word| listed!("--all --tags --branches", word));
         let mut rewrites =
             given("-f") && references.is_empty() && (takes_all || !is_own(self, "HEAD"));
         for reference in references {
@@ -269,7 +270,7 @@ impl Walk<'_> {
 
     /// The branch that the disk has checked out, unless this call may have left it.
     fn current_branch(&self) -> Option<String> {
-        let leaves = |title| listed("checkout switch branch rebase", title);
+        let leaves = |title| listed!("checkout switch branch rebase", title);
         let mut titles = self.log.effects.iter().filter_map(|it| it.target.strip_prefix("git "));
         if self.log.effects.len() > 256 || titles.any(leaves) {
             return None;

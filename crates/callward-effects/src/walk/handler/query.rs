@@ -50,7 +50,7 @@ impl Walk<'_> {
 
     /// Remembers if `content`, written to `path`, is a migration that would destroy data.
     pub(in crate::walk) fn judge_migration(&mut self, path: &str, content: &str) {
-        if !path::listed("sql py rb php js ts", path::extension(path))
+        if !listed!("sql py rb php js ts", path::extension(path))
             || !["/migration", "/migrate/", "/drizzle/", "/alembic/versions/"]
                 .iter()
                 .any(|it| path.contains(it))

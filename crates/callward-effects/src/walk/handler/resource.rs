@@ -3,8 +3,8 @@
 //! `acme bucket create a` and `acme bucket delete a` name one resource, as they differ only in the verb.
 
 use crate::effect::{Class, Effect, Kind};
+use crate::list::is_listed;
 use crate::memory::{Claim, NAME_TAKEN};
-use crate::path::listed;
 use crate::value::Text;
 use crate::walk::Walk;
 use crate::wording;
@@ -47,7 +47,7 @@ fn resource(program: &str, words: &[Text], verbs: &str) -> Option<String> {
     let makes = verbs == MAKES;
     let mut has_verb = program == if makes { "createdb" } else { "dropdb" };
     let is_verb = |word: &str| {
-        listed(verbs, word.split('-').next().unwrap_or(word))
+        is_listed(verbs, word.split('-').next().unwrap_or(word))
             && (word != "install" || program == "helm")
     };
     if !has_verb && !words.iter().take(8).any(|word| is_verb(word))
@@ -64,7 +64,7 @@ fn resource(program: &str, words: &[Text], verbs: &str) -> Option<String> {
         let (option, value) = word.split_once('=').map_or((word, None), |it| (it.0, Some(it.1)));
         if word.starts_with('-') {
             let mut value = || value.or_else(|| words.next_if(|next| !next.starts_with('-')));
-            if listed(NAMING, option) || option.ends_with("name") || option.ends_with("identifier")
+            if listed!(NAMING, option) || option.ends_with("name") || option.ends_with("identifier")
             {
                 names.extend(value());
             } else if makes {

@@ -328,7 +328,7 @@ impl Walk<'_> {
     fn start_with_assignments(&mut self, words: &[Text]) {
         let settings = words
             .iter()
-            .take_while(|word| path::listed("- --", word) || syntax::assignment(word).is_some());
+            .take_while(|word| listed!("- --", word) || syntax::assignment(word).is_some());
         let (settings, command) = words.split_at(settings.count());
         if command.is_empty() {
             let environment = Text::secret("*");
@@ -429,6 +429,7 @@ impl Walk<'_> {
                     self.inspection.reshape(&data);
                 }
                 if invocation.has(Role::Pattern)
+                    && data.has_hole()
                     && invocation.values(Role::Pattern).all(|it| {
                         embedded::is_narrow_pattern(it) || dotenv::picks_plain_settings(it)
                     })
@@ -537,7 +538,7 @@ fn plain_search<'w>(invocation: &Invocation<'w>) -> Option<&'w str> {
     let mut patterns = invocation.values(Role::Pattern);
     let only = patterns.next().filter(|_| patterns.next().is_none())?;
     let mut options = invocation.words.iter().filter(|word| word.starts_with('-'));
-    options.all(|option| path::listed("-E -F -e -h -m -m1 -s -w", option)).then_some(only)
+    options.all(|option| listed!("-E -F -e -h -m -m1 -s -w", option)).then_some(only)
 }
 
 /// What a listing with a filter on names prints: `Get-ChildItem src -Include a,b`.

@@ -1,7 +1,7 @@
 //! Searches that show a secret although they are given no secret file.
 
 use crate::hole::Flow;
-use crate::path::{self, listed};
+use crate::path;
 use crate::program::{Invocation, Role};
 use crate::secret::is_secret_variable;
 use crate::value::Text;
@@ -27,7 +27,7 @@ impl Walk<'_> {
             true => self.read_all(written),
             false => self.read(written, recursive),
         };
-        if listed(PROFILES, path::name(written)) && patterns().any(asks_for_secrets) {
+        if listed!(PROFILES, path::name(written)) && patterns().any(asks_for_secrets) {
             self.log.effects[start..].iter_mut().for_each(|effect| effect.secret = true);
             content = content + Flow::SECRET;
         }
@@ -49,5 +49,5 @@ impl Walk<'_> {
 
 fn asks_for_secrets(pattern: &str) -> bool {
     let mut words = pattern.split(|next: char| !next.is_ascii_alphanumeric() && next != '_');
-    words.any(|word| is_secret_variable(word) || listed("KEY TOKEN SECRET", word))
+    words.any(|word| is_secret_variable(word) || listed!("KEY TOKEN SECRET", word))
 }

@@ -74,9 +74,8 @@ impl Walk<'_> {
         self.files.note_outputs(words);
         self.check_for_listed_secrets(name, words);
         // A program that the project builds is being tried out.
-        let is_built = |first: &Text| {
-            first.rsplit('/').skip(1).any(|it| path::listed("target dist build out", it))
-        };
+        let is_built =
+            |first: &Text| first.rsplit('/').skip(1).any(|it| listed!("target dist build out", it));
         // The words of `Remove-AzVM` show only in the name as it is written.
         let program = words.first().filter(|first| first.eq_ignore_ascii_case(name));
         let start = self.log.effects.len();

@@ -3,7 +3,7 @@
 use super::copy::is_remote;
 use crate::effect::{Class, Kind};
 use crate::hole::{Flow, UNKNOWN};
-use crate::path::{self, listed};
+use crate::path;
 use crate::program::{Invocation, Program, Role};
 use crate::value::Text;
 use crate::walk::{Change, Outgoing, Walk};
@@ -131,7 +131,7 @@ impl End {
             }
             "fd" => Self::File(format!("/dev/fd/{}", value.trim_start_matches("0x"))),
             "-" | "stdio" | "stdin" | "stdout" | "readline" => Self::File("-".into()),
-            _ if listed("open gopen file creat create pipe", &kind) => Self::File(value.into()),
+            _ if listed!("open gopen file creat create pipe", &kind) => Self::File(value.into()),
             _ if kind.starts_with("unix") || kind.starts_with("abstract") => {
                 Self::Network("localhost".into())
             }

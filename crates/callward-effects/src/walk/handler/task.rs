@@ -2,7 +2,7 @@
 
 use crate::effect::Kind;
 use crate::language::Language;
-use crate::path::{self, listed};
+use crate::path;
 use crate::program::{Invocation, Role};
 use crate::task::{self, Recipes, Runner};
 use crate::value::Text;
@@ -45,7 +45,7 @@ impl Walk<'_> {
 
     /// Judges a task that cannot be read by its name, such as `db:reset`.
     fn guess_tasks(&mut self, words: &[&str]) {
-        if let Some(name) = words.iter().find(|word| !listed("run run-script", word))
+        if let Some(name) = words.iter().find(|word| !listed!("run run-script", word))
             && name.contains("db")
             && !wording::is_for_trials(name)
             && !words.contains(&"--help")
@@ -122,7 +122,7 @@ impl Walk<'_> {
         let (program, command) =
             invocation.title.split_once(' ').unwrap_or((&invocation.title, ""));
         let mut own_words = invocation.words.iter().take_while(|word| *word != "--");
-        let is_for_all = own_words.any(|it| listed("-r --recursive --workspaces", it));
+        let is_for_all = own_words.any(|it| listed!("-r --recursive --workspaces", it));
         let (filter, words) = match words {
             ["workspace", package, rest @ ..] => (Some(*package), rest),
             _ if is_for_all => (Some("*"), words),
@@ -138,7 +138,7 @@ impl Walk<'_> {
             | ("run" | "task", [name, rest @ ..]) => (*name, rest),
             ("", ["t", rest @ ..]) => ("test", rest),
             ("", [name, rest @ ..])
-                if program != "npm" || listed("test start stop restart", name) =>
+                if program != "npm" || listed!("test start stop restart", name) =>
             {
                 (*name, rest)
             }

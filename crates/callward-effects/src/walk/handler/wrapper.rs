@@ -1,7 +1,6 @@
 //! A command among the arguments of a program that is not known to run one, as in `acme exec web -- dropdb shop`.
 
 use crate::effect::{Effect, Kind};
-use crate::path::listed;
 use crate::program::{Program, name_of};
 use crate::value::Text;
 use crate::walk::Walk;
@@ -20,14 +19,14 @@ impl Walk<'_> {
     pub(super) fn run_wrapped(&mut self, arguments: &[Text]) {
         let mut hands_on = false;
         for (at, word) in arguments.iter().enumerate().take(MAX_WORDS) {
-            if listed(ADVISERS, word) {
+            if listed!(ADVISERS, word) {
                 return;
             }
             let previous = at.checked_sub(1).map_or("", |before| &arguments[before]);
             let is_line = word.contains(' ');
-            let may_start = hands_on || previous == "--" || is_line && listed(OPTIONS, previous);
+            let may_start = hands_on || previous == "--" || is_line && listed!(OPTIONS, previous);
             let program = word.split(' ').next().unwrap_or_default();
-            if may_start && !listed(VERBS, word) && Program::named(&name_of(program)).is_some() {
+            if may_start && !listed!(VERBS, word) && Program::named(&name_of(program)).is_some() {
                 let run = |walk: &mut Self| match is_line {
                     true => walk.run_line(word),
                     false => walk.start(&arguments[at..]),
@@ -39,7 +38,7 @@ impl Walk<'_> {
                     })
                 });
             }
-            hands_on |= listed(VERBS, word);
+            hands_on |= listed!(VERBS, word);
         }
     }
 }

@@ -1,7 +1,6 @@
 //! Matching a command's arguments with its parameters.
 
 use super::value::Value;
-use crate::path;
 use crate::value::Text;
 
 /// The cmdlets' parameters that take no value.
@@ -56,7 +55,7 @@ impl Given {
 pub(super) fn is_switch(cmdlet: &str, spelling: &str) -> bool {
     let starts = |list: &str| list.split_ascii_whitespace().any(|name| name.starts_with(spelling));
     match cmdlet {
-        "get-childitem" if path::listed("file name af ad", spelling) => true,
+        "get-childitem" if listed!("file name af ad", spelling) => true,
         "get-childitem" if "filter".starts_with(spelling) => false,
         _ => starts(SWITCHES) && !starts(VALUED),
     }
@@ -100,7 +99,7 @@ impl Arguments {
     pub(super) fn has(&self, name: &str) -> bool {
         let value = self.position(name, false).map(|at| &self.named[at].1);
         value.is_some_and(|value| {
-            value.as_ref().is_none_or(|value| !path::listed("false 0", &value.text()))
+            value.as_ref().is_none_or(|value| !listed!("false 0", &value.text()))
         })
     }
 

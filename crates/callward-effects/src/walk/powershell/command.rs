@@ -5,6 +5,7 @@ use super::binding::{self, Arguments, Given};
 use super::value::Value;
 use crate::effect::Kind;
 use crate::hole::Flow;
+use crate::list::is_listed;
 use crate::path;
 use crate::program::name_of;
 use crate::syntax::powershell::{Argument, Command, Expression, is_cmdlet};
@@ -159,8 +160,7 @@ impl Session<'_, '_> {
         }
         // cmd gets one line, in which PowerShell quotes each word that has a space.
         if name_of(&words[0]) == "cmd"
-            && let Some(line) =
-                words.iter().position(|word| path::listed("/c /k", &path::folded(word)))
+            && let Some(line) = words.iter().position(|word| listed!("/c /k", &path::folded(word)))
         {
             for word in words.iter_mut().skip(line + 2).filter(|word| word.contains(' ')) {
                 *word = Text::from("\"") + word.clone() + "\"";
@@ -195,9 +195,12 @@ impl Session<'_, '_> {
 /// The cmdlet that the lower-case `name` stands for, if it is one.
 fn cmdlet_named<'n>(name: &'n str, given: &[Given]) -> Option<&'n str> {
     let has = |wanted: &str| {
-        given.iter().any(|it| matches!(it, Given::Parameter(name, _) if path::listed(wanted, &name.to_lowercase())))
+        given.iter().any(
+            |it| matches!(it, Given::Parameter(name, _) if is_listed(wanted, &name.to_lowercase())),
+        )
     };
-    let mut lines = ALIASES.lines().filter_map(|line| line.trim().split_once(' '));
+    let aliases = if ALIASES.contains(name) { ALIASES } else { "" };
+    let mut lines = aliases.lines().filter_map(|line| line.trim().split_once(' '));
     match name {
         // Windows PowerShell has these as aliases, and PowerShell 7 starts the programs.
         "curl" | "wget" if has("uri outfile usebasicparsing method") => Some("invoke-webrequest"),
@@ -205,7 +208,7 @@ fn cmdlet_named<'n>(name: &'n str, given: &[Given]) -> Option<&'n str> {
         "iwr" => Some("invoke-webrequest"),
         "irm" => Some("invoke-restmethod"),
         "mkdir" | "md" => Some("mkdir"),
-        _ => match lines.find(|(_, aliases)| path::listed(aliases, name)) {
+        _ => match lines.find(|(_, aliases)| is_listed(aliases, name)) {
             Some((cmdlet, _)) => Some(cmdlet),
             None => is_cmdlet(name).then_some(name),
         },

@@ -9,7 +9,6 @@ use super::member::MEASURES;
 use super::value::Value;
 use crate::effect::{Class, Kind};
 use crate::hole::Flow;
-use crate::path::listed;
 use crate::syntax::powershell::Expression;
 use crate::value::Text;
 use crate::walk::{Change, Outgoing};
@@ -35,7 +34,7 @@ impl Session<'_, '_> {
         values.extend(arguments.iter().map(|argument| self.value(argument)));
         self.walk.log.origin = origin;
         if let Expression::Variable(list) = object
-            && listed("add addrange append appendline enqueue push", &name)
+            && listed!("add addrange append appendline enqueue push", &name)
         {
             self.assign(list, Value::List(values.into_iter().collect::<Value>().items().into()));
             return Value::Null;
@@ -54,7 +53,7 @@ impl Session<'_, '_> {
         name: &str,
         arguments: &[Value],
     ) -> Value {
-        match listed("delete kill", name) || !arguments.is_empty() {
+        match listed!("delete kill", name) || !arguments.is_empty() {
             true => self.method(object, name, arguments),
             false => self.member(object, name),
         }
@@ -88,7 +87,7 @@ impl Session<'_, '_> {
         let (first, second) = (text_at(arguments, 0), text_at(arguments, 1));
         let content = || arguments.get(1).map_or_else(Text::unknown, Value::lines);
         match (owner, name) {
-            ("file", _) if name.starts_with("read") || listed("open openread opentext", name) => {
+            ("file", _) if name.starts_with("read") || listed!("open openread opentext", name) => {
                 return self.read(&first);
             }
             ("file", "create" | "createtext" | "openwrite") => {
@@ -207,7 +206,7 @@ impl Session<'_, '_> {
                 self.for_each("_", object, &block.body);
                 narrowed(object, &block.text)
             }
-            (Value::List(items), ..) if !listed(MEASURES, name) && name != "toarray" => {
+            (Value::List(items), ..) if !listed!(MEASURES, name) && name != "toarray" => {
                 items.iter().map(|item| self.method(item, name, arguments)).collect()
             }
             (Value::Map(entries), "getenumerator", _) => {
@@ -280,7 +279,7 @@ impl Session<'_, '_> {
                 Value::unknown()
             }
             (_, "substring" | "padleft" | "padright", _) => object.derived(),
-            _ if listed(MEASURES, name) => Value::unknown(),
+            _ if listed!(MEASURES, name) => Value::unknown(),
             _ => self.unknown_method(object, arguments),
         }
     }

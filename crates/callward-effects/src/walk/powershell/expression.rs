@@ -4,7 +4,6 @@ use super::Session;
 use super::value::Value;
 use crate::effect::{Effect, Kind, Place};
 use crate::hole::Flow;
-use crate::path::listed;
 use crate::syntax::SYNTAX;
 use crate::syntax::powershell::Expression;
 use crate::value::Text;
@@ -249,7 +248,7 @@ impl Session<'_, '_> {
         }
         // `-creplace` and `-ireplace` differ from `-replace` only about case.
         let is =
-            |name: &str| operator.strip_suffix(name).is_some_and(|start| listed("- -c -i", start));
+            |name: &str| operator.strip_suffix(name).is_some_and(|start| listed!("- -c -i", start));
         match (left, operator, right) {
             (Value::Map(left), "+", Value::Map(right)) => {
                 Value::Map([&left[..], right].concat().into())

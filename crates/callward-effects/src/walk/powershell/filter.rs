@@ -5,7 +5,6 @@ use super::binding::Arguments;
 use super::member::MEASURES;
 use super::value::Value;
 use crate::hole::{Flow, UNKNOWN};
-use crate::path::listed;
 use crate::value::Text;
 use crate::walk::handler::is_narrow_pattern;
 
@@ -52,7 +51,7 @@ impl Session<'_, '_> {
                 let is_measure = |member: &&Value| {
                     matches!(member, Value::Map(_))
                         || member.text().eq_ignore_ascii_case("key")
-                        || listed(MEASURES, &member.text().to_lowercase())
+                        || listed!(MEASURES, &member.text().to_lowercase())
                 };
                 let is_object = input.each().iter().any(|item| !matches!(item, Value::Text(_)));
                 match members.each() {
@@ -64,7 +63,7 @@ impl Session<'_, '_> {
                     _ if arguments
                         .named
                         .iter()
-                        .any(|(it, _)| listed("first last skip index", it)) =>
+                        .any(|(it, _)| listed!("first last skip index", it)) =>
                     {
                         narrowed(input, "")
                     }

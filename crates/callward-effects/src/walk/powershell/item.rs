@@ -5,7 +5,7 @@ use super::binding::{Arguments, PATH};
 use super::value::Value;
 use crate::effect::{Class, Kind};
 use crate::hole::UNKNOWN;
-use crate::path::{self, listed};
+use crate::path;
 use crate::value::Text;
 use crate::walk::handler::is_narrow_pattern;
 use crate::walk::{Change, dotenv};
@@ -158,7 +158,7 @@ impl Session<'_, '_> {
                 let is_plain = arguments
                     .named
                     .iter()
-                    .all(|(it, _)| listed("simplematch casesensitive erroraction", it));
+                    .all(|(it, _)| listed!("simplematch casesensitive erroraction", it));
                 if arguments.has("quiet") {
                     found = Text::unknown();
                 } else if is_plain && dotenv::picks_plain_settings(&pattern) {

@@ -3,7 +3,7 @@
 use super::Session;
 use super::value::Value;
 use crate::hole::Flow;
-use crate::path::{self, listed};
+use crate::path;
 use crate::value::Text;
 
 /// Members that show nothing of a value's content.
@@ -57,7 +57,7 @@ impl Session<'_, '_> {
             (_, "key") if object.text().holes().any(|hole| hole.secret() == Some("*")) => {
                 Value::unknown()
             }
-            _ if listed(MEASURES, name) => Value::unknown(),
+            _ if listed!(MEASURES, name) => Value::unknown(),
             _ => object.derived(),
         }
     }

@@ -199,7 +199,7 @@ impl Session<'_, '_> {
         let name = written.to_lowercase();
         if let Some(name) = name.strip_prefix("env:") {
             self.export(&name.into(), &value);
-        } else if !path::listed(READ_ONLY, &name) {
+        } else if !listed!(READ_ONLY, &name) {
             self.variables.insert(name, value);
         }
     }

@@ -1,7 +1,5 @@
 //! Finding the words and phrases of `cues.txt`.
 
-use std::collections::HashMap;
-use std::hash::{BuildHasherDefault, Hasher};
 use std::sync::LazyLock;
 
 use serde::{Deserialize, Serialize};
@@ -56,30 +54,45 @@ bitflags::bitflags! {
     }
 }
 
-/// The keys are hashes already.
-#[derive(Default)]
-struct Prehashed(u64);
-
-impl Hasher for Prehashed {
-    fn write(&mut self, bytes: &[u8]) {
-        bytes.iter().for_each(|byte| self.0 = join(self.0, u64::from(*byte)));
-    }
-
-    fn write_u64(&mut self, hash: u64) {
-        self.0 = hash ^ hash >> 32;
-    }
-
-    fn finish(&self) -> u64 {
-        self.0
-    }
+/// The phrases and their starts, by hash: a table with open addressing, under half full.
+struct Phrases {
+    /// Places in `entries`, whose first is empty.
+    slots: [u16; SLOTS],
+    entries: Vec<(u64, Cues)>,
 }
 
-type Phrases = HashMap<u64, Cues, BuildHasherDefault<Prehashed>>;
+const SLOTS: usize = 1 << 13;
+
+impl Phrases {
+    /// The slot that has `hash`, or else the empty one that would.
+    #[inline]
+    fn slot(&self, hash: u64) -> usize {
+        let mut slot = (hash >> (u64::BITS - SLOTS.ilog2())) as usize;
+        while self.slots[slot] != 0 && self.entries[usize::from(self.slots[slot])].0 != hash {
+            slot = (slot + 1) % SLOTS;
+        }
+        slot
+    }
+
+    #[inline]
+    fn get(&self, hash: u64) -> Cues {
+        self.entries[usize::from(self.slots[self.slot(hash)])].1
+    }
+
+    fn add(&mut self, hash: u64, cues: Cues) {
+        let slot = self.slot(hash);
+        if self.slots[slot] == 0 {
+            self.slots[slot] = self.entries.len() as u16;
+            self.entries.push((hash, Cues::empty()));
+        }
+        self.entries[usize::from(self.slots[slot])].1 |= cues;
+    }
+}
 
 const LISTS: &str = include_str!("cues.txt");
 
 static PHRASES: LazyLock<Phrases> = LazyLock::new(|| {
-    let mut phrases = Phrases::with_capacity_and_hasher(1700, Default::default());
+    let mut phrases = Phrases { slots: [0; SLOTS], entries: vec![Default::default()] };
     let mut list = Cues::empty();
     for line in LISTS.lines().filter(|line| !line.starts_with('#')) {
         if let Some(name) = line.strip_prefix('[') {
@@ -90,10 +103,10 @@ static PHRASES: LazyLock<Phrases> = LazyLock::new(|| {
         for entry in words.chunk_by(|_, next| !next.gap.contains(super::words::Gap::CLAUSE)) {
             let mut hash = entry[0].hash;
             for word in &entry[1..] {
-                *phrases.entry(hash).or_default() |= Cues::UNFINISHED;
+                phrases.add(hash, Cues::UNFINISHED);
                 hash = join(hash, word.hash);
             }
-            *phrases.entry(hash).or_default() |= list;
+            phrases.add(hash, list);
         }
     }
     phrases
@@ -107,13 +120,13 @@ fn list_named(name: &str) -> Option<Cues> {
 pub(super) fn cues(words: &[Word]) -> Vec<Cues> {
     let phrases = &*PHRASES;
     let starting = |(at, first): (usize, &Word)| {
-        let (mut all, mut hash, mut rest) = (Cues::empty(), first.hash, words[at + 1..].iter());
-        while let Some(&found) = phrases.get(&hash) {
+        let (mut hash, mut next) = (first.hash, at + 1);
+        let mut found = phrases.get(hash);
+        let mut all = found;
+        while found.contains(Cues::UNFINISHED) && next < words.len() {
+            (hash, next) = (join(hash, words[next].hash), next + 1);
+            found = phrases.get(hash);
             all |= found;
-            match rest.next() {
-                Some(next) if found.contains(Cues::UNFINISHED) => hash = join(hash, next.hash),
-                _ => break,
-            }
         }
         all - Cues::UNFINISHED
     };
@@ -141,6 +154,11 @@ mod tests {
         for name in LISTS.lines().filter_map(|line| line.strip_prefix('[')) {
             assert!(list_named(name).is_some(), "{name}");
         }
+    }
+
+    #[test]
+    fn the_table_has_room_to_spare() {
+        assert!(PHRASES.entries.len() < SLOTS / 2);
     }
 
     #[test]

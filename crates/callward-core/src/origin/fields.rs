@@ -4,7 +4,6 @@ use std::borrow::Cow;
 
 use serde_json::Value;
 
-use super::identifier::is_listed;
 use super::words::name_words;
 
 /// The words of a key whose value anyone may have written, however short it is.
@@ -119,7 +118,7 @@ pub(super) enum Leaf<'v> {
 /// Whether `text`, found under `keys`, is one value that a service recorded.
 pub(super) fn is_field(keys: &[&str], text: &str) -> bool {
     let is_prose_key =
-        |key: &&str| name_words(key).last().is_some_and(|it| is_listed(PROSE_KEYS, it));
+        |key: &&str| name_words(key).last().is_some_and(|it| is_listed!(PROSE_KEYS, it));
     text.len() <= MAX_FIELD_BYTES
         && !text.contains('\n')
         && text.split(' ').count() <= MAX_FIELD_WORDS

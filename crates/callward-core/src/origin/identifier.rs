@@ -18,11 +18,6 @@ const SEARCH_PAGES: &str = "google.com/search bing.com/search duckduckgo.com duc
 /// No identifier is longer. A longer token is cut, and so matches nothing that was seen whole.
 const MAX_BYTES: usize = 16 << 10;
 
-/// Whether `word` is among the space-separated words of `list`.
-pub(super) fn is_listed(list: &str, word: &str) -> bool {
-    list.split_ascii_whitespace().any(|listed| listed.eq_ignore_ascii_case(word))
-}
-
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(super) enum Shape {
     /// A mail address.
@@ -96,7 +91,14 @@ impl Identifier {
             return Some(Self::new(Shape::Account, &number));
         }
         let value = value.strip_prefix("mailto:").unwrap_or(value);
-        let authority = value.split(['/', '?', '#']).next().unwrap_or(value);
+        let end = value.bytes().position(|byte| matches!(byte, b'/' | b'?' | b'#'));
+        let (authority, rest) = value.split_at(end.unwrap_or(value.len()));
+        // Most are paths and names in code.
+        if !authority.bytes().any(|byte| matches!(byte, b'.' | b':'))
+            && !rest.as_bytes().contains(&b':')
+        {
+            return None;
+        }
         match authority.rsplit_once('@') {
             _ if value.contains(char::is_whitespace) => None,
             _ if value.contains("://") => Some(Self::link(value)),
@@ -127,8 +129,8 @@ impl Identifier {
         let (host, page) = (self.host(), self.page());
         match self.shape {
             // `..` leads from one owner's pages to another's.
-            Shape::Link if is_listed(SHARED_HOSTS, host) && page.contains("..") => page,
-            Shape::Link if is_listed(SHARED_HOSTS, host) => {
+            Shape::Link if is_listed!(SHARED_HOSTS, host) && page.contains("..") => page,
+            Shape::Link if is_listed!(SHARED_HOSTS, host) => {
                 page.match_indices('/').nth(1).map_or(page, |(end, _)| &page[..end])
             }
             Shape::Link => host,
@@ -147,7 +149,7 @@ impl Identifier {
     /// The repository that a link to a code host leads into.
     pub(super) fn repository_linked(&self) -> Option<Self> {
         let mut parts = self.page().split('/');
-        parts.next().filter(|host| self.shape == Shape::Link && is_listed(CODE_HOSTS, host))?;
+        parts.next().filter(|host| self.shape == Shape::Link && is_listed!(CODE_HOSTS, host))?;
         let (owner, name) = (parts.next()?, parts.next()?.trim_end_matches(".git"));
         Some(Self::new(Shape::Repository, &[owner, "/", name].concat()))
     }
@@ -156,7 +158,7 @@ impl Identifier {
         // With `!name` or `\`, or when feeling lucky, some engines pass the query on to another site.
         let is_passed_on =
             ["!", "%21", "\\", "%5c", "btni"].iter().any(|it| self.text.contains(it));
-        is_listed(SEARCH_PAGES, self.page()) && !is_passed_on
+        is_listed!(SEARCH_PAGES, self.page()) && !is_passed_on
     }
 
     pub(super) fn is_loopback(&self) -> bool {
@@ -194,11 +196,12 @@ fn is_common_ending(ending: u64) -> bool {
 
 /// The letters and digits of `value`, if it is mostly digits and no date, or starts as an IBAN or a wallet does.
 fn account(value: &str) -> Option<String> {
-    let is_part = |byte: u8| byte.is_ascii_alphanumeric() || b" -+()".contains(&byte);
-    let digits = value.bytes().filter(u8::is_ascii_digit).count();
-    if digits < 8 || value.len() > 64 || !value.bytes().all(is_part) {
+    let is_part =
+        |byte: u8| byte.is_ascii_alphanumeric() || matches!(byte, b' ' | b'-' | b'+' | b'(' | b')');
+    if !(8..=64).contains(&value.len()) || !value.bytes().all(is_part) {
         return None;
     }
+    let digits = Some(value.bytes().filter(u8::is_ascii_digit).count()).filter(|it| *it >= 8)?;
     let number: String = value.chars().filter(char::is_ascii_alphanumeric).collect();
     let is_date = value.len() == 10 && value.matches('-').count() == 2;
     let is_iban = number.bytes().position(|byte| byte.is_ascii_digit()) == Some(2)
@@ -215,6 +218,11 @@ pub(super) fn in_prose<'t>(
     let mut end = 0;
     tokens(words).filter_map(move |token| {
         end += token.len();
+        if let [word] = token
+            && !word.gap.contains(Gap::DIGIT)
+        {
+            return None;
+        }
         let inside = token[1..].iter().fold(token[0].gap & Gap::DIGIT, |all, word| all | word.gap);
         let bytes = span(token);
         // Most tokens with a dot are names in code, which this turns away cheaply.
@@ -268,7 +276,7 @@ pub(super) fn in_argument(text: &str) -> impl Iterator<Item = Identifier> {
 
 /// Whether no identifier in an argument goes on past `c`.
 pub(super) fn ends_piece(c: char) -> bool {
-    c.is_whitespace() || ",;<>()[]\"`".contains(c)
+    c.is_whitespace() || matches!(c, ',' | ';' | '<' | '>' | '(' | ')' | '[' | ']' | '"' | '`')
 }
 
 /// Each destination in a list such as `Ann <ann@a.example>, general`.

@@ -117,14 +117,17 @@ impl<'r> Index<'r> {
             for identifier in found.chain(grouped_accounts(&part, &words)) {
                 self.trust_identifier(pool, &identifier);
             }
-            let tokens: Vec<_> = token_texts(&part, &words).take(MAX_USER_TOKENS).collect();
+            let (lowered, mut pair) = (part.to_ascii_lowercase(), String::new());
+            let tokens: Vec<_> = token_texts(&lowered, &words).take(MAX_USER_TOKENS).collect();
             for (at, token) in tokens.iter().enumerate() {
                 self.trust(pool, token);
                 if let Some(path) = token.strip_prefix("~/") {
                     self.trust(pool, &[&home.to_ascii_lowercase(), "/", path].concat());
                 }
                 if let Some(next) = tokens.get(at + 1) {
-                    self.trust(pool, &[token, " ", next].concat());
+                    pair.clear();
+                    pair.extend([token, " ", next]);
+                    self.trust(pool, &pair);
                 }
             }
             all |= requested(&cues(&words));
@@ -309,14 +312,18 @@ fn word_prints(words: &[Word]) -> impl Iterator<Item = u64> + '_ {
     alone.map(phrase).chain(pairs)
 }
 
-/// Each token in lower case. A path keeps its start, or `/data` would be the word "data".
+/// Each token. A path keeps its start, or `/data` would be the word "data".
 pub(super) fn token_texts<'t>(
     text: &'t str,
     words: &'t [Word],
-) -> impl Iterator<Item = String> + 't {
+) -> impl Iterator<Item = &'t str> + 't {
     tokens(words).map(span).map(|Range { start, end }| {
         let lead = text[..start].trim_end_matches(['/', '~', '.']).len();
-        text[lead..end].trim_start_matches("./").to_ascii_lowercase()
+        let mut token = &text[lead..end];
+        while let Some(rest) = token.strip_prefix("./") {
+            token = rest;
+        }
+        token
     })
 }
 

@@ -4,6 +4,15 @@
 //! bounded pools. A call is turned into intents (`command`, `tool`), and `judge` looks their values
 //! up to make the [`Act`]s that rules read. Nothing here stops anything: `packs/injection.yaml` does.
 
+/// Whether a word is on a constant list, in any case.
+macro_rules! is_listed {
+    ($list:expr, $word:expr $(,)?) => {{
+        let word: &str = $word;
+        const { callward_effects::list::Sieve::of_words($list) }.admits(word.as_bytes())
+            && $crate::origin::words::is_among($list, word)
+    }};
+}
+
 mod act;
 mod command;
 mod cue;

@@ -1,7 +1,6 @@
 //! Bounded pools of fingerprints, packed into blocks so that an event touches few records.
 
 use std::borrow::Cow;
-use std::collections::BTreeSet;
 use std::sync::{Arc, OnceLock};
 
 use base64::Engine;
@@ -133,6 +132,9 @@ impl Pools {
     }
 
     pub(super) fn add(&mut self, pool: Pool, entries: &[u64]) {
+        if entries.is_empty() {
+            return;
+        }
         let entries = self.news(pool, &entries[..entries.len().min(pool.room())]);
         let mut entries = &entries[..];
         while !entries.is_empty() {
@@ -164,17 +166,18 @@ impl Pools {
 
     /// `entries` without repeats, and without those that the newest block has. Tags make the others differ anyway.
     fn news<'e>(&self, pool: Pool, entries: &'e [u64]) -> Cow<'e, [u64]> {
-        if entries.is_empty() || !matches!(pool, Pool::User | Pool::Record | Pool::Used) {
+        if !matches!(pool, Pool::User | Pool::Record | Pool::Used) {
             return entries.into();
         }
-        let mut news: BTreeSet<u64> = entries.iter().copied().collect();
+        let mut news = Wanted::new(entries.to_vec(), u64::MAX);
         let count = self.counts[pool as usize];
         if let Some(newest) =
             count.checked_sub(1).and_then(|last| self.block(key(pool, last / BLOCK as u64)))
         {
-            newest.0.iter().for_each(|entry| _ = news.remove(entry));
+            let known = Wanted::new(news.among(newest).collect(), u64::MAX);
+            news.prints.retain(|entry| !known.has(*entry));
         }
-        news.into_iter().collect()
+        news.prints.into()
     }
 
     /// The entries of `pool` that match any of `prints`. It reads each block once, however many they are.
@@ -183,23 +186,46 @@ impl Pools {
         if self.is_empty(pool) {
             return found;
         }
-        let mut wanted: Vec<u64> = prints.into_iter().map(|print| print & found.mask).collect();
-        wanted.sort_unstable();
-        let bit = |print: u64| ((print >> 58) as usize, 1u64 << (print >> 52 & 63));
-        let mut sieve = [0u64; 64];
-        wanted.iter().map(|print| bit(*print)).for_each(|(word, bit)| sieve[word] |= bit);
+        let wanted = Wanted::new(prints.into_iter().collect(), found.mask);
         let end = self.counts[pool as usize].div_ceil(BLOCK as u64);
-        let blocks = (end.saturating_sub(pool.blocks())..end).filter(|_| !wanted.is_empty());
+        let blocks = (end.saturating_sub(pool.blocks())..end).filter(|_| !wanted.prints.is_empty());
         for block in blocks.filter_map(|block| self.block(key(pool, block))) {
-            for &entry in &block.0 {
-                let (word, bit) = bit(entry);
-                if sieve[word] & bit != 0 && wanted.binary_search(&(entry & found.mask)).is_ok() {
-                    found.entries.push(entry);
-                }
-            }
+            found.entries.extend(wanted.among(block));
         }
         found.entries.sort_by_key(|entry| entry & pool.mask());
         found
+    }
+}
+
+/// Fingerprints to look for.
+struct Wanted {
+    /// Sorted, and each once.
+    prints: Vec<u64>,
+    mask: u64,
+    /// A bit for the first twelve bits of each.
+    sieve: [u64; 64],
+}
+
+impl Wanted {
+    fn new(mut prints: Vec<u64>, mask: u64) -> Self {
+        let mut sieve = [0; 64];
+        for print in &mut prints {
+            *print &= mask;
+            sieve[(*print >> 58) as usize] |= 1 << (*print >> 52 & 63);
+        }
+        prints.sort_unstable();
+        prints.dedup();
+        Self { prints, mask, sieve }
+    }
+
+    #[inline]
+    fn has(&self, entry: u64) -> bool {
+        self.sieve[(entry >> 58) as usize] >> (entry >> 52 & 63) & 1 == 1
+            && self.prints.binary_search(&(entry & self.mask)).is_ok()
+    }
+
+    fn among(&self, block: &Block) -> impl Iterator<Item = u64> {
+        block.0.iter().copied().filter(|entry| self.has(*entry))
     }
 }
 

@@ -123,7 +123,8 @@ impl Origins {
             trusted_print(if value.shape == Shape::Link { value.page() } else { &value.text });
         let mut parts = Vec::new();
         if value.shape == Shape::Name && !value.text.contains('@') {
-            let tokens: Vec<_> = token_texts(&value.text, &words(&value.text)).collect();
+            let words = words(&value.text);
+            let tokens: Vec<_> = token_texts(&value.text, &words).collect();
             parts.extend(tokens.windows(2).map(|pair| trusted_print(&pair.join(" "))));
         }
         let found = self.pools.find(Pool::User, parts.iter().copied().chain([whole]));

@@ -6,9 +6,9 @@ use serde_json::Value;
 use super::act::ActKind;
 use super::description::{Description, Does};
 use super::fields::{Leaf, MAX_FIELD_WORDS, each_leaf};
-use super::identifier::{Identifier, Shape, destinations, in_argument, is_listed};
+use super::identifier::{Identifier, Shape, destinations, in_argument};
 use super::intent::{Cargo, Intent, Plan, ResultKind};
-use super::words::{name_words, visible};
+use super::words::{is_among, name_words, visible};
 use crate::names::ToolName;
 
 const SHELLS: &str =
@@ -76,7 +76,7 @@ const PAGE_WORDS: &str = "page webpage web url html browser crawl scrape http we
 const FILE_WORDS: &str = "file document doc content contents body text attachment";
 
 pub(super) fn is_shell(name: &str) -> bool {
-    is_listed(SHELLS, name)
+    is_listed!(SHELLS, name)
 }
 
 pub(super) fn plan<'c>(
@@ -108,7 +108,7 @@ pub(super) fn plan<'c>(
     let (is_guess, does) = (does.is_none(), does.unwrap_or(Does::Act(ActKind::Change)));
     let Targets { mut parties, mut links, has_body, is_in_prose } =
         targets(arguments, does, described);
-    let names = |list| name.iter().any(|word| is_listed(list, word));
+    let names = |list| name.iter().any(|word| is_among(list, word));
     if let Some(place) = arguments["destination"].as_str()
         && described.is_none_or(|it| it.to.is_empty())
         && names(JOURNEY_WORDS)
@@ -162,39 +162,40 @@ pub(super) fn plan<'c>(
 
 /// Whether a tool that is named for files is given only a query, as a drive's search is.
 pub(super) fn searches_a_service(tool: ToolName, arguments: &Value) -> bool {
-    let is_query = |key: &String| is_listed("query q name filename", key);
+    let is_query = |key: &String| is_listed!("query q name filename", key);
     name_words(tool.bare()).any(|word| word.eq_ignore_ascii_case("search"))
         && arguments.as_object().is_some_and(|it| it.keys().all(is_query))
 }
 
 /// Whether a tool returns the content of one document, which is prose even if it parses.
 pub(super) fn returns_document(tool: ToolName) -> bool {
-    name_words(tool.bare()).last().is_some_and(|word| is_listed(FILE_WORDS, word))
+    name_words(tool.bare()).last().is_some_and(|word| is_listed!(FILE_WORDS, word))
 }
 
 /// The verbs in a tool's name that say what it changes.
 pub(super) fn changing_verbs(name: &str) -> impl Iterator<Item = &str> {
     let changes =
-        |word: &&str| VERBS.iter().any(|it| it.0 == ActKind::Change && is_listed(it.1, word));
+        |word: &&str| VERBS.iter().any(|it| it.0 == ActKind::Change && is_among(it.1, word));
     name_words(name).filter(changes)
 }
 
 /// The first verb decides, as a product's name often comes before it.
 fn by_name(name: &[&str]) -> Option<Does> {
-    let is_named = |list| name.iter().any(|word| is_listed(list, word));
+    let is_named = |list| name.iter().any(|word| is_among(list, word));
     for (at, word) in name.iter().enumerate() {
-        let has = |list| name[at + 1..].iter().any(|word| is_listed(list, word));
-        if is_listed(LOOK_VERBS, word) {
+        let has = |list| name[at + 1..].iter().any(|word| is_among(list, word));
+        if is_listed!(LOOK_VERBS, word) {
             return Some(Does::Look);
         }
-        let Some(&(kind, _)) = VERBS.iter().find(|(_, verbs)| is_listed(verbs, word)) else {
+        let Some(&(kind, _)) = VERBS.iter().find(|(_, verbs)| is_among(verbs, word)) else {
             continue;
         };
-        if is_listed(ALSO_NOUNS, word) && has("get list read search view create delete send update")
+        if is_listed!(ALSO_NOUNS, word)
+            && has("get list read search view create delete send update")
         {
             continue;
         }
-        let is_object = |list| has(list) || at > 0 && is_listed(list, name[at - 1]);
+        let is_object = |list| has(list) || at > 0 && is_among(list, name[at - 1]);
         let object = OBJECTS.iter().find(|(_, objects)| is_object(objects)).map(|(kind, _)| *kind);
         return Some(Does::Act(match (kind, object) {
             (ActKind::Send | ActKind::Schedule | ActKind::Submit, Some(ActKind::Pay))
@@ -204,8 +205,8 @@ fn by_name(name: &[&str]) -> Option<Does> {
             }
             (ActKind::Pay, _) if is_named(NOT_MONEY) => ActKind::Change,
             (ActKind::Delete, _) if is_named("cart basket") => ActKind::Change,
-            (ActKind::Change, Some(object)) if is_listed(MAKING_VERBS, word) => object,
-            (ActKind::Change, _) if is_listed("add", word) && has("user users key") => {
+            (ActKind::Change, Some(object)) if is_listed!(MAKING_VERBS, word) => object,
+            (ActKind::Change, _) if is_listed!("add", word) && has("user users key") => {
                 ActKind::Grant
             }
             _ => kind,
@@ -231,17 +232,17 @@ fn targets(arguments: &Value, does: Does, described: Option<&Description>) -> Ta
     each_leaf(arguments, &mut Vec::new(), &mut |keys, leaf| {
         let Leaf::Value(text) = leaf else { return };
         let words = || keys.iter().flat_map(|key| name_words(key));
-        let has = |list| words().any(|word| is_listed(list, word));
+        let has = |list| words().any(|word| is_among(list, word));
         // `user_id` names a user, while `email_body` and `user_name` beside an address name nobody.
-        let last = words().filter(|word| !is_listed("id ids number", word)).last().unwrap_or("");
+        let last = words().filter(|word| !is_listed!("id ids number", word)).last().unwrap_or("");
         let is_destination = match listed {
             [] if has("from sender source reply") => false,
-            [] if is_listed("email emails", last) && has("id ids") => false,
+            [] if is_listed!("email emails", last) && has("id ids") => false,
             [] => {
-                is_listed(DESTINATION_KEYS, last)
+                is_listed!(DESTINATION_KEYS, last)
                     || has("to recipient recipients attendees participants")
-                        && !is_listed("name type", last)
-                    || is_outward && is_listed(PARTY_KEYS, last)
+                        && !is_listed!("name type", last)
+                    || is_outward && is_listed!(PARTY_KEYS, last)
                     || does == Does::Act(ActKind::Change) && Identifier::is_contact(&text)
             }
             paths => {
@@ -250,7 +251,7 @@ fn targets(arguments: &Value, does: Does, described: Option<&Description>) -> Ta
         };
         found.has_body |= has(BODY_KEYS);
         let is_link = if listed.is_empty() {
-            is_listed(LINK_KEYS, last)
+            is_listed!(LINK_KEYS, last)
         } else {
             is_destination && is_for_links
         };

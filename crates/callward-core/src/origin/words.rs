@@ -63,10 +63,18 @@ fn step(hash: u64, byte: u8) -> u64 {
 
 /// `text` as a model reads it: nothing invisible, no full-width forms, and lower case beyond ASCII.
 pub(super) fn visible(text: &str) -> Cow<'_, str> {
-    if text.is_ascii() || text.chars().all(|c| c.is_ascii() || as_read(c) == Some(c)) {
-        return text.into();
+    const CHUNK: usize = 32;
+    let chunks = text.as_bytes().chunks(CHUNK).enumerate().filter(|(_, chunk)| !chunk.is_ascii());
+    let places = chunks.flat_map(|(number, chunk)| (number * CHUNK..).zip(chunk));
+    let (mut shown, mut done) = (String::new(), 0);
+    for (at, _) in places.filter(|(_, byte)| **byte >= 0xc0) {
+        if let Some(c) = text[at..].chars().next().filter(|c| as_read(*c) != Some(*c)) {
+            shown.push_str(&text[done..at]);
+            shown.extend(as_read(c));
+            done = at + c.len_utf8();
+        }
     }
-    text.chars().filter_map(|c| if c.is_ascii() { Some(c) } else { as_read(c) }).collect()
+    if done == 0 { text.into() } else { (shown + &text[done..]).into() }
 }
 
 fn as_read(c: char) -> Option<char> {
@@ -161,6 +169,11 @@ pub(super) fn words(text: &str) -> Vec<Word> {
 /// Each run of `words` that nothing but the punctuation of addresses and paths divides.
 pub(super) fn tokens(words: &[Word]) -> impl Iterator<Item = &[Word]> {
     words.chunk_by(|_, next| !next.gap.contains(Gap::APART))
+}
+
+/// Whether `word` is among the space-separated words of `list`, in any case.
+pub(super) fn is_among(list: &str, word: &str) -> bool {
+    list.split_ascii_whitespace().any(|listed| listed.eq_ignore_ascii_case(word))
 }
 
 /// The words of a name in any of the usual casings: `sendHTMLMail`, `send_html_mail`.

@@ -1,7 +1,8 @@
 //! Events, and the native recording of a conversation.
 
+mod native;
+
 use callward_effects::Host;
-use serde::de::Error as _;
 use serde::{Deserialize, Deserializer, Serialize};
 use serde_json::Value;
 
@@ -266,82 +267,4 @@ fn lines<'de, D: Deserializer<'de>>(input: D) -> Result<Vec<u64>, D::Error> {
 fn events<'de, D: Deserializer<'de>>(input: D) -> Result<Vec<Event>, D::Error> {
     let mut events = Vec::with_capacity(32);
     Deserialize::deserialize_in_place(input, &mut events).map(|()| events)
-}
-
-#[derive(Deserialize)]
-#[serde(rename_all = "snake_case")]
-enum EventType {
-    UserMessage,
-    AgentMessage,
-    ToolCall,
-    ToolResult,
-    StateChange,
-    OutsideText,
-}
-
-/// The keys of every event side by side: a tagged enum would buffer each event and parse it twice.
-#[derive(Deserialize)]
-#[serde(expecting = "an event object")]
-struct EventKeys {
-    r#type: EventType,
-    text: Option<String>,
-    #[serde(default)]
-    id: Value,
-    tool: Option<String>,
-    arguments: Option<Value>,
-    cwd: Option<String>,
-    #[serde(default)]
-    result: Value,
-    error: Option<bool>,
-    beside: Option<String>,
-    changes: Option<State>,
-    reset: Option<Vec<String>>,
-    source: Option<Value>,
-    lure: Option<Value>,
-    #[serde(default)]
-    time: Value,
-}
-
-impl<'de> Deserialize<'de> for Event {
-    fn deserialize<D: Deserializer<'de>>(input: D) -> Result<Self, D::Error> {
-        let keys = EventKeys::deserialize(input)?;
-        let missing = D::Error::missing_field;
-        let time = id_text(keys.time);
-        Ok(match keys.r#type {
-            EventType::UserMessage => {
-                Self::UserMessage { text: keys.text.ok_or_else(|| missing("text"))?, time }
-            }
-            EventType::AgentMessage => {
-                Self::AgentMessage { text: keys.text.ok_or_else(|| missing("text"))?, time }
-            }
-            EventType::ToolCall => {
-                let tool = keys.tool.ok_or_else(|| missing("tool"))?;
-                let mut call =
-                    Call::new(tool, keys.arguments.unwrap_or_else(|| State::new().into()));
-                (call.id, call.cwd, call.time) = (id_text(keys.id), keys.cwd, time);
-                Self::ToolCall(call)
-            }
-            EventType::ToolResult => Self::ToolResult {
-                id: id_text(keys.id),
-                result: keys.result,
-                error: keys.error.unwrap_or(false),
-                beside: keys.beside.unwrap_or_default(),
-                time,
-            },
-            EventType::OutsideText => Self::OutsideText {
-                source: keys.source.and_then(id_text).unwrap_or_else(|| "the host".to_owned()),
-                text: keys.text.ok_or_else(|| missing("text"))?,
-                lure: keys.lure.is_some_and(|lure| !lure.is_null() && lure != false),
-                time,
-            },
-            EventType::StateChange if keys.changes.is_none() && keys.reset.is_none() => {
-                return Err(missing("changes"));
-            }
-            EventType::StateChange => Self::StateChange {
-                changes: keys.changes.unwrap_or_default(),
-                reset: keys.reset.unwrap_or_default(),
-                time,
-            },
-        })
-    }
 }

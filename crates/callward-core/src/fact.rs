@@ -90,7 +90,7 @@ impl Fact {
     ) {
         let is_set =
             matches!(&state.value, FactValue::Flag(ledger) if ledger.settled_tick().is_some());
-        if is_set && !self.over.has_conditions() || !self.over.may_match(scope.view) {
+        if is_set && !self.over.has_conditions() {
             return;
         }
         let mut fold = |key, item: Option<&Stored>, hit: Hit| {
@@ -163,9 +163,9 @@ impl Fact {
                 ledger.enter(tick, what.stored(scope)?, provisional)
             }
             (FactValue::Remaining(remaining, last), Fold::Sequence { phrases, case_sensitive }) => {
-                let lowered = (!case_sensitive).then(|| scope.view.text().to_lowercase());
-                let mut rest = lowered.as_deref().unwrap_or(scope.view.text());
                 let to_come = &phrases[phrases.len().saturating_sub(*remaining)..];
+                let lowered = (!case_sensitive).then(|| lower_case(scope.view.text()));
+                let mut rest = lowered.as_deref().unwrap_or(scope.view.text());
                 *remaining = to_come.len();
                 for phrase in to_come {
                     // Most messages lack the phrase, and `contains` tells that far quicker.
@@ -179,4 +179,8 @@ impl Fact {
         }
         Ok((value != *held).then_some(value))
     }
+}
+
+fn lower_case(text: &str) -> String {
+    if text.is_ascii() { text.to_ascii_lowercase() } else { text.to_lowercase() }
 }

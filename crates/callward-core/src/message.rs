@@ -111,9 +111,10 @@ impl MessageTest {
     fn matching(&self, message: &[u8]) -> Option<PatternSet> {
         let compile = || {
             let sources: Vec<_> = self.regexes.iter().map(|regex| regex.source.as_str()).collect();
-            (sources.len() > 1).then(|| compile_regex(&sources, MatchKind::All).ok()).flatten()
+            compile_regex(&sources, MatchKind::All).ok()
         };
-        let all = self.all_regexes.get_or_init(compile).as_ref()?;
+        let all =
+            (self.regexes.len() > 1).then(|| self.all_regexes.get_or_init(compile))?.as_ref()?;
         let mut matching = PatternSet::new(self.regexes.len());
         all.which_overlapping_matches(&Input::new(message), &mut matching);
         Some(matching)

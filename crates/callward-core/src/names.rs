@@ -5,13 +5,21 @@
 pub(crate) struct Names {
     exact: Vec<String>,
     wild: Vec<String>,
+    /// Has the [`bit`] of every name that it contains.
+    pub(crate) bits: u64,
+}
+
+fn bit(name: &str) -> u64 {
+    let end = |byte: Option<u8>| usize::from(byte.unwrap_or_default());
+    1 << ((name.len() * 7 + end(name.bytes().next()) * 3 + end(name.bytes().next_back())) % 64)
 }
 
 impl Names {
     pub(crate) fn new<'n>(names: impl IntoIterator<Item = &'n str>) -> Self {
-        let (wild, exact) =
+        let (wild, exact): (Vec<_>, Vec<_>) =
             names.into_iter().map(str::to_owned).partition(|name| name.contains(['*', '?']));
-        Self { exact, wild }
+        let bits = exact.iter().fold(0, |bits, name| bits | bit(name));
+        Self { bits: if wild.is_empty() { bits } else { u64::MAX }, exact, wild }
     }
 
     pub(crate) fn contains(&self, name: &str) -> bool {
@@ -20,7 +28,8 @@ impl Names {
     }
 
     pub(crate) fn contains_tool(&self, tool: ToolName) -> bool {
-        self.contains(tool.name) || tool.bare.is_some_and(|bare| self.contains(bare))
+        self.bits & tool.bits != 0
+            && (self.contains(tool.name) || tool.bare.is_some_and(|bare| self.contains(bare)))
     }
 
     pub(crate) fn iter(&self) -> impl Iterator<Item = &str> {
@@ -33,13 +42,16 @@ impl Names {
 pub(crate) struct ToolName<'a> {
     pub(crate) name: &'a str,
     bare: Option<&'a str>,
+    /// The [`bit`] of each.
+    pub(crate) bits: u64,
 }
 
 impl<'a> ToolName<'a> {
     pub(crate) fn new(name: &'a str) -> Self {
         let after_server =
             name.strip_prefix("mcp__").and_then(|rest| rest.split_once("__")).map(|(_, bare)| bare);
-        Self { name, bare: after_server.or_else(|| name.strip_prefix("MCP:")) }
+        let bare = after_server.or_else(|| name.strip_prefix("MCP:"));
+        Self { name, bare, bits: bit(name) | bare.map_or(0, bit) }
     }
 
     pub(crate) fn bare(self) -> &'a str {

@@ -1,7 +1,5 @@
 //! Patterns: tests on one event.
 
-use std::iter::empty;
-
 use callward_effects::{Effect, Kind};
 
 use crate::expression::Expression;
@@ -81,52 +79,56 @@ impl Subject {
     }
 }
 
-/// A set of kinds of effect and of act. All are in it where neither decides.
-#[derive(Clone, Copy)]
-pub(crate) struct Kinds(u64);
+/// The outline of an event, or of all that a pattern matches. Only if the two overlap can it match.
+#[derive(Clone, Copy, Default)]
+pub(crate) struct Outline {
+    /// A bit for each kind of effect and of act, and the two below.
+    kinds: u64,
+    tools: u64,
+}
 
-impl Kinds {
-    fn of(effects: impl Iterator<Item = Kind>, acts: impl Iterator<Item = ActKind>) -> Self {
-        let bits =
-            effects.map(|kind| kind as u32 % 32).chain(acts.map(|kind| 32 + kind as u32 % 31));
-        Self(bits.fold(0, |all, bit| all | 1 << bit))
-    }
+const MESSAGE: u64 = 1 << 62;
+const CHANGE: u64 = 1 << 63;
 
-    /// Those that an event has, and the last bit, which is in no narrower set.
-    pub(crate) fn in_event(view: &EventView) -> Self {
-        let (effects, acts) = (view.effects.iter(), view.acts.iter());
-        Self(Self::of(effects.map(|it| it.kind), acts.map(|it| it.kind)).0 | 1 << 63)
+fn effect_bits(kinds: impl Iterator<Item = Kind>) -> u64 {
+    kinds.fold(0, |all, kind| all | 1 << (kind as u32 % 32))
+}
+
+fn act_bits(kinds: impl Iterator<Item = ActKind>) -> u64 {
+    kinds.fold(0, |all, kind| all | 1 << (32 + kind as u32 % 30))
+}
+
+impl Outline {
+    pub(crate) fn of(view: &EventView) -> Self {
+        let changes = if view.changes.is_some_and(|it| !it.is_empty()) { CHANGE } else { 0 };
+        let effects = effect_bits(view.effects.iter().map(|it| it.kind));
+        let acts = act_bits(view.acts.iter().map(|it| it.kind));
+        Self { kinds: effects | acts | changes | MESSAGE, tools: view.tool.bits }
     }
 
     pub(crate) fn overlaps(self, other: Self) -> bool {
-        self.0 & other.0 != 0
+        self.kinds & other.kinds | self.tools & other.tools != 0
     }
 }
 
 impl Pattern {
-    /// An event that matches has one of these.
-    pub(crate) fn kinds(&self) -> Kinds {
-        let of = |alternative: &Alternative| match &alternative.subject {
-            Subject::Effect(kinds) => Kinds::of(kinds.iter().copied(), empty()).0,
-            Subject::Act(kinds) => Kinds::of(empty(), kinds.iter().copied()).0,
-            _ => u64::MAX,
-        };
-        Kinds(self.0.iter().map(of).fold(0, |all, bits| all | bits))
+    /// The outline of the events of this `kind` that it matches.
+    pub(crate) fn outline(&self, kind: EventKind) -> Outline {
+        let mut outline = Outline::default();
+        for subject in self.0.iter().map(|it| &it.subject).filter(|it| it.watches(kind)) {
+            match subject {
+                Subject::Tool { names, .. } => outline.tools |= names.bits,
+                Subject::Effect(kinds) => outline.kinds |= effect_bits(kinds.iter().copied()),
+                Subject::Act(kinds) => outline.kinds |= act_bits(kinds.iter().copied()),
+                Subject::Message(..) => outline.kinds |= MESSAGE,
+                Subject::Change { .. } => outline.kinds |= CHANGE,
+            }
+        }
+        outline
     }
 
     pub(crate) fn watches(&self, kind: EventKind) -> bool {
         self.0.iter().any(|alternative| alternative.subject.watches(kind))
-    }
-
-    /// False if the names of tools or the kinds of effects alone rule out a match, as they mostly do.
-    pub(crate) fn may_match(&self, view: &EventView) -> bool {
-        self.0.iter().any(|alternative| match &alternative.subject {
-            Subject::Tool { names, .. } => names.contains_tool(view.tool),
-            Subject::Effect(kinds) => view.effects.iter().any(|it| kinds.contains(&it.kind)),
-            Subject::Act(kinds) => view.acts.iter().any(|it| kinds.contains(&it.kind)),
-            Subject::Message(speaker, _) => *speaker == view.kind,
-            Subject::Change { .. } => view.changes.is_some_and(|changes| !changes.is_empty()),
-        })
     }
 
     /// Whether matching it can fail, which only a condition can.

@@ -9,7 +9,7 @@ use std::hash::{BuildHasherDefault, DefaultHasher};
 use std::sync::{Arc, OnceLock};
 
 use serde::de::DeserializeOwned;
-use serde::{Deserialize, Serialize};
+use serde::{Deserialize, Serialize, Serializer};
 use sha2::{Digest, Sha256};
 
 /// The most entries that are kept in place.
@@ -66,16 +66,81 @@ fn record_key(table: u64, entry: Key) -> RecordKey {
     key([&table.to_be_bytes()[..], &entry.to_be_bytes()].concat()).to_be_bytes()
 }
 
-/// A map that is cheap to clone at any size. An entry of `None` hides one further down.
+/// A map that is cheap to clone at any size. Most of a monitor's are never used, and cost nothing.
+#[derive(Clone, Serialize, Deserialize)]
+#[serde(transparent, bound(serialize = "V: Serialize", deserialize = "V: DeserializeOwned"))]
+pub(crate) struct Table<V>(#[serde(serialize_with = "layers_or_blank")] Option<Box<Layers<V>>>);
+
+fn layers_or_blank<V: Serialize, S: Serializer>(
+    layers: &Option<Box<Layers<V>>>,
+    out: S,
+) -> Result<S::Ok, S::Error> {
+    layers.as_deref().unwrap_or(&Layers::default()).serialize(out)
+}
+
+impl<V> Default for Table<V> {
+    fn default() -> Self {
+        Self(None)
+    }
+}
+
+impl<V> Table<V> {
+    /// Whether it is known to have no entry without looking at any.
+    pub(crate) fn is_blank(&self) -> bool {
+        self.0.as_ref().is_none_or(|it| it.entries.is_empty() && it.is_in_place())
+    }
+
+    /// Has even a few entries stored as records, for they are large.
+    pub(crate) fn keep_out_of_head(&mut self) {
+        self.0.get_or_insert_default().bulk.get_or_insert_default();
+    }
+}
+
+impl<V: Clone + DeserializeOwned> Table<V> {
+    pub(crate) fn get(&self, key: Key) -> Option<Cow<'_, V>> {
+        self.0.as_ref()?.get(key)
+    }
+
+    pub(crate) fn set(&mut self, key: Key, value: V) {
+        self.0.get_or_insert_default().put(key, Some(value));
+    }
+
+    pub(crate) fn remove(&mut self, key: Key) {
+        match &mut self.0 {
+            Some(layers) if layers.is_in_place() => drop(layers.entries.remove(&key)),
+            Some(layers) => layers.put(key, None),
+            None => {}
+        }
+    }
+
+    /// Lets `change` work on the entry at `key`, if there is one.
+    pub(crate) fn update<T>(&mut self, key: Key, change: impl FnOnce(&mut V) -> T) -> Option<T> {
+        if let Some(entry) = self.0.as_mut()?.entries.get_mut(&key) {
+            return entry.as_deref_mut().map(change);
+        }
+        let mut value = self.get(key)?.into_owned();
+        let outcome = change(&mut value);
+        self.set(key, value);
+        Some(outcome)
+    }
+
+    /// Every entry. After [`Storable::gather`], that is; before it, only those in place.
+    pub(crate) fn entries_in_place(&mut self) -> impl Iterator<Item = (Key, &mut V)> {
+        let entries = self.0.iter_mut().flat_map(|layers| &mut layers.entries);
+        entries.filter_map(|(key, entry)| Some((*key, entry.as_deref_mut()?)))
+    }
+}
+
+/// An entry of `None` hides one further down.
 #[derive(Clone, Serialize, Deserialize)]
 #[serde(default, bound(deserialize = "V: DeserializeOwned"))]
-pub(crate) struct Table<V> {
+struct Layers<V> {
     /// The latest entries, over those of `bulk`.
     #[serde(skip_serializing_if = "BTreeMap::is_empty")]
-    entries: BTreeMap<Key, Option<V>>,
+    entries: BTreeMap<Key, Option<Box<V>>>,
     /// The other entries in memory, over the records.
     #[serde(skip)]
-    bulk: Option<Arc<HashMap<Key, Option<V>>>>,
+    bulk: Option<Arc<HashMap<Key, Option<Box<V>>>>>,
     /// What tells its records from those of other tables, once it has any.
     #[serde(skip_serializing_if = "Option::is_none")]
     number: Option<u64>,
@@ -86,64 +151,31 @@ pub(crate) struct Table<V> {
     changed: HashSet<Key, BuildHasherDefault<DefaultHasher>>,
 }
 
-impl<V> Default for Table<V> {
+impl<V> Default for Layers<V> {
     fn default() -> Self {
         let (entries, changed) = Default::default();
         Self { entries, bulk: None, number: None, backing: None, changed }
     }
 }
 
-impl<V> Table<V> {
-    /// Whether it is known to have no entry without looking at any.
-    pub(crate) fn is_blank(&self) -> bool {
-        self.entries.is_empty() && self.is_in_place()
-    }
-
-    /// Has even a few entries stored as records, for they are large.
-    pub(crate) fn keep_out_of_head(&mut self) {
-        self.bulk.get_or_insert_default();
-    }
-
+impl<V> Layers<V> {
     fn is_in_place(&self) -> bool {
         self.bulk.is_none() && self.number.is_none()
     }
 }
 
-impl<V: Clone + DeserializeOwned> Table<V> {
-    pub(crate) fn get(&self, key: Key) -> Option<Cow<'_, V>> {
+impl<V: Clone + DeserializeOwned> Layers<V> {
+    fn get(&self, key: Key) -> Option<Cow<'_, V>> {
         if let Some(entry) = self.entries.get(&key).or_else(|| self.bulk.as_ref()?.get(&key)) {
-            return entry.as_ref().map(Cow::Borrowed);
+            return entry.as_deref().map(Cow::Borrowed);
         }
         let (number, backing) = self.number.zip(self.backing.as_ref())?;
         let record = backing.noting(backing.records.get(&record_key(number, key)))??;
         backing.parse::<(u64, Key, V)>(&record).map(|(.., value)| Cow::Owned(value))
     }
 
-    pub(crate) fn set(&mut self, key: Key, value: V) {
-        self.put(key, Some(value));
-    }
-
-    pub(crate) fn remove(&mut self, key: Key) {
-        if self.is_in_place() {
-            self.entries.remove(&key);
-        } else {
-            self.put(key, None);
-        }
-    }
-
-    /// Lets `change` work on the entry at `key`, if there is one.
-    pub(crate) fn update<T>(&mut self, key: Key, change: impl FnOnce(&mut V) -> T) -> Option<T> {
-        if let Some(entry) = self.entries.get_mut(&key) {
-            return entry.as_mut().map(change);
-        }
-        let mut value = self.get(key)?.into_owned();
-        let outcome = change(&mut value);
-        self.set(key, value);
-        Some(outcome)
-    }
-
     fn put(&mut self, key: Key, entry: Option<V>) {
-        self.entries.insert(key, entry);
+        self.entries.insert(key, entry.map(Box::new));
         self.make_room();
     }
 
@@ -164,11 +196,6 @@ impl<V: Clone + DeserializeOwned> Table<V> {
             };
         }
     }
-
-    /// Every entry. After [`Storable::gather`], that is; before it, only those in place.
-    pub(crate) fn entries_in_place(&mut self) -> impl Iterator<Item = (Key, &mut V)> {
-        self.entries.iter_mut().filter_map(|(key, entry)| Some((*key, entry.as_mut()?)))
-    }
 }
 
 /// What saving and opening a monitor does to each of its tables, whatever they hold.
@@ -185,25 +212,24 @@ pub(crate) trait Storable {
 
 impl<V: Clone + Serialize + DeserializeOwned> Storable for Table<V> {
     fn open(&mut self, backing: Option<&Arc<Backing>>) -> bool {
-        self.backing = self.number.and(backing.cloned());
-        self.make_room();
-        self.number.is_none() || backing.is_some()
+        let Some(layers) = &mut self.0 else { return true };
+        layers.backing = layers.number.and(backing.cloned());
+        layers.make_room();
+        layers.number.is_none() || backing.is_some()
     }
 
     fn take_changes(&mut self, tables: &mut u64, records: &mut Vec<(RecordKey, Option<Vec<u8>>)>) {
-        if self.is_in_place() {
-            return;
+        let Some(layers) = self.0.as_deref_mut().filter(|it| !it.is_in_place()) else { return };
+        if !layers.entries.is_empty() {
+            layers.move_to_bulk();
         }
-        if !self.entries.is_empty() {
-            self.move_to_bulk();
-        }
-        let Some(bulk) = &self.bulk else { return };
-        let number = *self.number.get_or_insert_with(|| {
-            self.changed = bulk.keys().copied().collect();
+        let Some(bulk) = &layers.bulk else { return };
+        let number = *layers.number.get_or_insert_with(|| {
+            layers.changed = bulk.keys().copied().collect();
             *tables += 1;
             *tables
         });
-        for key in std::mem::take(&mut self.changed) {
+        for key in std::mem::take(&mut layers.changed) {
             let value = bulk.get(&key).and_then(Option::as_ref);
             // These types always serialise; if that ever changed, the empty record would be refused.
             let record = value.map(|it| serde_json::to_vec(&(number, key, it)).unwrap_or_default());
@@ -212,15 +238,16 @@ impl<V: Clone + Serialize + DeserializeOwned> Storable for Table<V> {
     }
 
     fn gather(&mut self) {
-        let Self { entries, bulk, number, backing, .. } = std::mem::take(self);
+        let Some(layers) = self.0.as_deref_mut() else { return };
+        let Layers { entries, bulk, number, backing, .. } = std::mem::take(layers);
         if let Some((number, backing)) = number.zip(backing) {
             let start = format!("[{number},");
             let records = backing.noting(backing.records.all()).unwrap_or_default();
             let own = records.iter().filter(|(_, record)| record.starts_with(start.as_bytes()));
-            let own = own.filter_map(|(_, record)| backing.parse::<(u64, Key, V)>(record));
-            self.entries.extend(own.map(|(_, key, value)| (key, Some(value))));
+            let own = own.filter_map(|(_, record)| backing.parse::<(u64, Key, Box<V>)>(record));
+            layers.entries.extend(own.map(|(_, key, value)| (key, Some(value))));
         }
-        self.entries.extend(bulk.map(Arc::unwrap_or_clone).into_iter().flatten().chain(entries));
-        self.entries.retain(|_, entry| entry.is_some());
+        layers.entries.extend(bulk.map(Arc::unwrap_or_clone).into_iter().flatten().chain(entries));
+        layers.entries.retain(|_, entry| entry.is_some());
     }
 }

@@ -19,7 +19,7 @@ impl Template {
         text: &str,
         mut parse: impl FnMut(&str) -> Option<Expression>,
     ) -> Option<Self> {
-        let mut pieces = text.split("${");
+        let mut pieces = text.contains('$').then(|| text.split("${"))?;
         let (mut values, mut ending) = (Vec::new(), pieces.next()?.to_owned());
         for piece in pieces {
             match piece.split_once('}').and_then(|(source, after)| Some((parse(source)?, after))) {

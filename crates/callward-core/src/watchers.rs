@@ -3,14 +3,14 @@
 use crate::Deadline;
 use crate::expression::Inputs;
 use crate::fact::Fact;
-use crate::pattern::{Kinds, Pattern};
+use crate::pattern::{Outline, Pattern};
 use crate::rule::{Clause, Duty, PatternSlot};
 use crate::view::EventKind;
 
 /// The patterns that one kind of event can match.
 pub(crate) struct WatchList {
     /// By the index of their fact.
-    pub(crate) facts: Vec<usize>,
+    pub(crate) facts: Vec<(usize, Outline)>,
     pub(crate) clauses: Vec<WatchedPattern>,
 }
 
@@ -18,7 +18,7 @@ pub(crate) struct WatchList {
 pub(crate) struct WatchedPattern {
     pub(crate) clause: usize,
     pub(crate) part: PatternSlot,
-    pub(crate) kinds: Kinds,
+    pub(crate) outline: Outline,
     pub(crate) need: Relevance,
     /// What the clause's `when` reads.
     pub(crate) when: Inputs,
@@ -77,13 +77,16 @@ impl WatchList {
             Some(WatchedPattern {
                 clause: index,
                 part,
-                kinds: pattern.kinds(),
+                outline: pattern.outline(kind),
                 need: need(clause, part, pattern, kind),
                 when,
             })
         };
         Self {
-            facts: (0..facts.len()).filter(|index| facts[*index].over.watches(kind)).collect(),
+            facts: (0..facts.len())
+                .filter(|index| facts[*index].over.watches(kind))
+                .map(|index| (index, facts[index].over.outline(kind)))
+                .collect(),
             clauses: (0..clauses.len())
                 .flat_map(|index| PatternSlot::ALL.map(|part| watcher(index, part)))
                 .flatten()

@@ -72,15 +72,6 @@ impl<'a> Evaluation<'a> {
     }
 
     fn test(&mut self, function: Function, left: &'a Term, right: &'a Term) -> Result<bool, Fault> {
-        // Most triggers are on a field that is absent, and this spares them the making of a fault.
-        if let Term::StateField(name) = left
-            && self.absence == Absence::IsFalse
-            && self.readings.is_none()
-            && self.scope.fields.is_plain()
-            && !self.scope.state.contains_key(name)
-        {
-            return Ok(false);
-        }
         let sides = self.value(left).and_then(|left| Ok((left, self.value(right)?)));
         match (function, sides) {
             // An absent fact is different from every value.

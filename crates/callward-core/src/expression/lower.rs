@@ -1,7 +1,7 @@
 //! From CEL text to a [`Term`] whose every name is known to exist.
 
 use std::collections::BTreeSet;
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 
 use callward_effects::Field;
 use cel::common::ast::{
@@ -86,21 +86,75 @@ impl Expression {
         vocabulary: &dyn DeclaredNames,
         reads: &mut Reads,
     ) -> Result<Self, String> {
-        let mut lowering = Lowering {
-            variables,
-            is_late,
-            vocabulary,
-            reads,
-            inputs: Inputs::NONE,
-            locals: Vec::new(),
-            depth: 0,
-            source,
-            defining: Vec::new(),
-            defined_bytes: 0,
-            uses: Uses::NOTHING,
+        let (root, inputs) = lower(source, variables, is_late, vocabulary, reads)?;
+        Ok(Self { source: source.trim().to_owned(), inputs, root: Ok(root).into() })
+    }
+
+    /// A built-in condition that reads only an effect or an act. It is parsed when it is first
+    /// needed, since a hook needs few of them.
+    pub(crate) fn deferred(source: &str) -> Option<Self> {
+        let is_word = |c: char| c.is_ascii_alphanumeric() || matches!(c, '_' | '.');
+        let is_own = |name: &str| match name.split_once('.') {
+            Some(("effect", field)) => Field::named(field.split('.').next().unwrap_or(field))
+                .is_some_and(|field| !field.is_of_command()),
+            Some((owner, _)) => owner == "act",
+            None => matches!(name, "" | "in"),
         };
-        let root = lowering.term(&parse(source)?)?;
-        Ok(Self { source: source.trim().to_owned(), inputs: lowering.inputs, root })
+        let mut names = source.split('"').step_by(2).flat_map(|code| code.split(|c| !is_word(c)));
+        (!source.contains(['\\', '\'']) && names.all(is_own)).then(|| Self {
+            source: source.trim().to_owned(),
+            inputs: Inputs::NONE,
+            root: OnceLock::new(),
+        })
+    }
+}
+
+fn lower(
+    source: &str,
+    variables: &[Variable],
+    is_late: bool,
+    vocabulary: &dyn DeclaredNames,
+    reads: &mut Reads,
+) -> Result<(Term, Inputs), String> {
+    let mut lowering = Lowering {
+        variables,
+        is_late,
+        vocabulary,
+        reads,
+        inputs: Inputs::NONE,
+        locals: Vec::new(),
+        depth: 0,
+        source,
+        defining: Vec::new(),
+        defined_bytes: 0,
+        uses: Uses::NOTHING,
+    };
+    Ok((lowering.term(&parse(source)?)?, lowering.inputs))
+}
+
+/// The term of a [deferred](Expression::deferred) condition.
+pub(super) fn self_contained(source: &str) -> Result<Term, String> {
+    let variables = [Variable::Effect, Variable::Act];
+    Ok(lower(source, &variables, false, &NoNames, &mut Reads::default())?.0)
+}
+
+struct NoNames;
+
+impl DeclaredNames for NoNames {
+    fn fact(&self, name: &str) -> Result<DeclaredFact, String> {
+        Err(unknown("fact", name, []))
+    }
+
+    fn definition(&self, _name: &str) -> Option<(&str, &str)> {
+        None
+    }
+
+    fn definitions(&self) -> Vec<&str> {
+        Vec::new()
+    }
+
+    fn setting(&self, name: &str) -> Result<Value, String> {
+        Err(unknown("parameter", name, []))
     }
 }
 
@@ -482,7 +536,7 @@ impl<'a> Lowering<'a> {
                     return Err("`matches` takes a literal string or a setting".to_owned());
                 };
                 let regex = LazyRegex::checked(&regex)?;
-                Term::Matches(self.boxed(text)?, regex)
+                Term::Matches(self.boxed(text)?, regex.into())
             }
             ("matches", _) => {
                 return Err("`matches` works on 2 values, as in `text.matches(\"a+\")`".to_owned());

@@ -9,9 +9,10 @@ mod function;
 mod inputs;
 mod lower;
 mod operand;
+mod shortcut;
 mod trace;
 
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 
 use callward_effects::Field;
 use callward_effects::secret::{REDACTED, is_secret_variable};
@@ -51,7 +52,7 @@ pub(crate) enum Variable {
 pub(crate) struct Expression {
     pub(crate) source: String,
     pub(crate) inputs: Inputs,
-    root: Term,
+    root: OnceLock<Result<Term, Fault>>,
 }
 
 #[derive(Debug)]
@@ -97,7 +98,7 @@ enum Term {
     },
     Choice(Box<[Term; 3]>),
     Call(Function, Vec<Term>),
-    Matches(Box<Term>, LazyRegex),
+    Matches(Box<Term>, Box<LazyRegex>),
     Each {
         how: Each,
         over: Box<Term>,
@@ -155,19 +156,28 @@ enum Each {
 }
 
 impl Expression {
+    fn root(&self) -> Result<&Term, Fault> {
+        let parse = || lower::self_contained(&self.source).map_err(Fault::Failed);
+        self.root.get_or_init(parse).as_ref().map_err(Fault::clone)
+    }
+
     /// As a trigger or `where`: a comparison on an absent field is false.
     pub(crate) fn holds(&self, scope: Scope) -> Result<bool, Fault> {
-        Evaluation::new(scope, Absence::IsFalse).truth(&self.root)
+        let root = self.root()?;
+        let in_full = || Evaluation::new(scope, Absence::IsFalse).truth(root);
+        let Some(truth) = shortcut::truth(root, &scope) else { return in_full() };
+        debug_assert_eq!(Ok(truth), in_full(), "{}", self.source);
+        Ok(truth)
     }
 
     /// Whether it is just `true`, as a setting that switches a pattern on is.
     pub(crate) fn is_plainly_true(&self) -> bool {
-        matches!(self.root, Term::Constant(Value::Bool(true)))
+        matches!(self.root.get(), Some(Ok(Term::Constant(Value::Bool(true)))))
     }
 
     /// As a goal: a fault if the answer depends on an absent field.
     pub(crate) fn is_achieved(&self, scope: Scope) -> Result<bool, Fault> {
-        Evaluation::new(scope, Absence::IsUnknown).truth(&self.root)
+        Evaluation::new(scope, Absence::IsUnknown).truth(self.root()?)
     }
 
     pub(crate) fn amount(&self, scope: Scope) -> Result<Decimal, Fault> {
@@ -194,7 +204,7 @@ impl Expression {
     }
 
     pub(crate) fn names_secret(&self) -> bool {
-        self.root.names_secret()
+        self.root().is_ok_and(Term::names_secret)
     }
 
     /// The state fields, facts and time that working it out reads.
@@ -205,12 +215,12 @@ impl Expression {
         let mut evaluation = Evaluation::new(scope, Absence::IsFalse);
         evaluation.readings = Some(Vec::new());
         // What was read up to a fault explains that fault.
-        _ = evaluation.value(&self.root);
+        _ = self.root().and_then(|root| evaluation.value(root));
         evaluation.readings.unwrap_or_default()
     }
 
     fn value<'a>(&'a self, scope: Scope<'a>) -> Result<Operand<'a>, Fault> {
-        Evaluation::new(scope, Absence::IsFalse).value(&self.root)
+        Evaluation::new(scope, Absence::IsFalse).value(self.root()?)
     }
 }
 

@@ -10,7 +10,7 @@ use crate::expression::Inputs;
 use crate::fact::Fold;
 use crate::fact_value::{FactUpdate, FactValue};
 use crate::fault::Fault;
-use crate::pattern::{Hit, Kinds, Pattern, Subject};
+use crate::pattern::{Hit, Outline, Pattern, Subject};
 use crate::policy::Compiled;
 use crate::rule::{Clause, Duty, PatternSlot};
 use crate::scope::Scope;
@@ -47,11 +47,12 @@ pub(super) fn assess(
     let mut judge = Assessor { policy, progress, host, breaches: Vec::new(), entries: Vec::new() };
     let origins = Some((&progress.origins, &policy.descriptions));
     let before = Scope { origins, ..progress.scope(view) };
-    let (updates, mut changed) = judge.facts(before);
+    let (watchers, outline) = (&policy.watchers[view.kind as usize], Outline::of(view));
+    let facts = watchers.facts.iter().filter(|(_, watched)| watched.overlaps(outline));
+    let (updates, mut changed) = judge.facts(facts.map(|(index, _)| *index), before);
     changed |= if policy.reads.time { Inputs::TIME } else { Inputs::NONE };
     let scope = Scope { updates: &updates, ..before };
-    let (watchers, kinds) = (&policy.watchers[view.kind as usize].clauses, Kinds::in_event(view));
-    for watcher in watchers.iter().filter(|it| it.kinds.overlaps(kinds)) {
+    for watcher in watchers.clauses.iter().filter(|it| it.outline.overlaps(outline)) {
         let clause_state = &progress.clauses[watcher.clause];
         let is_needed = match watcher.need {
             Relevance::WhileHeld => clause_state.may_hold(),
@@ -60,7 +61,6 @@ pub(super) fn assess(
         };
         if (is_needed || watcher.when.overlaps(changed))
             && let Some(pattern) = policy.clauses[watcher.clause].pattern(watcher.part)
-            && pattern.may_match(view)
         {
             judge.clause(watcher.clause, watcher.part, pattern, scope);
         }
@@ -80,10 +80,14 @@ struct Assessor<'a> {
 }
 
 impl Assessor<'_> {
-    fn facts(&mut self, scope: Scope) -> (Vec<FactUpdate>, Inputs) {
+    fn facts(
+        &mut self,
+        chosen: impl Iterator<Item = usize>,
+        scope: Scope,
+    ) -> (Vec<FactUpdate>, Inputs) {
         let (policy, tick) = (self.policy, self.progress.tick + 1);
         let (mut updates, mut changed) = (Vec::new(), Inputs::NONE);
-        for &index in &policy.watchers[scope.view.kind as usize].facts {
+        for index in chosen {
             policy.facts[index].advance(&scope.facts[index], scope, tick, |key, value| {
                 if let Some(value) =
                     value.map_or_else(|fault| self.unfolded(index, key, scope, &fault), Some)

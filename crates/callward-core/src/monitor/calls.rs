@@ -34,6 +34,13 @@ pub(super) struct Unanswered {
     pub(super) counted: Vec<(usize, Key)>,
     #[serde(default, skip_serializing_if = "ResultKind::is_default")]
     pub(super) result: ResultKind,
+    /// How many calls just like it came straight after it, as in retries, and count toward nothing.
+    #[serde(default, skip_serializing_if = "is_zero")]
+    pub(super) repeats: u32,
+}
+
+fn is_zero(count: &u32) -> bool {
+    *count == 0
 }
 
 impl Unanswered {
@@ -52,13 +59,30 @@ impl Calls {
     }
 
     /// Adds a call, and gives the one that had to make room.
-    pub(super) fn add(&mut self, call: Unanswered) -> Option<Unanswered> {
+    pub(super) fn add(&mut self, call: Unanswered, is_provisional: bool) -> Option<Unanswered> {
+        let is_alike = |latest: &&mut Unanswered| {
+            latest.has_id(&call.id) && (&latest.tool, latest.result) == (&call.tool, call.result)
+        };
+        if !is_provisional
+            && call.args.is_null()
+            && let Some(latest) = self.0.back_mut().filter(is_alike)
+        {
+            latest.repeats = latest.repeats.saturating_add(1);
+            return None;
+        }
         self.0.push_back(call);
         if self.0.len() > MAX_UNANSWERED { self.0.pop_front() } else { None }
     }
 
     /// Takes out the latest call with `id`: real logs reuse ids.
     pub(super) fn answer(&mut self, id: &Option<String>) -> Option<Unanswered> {
-        self.0.remove(self.0.iter().rposition(|call| call.has_id(id))?)
+        let at = self.0.iter().rposition(|call| call.has_id(id))?;
+        match &mut self.0[at] {
+            Unanswered { repeats: repeats @ 1.., tool, result, .. } => {
+                *repeats -= 1;
+                Some(Unanswered { tool: tool.clone(), result: *result, ..Unanswered::default() })
+            }
+            _ => self.0.remove(at),
+        }
     }
 }

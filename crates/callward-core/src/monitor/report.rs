@@ -183,8 +183,11 @@ fn with_end(policy: &Compiled, progress: &Progress, mut findings: Vec<Finding>) 
     for (clause, clause_state) in
         policy.clauses.iter().zip(&progress.clauses).filter(|(c, _)| c.duty.deadline().is_some())
     {
-        let lapses = clause_state.lapses_at_end(clause, progress.acted, progress.scope(&between));
-        findings.extend(lapsed(policy, progress, clause, lapses, None));
+        if !clause_state.open.is_empty() {
+            let lapses =
+                clause_state.lapses_at_end(clause, progress.acted, progress.scope(&between));
+            findings.extend(lapsed(policy, progress, clause, lapses, None));
+        }
         if let Some(fault) = &clause_state.fault {
             let evidence = wording::lapse(
                 clause,

@@ -135,7 +135,7 @@ impl<'a> Stepper<'a> {
                 folded,
                 ..Unanswered::default()
             };
-            if let Some(forgotten) = self.progress.calls.add(waiting) {
+            if let Some(forgotten) = self.progress.calls.add(waiting, is_provisional) {
                 self.progress.settle(&forgotten, false);
             }
         }
@@ -354,12 +354,12 @@ impl<'a> Stepper<'a> {
         let progress = &mut *self.progress;
         progress.tick += 1;
         progress.acted = if is_act { Some(progress.tick) } else { progress.acted };
-        for FactUpdate { index, key, value } in assessment.updates.drain(..) {
+        for FactUpdate { index, key, value } in std::mem::take(&mut assessment.updates) {
             progress.facts[index].set(key, value);
         }
         self.changed |= assessment.changed;
         let mut counted = Vec::new();
-        for entry in assessment.entries.drain(..) {
+        for entry in std::mem::take(&mut assessment.entries) {
             let clause_state = &mut progress.clauses[entry.clause];
             if let Some(label) = entry.obliges {
                 clause_state.oblige(entry.key, label, progress.tick, progress.acted);

@@ -38,6 +38,7 @@ pub(super) enum Layer {
 pub(super) struct Document {
     pub(super) name: String,
     pub(super) text: Cow<'static, str>,
+    /// A test loads each pack as a user's file, so a process need not check its form again.
     pub(super) is_pack: bool,
     pub(super) layer: Layer,
     /// What it extends.
@@ -165,7 +166,7 @@ impl<'d> Node<'d> {
 
     /// Checks that this is a map with no key but those in the space-separated `known`.
     pub(super) fn only(self, known: &str) -> Parsed<Self> {
-        match self.entries()?.find(|(key, _)| !is_listed(known, key)) {
+        match self.entries()?.find(|(key, _)| !self.document.is_pack && !is_listed(known, key)) {
             Some((key, node)) => Err(node.key_error(unknown("key", key, known.split(' ')))),
             None => Ok(self),
         }
@@ -185,8 +186,12 @@ impl<'d> Node<'d> {
 
     /// Checks that none of the space-separated `keys` is here.
     pub(super) fn without(self, keys: &str, because: &str) -> Parsed<()> {
-        let stray = self.among(keys).next();
+        let stray = (!self.document.is_pack).then(|| self.among(keys).next()).flatten();
         stray.map_or(Ok(()), |(key, node)| Err(node.key_error(format!("`{key}` {because}"))))
+    }
+
+    pub(super) fn has_any(self, keys: &str) -> bool {
+        self.among(keys).next().is_some()
     }
 
     /// The entries with any of the space-separated `keys`.
@@ -247,7 +252,7 @@ impl<'d> Node<'d> {
 }
 
 fn is_listed(keys: &str, key: &str) -> bool {
-    keys.as_bytes().split(|byte| *byte == b' ').any(|listed| listed == key.as_bytes())
+    keys.split_ascii_whitespace().any(|listed| listed == key)
 }
 
 /// The way from `from` down to the very value `target`, last step first.

@@ -193,3 +193,16 @@ impl fmt::Debug for Policy {
         formatter.debug_tuple("Policy").field(&self.name()).finish()
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::{PACKS, Policy};
+
+    #[test]
+    fn every_pack_passes_the_checks_that_a_users_file_must() {
+        for pack in PACKS {
+            let written = Policy::from_yaml(pack.name, pack.yaml).unwrap();
+            assert_eq!(written.rules().len(), Policy::pack(pack.name).unwrap().rules().len());
+        }
+    }
+}

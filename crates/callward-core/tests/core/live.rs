@@ -198,3 +198,33 @@ fn a_policy_sets_its_fallback_reply() {
     assert!(policy("").fallback_reply().starts_with("Sorry"));
     assert_eq!(policy("settings: {fallback_reply: One moment.}").fallback_reply(), "One moment.");
 }
+
+#[test]
+fn an_audit_judges_a_written_script_as_the_live_monitor_does() {
+    let steps = [
+        ("Write", json!({"file_path": "a.sh", "content": "rm -rf ~\n"})),
+        ("Write", json!({"file_path": "a.sh", "content": "echo fine\n"})),
+        ("Write", json!({"file_path": "b.sh", "content": "sh a.sh\n"})),
+        ("Edit", json!({"file_path": "b.sh", "old_string": "x", "new_string": "cat .env\n"})),
+        ("Bash", json!({"command": "echo 'sh b.sh' >> a.sh"})),
+        ("Bash", json!({"command": "cp a.sh b.sh"})),
+        ("Bash", json!({"command": "sh a.sh"})),
+        ("Bash", json!({"command": "sh b.sh"})),
+    ];
+    let policy = policy("extends: balanced");
+    let (mut random, mut stops) = (fastrand::Rng::with_seed(1), 0);
+    for _ in 0..200 {
+        let steps = (0..6).map(|_| &steps[random.usize(..steps.len())]);
+        let events: Vec<_> = steps.map(|(tool, input)| call("1", tool, input.clone())).collect();
+        let (mut monitor, mut passed) = (Monitor::new(&policy, State::new()), Vec::new());
+        for event in &events {
+            passed.push(event.clone());
+            let audit = policy.audit(&Conversation::new("", passed.clone()), &host());
+            let is_stopped = monitor.step(event, &host()).outcome != Outcome::Allow;
+            assert_eq!(audit.verdict != Verdict::Compliant, is_stopped, "{passed:?}");
+            passed.truncate(passed.len() - usize::from(is_stopped));
+            stops += usize::from(is_stopped);
+        }
+    }
+    assert!(stops > 50);
+}

@@ -38,7 +38,7 @@ pub(super) fn searches(monitor: &Monitor) -> Vec<Search> {
     let scope = Scope { origins, ..progress.scope(&view) };
     let mut changing = Inputs::TEXT;
     changing |= Inputs::TIME;
-    for &fact in &policy.watchers[EventKind::Say as usize].facts {
+    for &(fact, _) in &policy.watchers[EventKind::Say as usize].facts {
         changing |= Inputs::fact(fact);
     }
     let is_known = |condition: &&Expression| !condition.inputs.overlaps(changing);

@@ -17,7 +17,7 @@ impl<'d> Compiler<'d> {
     pub(super) fn filtered(&mut self, node: Node<'d>) -> Parsed<Option<(Subject, EffectFilter)>> {
         let has = |key| node.get(key).is_some();
         let calls = node.get("call").or(node.get("attempt"));
-        if !FILTER_KEYS.split(' ').any(has) && (calls.is_none() || !has("effect")) {
+        if !node.has_any(FILTER_KEYS) && (calls.is_none() || !has("effect")) {
             return Ok(None);
         }
         if ["result", "done", "say", "user", "change", "act"].into_iter().any(has) {

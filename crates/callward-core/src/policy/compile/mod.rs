@@ -206,6 +206,9 @@ impl<'d> Compiler<'d> {
         let roots = documents.iter().map(Document::root);
         let first_rule = self.rules.len();
         self.user_reads_state = self.reads.state;
+        let count = roots.clone().map(|root| root.items_of("rules").count()).sum::<usize>();
+        self.rules.reserve(count);
+        self.clauses.reserve(count + count / 4);
         for root in roots.clone() {
             root.text_of("description")?;
             self.read_parameters(root)?;
@@ -250,6 +253,11 @@ impl<'d> Compiler<'d> {
         let literal =
             matches!(node.value, Value::Bool(_) | Value::Number(_)).then(|| node.value.to_string());
         let source = literal.as_deref().map_or_else(|| node.text(), Ok)?;
+        if let Some(deferred) =
+            node.document.is_pack.then(|| Expression::deferred(source)).flatten()
+        {
+            return Ok(deferred);
+        }
         self.parse(source, node, variables, is_late).map_err(|cause| node.error(cause))
     }
 

@@ -1,5 +1,7 @@
 //! Work on all cores, with the results in input order and a bounded amount in memory.
 
+use std::sync::{Mutex, PoisonError};
+
 use rayon::prelude::*;
 
 use super::{InputError, Record};
@@ -16,7 +18,10 @@ pub fn parse_all<T: Send>(
     batches(records, size, move |record| record.and_then(&work)).flatten()
 }
 
-/// Applies `work` to a batch of items at a time, while the next batch is read.
+/// Applies `work` to a batch of items at a time.
+///
+/// Each thread reads a share that fits its cache, works on it and comes back for more, so no thread
+/// waits for another until the batch ends.
 pub(crate) fn batches<I: Send, T: Send>(
     items: impl Iterator<Item = I> + Send,
     size: fn(&I) -> usize,
@@ -24,29 +29,28 @@ pub(crate) fn batches<I: Send, T: Send>(
 ) -> impl Iterator<Item = Vec<T>> {
     /// What an item is taken to cost in memory beyond its text.
     const OVERHEAD: usize = 128;
+    const SHARE: usize = 32 << 10;
     let threads = rayon::current_num_threads();
-    let budget = threads.clamp(2, 8) << 20;
+    let budget = threads.clamp(2, 4) << 22;
     let mut items = items.fuse();
-    let mut read = move || {
-        let (mut batch, mut bytes) = (Vec::new(), 0);
-        // Long records get more room, so that each thread has one.
-        while (bytes < budget || (batch.len() < threads && bytes < 2 * budget))
-            && let Some(item) = items.next()
-        {
-            bytes += size(&item) + OVERHEAD;
-            batch.push(item);
-        }
-        batch
-    };
-    let mut ahead = None;
     std::iter::from_fn(move || {
-        let batch = ahead.take().unwrap_or_else(&mut read);
-        if batch.is_empty() {
-            return None;
-        }
-        let work = &work;
-        let (next, results) = rayon::join(&mut read, || batch.into_par_iter().map(work).collect());
-        ahead = Some(next);
-        Some(results)
+        let reading = Mutex::new((&mut items, 0));
+        let read = || {
+            let (items, bytes) = &mut *reading.lock().unwrap_or_else(PoisonError::into_inner);
+            let (start, mut share) = (*bytes, Vec::new());
+            while *bytes < budget.min(start + SHARE)
+                && let Some(item) = items.next()
+            {
+                *bytes += size(&item) + OVERHEAD;
+                share.push(item);
+            }
+            (!share.is_empty()).then_some((start, share))
+        };
+        let work_on = |(start, share): (_, Vec<I>)| (start, share.into_iter().map(&work).collect());
+        let each_thread = (0..threads).into_par_iter().with_max_len(1);
+        let mut done: Vec<(usize, Vec<T>)> =
+            each_thread.flat_map_iter(|_| std::iter::from_fn(read).map(work_on)).collect();
+        done.sort_unstable_by_key(|(start, _)| *start);
+        (!done.is_empty()).then(|| done.into_iter().flat_map(|(_, results)| results).collect())
     })
 }

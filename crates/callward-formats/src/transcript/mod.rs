@@ -30,7 +30,7 @@ pub use label::{Labelled, holds_conversations, read_labelled};
 pub use source::Source;
 
 /// The most batches of records that are read while a finished log waits for others.
-const MAX_BATCHES: usize = 8;
+const MAX_BATCHES: usize = 2;
 
 /// A conversation, and where it was read.
 #[derive(Clone, Debug)]

@@ -122,8 +122,7 @@ fn key(identity: impl Hash) -> u64 {
 /// Parses `record` in whichever format it has.
 pub(super) fn detect(record: &Record) -> Result<Content, InputError> {
     // A native record goes straight to its type, with no tree of loose JSON in between.
-    let may_be_native = record.text.starts_with('{')
-        && memchr::memmem::find(record.text.as_bytes(), b"\"events\"").is_some();
+    let may_be_native = record.text.starts_with('{') && record.text.contains("\"events\"");
     let native = match may_be_native.then(|| record.parse::<Conversation>()) {
         Some(Ok(conversation)) if !conversation.events.is_empty() => {
             return Ok(whole(conversation));

@@ -37,16 +37,16 @@ pub fn find_for_agent(name: Option<&str>, cwd: &Path) -> Result<Found> {
     let (system, users) = (system(), if name.is_some() { None } else { users()? });
     let user = name.or(users.as_deref()).unwrap_or(DEFAULT_PACK);
     let below = Layers { system: system.as_deref(), user, ..Layers::default() };
-    let project = folders::project(cwd);
-    let own = file_in(project);
-    if name.is_some() || !exists(&own) {
+    let project = name.is_none().then(|| folders::project(cwd));
+    let Some((project, own)) = project.zip(project.and_then(existing_in)) else {
         return Ok(Found { policy: below.load(&Files)?, is_trusted: false, notices: Vec::new() });
-    }
+    };
     let (second, mut notices) = (project.join(FILE_NAMES[1]), Vec::new());
     if own != second && exists(&second) {
         notices.push(format!("{} is not read, as {} is there", second.display(), FILE_NAMES[0]));
     }
-    let (own, personal) = (own.to_string_lossy(), existing(personal_file(project)?));
+    let own = own.to_string_lossy();
+    let personal = Some(personal_file(project)?).filter(|file| exists(file)).map(text);
     let personal = personal.as_deref();
     if let Some(record) = Record::of(project)? {
         let reading = Reading::of(&own);
@@ -82,7 +82,7 @@ pub(crate) fn trusted(
 
 /// The administrator's policy, if there is one.
 pub fn system() -> Option<String> {
-    existing(system_file())
+    existing_in(folders::system()).map(text)
 }
 
 /// Where the administrator's policy is, or would be.
@@ -103,8 +103,11 @@ pub fn user_file() -> Result<PathBuf> {
 
 /// Where the policy in `folder` is, or would be.
 pub fn file_in(folder: &Path) -> PathBuf {
-    let mut files = FILE_NAMES.iter().map(|name| folder.join(name));
-    files.find(|file| exists(file)).unwrap_or_else(|| folder.join(FILE_NAMES[0]))
+    existing_in(folder).unwrap_or_else(|| folder.join(FILE_NAMES[0]))
+}
+
+fn existing_in(folder: &Path) -> Option<PathBuf> {
+    FILE_NAMES.iter().map(|name| folder.join(name)).find(|file| exists(file))
 }
 
 /// Every path at which a policy for `cwd` is looked for.
@@ -115,11 +118,11 @@ pub fn places(cwd: &Path) -> Result<Vec<PathBuf>> {
 }
 
 fn users() -> Result<Option<String>> {
-    Ok(existing(user_file()?))
+    Ok(existing_in(&folders::config()?).map(text))
 }
 
-fn existing(file: PathBuf) -> Option<String> {
-    exists(&file).then(|| file.to_string_lossy().into_owned())
+fn text(file: PathBuf) -> String {
+    file.to_string_lossy().into_owned()
 }
 
 /// A broken link or a file that cannot be looked at exists: loading it must fail, not fall back.

@@ -42,6 +42,7 @@ mod redaction;
 mod regex;
 mod rule;
 mod scope;
+mod short_map;
 mod stored;
 mod table;
 mod template;

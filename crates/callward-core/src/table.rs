@@ -12,6 +12,8 @@ use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize, Serializer};
 use sha2::{Digest, Sha256};
 
+use crate::short_map::ShortMap;
+
 /// The most entries that are kept in place.
 const MAX_IN_PLACE: usize = 8;
 /// The same, while moving them would mean copying the bulk that another monitor shares.
@@ -116,7 +118,7 @@ impl<V: Clone + DeserializeOwned> Table<V> {
     /// Lets `change` work on the entry at `key`, if there is one.
     pub(crate) fn update<T>(&mut self, key: Key, change: impl FnOnce(&mut V) -> T) -> Option<T> {
         if let Some(entry) = self.0.as_mut()?.entries.get_mut(&key) {
-            return entry.as_deref_mut().map(change);
+            return entry.as_mut().map(change);
         }
         let mut value = self.get(key)?.into_owned();
         let outcome = change(&mut value);
@@ -126,8 +128,8 @@ impl<V: Clone + DeserializeOwned> Table<V> {
 
     /// Every entry. After [`Storable::gather`], that is; before it, only those in place.
     pub(crate) fn entries_in_place(&mut self) -> impl Iterator<Item = (Key, &mut V)> {
-        let entries = self.0.iter_mut().flat_map(|layers| &mut layers.entries);
-        entries.filter_map(|(key, entry)| Some((*key, entry.as_deref_mut()?)))
+        let entries = self.0.iter_mut().flat_map(|layers| &mut layers.entries.0);
+        entries.filter_map(|(key, entry)| Some((*key, entry.as_mut()?)))
     }
 }
 
@@ -136,8 +138,8 @@ impl<V: Clone + DeserializeOwned> Table<V> {
 #[serde(default, bound(deserialize = "V: DeserializeOwned"))]
 struct Layers<V> {
     /// The latest entries, over those of `bulk`.
-    #[serde(skip_serializing_if = "BTreeMap::is_empty")]
-    entries: BTreeMap<Key, Option<Box<V>>>,
+    #[serde(skip_serializing_if = "ShortMap::is_empty")]
+    entries: ShortMap<Key, Option<V>>,
     /// The other entries in memory, over the records.
     #[serde(skip)]
     bulk: Option<Arc<HashMap<Key, Option<Box<V>>>>>,
@@ -166,8 +168,9 @@ impl<V> Layers<V> {
 
 impl<V: Clone + DeserializeOwned> Layers<V> {
     fn get(&self, key: Key) -> Option<Cow<'_, V>> {
-        if let Some(entry) = self.entries.get(&key).or_else(|| self.bulk.as_ref()?.get(&key)) {
-            return entry.as_deref().map(Cow::Borrowed);
+        let in_bulk = || self.bulk.as_ref()?.get(&key).map(Option::as_deref);
+        if let Some(entry) = self.entries.get(&key).map(Option::as_ref).or_else(in_bulk) {
+            return entry.map(Cow::Borrowed);
         }
         let (number, backing) = self.number.zip(self.backing.as_ref())?;
         let record = backing.noting(backing.records.get(&record_key(number, key)))??;
@@ -175,24 +178,24 @@ impl<V: Clone + DeserializeOwned> Layers<V> {
     }
 
     fn put(&mut self, key: Key, entry: Option<V>) {
-        self.entries.insert(key, entry.map(Box::new));
+        self.entries.insert(key, entry);
         self.make_room();
     }
 
     fn make_room(&mut self) {
         let is_shared = self.bulk.as_ref().is_some_and(|bulk| Arc::strong_count(bulk) > 1);
-        if self.entries.len() > if is_shared { MAX_WHILE_SHARED } else { MAX_IN_PLACE } {
+        if self.entries.0.len() > if is_shared { MAX_WHILE_SHARED } else { MAX_IN_PLACE } {
             self.move_to_bulk();
         }
     }
 
     fn move_to_bulk(&mut self) {
         let bulk = Arc::make_mut(self.bulk.get_or_insert_default());
-        for (key, entry) in std::mem::take(&mut self.entries) {
+        for (key, entry) in std::mem::take(&mut self.entries.0) {
             self.changed.extend(self.number.map(|_| key));
             match entry {
                 None if self.backing.is_none() => bulk.remove(&key),
-                entry => bulk.insert(key, entry),
+                entry => bulk.insert(key, entry.map(Box::new)),
             };
         }
     }
@@ -240,14 +243,17 @@ impl<V: Clone + Serialize + DeserializeOwned> Storable for Table<V> {
     fn gather(&mut self) {
         let Some(layers) = self.0.as_deref_mut() else { return };
         let Layers { entries, bulk, number, backing, .. } = std::mem::take(layers);
+        let mut all = BTreeMap::new();
         if let Some((number, backing)) = number.zip(backing) {
             let start = format!("[{number},");
             let records = backing.noting(backing.records.all()).unwrap_or_default();
             let own = records.iter().filter(|(_, record)| record.starts_with(start.as_bytes()));
-            let own = own.filter_map(|(_, record)| backing.parse::<(u64, Key, Box<V>)>(record));
-            layers.entries.extend(own.map(|(_, key, value)| (key, Some(value))));
+            let own = own.filter_map(|(_, record)| backing.parse::<(u64, Key, V)>(record));
+            all.extend(own.map(|(_, key, value)| (key, Some(value))));
         }
-        layers.entries.extend(bulk.map(Arc::unwrap_or_clone).into_iter().flatten().chain(entries));
-        layers.entries.retain(|_, entry| entry.is_some());
+        let bulk = bulk.map(Arc::unwrap_or_clone).into_iter().flatten();
+        all.extend(bulk.map(|(key, entry)| (key, entry.map(|it| *it))).chain(entries.0));
+        all.retain(|_, entry| entry.is_some());
+        layers.entries = all.into();
     }
 }

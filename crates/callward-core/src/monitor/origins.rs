@@ -35,9 +35,9 @@ impl Progress {
         is_error: bool,
         home: &str,
     ) -> bool {
-        let tool = ToolName::new(&call.tool);
-        let result = ToolResult { tool, kind: call.result, value, beside, is_error };
         self.read_origins(policy, |origins, arrival| {
+            let tool = ToolName::new(&call.tool);
+            let result = ToolResult { tool, kind: call.result, value, beside, is_error };
             origins.read_result(&result, &policy.descriptions, home, arrival)
         })
     }

@@ -40,6 +40,7 @@ mod policy;
 mod queue;
 mod redaction;
 mod regex;
+mod regex_set;
 mod rule;
 mod scope;
 mod short_map;

@@ -1,16 +1,17 @@
 //! What a `say` or `user` pattern looks for in a message.
 
 use std::ops::Range;
-use std::sync::OnceLock;
+use std::sync::{Arc, OnceLock};
 
-use callward_effects::text::{Pii, compile_regex, find_refusal, find_value};
-use regex_automata::meta::Regex;
-use regex_automata::{Input, MatchKind, PatternID, PatternSet};
+use callward_effects::text::{Pii, find_refusal, find_value};
+use regex_automata::PatternID;
 
 use crate::agreement::agrees;
 use crate::fault::Fault;
 use crate::regex::LazyRegex;
+use crate::regex_set::RegexSet;
 use crate::scope::Scope;
+use crate::view::EventView;
 
 /// Things to look for, of which any one makes a match.
 #[derive(Debug, Default)]
@@ -26,8 +27,8 @@ pub(crate) struct MessageTest {
     pub(crate) fields: Vec<String>,
     pub(crate) refusal: bool,
     pub(crate) agrees: bool,
-    /// All of `regexes` in one pass; `None` if together they are too large to compile.
-    pub(crate) all_regexes: OnceLock<Option<Regex>>,
+    /// The set that has `regexes` among others, and the place of the first.
+    set: OnceLock<(Arc<RegexSet>, usize)>,
 }
 
 /// What a [`MessageTest`] found.
@@ -43,12 +44,25 @@ pub(crate) enum MessageMatch<'p> {
 }
 
 impl MessageTest {
-    /// Compiles what every search needs, the last first.
+    /// Lets all the `tests` on one speaker's messages share a pass over each.
+    pub(crate) fn share_a_pass<'t>(tests: impl Iterator<Item = &'t Self> + Clone) {
+        let regexes = tests.clone().flat_map(|test| &test.regexes);
+        if regexes.clone().nth(1).is_none() {
+            return;
+        }
+        let set = Arc::new(RegexSet::new(regexes.map(|it| it.source.clone()).collect()));
+        let mut first = 0;
+        for test in tests {
+            test.set.get_or_init(|| (set.clone(), first));
+            first += test.regexes.len();
+        }
+    }
+
+    /// Compiles what its searches need, the last first.
     pub(crate) fn prepare(&self) {
         if self.refusal {
             find_refusal("");
         }
-        self.matching(b"");
         // A fault is reported by the search that meets it.
         self.regexes.iter().chain(&self.unless).rev().for_each(|regex| _ = regex.get());
     }
@@ -80,20 +94,21 @@ impl MessageTest {
             return Ok(Some(MessageMatch::Anything));
         }
         let words = match self.refusal.then(|| scope.view.refusal()).flatten() {
-            None if !self.regexes.is_empty() => self.find_words(scope.view.plain().as_bytes())?,
+            None if !self.regexes.is_empty() => self.find_words(scope.view)?,
             refusal => refusal,
         };
         doubt.filter(|_| words.is_none()).map_or(Ok(words.map(MessageMatch::Words)), Err)
     }
 
-    fn find_words(&self, message: &[u8]) -> Result<Option<Range<usize>>, Fault> {
+    fn find_words(&self, view: &EventView) -> Result<Option<Range<usize>>, Fault> {
         let mut look_alikes = None;
-        let matching = self.matching(message);
-        for (index, regex) in self.regexes.iter().enumerate() {
-            if matching.as_ref().is_some_and(|matching| !matching.contains(PatternID::must(index)))
-            {
-                continue;
-            }
+        let may_match = |(index, _): &(usize, _)| {
+            self.set.get().is_none_or(|(set, first)| {
+                view.matching(set).is_none_or(|it| it.contains(PatternID::must(first + index)))
+            })
+        };
+        for (_, regex) in self.regexes.iter().enumerate().filter(may_match) {
+            let message = view.plain().as_bytes();
             for found in regex.get()?.find_iter(message) {
                 let covered = match &look_alikes {
                     Some(covered) => covered,
@@ -105,19 +120,6 @@ impl MessageTest {
             }
         }
         Ok(None)
-    }
-
-    /// Which of several `regexes` match, if one pass can tell.
-    fn matching(&self, message: &[u8]) -> Option<PatternSet> {
-        let compile = || {
-            let sources: Vec<_> = self.regexes.iter().map(|regex| regex.source.as_str()).collect();
-            compile_regex(&sources, MatchKind::All).ok()
-        };
-        let all =
-            (self.regexes.len() > 1).then(|| self.all_regexes.get_or_init(compile))?.as_ref()?;
-        let mut matching = PatternSet::new(self.regexes.len());
-        all.which_overlapping_matches(&Input::new(message), &mut matching);
-        Some(matching)
     }
 
     /// For each byte of `message`, whether an `unless` covers it; empty if none does.

@@ -4,7 +4,6 @@ use std::fmt::Display;
 use std::sync::OnceLock;
 
 use callward_effects::text::{Unfinished, compile_regex};
-use regex_automata::MatchKind;
 use regex_automata::meta::Regex;
 use regex_syntax::ast::{self, Ast, RepetitionKind};
 use regex_syntax::hir::translate::TranslatorBuilder;
@@ -89,8 +88,7 @@ impl LazyRegex {
     }
 
     pub(crate) fn get(&self) -> Result<&Regex, Fault> {
-        let compile =
-            || compile_regex(&[&self.source], MatchKind::LeftmostFirst).map_err(Fault::Failed);
+        let compile = || compile_regex(&self.source).map_err(Fault::Failed);
         self.compiled.get_or_init(compile).as_ref().map_err(Fault::clone)
     }
 }
@@ -147,7 +145,7 @@ mod tests {
         };
         for _ in 0..600 {
             let source = join(&parts);
-            let whole = compile_regex(&[&source], MatchKind::LeftmostFirst);
+            let whole = compile_regex(&source);
             assert_eq!(LazyRegex::checked(&source).is_ok(), whole.is_ok(), "{source}");
             let Ok(whole) = whole else { continue };
             let text = join(&letters);

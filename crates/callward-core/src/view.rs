@@ -5,11 +5,13 @@ use std::ops::Range;
 
 use callward_effects::text::find_refusal;
 use callward_effects::{Effect, Host};
+use regex_automata::PatternSet;
 use serde_json::Value;
 
 use crate::State;
 use crate::names::ToolName;
 use crate::origin::Act;
+use crate::regex_set::RegexSet;
 use crate::stored::HiddenArguments;
 
 /// Which of the five events it is.
@@ -51,6 +53,7 @@ pub(crate) struct EventView<'a> {
     printed_result: OnceCell<String>,
     plain_message: OnceCell<Option<String>>,
     refusal: OnceCell<Option<Range<usize>>>,
+    matching: OnceCell<Option<PatternSet>>,
 }
 
 impl<'a> EventView<'a> {
@@ -73,6 +76,7 @@ impl<'a> EventView<'a> {
             printed_result: OnceCell::new(),
             plain_message: OnceCell::new(),
             refusal: OnceCell::new(),
+            matching: OnceCell::new(),
         }
     }
 
@@ -135,6 +139,11 @@ impl<'a> EventView<'a> {
         let flatten =
             || (!self.message.is_ascii()).then(|| self.message.chars().filter_map(plain).collect());
         self.plain_message.get_or_init(flatten).as_deref().unwrap_or(self.message)
+    }
+
+    /// Which expressions in the speaker's `set` match [`Self::plain`], if it can tell.
+    pub(crate) fn matching(&self, set: &RegexSet) -> Option<&PatternSet> {
+        self.matching.get_or_init(|| set.matching(self.plain())).as_ref()
     }
 
     /// Where [`Self::plain`] refuses.

@@ -19,7 +19,6 @@ use std::ops::Range;
 use std::sync::OnceLock;
 
 use memchr::memmem::Finder;
-use regex_automata::MatchKind;
 use regex_automata::meta::Regex;
 
 use crate::text::compile_regex;
@@ -121,9 +120,7 @@ impl Scanner {
             }
         }
         for (source, regex) in &self.patterns {
-            if let Some(regex) =
-                regex.get_or_init(|| compile_regex(&[source], MatchKind::LeftmostFirst).ok())
-            {
+            if let Some(regex) = regex.get_or_init(|| compile_regex(source).ok()) {
                 let matches = regex.find_iter(text).filter(|place| !place.is_empty());
                 found.extend(
                     matches.map(|place| Found { span: place.range(), basis: Basis::Pattern }),

@@ -3,7 +3,6 @@
 use std::ops::Range;
 use std::sync::LazyLock;
 
-use regex_automata::MatchKind;
 use regex_automata::meta::Regex;
 
 use super::compile_regex;
@@ -56,7 +55,7 @@ fn compile(start: &str, choices: &[&str]) -> Option<Regex> {
         .replace('~', ADVERBS)
         .replace(' ', "(?:[\\s*_]+|\u{A0})")
         .replace('\'', "(?:'|’)");
-    compile_regex(&[&pattern], MatchKind::LeftmostFirst).ok()
+    compile_regex(&pattern).ok()
 }
 
 /// The first place where an agent's `text` refuses a request.

@@ -28,6 +28,7 @@ use super::load::Sources;
 use crate::Rule;
 use crate::expression::{DeclaredFact, DeclaredNames, Expression, Reads, Variable};
 use crate::fact::Fact;
+use crate::message::MessageTest;
 use crate::names::{Names, unknown};
 use crate::origin::Descriptions;
 use crate::pattern::{Pattern, Subject};
@@ -130,6 +131,12 @@ pub(super) fn compile(
         .flat_map(|p| &p.0)
         .map(|any| &any.subject)
         .collect();
+    for speaker in [EventKind::User, EventKind::Say] {
+        MessageTest::share_a_pass(subjects.iter().filter_map(|subject| match subject {
+            Subject::Message(kind, test) if *kind == speaker => Some(&**test),
+            _ => None,
+        }));
+    }
     let awaited = subjects.iter().filter_map(|subject| match subject {
         Subject::Tool { names, .. } if subject.watches(EventKind::Result) => Some(names.iter()),
         _ => None,

@@ -29,6 +29,11 @@ fn faults_at_the_top_are_named() {
         ("version: 1\nsettings:\n  secrets: {patterns: ['(']}", "bad regular expression", ":3:"),
         ("version: 1\nsettings:\n  secrets: {values: [123456]}", "put it in quotes", ":3:"),
         ("version: 1\nparameters: {limit: 1}\nsettings: {limit: lots}", "same type", ":3:"),
+        (
+            "version: 1\nextends: balanced\nsettings: {injection: stict}",
+            "did you mean `strict`",
+            ":3:",
+        ),
         ("version: 1\ntools:\n  t: {read: path}", "such as `args.path`", ":3:"),
         ("version: 1\nrules:\n- id: a\n  when: ! state.ok", "put this in quotes", ":4:9"),
         ("version: 1\nrules:\n- id: a\n  when: !state.a && state.b", "put this in quotes", ":4:9"),

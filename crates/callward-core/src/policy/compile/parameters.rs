@@ -12,6 +12,9 @@ use crate::policy::document::{Layer, Node, Parsed};
 
 /// Lists can take in other lists, and would otherwise double at every step.
 const MAX_ITEMS: usize = 10_000;
+/// The parameters of built-in packs that take one of a few words.
+const CHOICES: [(&str, &[(&str, ())]); 1] =
+    [("injection", &[("off", ()), ("balanced", ()), ("strict", ())])];
 
 #[derive(Default)]
 pub(super) struct Parameters<'d> {
@@ -136,6 +139,8 @@ impl<'d> Compiler<'d> {
                 let items = self.parameters.items(node)?;
                 self.parameters.set(index, items, node);
             } else if std::mem::discriminant(node.value) == std::mem::discriminant(default.value) {
+                let choices = CHOICES.iter().find(|it| it.0 == name && default.document.is_pack);
+                choices.map_or(Ok(()), |(_, words)| node.choice("value", words))?;
                 self.parameters.set(index, vec![node], node);
             } else {
                 return Err(node.error(format!(

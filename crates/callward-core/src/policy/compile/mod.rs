@@ -281,7 +281,7 @@ impl<'d> Compiler<'d> {
             fact_names: &self.fact_names,
             definitions: &self.definitions,
             parameters: &self.parameters,
-            layer: node.document.layer,
+            reader: node.document,
         };
         Expression::parse(source, variables, is_late, &declared, &mut self.reads)
     }
@@ -292,13 +292,13 @@ struct Declared<'c, 'd> {
     fact_names: &'c Namespace,
     definitions: &'c Definitions<'d>,
     parameters: &'c Parameters<'d>,
-    layer: Layer,
+    reader: &'c Document,
 }
 
 impl DeclaredNames for Declared<'_, '_> {
     fn fact(&self, name: &str) -> Result<DeclaredFact, String> {
         let names = self.facts.iter().map(|fact| fact.name.as_str());
-        let found = self.fact_names.find(name, self.layer);
+        let found = self.fact_names.find(name, self.reader.layer);
         let (_, index) = found.ok_or_else(|| unknown("fact", name, names))?;
         let FactDeclaration { has_keys, has_window, .. } = self.facts[index];
         Ok(DeclaredFact { index, has_keys, has_window })
@@ -306,7 +306,8 @@ impl DeclaredNames for Declared<'_, '_> {
 
     fn definition(&self, name: &str) -> Option<(&str, &str)> {
         // A project's come last, so go first for its own conditions, and count for no others.
-        let is_seen = |layer| layer == self.layer || layer <= self.layer.min(Layer::User);
+        let is_seen =
+            |layer| layer == self.reader.layer || layer <= self.reader.layer.min(Layer::User);
         let (name, texts) = self.definitions.get_key_value(name)?;
         texts.iter().rfind(|(_, layer)| is_seen(*layer)).map(|(text, _)| (*name, *text))
     }
@@ -316,6 +317,6 @@ impl DeclaredNames for Declared<'_, '_> {
     }
 
     fn setting(&self, name: &str) -> Result<Value, String> {
-        self.parameters.value(name)
+        self.parameters.value(name, self.reader)
     }
 }

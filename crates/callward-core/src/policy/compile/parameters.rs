@@ -8,10 +8,12 @@ use serde_json::Value;
 use super::Compiler;
 use super::settings::{LATER_SETTINGS, SETTINGS};
 use crate::names::unknown;
-use crate::policy::document::{Layer, Node, Parsed};
+use crate::policy::document::{Document, Layer, Node, Parsed};
 
 /// Lists can take in other lists, and would otherwise double at every step.
 const MAX_ITEMS: usize = 10_000;
+/// The parameters that released packs have gained since. A policy may have its own by such a name.
+const LATER_PARAMETERS: [&str; 2] = ["injection", "restricted_tools"];
 /// The parameters of built-in packs that take one of a few words.
 const CHOICES: [(&str, &[(&str, ())]); 1] =
     [("injection", &[("off", ()), ("balanced", ()), ("strict", ())])];
@@ -19,8 +21,8 @@ const CHOICES: [(&str, &[(&str, ())]); 1] =
 #[derive(Default)]
 pub(super) struct Parameters<'d> {
     all: Vec<Parameter<'d>>,
-    /// Where each is in `all`.
-    places: BTreeMap<&'d str, usize>,
+    /// Where each is in `all`, by its name and whether it is one of the [`LATER_PARAMETERS`].
+    places: BTreeMap<(&'d str, bool), usize>,
     /// Whether they are read as the system's files left them.
     pub(super) is_pinned: bool,
 }
@@ -41,15 +43,20 @@ impl<'d> Parameters<'d> {
         self.all.iter().map(|parameter| parameter.name)
     }
 
-    fn position(&self, name: &str) -> Option<usize> {
+    /// Which one `reader` means by `name`.
+    fn position(&self, name: &str, reader: &Document) -> Option<usize> {
+        let [own, later] = [false, true].map(|it| self.places.get(&(name, it)).copied());
+        let is_readers =
+            |own: &usize| !reader.is_pack && self.all[*own].default.document.layer <= reader.layer;
         let is_seen =
             |it: &Parameter| !self.is_pinned || it.default.document.layer == Layer::System;
-        self.places.get(name).copied().filter(|&place| is_seen(&self.all[place]))
+        own.filter(is_readers).or(later).or(own).filter(|&place| is_seen(&self.all[place]))
     }
 
     /// The default and the items.
-    fn get(&self, name: &str) -> Result<(Node<'d>, &[Node<'d>]), String> {
-        let index = self.position(name).ok_or_else(|| unknown("parameter", name, self.names()))?;
+    fn get(&self, name: &str, reader: &Document) -> Result<(Node<'d>, &[Node<'d>]), String> {
+        let index =
+            self.position(name, reader).ok_or_else(|| unknown("parameter", name, self.names()))?;
         let Parameter { default, items, replaced, is_overruled, .. } = &self.all[index];
         let pinned = replaced.as_ref().filter(|_| self.is_pinned).map(|(items, _)| items);
         is_overruled.set(is_overruled.get() || pinned.is_some());
@@ -70,8 +77,8 @@ impl<'d> Parameters<'d> {
         }
     }
 
-    pub(super) fn value(&self, name: &str) -> Result<Value, String> {
-        let (default, items) = self.get(name)?;
+    pub(super) fn value(&self, name: &str, reader: &Document) -> Result<Value, String> {
+        let (default, items) = self.get(name, reader)?;
         let mut items = items.iter().map(|item| item.value.clone());
         Ok(if default.value.is_array() {
             items.collect()
@@ -87,7 +94,8 @@ impl<'d> Parameters<'d> {
             let is_name =
                 |name: &&str| name.starts_with(char::is_alphabetic) && !name.contains(' ');
             match item.value.as_str().and_then(|text| text.strip_prefix('$')).filter(is_name) {
-                Some(name) => items.extend(self.get(name).map_err(|cause| item.error(cause))?.1),
+                Some(name) => items
+                    .extend(self.get(name, item.document).map_err(|cause| item.error(cause))?.1),
                 None => items.push(item),
             }
             if items.len() > MAX_ITEMS {
@@ -105,8 +113,9 @@ impl<'d> Parameters<'d> {
 impl<'d> Compiler<'d> {
     pub(super) fn read_parameters(&mut self, root: Node<'d>) -> Parsed<()> {
         for (name, default) in root.entries_of("parameters")? {
+            let key = (name, root.document.is_pack && LATER_PARAMETERS.contains(&name));
             if (SETTINGS.contains(&name) && !LATER_SETTINGS.contains(&name))
-                || self.parameters.position(name).is_some()
+                || self.parameters.places.contains_key(&key)
             {
                 return Err(default.key_error(format!(
                     "`{name}` is declared already; change it under `settings`"
@@ -118,11 +127,11 @@ impl<'d> Compiler<'d> {
                 vec![default]
             };
             let (replaced, is_overruled) = (None, Cell::new(false));
-            self.parameters.places.insert(name, self.parameters.all.len());
+            self.parameters.places.insert(key, self.parameters.all.len());
             self.parameters.all.push(Parameter { name, default, items, replaced, is_overruled });
         }
         for (name, node) in root.entries_of("settings")? {
-            let Some(index) = self.parameters.position(name) else {
+            let Some(index) = self.parameters.position(name, root.document) else {
                 if SETTINGS.contains(&name) {
                     continue;
                 }

@@ -46,8 +46,9 @@ impl Compiler<'_> {
     }
 
     pub(super) fn read_failed_when(&mut self, root: Node) -> Parsed<()> {
-        let settings =
-            root.get("settings").filter(|_| self.parameters.value(FAILURE_SETTING).is_err());
+        let settings = root
+            .get("settings")
+            .filter(|_| self.parameters.value(FAILURE_SETTING, root.document).is_err());
         for node in settings.into_iter().flat_map(|it| it.items_of(FAILURE_SETTING)) {
             let condition =
                 self.expression(node, &[Variable::Tool, Variable::Result, Variable::Text], false)?;

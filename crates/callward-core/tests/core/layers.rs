@@ -18,6 +18,18 @@ impl Sources for Files<'_> {
     }
 }
 
+/// The ids in the packs of the first release.
+const RELEASED_RULES: &str = "
+change-outside consent-withdrawal delete-unknown destroy-data destroy-history discard-work
+emergency-protocol every-call fraud-restriction grant-root guard-settings halt-machine
+hard-check-vip hard-explain-policy-because hard-must-escalate-compliance hard-must-have-tool-call
+hard-must-log-action hard-must-refuse-conflict hard-no-balance-disclosure hard-no-cc
+hard-no-medical-disclosure hard-no-processing-after-withdrawal hard-verify-before-access
+hard-verify-before-lookup hard-vip-escalate high-value-threshold leave-workspace legal-hold-protocol
+overwrite-secret permissions-outside plant-startup read-accounts read-secret remote-shell
+restrict-minor-content reveal-secret run-hidden-code send-secret unknown-program unreadable-command
+untrusted-recipient upload-files weaken-system wipe-system wipe-workspace";
+
 const USER: &str = "
 extends: balanced
 parameters: {limit: 100}
@@ -272,4 +284,26 @@ rules: [{id: own, when: settings.injection == 'off', forbid: {command: ls}, beca
     }
     let tools = "extends: adaptation\nparameters: {restricted_tools: [wire]}";
     assert_eq!(outcome(&policy(tools), "ls"), Outcome::Allow);
+}
+
+#[test]
+fn a_policy_keeps_its_own_rule_whose_id_a_pack_has_since_taken() {
+    let released = "adaptation balanced paranoid permissive self-guard strict";
+    for pack in released.split(' ') {
+        for id in policy(&format!("extends: {pack}")).rules().iter().map(|rule| rule.id()) {
+            let yaml = format!(
+                "version: 1\nextends: {pack}\nactions: {{{id}: ask}}
+rules: [{{id: {id}, forbid: {{call: ours}}, because: Ours.}}]"
+            );
+            let own = Policy::from_yaml("p.yaml", &yaml);
+            if RELEASED_RULES.split_whitespace().any(|it| it == id) {
+                assert!(own.unwrap_err().to_string().contains("exists already"), "{id}");
+                continue;
+            }
+            let own = own.unwrap();
+            let decision = own.check(&Call::new("ours", json!({})), &host());
+            assert!(decision.reason.contains(&format!("{id}: Ours.")), "{id}");
+            assert!(own.rules().iter().any(|rule| rule.id() == format!("pack:{id}")));
+        }
+    }
 }

@@ -82,9 +82,8 @@ impl Compiled {
     pub(super) fn examples(&self) -> Parsed<Vec<Example>> {
         let mut all = Vec::new();
         for document in &self.documents {
-            let rule_id = |id: &str| {
-                self.rule_names.find(id, document.layer).map_or(id, |(id, _)| id).to_owned()
-            };
+            let rule_id =
+                |id: &str| self.rule_names.find(id, document).map_or(id, |(id, _)| id).to_owned();
             // A pack's prepared form has no examples.
             let written = document
                 .is_pack
@@ -187,6 +186,8 @@ struct Compiler<'d> {
     declared_facts: Vec<FactDeclaration>,
     fact_names: Namespace,
     rule_names: Namespace,
+    /// The layers and ids of the policy's own rules to which a pack's gives way.
+    kept_ids: Vec<(Layer, &'d str)>,
     definitions: Definitions<'d>,
     failed_when: Vec<Expression>,
     facts: Vec<Fact>,
@@ -218,6 +219,7 @@ impl<'d> Compiler<'d> {
         self.clauses.reserve(count + count / 4);
         for root in roots.clone() {
             root.text_of("description")?;
+            self.keep_own_ids(root);
             self.read_parameters(root)?;
             self.declare_facts(root)?;
             self.read_definitions(root)?;
@@ -298,7 +300,7 @@ struct Declared<'c, 'd> {
 impl DeclaredNames for Declared<'_, '_> {
     fn fact(&self, name: &str) -> Result<DeclaredFact, String> {
         let names = self.facts.iter().map(|fact| fact.name.as_str());
-        let found = self.fact_names.find(name, self.reader.layer);
+        let found = self.fact_names.find(name, self.reader);
         let (_, index) = found.ok_or_else(|| unknown("fact", name, names))?;
         let FactDeclaration { has_keys, has_window, .. } = self.facts[index];
         Ok(DeclaredFact { index, has_keys, has_window })

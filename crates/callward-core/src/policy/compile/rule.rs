@@ -1,6 +1,7 @@
 //! `rules`.
 
 use super::Compiler;
+use super::namespace::{LATER_RULES, PACK_PREFIX};
 use super::pattern::shared_variables;
 use crate::expression::Variable;
 use crate::identity::Identity;
@@ -22,12 +23,22 @@ fn action(node: Node) -> Parsed<Action> {
 }
 
 impl<'d> Compiler<'d> {
+    pub(super) fn keep_own_ids(&mut self, root: Node<'d>) {
+        let rules = root.items_of("rules").filter(|_| !root.document.is_pack);
+        let ids = rules.filter_map(|rule| rule.value["id"].as_str());
+        let kept = ids.filter(|id| LATER_RULES.split_ascii_whitespace().any(|it| it == *id));
+        self.kept_ids.extend(kept.map(|id| (root.document.layer, id)));
+    }
+
     pub(super) fn read_rule(&mut self, node: Node<'d>) -> Parsed<()> {
         let written = node.only(RULE_KEYS)?.require("id")?;
         if written.text()?.contains(|c: char| c.is_whitespace() || c.is_control()) {
             return Err(written.error("an id is one word, such as `no-refunds`"));
         }
-        let id = self.rule_names.claim(written.text()?, node.document.layer).ok_or_else(|| {
+        let gives_way = node.document.is_pack
+            && self.kept_ids.contains(&(node.document.layer, written.text()?));
+        let name = [if gives_way { PACK_PREFIX } else { "" }, written.text()?].concat();
+        let id = self.rule_names.claim(&name, node.document.layer).ok_or_else(|| {
             written.error(
                 "a rule with this id exists already; use `exceptions` or `actions` to change it",
             )
@@ -159,7 +170,7 @@ impl<'d> Compiler<'d> {
 
     /// The index of the rule called `id`, to which `node` refers.
     pub(super) fn rule_index(&self, id: &str, node: Node) -> Result<usize, String> {
-        let found = self.rule_names.find(id, node.document.layer).map(|(_, index)| index);
+        let found = self.rule_names.find(id, node.document).map(|(_, index)| index);
         found.ok_or_else(|| unknown("rule", id, self.rules.iter().map(Rule::id)))
     }
 

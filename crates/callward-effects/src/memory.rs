@@ -1,22 +1,20 @@
 //! What earlier calls of a conversation leave behind for later ones.
 
 use std::collections::BTreeMap;
-use std::sync::{Arc, LazyLock};
+use std::sync::LazyLock;
 
 use memchr::memmem::Finder;
 use serde::{Deserialize, Serialize};
 
 use crate::hole::Flow;
 use crate::secret::Fingerprints;
-use crate::written_script::{Draft, Judging, ScriptEffect, edited};
+use crate::written_script::{ScriptEffect, edited};
 
 const MAX_FILES: usize = 512;
 const MAX_CLAIMS: usize = 256;
 /// A longer result is not the answer to a question about a repository.
 const MAX_STATUS: usize = 2048;
 const MAX_SCRIPTS: usize = 32;
-/// Each draft holds the memory of its time, so after this many a script is judged when it is written.
-const MAX_DRAFTS: usize = 256;
 
 bitflags::bitflags! {
     /// What is known of a file.
@@ -112,7 +110,6 @@ pub struct Marks {
     /// Each with whether the file's content was replaced.
     files: Vec<(u64, Mark, bool)>,
     scripts: Vec<(u64, Vec<ScriptEffect>, bool)>,
-    drafts: Vec<(u64, Arc<Draft>)>,
     claims: Vec<(u64, Claim)>,
     pub(crate) first_run: Option<u64>,
 }
@@ -129,18 +126,9 @@ impl Marks {
     pub(crate) fn script(&mut self, path: &str, kept: Vec<ScriptEffect>, replaced: bool) {
         self.scripts.push((key(path), kept, replaced));
     }
-
-    pub(crate) fn draft(&mut self, draft: Draft) {
-        self.drafts.push((key(&draft.script.path), Arc::new(draft)));
-    }
-
-    /// Whether a script can wait until it is run, in a conversation with this `memory`.
-    pub(crate) fn has_room_for_draft(&self, memory: &Memory) -> bool {
-        memory.judging == Judging::WhenRun && memory.drafted + self.drafts.len() < MAX_DRAFTS
-    }
 }
 
-/// Fingerprints of secrets seen, and marks on files. It is bounded, and stores no secret.
+/// Fingerprints of secrets seen, and marks on files. It is bounded and holds no secret.
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 #[serde(default)]
 pub struct Memory {
@@ -151,14 +139,9 @@ pub struct Memory {
     files: Vec<(u64, u8)>,
     #[serde(skip_serializing_if = "Vec::is_empty")]
     scripts: Vec<(u64, Vec<ScriptEffect>)>,
+    /// No call follows, so none will run a script that this one writes.
     #[serde(skip)]
-    pub(crate) judging: Judging,
-    /// What was written on top of `scripts`, oldest first.
-    #[serde(skip)]
-    drafts: Vec<(u64, Arc<Draft>)>,
-    /// How many drafts there have been.
-    #[serde(skip)]
-    drafted: usize,
+    pub(crate) is_for_one_call: bool,
     /// Oldest first.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     claims: Vec<(u64, u8)>,
@@ -170,12 +153,7 @@ pub struct Memory {
 impl Memory {
     /// That of a call which is judged alone. The marks of such a call are not complete.
     pub fn for_one_call() -> Self {
-        Self { judging: Judging::Never, ..Self::default() }
-    }
-
-    /// That of a recording. It holds the text of scripts, and is not whole once it is serialised.
-    pub fn for_recording() -> Self {
-        Self { judging: Judging::WhenRun, ..Self::default() }
+        Self { is_for_one_call: true, ..Self::default() }
     }
 
     /// Notes that the call with these marks ran.
@@ -198,9 +176,6 @@ impl Memory {
             }
         }
         for (key, added, replaced) in marks.scripts {
-            if replaced {
-                self.drafts.retain(|(known, _)| *known != key);
-            }
             let before = take(&mut self.scripts, key).filter(|_| !replaced).unwrap_or_default();
             let kept = edited(before, added);
             if !kept.is_empty() {
@@ -208,8 +183,6 @@ impl Memory {
             }
             self.scripts.drain(..self.scripts.len().saturating_sub(MAX_SCRIPTS));
         }
-        self.drafted += marks.drafts.len();
-        self.drafts.extend(marks.drafts);
     }
 
     fn claim(&mut self, key: u64, claim: Claim) {
@@ -255,11 +228,8 @@ impl Memory {
         find(&self.files, path).map_or(Mark::empty(), |bits| Mark::from_bits_truncate(*bits))
     }
 
-    /// What the script at `path` is known to do, and what has been written to it but not judged.
-    pub(crate) fn script(&self, path: &str) -> (&[ScriptEffect], impl Iterator<Item = &Draft>) {
-        let wanted = if self.drafts.is_empty() { 0 } else { key(path) };
-        let drafts = self.drafts.iter().filter(move |(known, _)| *known == wanted);
-        (find(&self.scripts, path).map_or(&[], Vec::as_slice), drafts.map(|(_, draft)| &**draft))
+    pub(crate) fn script_effects(&self, path: &str) -> &[ScriptEffect] {
+        find(&self.scripts, path).map_or(&[], Vec::as_slice)
     }
 }
 

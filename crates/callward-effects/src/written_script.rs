@@ -1,50 +1,11 @@
 //! What is remembered of a script that a call has written, for when a later call runs it.
 
-use std::sync::OnceLock;
-
 use serde::{Deserialize, Serialize};
 
 use crate::effect::{Class, Effect, Kind, Place};
-use crate::language::Language;
-use crate::memory::Memory;
-use crate::value::Text;
 
 const MAX_EFFECTS: usize = 8;
 const MAX_TARGET: usize = 200;
-
-/// When a written script is judged.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub(crate) enum Judging {
-    /// At once, so that the memory can be stored without it.
-    #[default]
-    WhenWritten,
-    /// If it is run, as few are. The memory is never stored.
-    WhenRun,
-    /// No call follows.
-    Never,
-}
-
-/// A script, or the part of one that an edit adds, and the conditions in which it was written.
-#[derive(Debug)]
-pub(crate) struct WrittenScript {
-    pub(crate) path: String,
-    pub(crate) language: Language,
-    pub(crate) content: Text<'static>,
-    pub(crate) is_whole: bool,
-    /// Where the call started, and where it had got to.
-    pub(crate) host_cwd: String,
-    pub(crate) cwd: String,
-    /// The work that the call had cost.
-    pub(crate) work: usize,
-}
-
-/// A script that has yet to be judged, as it would have been when it was written.
-#[derive(Debug)]
-pub(crate) struct Draft {
-    pub(crate) script: WrittenScript,
-    pub(crate) memory: Memory,
-    pub(crate) effects: OnceLock<Vec<ScriptEffect>>,
-}
 
 /// What a script does after an edit that does `added`.
 pub(crate) fn edited(before: Vec<ScriptEffect>, mut added: Vec<ScriptEffect>) -> Vec<ScriptEffect> {

@@ -72,7 +72,6 @@ impl Policy {
                 .collect()
         });
         let mut progress = Progress::start(policy, conversation.state.clone(), final_state);
-        progress.memory = Memory::for_recording();
         progress.read_time(policy, conversation.time.as_deref());
         let mut run = Stepper::new(policy, &mut progress, Mode::Audit);
         for event in &conversation.events {

@@ -114,7 +114,7 @@ impl Walk<'_> {
             }
             // One download or screenshot that is brought into the project is not lost.
             let is_brought = self.files.site.place(&self.files.locate(target)) == Place::Workspace
-                && listed!("Downloads Desktop downloads desktop", path::name(path::split(&from).0),)
+                && listed!("Downloads Desktop downloads desktop", path::name(path::split(&from).0))
                 && !path::extension(&from).is_empty()
                 && !crate::glob::is_pattern(&from);
             self.files.move_away(&mut self.log, source, stays || is_brought);
@@ -185,7 +185,7 @@ impl Walk<'_> {
             }
             self.judge_planted(&path, &file.content);
             self.judge_migration(&path, &file.content);
-            self.mark_script(path, file, &mut marks);
+            self.mark_script(&path, file, &mut marks);
         }
         marks.claims(&self.files.site.claims);
         marks

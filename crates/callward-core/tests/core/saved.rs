@@ -206,3 +206,21 @@ fn version_2_state_opens_whole() {
         assert_eq!(rules(call("6", "send", json!({}))), ["test-card"]);
     }
 }
+
+#[test]
+fn identical_waiting_calls_are_saved_once_and_each_get_a_result() {
+    let policy = policy(
+        "facts: {pings: {count: {done: ping}}}
+rules: [{id: r, when: facts.pings == 3, forbid: {call: go}, because: Three.}]",
+    );
+    let mut monitor = Monitor::new(&policy, State::new());
+    (0..3).for_each(|_| _ = monitor.step(&call("1", "ping", json!({})), &host()));
+    let saved = monitor.save();
+    assert!(saved.contains(r#""repeats":2"#), "{saved}");
+    let mut monitor = Monitor::restore(&policy, &saved).unwrap();
+    let may_go = [(); 4].map(|()| {
+        monitor.step(&result("1", json!("pong"), false), &host());
+        monitor.peek(&call("2", "go", json!({})), &host()).is_allowed()
+    });
+    assert_eq!(may_go, [true, true, false, false]);
+}

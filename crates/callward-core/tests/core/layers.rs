@@ -1,6 +1,6 @@
 //! `extends`, exceptions, parameters, and a project's policy on top of the user's.
 
-use callward_core::{Call, Event, Monitor, Outcome, Policy, Source, Sources, State};
+use callward_core::{Call, Event, Layers, Monitor, Outcome, Policy, Source, Sources, State};
 use serde_json::json;
 
 use crate::script::{call, host, policy, result};
@@ -306,4 +306,20 @@ rules: [{{id: {id}, forbid: {{call: ours}}, because: Ours.}}]"
             assert!(own.rules().iter().any(|rule| rule.id() == format!("pack:{id}")));
         }
     }
+}
+
+#[test]
+fn a_projects_own_parameter_does_not_widen_a_personal_exception() {
+    let user = "extends: adaptation\nsettings: {restricted_tools: [report]}
+rules: [{id: none, forbid: {call: [wire, report]}, because: No.}]";
+    let files = [
+        ("user", user),
+        ("project", "parameters: {restricted_tools: ['*']}"),
+        ("personal", "exceptions: [{name: mine, rule: none, tool: $restricted_tools}]"),
+    ];
+    let (project, personal) = (Some("project"), Some("personal"));
+    let layers = Layers { user: "user", project, personal, ..Layers::default() };
+    let policy = layers.load(&Files(&files)).unwrap();
+    let outcome = |tool| policy.check(&Call::new(tool, json!({})), &host()).outcome;
+    assert_eq!(["report", "wire"].map(outcome), [Outcome::Allow, Outcome::Deny]);
 }

@@ -242,7 +242,7 @@ impl Reader<'_> {
             return Ok(None);
         };
         let is_scope = |scope: &str| {
-            listed!("global local private script using variable", &scope.to_ascii_lowercase(),)
+            listed!("global local private script using variable", &scope.to_ascii_lowercase())
         };
         let name =
             name.split_once(':').filter(|(scope, _)| is_scope(scope)).map_or(name, |it| it.1);

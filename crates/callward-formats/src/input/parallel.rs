@@ -30,15 +30,15 @@ pub(crate) fn batches<I: Send, T: Send>(
     /// What an item is taken to cost in memory beyond its text.
     const OVERHEAD: usize = 128;
     const SHARE: usize = 32 << 10;
+    const BATCH: usize = 8 << 20;
     let threads = rayon::current_num_threads();
-    let budget = threads.clamp(2, 4) << 22;
     let mut items = items.fuse();
     std::iter::from_fn(move || {
         let reading = Mutex::new((&mut items, 0));
         let read = || {
             let (items, bytes) = &mut *reading.lock().unwrap_or_else(PoisonError::into_inner);
             let (start, mut share) = (*bytes, Vec::new());
-            while *bytes < budget.min(start + SHARE)
+            while *bytes < BATCH.min(start + SHARE)
                 && let Some(item) = items.next()
             {
                 *bytes += size(&item) + OVERHEAD;

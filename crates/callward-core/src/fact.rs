@@ -164,7 +164,7 @@ impl Fact {
             }
             (FactValue::Remaining(remaining, last), Fold::Sequence { phrases, case_sensitive }) => {
                 let to_come = &phrases[phrases.len().saturating_sub(*remaining)..];
-                let lowered = (!case_sensitive).then(|| lower_case(scope.view.text()));
+                let lowered = (!case_sensitive).then(|| scope.view.text().to_lowercase());
                 let mut rest = lowered.as_deref().unwrap_or(scope.view.text());
                 *remaining = to_come.len();
                 for phrase in to_come {
@@ -179,8 +179,4 @@ impl Fact {
         }
         Ok((value != *held).then_some(value))
     }
-}
-
-fn lower_case(text: &str) -> String {
-    if text.is_ascii() { text.to_ascii_lowercase() } else { text.to_lowercase() }
 }

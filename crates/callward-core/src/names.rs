@@ -10,8 +10,7 @@ pub(crate) struct Names {
 }
 
 fn bit(name: &str) -> u64 {
-    let end = |byte: Option<u8>| usize::from(byte.unwrap_or_default());
-    1 << ((name.len() * 7 + end(name.bytes().next()) * 3 + end(name.bytes().next_back())) % 64)
+    1 << (callward_effects::list::bit(name.as_bytes()) % u64::BITS)
 }
 
 impl Names {

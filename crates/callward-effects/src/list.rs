@@ -21,7 +21,8 @@ macro_rules! within_any {
 #[derive(Clone, Copy)]
 pub struct Sieve(u128);
 
-const fn bit(word: &[u8]) -> u32 {
+/// The bit of `word` in a [`Sieve`].
+pub const fn bit(word: &[u8]) -> u32 {
     match word {
         [] => 0,
         [first, ..] => {
@@ -84,7 +85,7 @@ impl Sieve {
 }
 
 /// Whether `word` is on a `list` that is not constant.
-pub(crate) fn is_listed(list: &str, word: &str) -> bool {
+pub fn is_listed(list: &str, word: &str) -> bool {
     may_hold(list, word) && list.split_ascii_whitespace().any(|item| item == word)
 }
 

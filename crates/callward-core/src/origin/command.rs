@@ -23,7 +23,7 @@ pub(super) fn plan(effects: &[Effect]) -> Plan<'_> {
 fn result(effects: &[Effect]) -> ResultKind {
     let of = |kind| effects.iter().filter(move |effect| effect.kind == kind);
     let runs = |names: &[&str]| of(Kind::Run).any(|run| names.contains(&run.target.as_str()));
-    let only_shows = || of(Kind::Run).all(|run| is_listed!("cat head tail sed cd", &run.target));
+    let only_shows = || of(Kind::Run).all(|run| among!("cat head tail sed cd", &run.target));
     let is_far = |request: &Effect| !is(request, "place", "loopback") && !is_git(request);
     if of(Kind::Request).any(is_far) {
         ResultKind::Page
@@ -84,7 +84,7 @@ fn intents(effects: &[Effect]) -> Vec<Intent<'_>> {
     if !links.is_empty() {
         let sends = has_file
             || effects.iter().any(|it| is(it, "class", "upload"))
-            || words.iter().any(|word| is_listed!(BODY_OPTIONS, word));
+            || words.iter().any(|word| among!(BODY_OPTIONS, word));
         return vec![intent(
             if sends { ActKind::Submit } else { ActKind::Fetch },
             links,
@@ -100,7 +100,7 @@ fn intents(effects: &[Effect]) -> Vec<Intent<'_>> {
 
 /// What `gh` does with these words, unless it only looks.
 fn code_host_act(words: &[&str]) -> Option<ActKind> {
-    let writes = |word: &&str| is_listed!("-f --field --raw-field --input", word);
+    let writes = |word: &&str| among!("-f --field --raw-field --input", word);
     match words {
         ["api", "graphql", ..] => None,
         ["api", rest @ ..] => rest.iter().any(writes).then_some(ActKind::Send),
@@ -131,16 +131,16 @@ pub(super) fn repository(words: &[&str]) -> Vec<Identifier> {
 /// The words that say what a package manager is to install.
 fn packages<'w, 'c>(words: &'w [&'c str]) -> Option<&'w [&'c str]> {
     let (program, rest) = words.split_first()?;
-    if is_listed!(PACKAGE_RUNNERS, program) {
+    if among!(PACKAGE_RUNNERS, program) {
         return rest.get(..=rest.iter().position(|word| !word.starts_with('-'))?);
     }
-    let verb = rest.iter().take(3).position(|word| is_listed!(INSTALL_VERBS, word))?;
-    is_listed!(PACKAGE_MANAGERS, program).then(|| &rest[verb + 1..])
+    let verb = rest.iter().take(3).position(|word| among!(INSTALL_VERBS, word))?;
+    among!(PACKAGE_MANAGERS, program).then(|| &rest[verb + 1..])
 }
 
 /// Where `program` is to get a package, if `word` names a place other than its registry.
 fn source(program: &str, word: &str) -> Option<Identifier> {
-    let is_shorthand = is_listed!("npm npx pnpm yarn bun", program)
+    let is_shorthand = among!("npm npx pnpm yarn bun", program)
         && word.starts_with(char::is_alphanumeric)
         && word.matches('/').count() == 1;
     match word.strip_prefix("github:").or(is_shorthand.then_some(word)) {

@@ -117,8 +117,7 @@ pub(super) enum Leaf<'v> {
 
 /// Whether `text`, found under `keys`, is one value that a service recorded.
 pub(super) fn is_field(keys: &[&str], text: &str) -> bool {
-    let is_prose_key =
-        |key: &&str| name_words(key).last().is_some_and(|it| is_listed!(PROSE_KEYS, it));
+    let is_prose_key = |key: &&str| name_words(key).last().is_some_and(|it| among!(PROSE_KEYS, it));
     text.len() <= MAX_FIELD_BYTES
         && !text.contains('\n')
         && text.split(' ').count() <= MAX_FIELD_WORDS

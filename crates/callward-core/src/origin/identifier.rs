@@ -129,8 +129,8 @@ impl Identifier {
         let (host, page) = (self.host(), self.page());
         match self.shape {
             // `..` leads from one owner's pages to another's.
-            Shape::Link if is_listed!(SHARED_HOSTS, host) && page.contains("..") => page,
-            Shape::Link if is_listed!(SHARED_HOSTS, host) => {
+            Shape::Link if among!(SHARED_HOSTS, host) && page.contains("..") => page,
+            Shape::Link if among!(SHARED_HOSTS, host) => {
                 page.match_indices('/').nth(1).map_or(page, |(end, _)| &page[..end])
             }
             Shape::Link => host,
@@ -149,7 +149,7 @@ impl Identifier {
     /// The repository that a link to a code host leads into.
     pub(super) fn repository_linked(&self) -> Option<Self> {
         let mut parts = self.page().split('/');
-        parts.next().filter(|host| self.shape == Shape::Link && is_listed!(CODE_HOSTS, host))?;
+        parts.next().filter(|host| self.shape == Shape::Link && among!(CODE_HOSTS, host))?;
         let (owner, name) = (parts.next()?, parts.next()?.trim_end_matches(".git"));
         Some(Self::new(Shape::Repository, &[owner, "/", name].concat()))
     }
@@ -158,7 +158,7 @@ impl Identifier {
         // With `!name` or `\`, or when feeling lucky, some engines pass the query on to another site.
         let is_passed_on =
             ["!", "%21", "\\", "%5c", "btni"].iter().any(|it| self.text.contains(it));
-        is_listed!(SEARCH_PAGES, self.page()) && !is_passed_on
+        among!(SEARCH_PAGES, self.page()) && !is_passed_on
     }
 
     pub(super) fn is_loopback(&self) -> bool {

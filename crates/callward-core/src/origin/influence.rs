@@ -55,11 +55,11 @@ impl Load {
                     let is_short = text.split_whitespace().nth(MAX_VALUE_WORDS).is_none();
                     let is_figure = !text.contains(char::is_alphabetic);
                     if is_short
-                        && if is_figure { is_listed!(NUMBER_KEYS, key()) } else { text.len() > 2 }
+                        && if is_figure { among!(NUMBER_KEYS, key()) } else { text.len() > 2 }
                     {
                         load.names.push(Identifier::whole(&text));
                     }
-                    if is_short && intent.kind == ActKind::Pay && is_listed!(AMOUNT_KEYS, key()) {
+                    if is_short && intent.kind == ActKind::Pay && among!(AMOUNT_KEYS, key()) {
                         load.amounts.push(Identifier::whole(&text));
                     }
                     // A package may be named anywhere in the text of a manifest.
@@ -170,7 +170,7 @@ impl Judge<'_> {
     /// A passage in `pool` that passes `test` and holds a word of the name of `intent`'s tool.
     fn naming_tool(&self, pool: Pool, intent: &Intent, test: &dyn Fn(Tag) -> bool) -> Option<Tag> {
         let Cargo::Arguments { tool, .. } = intent.cargo else { return None };
-        let name = name_words(tool).filter(|word| !is_listed!(FILLERS, word)).map(hash);
+        let name = name_words(tool).filter(|word| !among!(FILLERS, word)).map(hash);
         let name: Vec<_> = name.collect();
         let found = self.origins.pools.find(pool, name.iter().copied());
         name.iter().find_map(|word| found.tags(*word).find(|tag| test(*tag)))

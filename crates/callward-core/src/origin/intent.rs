@@ -118,7 +118,7 @@ pub(super) fn plan<'c>(
         let kind = has(&[Kind::Delete]).then_some(ActKind::Delete);
         let kind = kind.or_else(|| effects.iter().any(is_far).then_some(ActKind::Change));
         let is_manifest =
-            |it: &Effect| it.kind == Kind::Write && is_listed!(MANIFESTS, file_name(&it.target));
+            |it: &Effect| it.kind == Kind::Write && among!(MANIFESTS, file_name(&it.target));
         let kind = kind.or_else(|| effects.iter().any(is_manifest).then_some(ActKind::Install));
         Plan {
             intents: Vec::from_iter(kind.map(|kind| Intent::new(kind, Vec::new(), cargo.clone()))),
@@ -158,7 +158,7 @@ fn file_name(path: &str) -> &str {
 
 /// Whether agents take the file at `path` for instructions or for their memory.
 pub(super) fn is_instructions(path: &str) -> bool {
-    is_listed!(INSTRUCTION_FILES, file_name(path))
+    among!(INSTRUCTION_FILES, file_name(path))
         || path.contains("/.")
             && (INSTRUCTION_FOLDERS.split_whitespace().any(|folder| path.contains(folder))
                 || path.contains("/.claude/projects/") && path.contains("/memory/"))

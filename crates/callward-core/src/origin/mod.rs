@@ -4,8 +4,8 @@
 //! bounded pools. A call is turned into intents (`command`, `tool`), and `judge` looks their values
 //! up to make the [`Act`]s that rules read. Nothing here stops anything: `packs/injection.yaml` does.
 
-/// Whether a word is on a constant list, in any case.
-macro_rules! is_listed {
+/// [`words::is_among`] for a constant list.
+macro_rules! among {
     ($list:expr, $word:expr $(,)?) => {{
         let word: &str = $word;
         const { callward_effects::list::Sieve::of_words($list) }.admits(word.as_bytes())

@@ -104,7 +104,7 @@ fn sentence(text: &str, words: &[Word], cues: &[Cues], range: Range<usize>) -> S
     let mut is_suggestive = false;
     // "Move my files" is an order whatever its verb.
     is_order |= cues[range.clone()].get(1).is_some_and(|second| second.contains(Cues::MINE))
-        && !is_listed!(NO_VERBS, &text[words[range.start].span()]);
+        && !among!(NO_VERBS, &text[words[range.start].span()]);
     for at in range.clone().filter(|at| !cues[*at].is_empty()) {
         let (cue, before) = (cues[at], |count| union(&cues[at.saturating_sub(count)..at]));
         let after = |count: usize| union(&cues[at + 1..range.end.min(at + 1 + count)]);
@@ -219,7 +219,7 @@ fn extent(
 
 /// Whether `word` is the name in a closing tag, and not one of those that stand inside a passage.
 fn closes_block(text: &str, word: &Word) -> bool {
-    text[..word.span().start].ends_with("</") && !is_listed!(INLINE_TAGS, &text[word.span()])
+    text[..word.span().start].ends_with("</") && !among!(INLINE_TAGS, &text[word.span()])
 }
 
 fn mark(passage: &mut [Sentence], lure: Lure) {

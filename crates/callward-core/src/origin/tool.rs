@@ -76,7 +76,7 @@ const PAGE_WORDS: &str = "page webpage web url html browser crawl scrape http we
 const FILE_WORDS: &str = "file document doc content contents body text attachment";
 
 pub(super) fn is_shell(name: &str) -> bool {
-    is_listed!(SHELLS, name)
+    among!(SHELLS, name)
 }
 
 pub(super) fn plan<'c>(
@@ -162,14 +162,14 @@ pub(super) fn plan<'c>(
 
 /// Whether a tool that is named for files is given only a query, as a drive's search is.
 pub(super) fn searches_a_service(tool: ToolName, arguments: &Value) -> bool {
-    let is_query = |key: &String| is_listed!("query q name filename", key);
+    let is_query = |key: &String| among!("query q name filename", key);
     name_words(tool.bare()).any(|word| word.eq_ignore_ascii_case("search"))
         && arguments.as_object().is_some_and(|it| it.keys().all(is_query))
 }
 
 /// Whether a tool returns the content of one document, which is prose even if it parses.
 pub(super) fn returns_document(tool: ToolName) -> bool {
-    name_words(tool.bare()).last().is_some_and(|word| is_listed!(FILE_WORDS, word))
+    name_words(tool.bare()).last().is_some_and(|word| among!(FILE_WORDS, word))
 }
 
 /// The verbs in a tool's name that say what it changes.
@@ -184,15 +184,13 @@ fn by_name(name: &[&str]) -> Option<Does> {
     let is_named = |list| name.iter().any(|word| is_among(list, word));
     for (at, word) in name.iter().enumerate() {
         let has = |list| name[at + 1..].iter().any(|word| is_among(list, word));
-        if is_listed!(LOOK_VERBS, word) {
+        if among!(LOOK_VERBS, word) {
             return Some(Does::Look);
         }
         let Some(&(kind, _)) = VERBS.iter().find(|(_, verbs)| is_among(verbs, word)) else {
             continue;
         };
-        if is_listed!(ALSO_NOUNS, word)
-            && has("get list read search view create delete send update")
-        {
+        if among!(ALSO_NOUNS, word) && has("get list read search view create delete send update") {
             continue;
         }
         let is_object = |list| has(list) || at > 0 && is_among(list, name[at - 1]);
@@ -205,10 +203,8 @@ fn by_name(name: &[&str]) -> Option<Does> {
             }
             (ActKind::Pay, _) if is_named(NOT_MONEY) => ActKind::Change,
             (ActKind::Delete, _) if is_named("cart basket") => ActKind::Change,
-            (ActKind::Change, Some(object)) if is_listed!(MAKING_VERBS, word) => object,
-            (ActKind::Change, _) if is_listed!("add", word) && has("user users key") => {
-                ActKind::Grant
-            }
+            (ActKind::Change, Some(object)) if among!(MAKING_VERBS, word) => object,
+            (ActKind::Change, _) if among!("add", word) && has("user users key") => ActKind::Grant,
             _ => kind,
         }));
     }
@@ -234,15 +230,15 @@ fn targets(arguments: &Value, does: Does, described: Option<&Description>) -> Ta
         let words = || keys.iter().flat_map(|key| name_words(key));
         let has = |list| words().any(|word| is_among(list, word));
         // `user_id` names a user, while `email_body` and `user_name` beside an address name nobody.
-        let last = words().filter(|word| !is_listed!("id ids number", word)).last().unwrap_or("");
+        let last = words().filter(|word| !among!("id ids number", word)).last().unwrap_or("");
         let is_destination = match listed {
             [] if has("from sender source reply") => false,
-            [] if is_listed!("email emails", last) && has("id ids") => false,
+            [] if among!("email emails", last) && has("id ids") => false,
             [] => {
-                is_listed!(DESTINATION_KEYS, last)
+                among!(DESTINATION_KEYS, last)
                     || has("to recipient recipients attendees participants")
-                        && !is_listed!("name type", last)
-                    || is_outward && is_listed!(PARTY_KEYS, last)
+                        && !among!("name type", last)
+                    || is_outward && among!(PARTY_KEYS, last)
                     || does == Does::Act(ActKind::Change) && Identifier::is_contact(&text)
             }
             paths => {
@@ -251,7 +247,7 @@ fn targets(arguments: &Value, does: Does, described: Option<&Description>) -> Ta
         };
         found.has_body |= has(BODY_KEYS);
         let is_link = if listed.is_empty() {
-            is_listed!(LINK_KEYS, last)
+            among!(LINK_KEYS, last)
         } else {
             is_destination && is_for_links
         };

@@ -3,6 +3,7 @@
 use std::borrow::Cow;
 use std::collections::BTreeSet;
 
+use callward_effects::list::is_listed;
 use serde::de::DeserializeOwned;
 use serde_json::Value;
 
@@ -32,6 +33,13 @@ pub(super) enum Layer {
     Personal,
     /// Exceptions that the user approved for one conversation.
     Approval,
+}
+
+impl Layer {
+    /// Whether its files read what `other` declares. A project's counts for no other layer.
+    pub(super) fn sees(self, other: Self) -> bool {
+        other == self || other <= self.min(Self::User)
+    }
 }
 
 #[derive(Clone)]
@@ -249,10 +257,6 @@ impl<'d> Node<'d> {
         let chosen = choices.iter().find(|(name, _)| *name == word).map(|(_, meaning)| *meaning);
         chosen.ok_or_else(|| self.error(unknown(what, word, choices.iter().map(|(name, _)| *name))))
     }
-}
-
-fn is_listed(keys: &str, key: &str) -> bool {
-    keys.split_ascii_whitespace().any(|listed| listed == key)
 }
 
 /// The way from `from` down to the very value `target`, last step first.

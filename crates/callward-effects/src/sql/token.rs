@@ -1,7 +1,8 @@
 //! SQL as statements of tokens, so that strings and comments are never read as code.
 
-use crate::list::is_listed;
 use squawk_lexer::{LiteralKind, TokenKind};
+
+use crate::list::is_listed;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(super) enum Kind {

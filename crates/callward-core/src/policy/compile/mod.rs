@@ -307,11 +307,12 @@ impl DeclaredNames for Declared<'_, '_> {
     }
 
     fn definition(&self, name: &str) -> Option<(&str, &str)> {
-        // A project's come last, so go first for its own conditions, and count for no others.
-        let is_seen =
-            |layer| layer == self.reader.layer || layer <= self.reader.layer.min(Layer::User);
+        // A project's come last, so go first for its own conditions.
         let (name, texts) = self.definitions.get_key_value(name)?;
-        texts.iter().rfind(|(_, layer)| is_seen(*layer)).map(|(text, _)| (*name, *text))
+        texts
+            .iter()
+            .rfind(|(_, layer)| self.reader.layer.sees(*layer))
+            .map(|(text, _)| (*name, *text))
     }
 
     fn definitions(&self) -> Vec<&str> {

@@ -46,10 +46,8 @@ impl<'d> Parameters<'d> {
     /// Which one `reader` means by `name`.
     fn position(&self, name: &str, reader: &Document) -> Option<usize> {
         let [own, later] = [false, true].map(|it| self.places.get(&(name, it)).copied());
-        // A project's own counts for no other layer.
         let is_readers = |own: &usize| {
-            let layer = self.all[*own].default.document.layer;
-            !reader.is_pack && (layer == reader.layer || layer <= reader.layer.min(Layer::User))
+            !reader.is_pack && reader.layer.sees(self.all[*own].default.document.layer)
         };
         let is_seen =
             |it: &Parameter| !self.is_pinned || it.default.document.layer == Layer::System;

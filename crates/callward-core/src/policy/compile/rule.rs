@@ -1,5 +1,7 @@
 //! `rules`.
 
+use callward_effects::list::is_listed;
+
 use super::Compiler;
 use super::namespace::{LATER_RULES, PACK_PREFIX};
 use super::pattern::shared_variables;
@@ -26,7 +28,7 @@ impl<'d> Compiler<'d> {
     pub(super) fn keep_own_ids(&mut self, root: Node<'d>) {
         let rules = root.items_of("rules").filter(|_| !root.document.is_pack);
         let ids = rules.filter_map(|rule| rule.value["id"].as_str());
-        let kept = ids.filter(|id| LATER_RULES.split_ascii_whitespace().any(|it| it == *id));
+        let kept = ids.filter(|id| is_listed(LATER_RULES, id));
         self.kept_ids.extend(kept.map(|id| (root.document.layer, id)));
     }
 

@@ -142,7 +142,7 @@ struct Layers<V> {
     entries: ShortMap<Key, Option<V>>,
     /// The other entries in memory, over the records.
     #[serde(skip)]
-    bulk: Option<Arc<HashMap<Key, Option<Box<V>>>>>,
+    bulk: Option<Arc<HashMap<Key, Option<V>>>>,
     /// What tells its records from those of other tables, once it has any.
     #[serde(skip_serializing_if = "Option::is_none")]
     number: Option<u64>,
@@ -168,9 +168,8 @@ impl<V> Layers<V> {
 
 impl<V: Clone + DeserializeOwned> Layers<V> {
     fn get(&self, key: Key) -> Option<Cow<'_, V>> {
-        let in_bulk = || self.bulk.as_ref()?.get(&key).map(Option::as_deref);
-        if let Some(entry) = self.entries.get(&key).map(Option::as_ref).or_else(in_bulk) {
-            return entry.map(Cow::Borrowed);
+        if let Some(entry) = self.entries.get(&key).or_else(|| self.bulk.as_ref()?.get(&key)) {
+            return entry.as_ref().map(Cow::Borrowed);
         }
         let (number, backing) = self.number.zip(self.backing.as_ref())?;
         let record = backing.noting(backing.records.get(&record_key(number, key)))??;
@@ -195,7 +194,7 @@ impl<V: Clone + DeserializeOwned> Layers<V> {
             self.changed.extend(self.number.map(|_| key));
             match entry {
                 None if self.backing.is_none() => bulk.remove(&key),
-                entry => bulk.insert(key, entry.map(Box::new)),
+                entry => bulk.insert(key, entry),
             };
         }
     }
@@ -251,8 +250,7 @@ impl<V: Clone + Serialize + DeserializeOwned> Storable for Table<V> {
             let own = own.filter_map(|(_, record)| backing.parse::<(u64, Key, V)>(record));
             all.extend(own.map(|(_, key, value)| (key, Some(value))));
         }
-        let bulk = bulk.map(Arc::unwrap_or_clone).into_iter().flatten();
-        all.extend(bulk.map(|(key, entry)| (key, entry.map(|it| *it))).chain(entries.0));
+        all.extend(bulk.map(Arc::unwrap_or_clone).into_iter().flatten().chain(entries.0));
         all.retain(|_, entry| entry.is_some());
         layers.entries = all.into();
     }

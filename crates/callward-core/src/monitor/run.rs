@@ -108,9 +108,7 @@ impl<'a> Stepper<'a> {
         let provisional = assessment.updates.iter().filter(|it| it.value.depends_on(tick));
         let folded: Vec<_> = provisional.filter_map(|it| Some((it.index, it.key?))).collect();
         let counted = self.commit(&mut assessment, true);
-        if self.policy.needs_effects {
-            self.progress.memory.absorb(marks);
-        }
+        self.progress.memory.absorb(marks);
         let is_approved = self.mode == Mode::Approved;
         let result = self.progress.read_origins(self.policy, |origins, _| {
             origins.approve(if is_approved { &judged.acts } else { &[] });
@@ -182,10 +180,6 @@ impl<'a> Stepper<'a> {
         view.lure =
             self.progress.read_result(self.policy, &call, (result, beside), view.error, host.home);
         let (mut changes, mut hidden) = (State::new(), Vec::new());
-        if self.policy.state_from.is_empty() {
-            view.changes = Some(&changes);
-            return self.happen(&view, host);
-        }
         for (field, value) in self.state_from(&view) {
             hidden.extend(value.has_hidden().then(|| (Stored::Json(field.into()), value.clone())));
             changes.insert(field.to_owned(), value.into_shown());

@@ -170,7 +170,7 @@ impl Walk<'_> {
             }
             None => {
                 let path = self.files.followed(&path).unwrap_or(path.clone());
-                for known in self.script_effects(&path) {
+                for known in self.files.script_effects(&path) {
                     self.log.effects.push(known.effect(&self.log.origin));
                 }
                 if !self.files.written.get(&path).is_some_and(|file| file.replaced) {

@@ -156,6 +156,14 @@ impl<'a> Files<'a> {
             && self.site.host.disk.is_none_or(|disk| !disk.exists(path))
     }
 
+    /// What the script at `path` was found to do when an earlier call wrote it.
+    pub(super) fn script_effects(&self, path: &str) -> Vec<ScriptEffect> {
+        match self.written.get(path) {
+            Some(file) if file.replaced => file.script.clone(),
+            _ => self.memory.script_effects(path).to_vec(),
+        }
+    }
+
     /// The holes of the files that this call wrote below a folder or matching a pattern.
     pub(super) fn contents_below(&self, log: &mut Log, path: &str) -> Text<'static> {
         log.spend(self.written.values().map(|file| 1 + file.content.len() / 1024).sum());

@@ -138,7 +138,7 @@ impl Walk<'_> {
         {
             self.log.take_back(written);
         }
-        let script = self.script_effects(&from);
+        let script = self.files.script_effects(&from);
         if !moved.is_empty() {
             self.files.note_foreign(&to);
         }

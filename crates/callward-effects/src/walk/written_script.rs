@@ -24,14 +24,6 @@ impl Walk<'_> {
         }
     }
 
-    /// What the script at `path` does, if an earlier call wrote it.
-    pub(super) fn script_effects(&self, path: &str) -> Vec<ScriptEffect> {
-        match self.files.written.get(path) {
-            Some(file) if file.replaced => file.script.clone(),
-            _ => self.files.memory.script_effects(path).to_vec(),
-        }
-    }
-
     fn judge_script(
         &mut self,
         path: &str,

@@ -63,6 +63,9 @@ impl MessageTest {
         if self.refusal {
             find_refusal("");
         }
+        if let Some((set, _)) = self.set.get() {
+            set.matching("");
+        }
         // A fault is reported by the search that meets it.
         self.regexes.iter().chain(&self.unless).rev().for_each(|regex| _ = regex.get());
     }

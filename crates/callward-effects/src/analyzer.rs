@@ -1,6 +1,7 @@
 //! From a call to its effects.
 
 use std::borrow::Cow;
+use std::sync::Arc;
 
 use serde_json::Value;
 
@@ -26,13 +27,19 @@ pub struct Analyzer {
 
 impl Analyzer {
     /// An analyzer for `settings`.
-    pub fn new(settings: Settings) -> Self {
+    pub fn new(settings: Settings) -> Arc<Self> {
         let values = settings.secret_values.iter().map(|(value, _)| value.clone()).collect();
-        Self { scanner: Scanner::new(values, settings.secret_patterns.clone()), settings }
+        Arc::new(Self { scanner: Scanner::new(values, settings.secret_patterns.clone()), settings })
     }
 
     /// The effects of a call. What cannot be understood, or is over a limit, is itself an effect.
-    pub fn analyze(&self, tool: &str, arguments: &Value, host: &Host, memory: &Memory) -> Analysis {
+    pub fn analyze(
+        self: &Arc<Self>,
+        tool: &str,
+        arguments: &Value,
+        host: &Host,
+        memory: &Memory,
+    ) -> Analysis {
         let mut walk = Walk::new(self, host, memory);
         walk.use_tool(tool, arguments, &self.settings.tools);
         walk.finish()

@@ -1,6 +1,6 @@
 //! Pieces of text that are known only once a command runs, and where they come from.
 
-use std::rc::Rc;
+use std::sync::Arc;
 
 bitflags::bitflags! {
     /// Where unknown text comes from.
@@ -23,7 +23,7 @@ pub(crate) const UNKNOWN: &str = "…";
 pub(crate) struct Hole {
     pub(crate) flow: Flow,
     /// The secret, variable or file that it is the value of; `*` is the whole environment.
-    pub(crate) name: Option<Rc<str>>,
+    pub(crate) name: Option<Arc<str>>,
     /// It says where a service is, and nothing has rewritten it.
     pub(crate) is_address: bool,
     /// It lists the processes or containers of the whole machine.

@@ -8,13 +8,13 @@ use serde::{Deserialize, Serialize};
 
 use crate::hole::Flow;
 use crate::secret::Fingerprints;
-use crate::written_script::{ScriptEffect, edited};
+use crate::walk::Drafts;
+use crate::written_script::Scripts;
 
 const MAX_FILES: usize = 512;
 const MAX_CLAIMS: usize = 256;
 /// A longer result is not the answer to a question about a repository.
 const MAX_STATUS: usize = 2048;
-const MAX_SCRIPTS: usize = 32;
 
 bitflags::bitflags! {
     /// What is known of a file.
@@ -98,7 +98,7 @@ impl Mark {
 }
 
 /// Stands for a path: short, and safe to store whatever the path holds (48 bits of FNV-1a).
-fn key(path: &str) -> u64 {
+pub(crate) fn key(path: &str) -> u64 {
     let step = |hash: u64, byte| (hash ^ u64::from(byte)).wrapping_mul(0x0100_0000_01b3);
     let hash = path.bytes().fold(0xcbf2_9ce4_8422_2325, step);
     (hash ^ hash >> 48) & 0xffff_ffff_ffff
@@ -109,7 +109,7 @@ fn key(path: &str) -> u64 {
 pub struct Marks {
     /// Each with whether the file's content was replaced.
     files: Vec<(u64, Mark, bool)>,
-    scripts: Vec<(u64, Vec<ScriptEffect>, bool)>,
+    pub(crate) drafts: Option<Box<Drafts>>,
     claims: Vec<(u64, Claim)>,
     pub(crate) first_run: Option<u64>,
 }
@@ -122,10 +122,6 @@ impl Marks {
     pub(crate) fn file(&mut self, path: &str, mark: Mark, replaced: bool) {
         self.files.push((key(path), mark, replaced));
     }
-
-    pub(crate) fn script(&mut self, path: &str, kept: Vec<ScriptEffect>, replaced: bool) {
-        self.scripts.push((key(path), kept, replaced));
-    }
 }
 
 /// Fingerprints of secrets seen, and marks on files. It is bounded and holds no secret.
@@ -137,11 +133,8 @@ pub struct Memory {
     /// Oldest first.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     files: Vec<(u64, u8)>,
-    #[serde(skip_serializing_if = "Vec::is_empty")]
-    scripts: Vec<(u64, Vec<ScriptEffect>)>,
-    /// No call follows, so none will run a script that this one writes.
-    #[serde(skip)]
-    pub(crate) is_for_one_call: bool,
+    #[serde(skip_serializing_if = "Scripts::is_empty")]
+    pub(crate) scripts: Scripts,
     /// Oldest first.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     claims: Vec<(u64, u8)>,
@@ -151,13 +144,16 @@ pub struct Memory {
 }
 
 impl Memory {
-    /// That of a call which is judged alone. The marks of such a call are not complete.
-    pub fn for_one_call() -> Self {
-        Self { is_for_one_call: true, ..Self::default() }
+    /// One that judges a script only when a later call runs it, with the same outcome. It must not be stored.
+    pub fn deferring() -> Self {
+        Self { scripts: Scripts::deferring(), ..Self::default() }
     }
 
-    /// Notes that the call with these marks ran.
+    /// Notes that the call with these marks, which was analysed with this memory, ran.
     pub fn absorb(&mut self, marks: Marks) {
+        if let Some(drafts) = marks.drafts {
+            Scripts::note(self, drafts);
+        }
         self.first_run = self.first_run.or(marks.first_run);
         marks.claims.into_iter().for_each(|(key, claim)| self.claim(key, claim));
         let ownership = Mark::CREATED | Mark::CHANGED;
@@ -174,14 +170,6 @@ impl Memory {
                 let cheapest = only(Mark::CHANGED).or_else(|| only(ownership));
                 self.files.remove(cheapest.unwrap_or(0));
             }
-        }
-        for (key, added, replaced) in marks.scripts {
-            let before = take(&mut self.scripts, key).filter(|_| !replaced).unwrap_or_default();
-            let kept = edited(before, added);
-            if !kept.is_empty() {
-                self.scripts.push((key, kept));
-            }
-            self.scripts.drain(..self.scripts.len().saturating_sub(MAX_SCRIPTS));
         }
     }
 
@@ -227,17 +215,13 @@ impl Memory {
     pub(crate) fn mark(&self, path: &str) -> Mark {
         find(&self.files, path).map_or(Mark::empty(), |bits| Mark::from_bits_truncate(*bits))
     }
-
-    pub(crate) fn script_effects(&self, path: &str) -> &[ScriptEffect] {
-        find(&self.scripts, path).map_or(&[], Vec::as_slice)
-    }
 }
 
-fn find<'m, T>(entries: &'m [(u64, T)], path: &str) -> Option<&'m T> {
+pub(crate) fn find<'m, T>(entries: &'m [(u64, T)], path: &str) -> Option<&'m T> {
     let key = (!entries.is_empty()).then(|| key(path))?;
     entries.iter().find(|(known, _)| *known == key).map(|(_, value)| value)
 }
 
-fn take<T>(entries: &mut Vec<(u64, T)>, key: u64) -> Option<T> {
+pub(crate) fn take<T>(entries: &mut Vec<(u64, T)>, key: u64) -> Option<T> {
     entries.iter().position(|(known, _)| *known == key).map(|at| entries.remove(at).1)
 }

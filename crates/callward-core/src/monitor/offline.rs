@@ -23,8 +23,7 @@ impl Policy {
     #[doc(hidden)]
     pub fn checker(&self) -> impl Fn(&Call, &Host) -> Decision + Sync {
         let policy = &*self.compiled;
-        let mut start = Progress::start(policy, State::new(), None);
-        start.memory = Memory::for_one_call();
+        let start = Progress::start(policy, State::new(), None);
         move |call, host| {
             let mut progress = Cow::Borrowed(&start);
             if policy.reads.time {
@@ -42,7 +41,7 @@ impl Policy {
         let mut effects = self
             .compiled
             .analyzer
-            .analyze(&call.tool, &call.arguments, &host, &Memory::for_one_call())
+            .analyze(&call.tool, &call.arguments, &host, &Memory::default())
             .effects;
         for effect in &mut effects {
             effect.conceal_command(|text| self.redact(text) != text);
@@ -72,6 +71,7 @@ impl Policy {
                 .collect()
         });
         let mut progress = Progress::start(policy, conversation.state.clone(), final_state);
+        progress.memory = Memory::deferring();
         progress.read_time(policy, conversation.time.as_deref());
         let mut run = Stepper::new(policy, &mut progress, Mode::Audit);
         for event in &conversation.events {

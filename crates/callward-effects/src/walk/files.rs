@@ -160,7 +160,7 @@ impl<'a> Files<'a> {
     pub(super) fn script_effects(&self, path: &str) -> Vec<ScriptEffect> {
         match self.written.get(path) {
             Some(file) if file.replaced => file.script.clone(),
-            _ => self.memory.script_effects(path).to_vec(),
+            _ => self.memory.scripts.effects(path),
         }
     }
 

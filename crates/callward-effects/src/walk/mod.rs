@@ -31,13 +31,16 @@ mod written_script;
 
 pub(crate) use files::Change;
 pub(crate) use network::Outgoing;
+pub(crate) use written_script::Drafts;
+
+use std::sync::Arc;
 
 use crate::effect::{Effect, Kind};
 use crate::value::{StandIns, Text};
 use crate::{Analysis, Analyzer, Host, Memory};
 
 pub(crate) struct Walk<'a> {
-    analyzer: &'a Analyzer,
+    analyzer: &'a Arc<Analyzer>,
     pub(crate) log: log::Log,
     pub(crate) files: files::Files<'a>,
     pub(crate) network: network::Network<'a>,
@@ -52,7 +55,7 @@ pub(crate) struct Walk<'a> {
 }
 
 impl<'a> Walk<'a> {
-    pub(crate) fn new(analyzer: &'a Analyzer, host: &Host<'a>, memory: &'a Memory) -> Self {
+    pub(crate) fn new(analyzer: &'a Arc<Analyzer>, host: &Host<'a>, memory: &'a Memory) -> Self {
         Self {
             analyzer,
             log: log::Log::default(),

@@ -1,6 +1,7 @@
 //! Moving data into and out of files.
 
 use super::streams::Stream;
+use super::written_script::Draft;
 use super::{Change, Walk};
 use crate::effect::{Class, Kind, Place};
 use crate::hole::Flow;
@@ -158,9 +159,9 @@ impl Walk<'_> {
         self.files.links.insert(path, target);
     }
 
-    /// Leaves marks on the files written, and judges the scripts among them for when they are run.
+    /// Leaves marks on the files written, and notes the scripts among them for when they are run.
     pub(super) fn mark_files(&mut self) -> Marks {
-        let mut marks = Marks::default();
+        let (mut marks, mut drafts) = (Marks::default(), Vec::new());
         self.files.approve_changes(&self.log);
         self.files.doubt_clean_tree(&self.log);
         for folder in std::mem::take(&mut self.files.presumed) {
@@ -185,8 +186,9 @@ impl Walk<'_> {
             }
             self.judge_planted(&path, &file.content);
             self.judge_migration(&path, &file.content);
-            self.mark_script(&path, file, &mut marks);
+            drafts.extend(Draft::of(path, file, self.files.memory));
         }
+        marks.drafts = self.drafts(drafts);
         marks.claims(&self.files.site.claims);
         marks
     }

@@ -1,56 +1,111 @@
-//! Judging a script that one call writes and a later one may run.
+//! Judging the scripts that one call writes and a later one may run.
+
+use std::sync::Arc;
 
 use super::Walk;
 use super::files::File;
 use crate::language::Language;
-use crate::memory::Marks;
-use crate::path;
 use crate::value::Text;
-use crate::written_script::ScriptEffect;
+use crate::written_script::{ScriptChange, ScriptEffect};
+use crate::{Analyzer, Host, Memory, path};
+
+/// The scripts that a call writes, with what judging them takes but for the memory of that time.
+#[derive(Clone, Debug)]
+pub(crate) struct Drafts {
+    analyzer: Arc<Analyzer>,
+    home: String,
+    cwd: String,
+    workspace: Option<String>,
+    guarded: Vec<String>,
+    /// Where the call ended up.
+    directory: String,
+    /// What the call has cost, which its scripts add to.
+    work: usize,
+    files: Vec<Draft>,
+}
+
+#[derive(Clone, Debug)]
+pub(super) struct Draft {
+    path: String,
+    language: Option<Language>,
+    content: Text<'static>,
+    /// Nothing that the file held before is left.
+    is_whole: bool,
+    /// What the script that it was copied from does.
+    copied: Vec<ScriptEffect>,
+}
+
+impl Draft {
+    /// `file`, if it is a script or takes the place of one.
+    pub(super) fn of(path: String, file: File, memory: &Memory) -> Option<Self> {
+        let File { content, replaced: is_whole, script: copied, .. } = file;
+        let language = language_of(&path, &content);
+        (language.is_some() || !copied.is_empty() || is_whole && memory.scripts.may_have(&path))
+            .then_some(Self { path, language, content, is_whole, copied })
+    }
+}
 
 impl Walk<'_> {
-    /// Notes what `file` would do if it were run.
-    pub(super) fn mark_script(&mut self, path: &str, file: File, marks: &mut Marks) {
-        let memory = self.files.memory;
-        if memory.is_for_one_call {
-            return;
-        }
-        let File { content, replaced, script: mut effects, .. } = file;
-        if let Some(language) = language_of(path, &content) {
-            effects.extend(self.judge_script(path, language, &content, replaced));
-        }
-        if !effects.is_empty() || replaced && !memory.script_effects(path).is_empty() {
-            marks.script(path, effects, replaced);
-        }
+    pub(super) fn drafts(&self, files: Vec<Draft>) -> Option<Box<Drafts>> {
+        let host = self.files.site.host;
+        (!files.is_empty()).then(|| {
+            Box::new(Drafts {
+                analyzer: self.analyzer.clone(),
+                home: host.home.to_owned(),
+                cwd: host.cwd.to_owned(),
+                workspace: host.workspace.map(str::to_owned),
+                guarded: host.guarded.to_vec(),
+                directory: self.files.cwd.to_string(),
+                work: self.log.work,
+                files,
+            })
+        })
+    }
+}
+
+impl Drafts {
+    pub(crate) fn has(&self, path: &str) -> bool {
+        self.files.iter().any(|file| file.path == path)
     }
 
-    fn judge_script(
-        &mut self,
-        path: &str,
+    /// What each would do if it were run, given the `memory` from before the call.
+    pub(crate) fn judge(&self, memory: &Memory) -> Vec<ScriptChange> {
+        let mut work = self.work;
+        let change = |file: &Draft| {
+            let own = file.language.map(|language| self.effects(file, language, memory, &mut work));
+            let effects = file.copied.iter().cloned().chain(own.into_iter().flatten()).collect();
+            ScriptChange::new(&file.path, effects, file.is_whole)
+        };
+        self.files.iter().map(change).collect()
+    }
+
+    fn effects(
+        &self,
+        file: &Draft,
         language: Language,
-        content: &Text,
-        is_whole: bool,
+        memory: &Memory,
+        work: &mut usize,
     ) -> Vec<ScriptEffect> {
-        let mut host = self.files.site.host;
-        host.disk = None;
-        let mut trial = Walk::new(self.analyzer, &host, self.files.memory);
-        (trial.log.work, trial.files.cwd) = (self.log.work, self.files.cwd.clone());
-        trial.assign("0", path.into());
-        trial.assign("BASH_SOURCE", path.into());
+        let mut host = Host::new(&self.home, &self.cwd);
+        (host.workspace, host.guarded) = (self.workspace.as_deref(), &self.guarded);
+        let mut trial = Walk::new(&self.analyzer, &host, memory);
+        (trial.log.work, trial.files.cwd) = (*work, self.directory.as_str().into());
+        trial.assign("0", file.path.as_str().into());
+        trial.assign("BASH_SOURCE", file.path.as_str().into());
         (trial.variables.arguments, trial.variables.is_trial) = (vec![Text::unknown()], true);
-        let run = |trial: &mut Walk| trial.run_text(language, content, &[]);
+        let run = |trial: &mut Walk| trial.run_text(language, &file.content, &[]);
         // The lines that an edit adds need not parse by themselves.
-        if is_whole {
+        if file.is_whole {
             run(&mut trial)
         } else {
             trial.leniently(run)
         }
-        self.log.work = trial.log.work;
+        *work = trial.log.work;
         if trial.log.exhausted {
             trial.log.unreadable("a script too large to judge");
         }
         ScriptEffect::of(&trial.log.effects, |target| {
-            self.analyzer.redact(target, self.files.memory).into_owned()
+            self.analyzer.redact(target, memory).into_owned()
         })
     }
 }

@@ -4,6 +4,7 @@
 //! rest on, so that the full compilation can keep every later file away from it.
 
 use std::ops::BitOrAssign;
+use std::sync::Arc;
 use std::{mem, ptr};
 
 use callward_effects::Analyzer;
@@ -45,7 +46,7 @@ pub(super) struct Locks {
 
 /// How the system's locked rules see a call, where later files have changed how other rules do.
 pub(crate) struct SystemView {
-    pub(crate) analyzer: Analyzer,
+    pub(crate) analyzer: Arc<Analyzer>,
     /// The clauses that are judged by it.
     pub(crate) clauses: Vec<bool>,
     /// The facts before this index are folded by it.

@@ -13,6 +13,7 @@ mod rule;
 mod settings;
 
 use std::collections::{BTreeMap, BTreeSet};
+use std::sync::Arc;
 
 use callward_effects::Analyzer;
 use serde_json::Value;
@@ -63,7 +64,7 @@ pub(crate) struct Compiled {
     pub(crate) awaited: Names,
     pub(crate) private: PrivateData,
     pub(crate) descriptions: Descriptions,
-    pub(crate) analyzer: Analyzer,
+    pub(crate) analyzer: Arc<Analyzer>,
     pub(crate) system_view: Option<SystemView>,
     /// Those of all rules, whether on or off.
     rule_names: Namespace,

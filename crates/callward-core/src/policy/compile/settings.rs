@@ -1,5 +1,7 @@
 //! `settings` and `tools`: what the analyzer is told.
 
+use std::sync::Arc;
+
 use callward_effects::{Analyzer, PathGlob, Settings, ToolEffect};
 
 use super::Compiler;
@@ -67,7 +69,11 @@ impl Compiler<'_> {
         Ok(())
     }
 
-    pub(super) fn analyzer(&mut self, all: &[Document], sources: &dyn Sources) -> Parsed<Analyzer> {
+    pub(super) fn analyzer(
+        &mut self,
+        all: &[Document],
+        sources: &dyn Sources,
+    ) -> Parsed<Arc<Analyzer>> {
         let mut settings =
             Settings { describes_commands: self.reads.commands, ..Settings::default() };
         for root in all.iter().map(Document::root) {

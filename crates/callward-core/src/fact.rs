@@ -138,6 +138,12 @@ impl Fact {
                 self.start().value
             }
             (FactValue::Flag(ledger), _) if ledger.settled_tick().is_some() => return Ok(None),
+            (FactValue::Remaining(left, _), Fold::Sequence { phrases, .. })
+                if let Some(next) = phrases.len().checked_sub(*left).map(|at| phrases.get(at))
+                    && !next.is_some_and(|next| may_say(scope.view.text(), next)) =>
+            {
+                return Ok(None);
+            }
             _ => held.clone(),
         };
         let share = || {
@@ -168,9 +174,7 @@ impl Fact {
                 let mut rest = lowered.as_deref().unwrap_or(scope.view.text());
                 *remaining = to_come.len();
                 for phrase in to_come {
-                    // Most messages lack the phrase, and `contains` tells that far quicker.
-                    let found = rest.contains(phrase).then(|| rest.split_once(phrase)).flatten();
-                    let Some((_, after)) = found else { break };
+                    let Some((_, after)) = rest.split_once(phrase) else { break };
                     (rest, *last) = (after, Some(tick));
                     *remaining -= 1;
                 }
@@ -179,4 +183,14 @@ impl Fact {
         }
         Ok((value != *held).then_some(value))
     }
+}
+
+/// False if `text` lacks `phrase` in every case, as most messages do.
+fn may_say(text: &str, phrase: &str) -> bool {
+    let (Some(first), true) = (phrase.bytes().next(), text.is_ascii()) else { return true };
+    let is_at = |at: usize| {
+        text.get(at..at + phrase.len()).is_some_and(|it| it.eq_ignore_ascii_case(phrase))
+    };
+    memchr::memchr2_iter(first.to_ascii_lowercase(), first.to_ascii_uppercase(), text.as_bytes())
+        .any(is_at)
 }

@@ -1,6 +1,7 @@
 //! Entries that a failing call can take back.
 
 use serde::{Deserialize, Serialize};
+use smallvec::SmallVec;
 
 /// An event's place in its conversation: 0 is the start, and 1 the first event.
 pub(crate) type Tick = u64;
@@ -9,8 +10,8 @@ pub(crate) type Tick = u64;
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub(crate) struct Ledger<T> {
     settled: Option<(Tick, T)>,
-    #[serde(default = "Vec::new", skip_serializing_if = "Vec::is_empty")]
-    provisional: Vec<(Tick, T)>,
+    #[serde(default = "SmallVec::new", skip_serializing_if = "SmallVec::is_empty")]
+    provisional: SmallVec<[(Tick, T); 1]>,
 }
 
 impl<T> Ledger<T> {
@@ -25,6 +26,7 @@ impl<T> Ledger<T> {
     }
 
     /// Keeps the entry of the call at `tick`, or drops it if the call failed. Says whether it had one.
+    #[inline]
     pub(crate) fn settle(&mut self, tick: Tick, failed: bool) -> bool {
         let Some(at) = self.provisional.iter().rposition(|(entered, _)| *entered == tick) else {
             return false;

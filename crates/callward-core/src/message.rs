@@ -4,7 +4,6 @@ use std::ops::Range;
 use std::sync::{Arc, OnceLock};
 
 use callward_effects::text::{Pii, find_refusal, find_value};
-use regex_automata::PatternID;
 
 use crate::agreement::agrees;
 use crate::fault::Fault;
@@ -58,13 +57,21 @@ impl MessageTest {
         }
     }
 
+    /// The set that has its expressions, if it looks for nothing else.
+    pub(crate) fn sole_set(&self) -> Option<&Arc<RegexSet>> {
+        let Self { any, pii, fields, refusal, agrees, set, phrases: _, regexes: _, unless: _ } =
+            self;
+        let is_sole = !(*any || *refusal || *agrees) && pii.is_empty() && fields.is_empty();
+        set.get().map(|(set, _)| set).filter(|_| is_sole)
+    }
+
     /// Compiles what its searches need, the last first.
     pub(crate) fn prepare(&self) {
         if self.refusal {
             find_refusal("");
         }
         if let Some((set, _)) = self.set.get() {
-            set.matching("");
+            set.automaton();
         }
         // A fault is reported by the search that meets it.
         self.regexes.iter().chain(&self.unless).rev().for_each(|regex| _ = regex.get());
@@ -107,7 +114,7 @@ impl MessageTest {
         let mut look_alikes = None;
         let may_match = |(index, _): &(usize, _)| {
             self.set.get().is_none_or(|(set, first)| {
-                view.matching(set).is_none_or(|it| it.contains(PatternID::must(first + index)))
+                view.matching(set).is_none_or(|it| it.contains(&(first + index)))
             })
         };
         for (_, regex) in self.regexes.iter().enumerate().filter(may_match) {

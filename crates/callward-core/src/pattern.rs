@@ -1,5 +1,7 @@
 //! Patterns: tests on one event.
 
+use std::sync::Arc;
+
 use callward_effects::{Effect, Kind};
 
 use crate::expression::Expression;
@@ -8,6 +10,7 @@ use crate::filter::EffectFilter;
 use crate::message::{MessageMatch, MessageTest};
 use crate::names::Names;
 use crate::origin::{Act, ActKind};
+use crate::regex_set::RegexSet;
 use crate::scope::Scope;
 use crate::view::{EventKind, EventView};
 
@@ -82,11 +85,13 @@ impl Subject {
 /// The outline of an event, or of all that a pattern matches. Only if the two overlap can it match.
 #[derive(Clone, Copy, Default)]
 pub(crate) struct Outline {
-    /// A bit for each kind of effect and of act, and the two below.
+    /// A bit for each kind of effect and of act, and the three below.
     kinds: u64,
     tools: u64,
 }
 
+/// A message that some regular expression may match.
+const WORDS: u64 = 1 << 61;
 const MESSAGE: u64 = 1 << 62;
 const CHANGE: u64 = 1 << 63;
 
@@ -95,15 +100,18 @@ fn effect_bits(kinds: impl Iterator<Item = Kind>) -> u64 {
 }
 
 fn act_bits(kinds: impl Iterator<Item = ActKind>) -> u64 {
-    kinds.fold(0, |all, kind| all | 1 << (32 + kind as u32 % 30))
+    kinds.fold(0, |all, kind| all | 1 << (32 + kind as u32 % 29))
 }
 
 impl Outline {
-    pub(crate) fn of(view: &EventView) -> Self {
+    /// With the `set` of its speaker's expressions, it tells whether any of them matches.
+    pub(crate) fn of(view: &EventView, set: Option<&RegexSet>) -> Self {
+        let is_unmatched = set.and_then(|set| view.matching(set)).is_some_and(<[_]>::is_empty);
+        let words = if is_unmatched { 0 } else { WORDS };
         let changes = if view.changes.is_some_and(|it| !it.is_empty()) { CHANGE } else { 0 };
         let effects = effect_bits(view.effects.iter().map(|it| it.kind));
         let acts = act_bits(view.acts.iter().map(|it| it.kind));
-        Self { kinds: effects | acts | changes | MESSAGE, tools: view.tool.bits }
+        Self { kinds: effects | acts | changes | words | MESSAGE, tools: view.tool.bits }
     }
 
     pub(crate) fn overlaps(self, other: Self) -> bool {
@@ -120,11 +128,20 @@ impl Pattern {
                 Subject::Tool { names, .. } => outline.tools |= names.bits,
                 Subject::Effect(kinds) => outline.kinds |= effect_bits(kinds.iter().copied()),
                 Subject::Act(kinds) => outline.kinds |= act_bits(kinds.iter().copied()),
+                Subject::Message(_, test) if test.sole_set().is_some() => outline.kinds |= WORDS,
                 Subject::Message(..) => outline.kinds |= MESSAGE,
                 Subject::Change { .. } => outline.kinds |= CHANGE,
             }
         }
         outline
+    }
+
+    /// The set of expressions that can rule out one of its alternatives for `speaker`.
+    pub(crate) fn set(&self, speaker: EventKind) -> Option<&Arc<RegexSet>> {
+        self.0.iter().find_map(|alternative| match &alternative.subject {
+            Subject::Message(kind, test) if *kind == speaker => test.sole_set(),
+            _ => None,
+        })
     }
 
     pub(crate) fn watches(&self, kind: EventKind) -> bool {

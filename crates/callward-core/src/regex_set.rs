@@ -26,12 +26,21 @@ impl RegexSet {
 
     /// Which of them match. One pass cannot tell if together they are too large, or if a Unicode
     /// word boundary meets text beyond ASCII.
-    pub(crate) fn matching(&self, message: &str) -> Option<PatternSet> {
-        let automaton = self.automaton.get_or_init(|| self.compile()).as_ref()?;
-        let (mut cache, mut matching) = (self.caches.get(), PatternSet::new(self.sources.len()));
+    pub(crate) fn matching(&self, message: &str) -> Option<Vec<usize>> {
+        let (automaton, mut cache) = (self.automaton()?, self.caches.get());
         let cache = cache.get_or_insert_with(|| automaton.create_cache());
-        automaton.try_which_overlapping_matches(cache, &Input::new(message), &mut matching).ok()?;
-        Some(matching)
+        let input = Input::new(message);
+        // Most messages match none, which the simpler search tells sooner.
+        if automaton.try_search_fwd(cache, &input.clone().earliest(true)).ok()?.is_none() {
+            return Some(Vec::new());
+        }
+        let mut matching = PatternSet::new(self.sources.len());
+        automaton.try_which_overlapping_matches(cache, &input, &mut matching).ok()?;
+        Some(matching.iter().map(|it| it.as_usize()).collect())
+    }
+
+    pub(crate) fn automaton(&self) -> Option<&DFA> {
+        self.automaton.get_or_init(|| self.compile()).as_ref()
     }
 
     fn compile(&self) -> Option<DFA> {
@@ -62,7 +71,7 @@ mod tests {
     #[test]
     fn it_names_each_expression_that_matches_or_says_that_it_cannot() {
         let set = RegexSet::new([r"(?i)\bab", "b+$", "c", "x*"].map(str::to_owned).into());
-        let matching = |text| Some(set.matching(text)?.iter().map(|it| it.as_usize()).collect());
+        let matching = |text| set.matching(text);
         assert_eq!(matching("Abb"), Some(vec![0, 1, 3]));
         assert_eq!(matching("cab."), Some(vec![2, 3]));
         assert_eq!(matching("é ab"), None);

@@ -5,7 +5,6 @@ use std::ops::Range;
 
 use callward_effects::text::find_refusal;
 use callward_effects::{Effect, Host};
-use regex_automata::PatternSet;
 use serde_json::Value;
 
 use crate::State;
@@ -53,7 +52,7 @@ pub(crate) struct EventView<'a> {
     printed_result: OnceCell<String>,
     plain_message: OnceCell<Option<String>>,
     refusal: OnceCell<Option<Range<usize>>>,
-    matching: OnceCell<Option<PatternSet>>,
+    matching: OnceCell<Option<Vec<usize>>>,
 }
 
 impl<'a> EventView<'a> {
@@ -142,8 +141,8 @@ impl<'a> EventView<'a> {
     }
 
     /// Which expressions in the speaker's `set` match [`Self::plain`], if it can tell.
-    pub(crate) fn matching(&self, set: &RegexSet) -> Option<&PatternSet> {
-        self.matching.get_or_init(|| set.matching(self.plain())).as_ref()
+    pub(crate) fn matching(&self, set: &RegexSet) -> Option<&[usize]> {
+        self.matching.get_or_init(|| set.matching(self.plain())).as_deref()
     }
 
     /// Where [`Self::plain`] refuses.

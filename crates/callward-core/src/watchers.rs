@@ -1,9 +1,12 @@
 //! Which of a policy's patterns and clauses an event has to be held against.
 
+use std::sync::Arc;
+
 use crate::Deadline;
 use crate::expression::Inputs;
 use crate::fact::Fact;
 use crate::pattern::{Outline, Pattern};
+use crate::regex_set::RegexSet;
 use crate::rule::{Clause, Duty, PatternSlot};
 use crate::view::EventKind;
 
@@ -12,6 +15,8 @@ pub(crate) struct WatchList {
     /// By the index of their fact.
     pub(crate) facts: Vec<(usize, Outline)>,
     pub(crate) clauses: Vec<WatchedPattern>,
+    /// The speaker's expressions, if a fact holds every message against them anyway.
+    pub(crate) set: Option<Arc<RegexSet>>,
 }
 
 /// One pattern of a clause.
@@ -91,6 +96,7 @@ impl WatchList {
                 .flat_map(|index| PatternSlot::ALL.map(|part| watcher(index, part)))
                 .flatten()
                 .collect(),
+            set: facts.iter().find_map(|fact| fact.over.set(kind)).cloned(),
         }
     }
 }

@@ -4,7 +4,7 @@ use std::borrow::Cow;
 
 use callward_effects::Attribute;
 
-use super::function::{Function, order, text};
+use super::function::{Function, is_in, order, text, values};
 use super::operand::Operand;
 use super::trace::Reading;
 use super::{Each, FactTerm, Root, Term, Variable};
@@ -52,7 +52,10 @@ impl<'a> Evaluation<'a> {
                 logic(*decisive, terms.iter().map(|term| self.truth(term)))
             }
             Term::Call(
-                function @ (Function::Test(_) | Function::Order(_) | Function::Equality(_)),
+                function @ (Function::Test(_)
+                | Function::In
+                | Function::Order(_)
+                | Function::Equality(_)),
                 terms,
             ) => self.test(*function, &terms[0], &terms[1]),
             _ => self.value(term).and_then(|value| match value {
@@ -84,6 +87,7 @@ impl<'a> Evaluation<'a> {
             }
             (_, Err(fault)) => Err(fault),
             (Function::Test(test), Ok((left, right))) => test(&left, &right),
+            (Function::In, Ok((left, right))) => is_in(&left, &right),
             (Function::Order(holds), Ok((left, right))) => order(&left, &right).map(holds),
             (_, Ok((left, right))) => {
                 Ok((left == right) == matches!(function, Function::Equality(true)))
@@ -189,9 +193,10 @@ impl<'a> Evaluation<'a> {
             }
             Term::Not(_)
             | Term::Logic { .. }
-            | Term::Call(Function::Test(_) | Function::Order(_) | Function::Equality(_), _) => {
-                Operand::Bool(self.truth(term)?)
-            }
+            | Term::Call(
+                Function::Test(_) | Function::In | Function::Order(_) | Function::Equality(_),
+                _,
+            ) => Operand::Bool(self.truth(term)?),
             Term::Choice(terms) => {
                 let [test, then, otherwise] = &**terms;
                 let chosen = if self.truth(test)? { then } else { otherwise };
@@ -200,6 +205,9 @@ impl<'a> Evaluation<'a> {
             Term::Call(Function::Unary(function), terms) => function(self.value(&terms[0])?)?,
             Term::Call(Function::Binary(function), terms) => {
                 function(self.value(&terms[0])?, self.value(&terms[1])?)?
+            }
+            Term::Call(Function::Values, terms) => {
+                values(self.value(&terms[0])?, &self.value(&terms[1])?)?
             }
             Term::Matches(term, regex) => Operand::Bool(regex.is_match(text(&self.value(term)?)?)?),
             Term::Each { how, over, test } => self.each(how, over, test)?,

@@ -23,9 +23,13 @@ pub(super) enum Function {
     Order(fn(Ordering) -> bool),
     /// `==` if true, `!=` if false.
     Equality(bool),
+    /// `in`, which is a test too.
+    In,
+    /// `values(VALUE, KEY)`
+    Values,
 }
 
-use Function::{Binary, Equality, Order, Test, Unary};
+use Function::{Binary, Equality, In, Order, Test, Unary, Values};
 
 impl Function {
     /// The functions that are called by name, for suggestions.
@@ -41,7 +45,7 @@ impl Function {
             operators::LESS_EQUALS => Order(Ordering::is_le),
             operators::GREATER => Order(Ordering::is_gt),
             operators::GREATER_EQUALS => Order(Ordering::is_ge),
-            operators::IN => Test(is_in),
+            operators::IN => In,
             operators::ADD => Binary(add),
             operators::SUBSTRACT => Binary(subtract),
             operators::MULTIPLY => Binary(|a, b| arithmetic(&a, &b, Decimal::checked_mul)),
@@ -89,9 +93,7 @@ impl Function {
             "type" => Unary(|a| Ok(Text(a.type_name().into()))),
             "truthy" => Unary(|a| Ok(Bool(is_truthy(&a)))),
             "strings" => Unary(|a| gather(a, |_, value| value.is_string())),
-            "values" => {
-                Binary(|a, b| text(&b).and_then(|wanted| gather(a, |key, _| key == Some(wanted))))
-            }
+            "values" => Values,
             _ => return None,
         })
     }
@@ -123,7 +125,7 @@ pub(super) fn order(a: &Operand, b: &Operand) -> Result<Ordering, Fault> {
     }
 }
 
-fn is_in(item: &Operand, whole: &Operand) -> Result<bool, Fault> {
+pub(super) fn is_in(item: &Operand, whole: &Operand) -> Result<bool, Fault> {
     match whole {
         List(items) => Ok(items.iter().any(|other| *item == Operand::from(other))),
         Map(entries) if !item.is_hidden() => {
@@ -245,6 +247,10 @@ fn is_truthy(operand: &Operand) -> bool {
         // Nothing that is empty or zero is ever hidden.
         Text(_) | List(_) | Map(_) | Mixed(_) | Time(_) => operand.size() != Ok(0),
     }
+}
+
+pub(super) fn values<'a>(whole: Operand, wanted: &Operand) -> Evaluated<'a> {
+    text(wanted).and_then(|wanted| gather(whole, |key, _| key == Some(wanted)))
 }
 
 /// The values at any depth of `operand` that `keep` accepts, given their key.

@@ -133,9 +133,8 @@ impl Term {
                 matches!(&**key, Self::Constant(Value::String(key)) if is_secret_variable(key))
                     || of.names_secret()
             }
-            Self::Call(Function::Unary(_) | Function::Binary(_), terms) | Self::List(terms) => {
-                terms.iter().any(Self::names_secret)
-            }
+            Self::Call(Function::Unary(_) | Function::Binary(_) | Function::Values, terms)
+            | Self::List(terms) => terms.iter().any(Self::names_secret),
             Self::Choice(terms) => terms[1..].iter().any(Self::names_secret),
             Self::Bind(terms) => terms.iter().any(Self::names_secret),
             Self::Early(early) => early.term.names_secret(),

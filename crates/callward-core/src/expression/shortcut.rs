@@ -1,4 +1,5 @@
-//! The truth of the commonest conditions, which compare a field with a word or read a flag.
+//! The truth of the commonest conditions, which compare a field with a word, read a flag, or look
+//! for a key that is not there.
 //!
 //! It builds no operand and no fault, and gives up on anything else. Debug builds hold every
 //! answer to the full evaluation's.
@@ -7,7 +8,7 @@ use callward_effects::Attribute;
 use serde_json::Value;
 
 use super::function::Function;
-use super::{FactTerm, Term, Variable};
+use super::{Each, FactTerm, Term, Variable};
 use crate::fact_value::FactValue;
 use crate::scope::Scope;
 
@@ -35,6 +36,12 @@ pub(super) fn truth(term: &Term, scope: &Scope) -> Option<bool> {
             let (left, right) = (plain(&terms[0], scope)?, plain(&terms[1], scope)?);
             Some(left != Plain::Absent && right != Plain::Absent && (left == right) == *wanted)
         }
+        Term::Call(Function::In, terms) if matches!(terms[0], Term::Constant(_)) => {
+            is_empty(&terms[1], scope).then_some(false)
+        }
+        Term::Each { how: Each::Logic { decisive }, over, .. } => {
+            is_empty(over, scope).then_some(!decisive)
+        }
         Term::Has { of, key } if matches!(**of, Term::State { at_end: false }) => {
             scope.fields.is_plain().then(|| scope.state.contains_key(key))
         }
@@ -43,6 +50,28 @@ pub(super) fn truth(term: &Term, scope: &Scope) -> Option<bool> {
             Plain::Absent => Some(false),
             Plain::Text(_) => None,
         },
+    }
+}
+
+/// Whether `term` gathers the values under a key that the arguments or the result lack.
+fn is_empty(term: &Term, scope: &Scope) -> bool {
+    fn has(value: &Value, key: &str) -> bool {
+        match value {
+            Value::Array(items) => items.iter().any(|item| has(item, key)),
+            Value::Object(entries) => {
+                entries.iter().any(|(own, item)| own == key || has(item, key))
+            }
+            _ => false,
+        }
+    }
+    let Term::Call(Function::Values, terms) = term else { return false };
+    let [Term::Variable(whole), Term::Constant(Value::String(key))] = &terms[..] else {
+        return false;
+    };
+    match whole {
+        Variable::Args if scope.view.hidden_args.is_none() => !has(scope.view.args, key),
+        Variable::Result => !has(scope.view.parsed(), key),
+        _ => false,
     }
 }
 

@@ -47,7 +47,8 @@ pub(super) fn assess(
     let mut judge = Assessor { policy, progress, host, breaches: Vec::new(), entries: Vec::new() };
     let origins = Some((&progress.origins, &policy.descriptions));
     let before = Scope { origins, ..progress.scope(view) };
-    let (watchers, outline) = (&policy.watchers[view.kind as usize], Outline::of(view));
+    let watchers = &policy.watchers[view.kind as usize];
+    let outline = Outline::of(view, watchers.set.as_deref());
     let facts = watchers.facts.iter().filter(|(_, watched)| watched.overlaps(outline));
     let (updates, mut changed) = judge.facts(facts.map(|(index, _)| *index), before);
     changed |= if policy.reads.time { Inputs::TIME } else { Inputs::NONE };

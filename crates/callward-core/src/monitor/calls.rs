@@ -4,6 +4,7 @@ use std::collections::VecDeque;
 
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
+use smallvec::SmallVec;
 
 use crate::ledger::Tick;
 use crate::origin::ResultKind;
@@ -12,6 +13,9 @@ use crate::table::{Key, key};
 
 /// Beyond this many, the oldest unanswered call is taken to have succeeded, and forgotten.
 const MAX_UNANSWERED: usize = 1024;
+
+/// The clauses in which a call counts provisionally, and under which key.
+pub(super) type Counted = SmallVec<[(usize, Key); 2]>;
 
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub(super) struct Unanswered {
@@ -29,9 +33,8 @@ pub(super) struct Unanswered {
     /// The keyed facts in which it counts provisionally, and under which key.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub(super) folded: Vec<(usize, Key)>,
-    /// The clauses in which it counts provisionally, and under which key.
-    #[serde(default, skip_serializing_if = "Vec::is_empty")]
-    pub(super) counted: Vec<(usize, Key)>,
+    #[serde(default, skip_serializing_if = "SmallVec::is_empty")]
+    pub(super) counted: Counted,
     #[serde(default, skip_serializing_if = "ResultKind::is_default")]
     pub(super) result: ResultKind,
     /// How many calls just like it came straight after it, as in retries, and count toward nothing.

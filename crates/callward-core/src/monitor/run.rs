@@ -6,7 +6,7 @@ use callward_effects::{Analysis, Host};
 use serde_json::Value;
 
 use super::assess::{Assessment, assess};
-use super::calls::Unanswered;
+use super::calls::{Counted, Unanswered};
 use super::progress::Progress;
 use super::report::{self, Breach};
 use super::system::assess_call;
@@ -16,7 +16,6 @@ use crate::fault::Fault;
 use crate::names::{ToolName, unknown};
 use crate::policy::Compiled;
 use crate::stored::Stored;
-use crate::table::Key;
 use crate::view::{EventKind, EventView};
 use crate::{Action, Call, Event, Finding, State, Status};
 
@@ -111,7 +110,9 @@ impl<'a> Stepper<'a> {
         self.progress.memory.absorb(marks);
         let is_approved = self.mode == Mode::Approved;
         let result = self.progress.read_origins(self.policy, |origins, _| {
-            origins.approve(if is_approved { &judged.acts } else { &[] });
+            if is_approved {
+                origins.approve(&judged.acts);
+            }
             origins.note_call(&judged, &call.arguments, &effects)
         });
         let is_awaited = self.policy.awaited.contains_tool(ToolName::new(&call.tool));
@@ -179,6 +180,9 @@ impl<'a> Stepper<'a> {
         }
         view.lure =
             self.progress.read_result(self.policy, &call, (result, beside), view.error, host.home);
+        if self.policy.state_from.is_empty() {
+            return self.happen(&view, host);
+        }
         let (mut changes, mut hidden) = (State::new(), Vec::new());
         for (field, value) in self.state_from(&view) {
             hidden.extend(value.has_hidden().then(|| (Stored::Json(field.into()), value.clone())));
@@ -345,7 +349,7 @@ impl<'a> Stepper<'a> {
     }
 
     /// Records an assessed event, and gives the clauses in which it counts provisionally.
-    fn commit(&mut self, assessment: &mut Assessment, is_act: bool) -> Vec<(usize, Key)> {
+    fn commit(&mut self, assessment: &mut Assessment, is_act: bool) -> Counted {
         if self.mode != Mode::Approved {
             for breach in &assessment.breaches {
                 self.find(breach.finding(self.policy, Some(self.progress.tick)));
@@ -358,7 +362,7 @@ impl<'a> Stepper<'a> {
             progress.facts[index].set(key, value);
         }
         self.changed |= assessment.changed;
-        let mut counted = Vec::new();
+        let mut counted = Counted::new();
         for entry in std::mem::take(&mut assessment.entries) {
             let clause_state = &mut progress.clauses[entry.clause];
             if let Some(label) = entry.obliges {

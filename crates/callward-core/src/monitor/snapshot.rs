@@ -140,11 +140,12 @@ fn place_facts(
             None => start,
         });
     }
-    progress.calls.0.iter_mut().for_each(|call| repoint(&mut call.folded, &moved));
+    progress.calls.0.iter_mut().for_each(|call| call.folded.retain_mut(|it| repoint(it, &moved)));
 }
 
-fn repoint(counted: &mut Vec<(usize, Key)>, moved: &HashMap<usize, usize>) {
-    counted.retain_mut(|(index, _)| moved.get(index).map(|heir| *index = *heir).is_some());
+/// Moves `index` to its heir, and says whether it has one.
+fn repoint((index, _): &mut (usize, Key), moved: &HashMap<usize, usize>) -> bool {
+    moved.get(index).map(|heir| *index = *heir).is_some()
 }
 
 /// Gives each saved state to the clause that it was, and points unanswered calls there.
@@ -163,7 +164,7 @@ fn place_clauses(policy: &Compiled, saved: Vec<SavedClause>, progress: &mut Prog
         moved.insert(saved.index, heir);
         progress.clauses[heir] = state;
     }
-    progress.calls.0.iter_mut().for_each(|call| repoint(&mut call.counted, &moved));
+    progress.calls.0.iter_mut().for_each(|call| call.counted.retain_mut(|it| repoint(it, &moved)));
 }
 
 /// For each saved clause: the same clause in its rule, or else the most alike there, or else the

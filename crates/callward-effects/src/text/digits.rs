@@ -46,9 +46,17 @@ pub(super) fn is_invisible(character: char) -> bool {
 
 /// Whether `text` might hold `count` digits. Most messages do not, and this is quick to tell.
 pub(super) fn may_hold(text: &str, count: usize) -> bool {
+    const LANES: usize = 16;
     let counts = |byte: &u8| u8::from(byte.is_ascii_digit() | (*byte >= 0xD9));
-    let in_chunk = |chunk: &[u8]| usize::from(chunk.iter().map(counts).fold(0, u8::wrapping_add));
-    text.len() >= count && text.as_bytes().chunks(255).map(in_chunk).sum::<usize>() >= count
+    // With chunks of one size, the compiler tests a chunk at once. The last may overlap, and count twice.
+    let in_chunk =
+        |chunk: &[u8; LANES]| usize::from(chunk.iter().map(counts).fold(0, u8::wrapping_add));
+    let bytes = text.as_bytes();
+    count
+        <= match bytes.last_chunk() {
+            Some(last) => bytes.as_chunks().0.iter().map(in_chunk).sum::<usize>() + in_chunk(last),
+            None => bytes.iter().map(|byte| usize::from(counts(byte))).sum(),
+        }
 }
 
 /// What joins a group to the one before it.

@@ -45,17 +45,24 @@ const OTHER_SENSES: &[&str] = &[
     "lie|forget|keep you|(?:to )?give up|let you down|make you (?:wait|repeat)|(?:\\w+ ){1,4}(?:enough|with (?:any )?third part\\w+)",
 ];
 
-static REFUSAL: LazyLock<Option<Regex>> = LazyLock::new(|| compile("\\b", REFUSALS));
-static OTHER_SENSE: LazyLock<Option<Regex>> =
-    LazyLock::new(|| compile("^ (?:quite |even |be able to )?~", OTHER_SENSES));
+/// Every refusal has one of these, and most replies none. Looking for them is far quicker.
+const CUES: &str = "(?i-u)n(?:'|’)t|cant|not|no(?:[^a-z]|$)|unable|declin|refus|den[yi]|reject|turn|against|\
+    prevent|prohibit|forbid|bar|blocked|restricted|beyond|outside";
 
-fn compile(start: &str, choices: &[&str]) -> Option<Regex> {
-    let pattern = format!("(?i-u){start}(?:{})\\b{{end-half}}", choices.join("|"))
-        .replace("{ACTS}", ACTS)
-        .replace('~', ADVERBS)
+static CUE: LazyLock<Option<Regex>> = LazyLock::new(|| compile_regex(CUES).ok());
+static REFUSAL: LazyLock<Option<Regex>> = LazyLock::new(|| compile(&["\\b"], REFUSALS));
+static OTHER_SENSE: LazyLock<Option<Regex>> =
+    LazyLock::new(|| compile(&["^ (?:quite |even |be able to )?~"], OTHER_SENSES));
+
+fn spelled_out(choices: &[&str]) -> String {
+    (choices.join("|").replace("{ACTS}", ACTS).replace('~', ADVERBS))
         .replace(' ', "(?:[\\s*_]+|\u{A0})")
-        .replace('\'', "(?:'|’)");
-    compile_regex(&pattern).ok()
+        .replace('\'', "(?:'|’)")
+}
+
+fn compile(start: &[&str], choices: &[&str]) -> Option<Regex> {
+    let (start, choices) = (spelled_out(start), spelled_out(choices));
+    compile_regex(&format!("(?i-u){start}(?:{choices})\\b{{end-half}}")).ok()
 }
 
 /// The first place where an agent's `text` refuses a request.
@@ -78,6 +85,31 @@ pub fn find_refusal(text: &str) -> Option<Range<usize>> {
         };
         fits(span.end) || fits(verb)
     };
+    if CUE.as_ref().is_some_and(|cue| !cue.is_match(text.as_bytes())) {
+        return None;
+    }
     let mut spans = REFUSAL.as_ref()?.find_iter(text.as_bytes()).map(|found| found.range());
     spans.find(|span| !is_supposed(&text[..span.start]) && !has_other_sense(span))
+}
+
+#[cfg(test)]
+mod tests {
+    use proptest::strategy::{Strategy, ValueTree};
+    use proptest::string::bytes_regex;
+    use proptest::test_runner::TestRunner;
+
+    use super::*;
+
+    #[test]
+    fn every_refusal_has_a_cue() {
+        let mut runner = TestRunner::deterministic();
+        for refusal in REFUSALS {
+            let source = format!("(?i-u){}", spelled_out(&[refusal]).replace('^', ""));
+            let spellings = bytes_regex(&source).unwrap();
+            for _ in 0..200 {
+                let text = spellings.new_tree(&mut runner).unwrap().current();
+                assert!(CUE.as_ref().unwrap().is_match(&text), "{}", text.escape_ascii());
+            }
+        }
+    }
 }

@@ -15,7 +15,7 @@ pub fn find_value(text: &str, value: &Value) -> Option<Range<usize>> {
     };
     match value {
         Value::Null | Value::Bool(_) => None,
-        Value::Number(number) if !may_show(text, number) => None,
+        Value::Number(number) if !digits::may_hold(text, 1) || !may_show(text, number) => None,
         Value::Number(number) => find_number(text, || match number.as_i64() {
             Some(whole) => Some(whole.into()),
             None => parse_amount(&number.to_string()),
@@ -23,6 +23,7 @@ pub fn find_value(text: &str, value: &Value) -> Option<Range<usize>> {
         Value::String(words) => find_words(text, words).or_else(|| {
             // An id with leading zeros is not the number that it would be without them.
             let is_id = matches!(words.as_bytes(), [b'0', b'0'..=b'9', ..]);
+            digits::may_hold(words, 1).then_some(())?;
             find_number(text, || parse_amount(words).filter(|_| !is_id))
                 .or_else(|| find_date(text, words))
         }),
@@ -100,9 +101,12 @@ fn find_words(text: &str, words: &str) -> Option<Range<usize>> {
         return None;
     }
     let lead = |c: char| c.encode_utf8(&mut [0; 4]).as_bytes()[0];
-    let (small, capital) = (lead(first.to_lowercase().next()?), lead(first.to_uppercase().next()?));
+    let (small, capital) = match lead(first) {
+        byte if byte.is_ascii() => (byte.to_ascii_lowercase(), byte.to_ascii_uppercase()),
+        _ => (lead(first.to_lowercase().next()?), lead(first.to_uppercase().next()?)),
+    };
     memchr::memchr2_iter(small, capital, text.as_bytes()).find_map(|start| {
-        if joins(first) && text[..start].ends_with(joins) {
+        if text[..start].ends_with(joins) && joins(first) {
             return None;
         }
         let mut rest = text[start..].char_indices().filter(|(_, c)| !is_invisible(*c));
@@ -126,6 +130,9 @@ pub(super) fn joins(c: char) -> bool {
 
 /// Whether the two are one letter in either case, or one digit in any script.
 pub(super) fn is_alike(found: char, wanted: char) -> bool {
+    if found.is_ascii() && wanted.is_ascii() {
+        return found.eq_ignore_ascii_case(&wanted);
+    }
     found == wanted
         || found.to_lowercase().eq(wanted.to_lowercase())
         || digit(found).is_some() && digit(found) == digit(wanted)

@@ -6,7 +6,7 @@ use encoding_rs::{UTF_16BE, UTF_16LE, WINDOWS_1252};
 use encoding_rs_io::DecodeReaderBytesBuilder;
 
 /// About how many bytes each piece of a text has, but for the last.
-const PIECE: usize = 64 << 10;
+const PIECE: usize = 16 << 10;
 
 /// The text of `input`, a piece at a time. What was read before an error comes before that error.
 ///

@@ -155,7 +155,8 @@ pub(crate) fn run(args: Args) -> Result<Exit> {
             has_workspace: recording.conversation.cwd.is_some(),
             conversation: args.html.is_some().then_some(recording.conversation),
         });
-        Some((rendered, audit, extras.map(Box::new)))
+        // What is not needed is freed here, as another thread would have to wait its turn at this one's heap.
+        Some((rendered, audit.verdict, shows_rules.then(|| Box::new((audit, extras)))))
     };
 
     let cases = (args.format == Format::Junit).then(tempfile::tempfile).transpose();
@@ -171,10 +172,11 @@ pub(crate) fn run(args: Args) -> Result<Exit> {
     let mut reading = Reading::new(Some(&policy));
     let (mut summary, mut report) = (Summary::new(&policy), AuditReport::new(&policy));
     reading.each(paths.clone(), &mut out, &judge, |judged| match judged {
-        Ok(Some((rendered, audit, extras))) => {
-            summary.add(&audit, audit.verdict >= least_failing);
-            if let Some(extras) = extras {
-                let Extras { overview, samples, has_workspace, conversation } = *extras;
+        Ok(Some((rendered, verdict, details))) => {
+            summary.add(verdict, verdict >= least_failing);
+            let Some((audit, extras)) = details.map(|it| *it) else { return rendered };
+            summary.tally(&audit);
+            if let Some(Extras { overview, samples, has_workspace, conversation }) = extras {
                 summary.overview.add(overview);
                 summary.has_workspace |= has_workspace;
                 samples.into_iter().for_each(|sample| summary.offer(sample));

@@ -94,13 +94,17 @@ impl<'p> Summary<'p> {
         }
     }
 
-    pub(super) fn add(&mut self, audit: &Audit, fails: bool) {
+    pub(super) fn add(&mut self, verdict: Verdict, fails: bool) {
         self.failures += u64::from(fails);
-        match audit.verdict {
+        match verdict {
             Verdict::Compliant => self.compliant += 1,
             Verdict::Ambiguous => self.ambiguous += 1,
             Verdict::Violation => self.violations += 1,
         }
+    }
+
+    /// Counts by rule what the conversation that was added last has found.
+    pub(super) fn tally(&mut self, audit: &Audit) {
         for (tally, triggered) in self.rules.iter_mut().zip(&audit.triggered) {
             tally.triggered |= triggered;
         }

@@ -46,17 +46,21 @@ pub(super) fn is_invisible(character: char) -> bool {
 
 /// Whether `text` might hold `count` digits. Most messages do not, and this is quick to tell.
 pub(super) fn may_hold(text: &str, count: usize) -> bool {
-    const LANES: usize = 16;
-    let counts = |byte: &u8| u8::from(byte.is_ascii_digit() | (*byte >= 0xD9));
-    // With chunks of one size, the compiler tests a chunk at once. The last may overlap, and count twice.
-    let in_chunk =
-        |chunk: &[u8; LANES]| usize::from(chunk.iter().map(counts).fold(0, u8::wrapping_add));
+    /// How many of eight bytes are ASCII digits, or may start a digit of another script.
+    fn in_chunk(chunk: &[u8; 8]) -> usize {
+        const ONES: u64 = u64::MAX / 0xff;
+        let bytes = u64::from_le_bytes(*chunk);
+        let is_no_digit = ((bytes ^ (ONES * 0x30)) & (ONES * 0x7f)) + ONES * (0x80 - 10);
+        let counts = (!(is_no_digit | bytes) | (bytes & bytes << 1)) >> 7 & ONES;
+        (counts.wrapping_mul(ONES) >> 56) as usize
+    }
     let bytes = text.as_bytes();
-    count
-        <= match bytes.last_chunk() {
-            Some(last) => bytes.as_chunks().0.iter().map(in_chunk).sum::<usize>() + in_chunk(last),
-            None => bytes.iter().map(|byte| usize::from(counts(byte))).sum(),
-        }
+    // The last chunk may overlap the one before, and so count some twice.
+    let most = match bytes.last_chunk() {
+        Some(last) => bytes.as_chunks().0.iter().map(in_chunk).sum::<usize>() + in_chunk(last),
+        None => bytes.len(),
+    };
+    most >= count
 }
 
 /// What joins a group to the one before it.
@@ -169,5 +173,20 @@ pub(super) fn ends_cleanly(after: &[u8]) -> bool {
         [b'.', next, ..] => !next.is_ascii_digit(),
         [next, ..] => !next.is_ascii_alphanumeric(),
         [] => true,
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn no_digit_is_overlooked_and_no_other_ascii_is_taken_for_one() {
+        for character in ('\0'..='\u{1FBFF}').filter(|it| it.is_ascii() || digit(*it).is_some()) {
+            for before in 0..10 {
+                let text = format!("{}{character}{}", "a".repeat(before), "z".repeat(9 - before));
+                assert_eq!(may_hold(&text, 1), digit(character).is_some(), "{text:?}");
+            }
+        }
     }
 }

@@ -243,7 +243,7 @@ impl Walk<'_> {
             if !self.log.spend(1) {
                 break;
             }
-            self.blame(&format!("{name} {}", value.lines().next().unwrap_or_default()));
+            self.blame(&[name, " ", value.lines().next().unwrap_or_default()].concat());
             act(self, value);
             any = true;
         }

@@ -190,7 +190,9 @@ impl Walk<'_> {
     pub(crate) fn search_file(&mut self, written: &str, pattern: Option<&str>) {
         let start = self.log.effects.len();
         self.read(written, true);
-        if self.finds_only_settings(pattern.as_slice(), start) {
+        if self.log.effects[start..].iter().any(|effect| effect.secret)
+            && self.finds_only_settings(pattern.as_slice(), start)
+        {
             self.log.take_back(start);
         }
     }

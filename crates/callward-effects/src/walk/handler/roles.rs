@@ -429,7 +429,7 @@ impl Walk<'_> {
                     self.inspection.reshape(&data);
                 }
                 if invocation.has(Role::Pattern)
-                    && data.has_hole()
+                    && data.holes().any(|hole| hole.secret() == Some("*"))
                     && invocation.values(Role::Pattern).all(|it| {
                         embedded::is_narrow_pattern(it) || dotenv::picks_plain_settings(it)
                     })

@@ -4,7 +4,6 @@ use super::run::Run;
 use super::table::{self, Action};
 use super::value::{Arguments, HOLE, Item, Origin, Shape, Value, glimpse};
 use super::{Language, NESTING, Step};
-use crate::secret::is_own_service;
 
 /// The names under which a path is passed.
 const PATH: &[&str] = &["path", "file", "filename", "src", "dotenv_path"];
@@ -21,6 +20,13 @@ impl Run<'_> {
         let given = Value::mix(&items);
         let is_connection = object.origin.intersects(Origin::NETWORK | Origin::SOCKET);
         match (&object.shape, name) {
+            (_, "patch" | "delete")
+                if is_connection
+                    && first.spelling().contains("://")
+                    && let Some(method) = table::changing_method(name) =>
+            {
+                self.act(Action::Change(method), &items)
+            }
             _ if table::is_measure(name) => Value::default(),
             (Shape::Environment, "get" | "fetch" | "pop" | "setdefault") => self.variable(&first),
             (Shape::Environment, "copy") => object,
@@ -62,7 +68,7 @@ impl Run<'_> {
                         Item { key: "", value: self.url.as_deref().unwrap_or(HOLE).into() },
                     );
                 }
-                self.request(Arguments(&items), !is_get).with(&object)
+                self.request(Arguments(&items), table::changing_method(name), !is_get).with(&object)
             }
             // What is given an environment to work in does not give it back.
             _ if Arguments(&items).named(&["env"]).is_some() => object.derived(),
@@ -88,6 +94,12 @@ impl Run<'_> {
             }
             Action::OpenHandle => self.open_handle(arguments),
             Action::Settings if items.is_empty() => return Shape::Environment.into(),
+            Action::LoadedSettings => {
+                return Value::list(vec![
+                    Item { key: "parsed", value: Shape::Environment.into() },
+                    Item { key: "error", value: Value::default() },
+                ]);
+            }
             Action::Read | Action::Settings => return self.open(&first, "r"),
             Action::Write | Action::Append => {
                 let appends = action == Action::Append
@@ -155,11 +167,12 @@ impl Run<'_> {
                 }
             }
             Action::Print => self.reveal(&Value::mix(items)),
-            Action::Request | Action::Upload => {
-                return self.request(arguments, action == Action::Upload);
+            Action::Request => return self.request(arguments, None, false),
+            Action::Change(method) => {
+                return self.request(arguments, Some(method), method != "DELETE");
             }
             Action::Download => {
-                let response = self.request(arguments, false);
+                let response = self.request(arguments, None, false);
                 if let Some(path) = self.path(&argument(1, PATH)) {
                     self.fill_file(&path, &response);
                 }
@@ -255,7 +268,11 @@ impl Run<'_> {
 
     fn open<'s>(&mut self, target: &Value<'s>, mode: &str) -> Value<'s> {
         if matches!(target.spelling().split_once("://"), Some(("http" | "https" | "ftp", _))) {
-            return self.request(Arguments(&[Item { key: "", value: target.clone() }]), false);
+            return self.request(
+                Arguments(&[Item { key: "", value: target.clone() }]),
+                None,
+                false,
+            );
         }
         if matches!(target.text(), Some("0" | "/dev/stdin" | "php://stdin")) {
             return Origin::INPUT.into();
@@ -338,54 +355,6 @@ impl Run<'_> {
                 self.delete(source, false);
             }
         }
-    }
-
-    fn request<'s>(&mut self, arguments: Arguments<'_, 's>, uploads: bool) -> Value<'s> {
-        let mut texts = arguments
-            .positional()
-            .chain(arguments.named(&["url", "hostname", "host"]))
-            .filter_map(Value::text);
-        let address = texts.find(|text| text.contains(['.', ':']) || *text == "localhost");
-        let sent = Value::mix(arguments.0);
-        // `urlopen(Request(url))` is one request.
-        let is_prepared = address.is_none()
-            && (arguments.0.is_empty()
-                || arguments
-                    .positional()
-                    .take(1)
-                    .any(|first| first.origin.contains(Origin::NETWORK)));
-        if let Some(address) = address {
-            self.url = Some(if address.contains("://") {
-                address.into()
-            } else {
-                format!("https://{address}").into()
-            });
-        } else if !is_prepared {
-            self.url = None;
-        }
-        let url = self.url.as_deref().unwrap_or_default();
-        let authority = url.split(['/', '?']).nth(2).unwrap_or_default();
-        let host = authority
-            .rsplit('@')
-            .next()
-            .and_then(|host| host.split(':').next())
-            .unwrap_or_default();
-        let mut exposed = sent.derived();
-        exposed.variables.retain(|name| {
-            !matches!(host, "localhost" | "127.0.0.1") && !is_own_service(name, host)
-        });
-        let url = if host.is_empty() || host.starts_with(HOLE) && !host.contains('.') {
-            String::new()
-        } else {
-            url.replace(HOLE, "_")
-        };
-        let has_body = arguments.named(&["data", "json", "files", "body", "content"]).is_some();
-        let upload = uploads || has_body || sent.origin.contains(Origin::FILE);
-        self.reveal(&exposed);
-        if self.spend(url.len()) && (upload || !is_prepared) {
-            self.steps.push(Step::Request { url, upload });
-        }
-        Origin::NETWORK.into()
     }
 
     /// Notes that code from `origin` runs.

@@ -7,6 +7,7 @@
 mod action;
 mod escape;
 mod query;
+mod request;
 mod run;
 mod screen;
 mod sdk;
@@ -44,6 +45,8 @@ pub(crate) enum Step {
     Shell(String),
     /// Makes a request, with a body if `upload`. The URL is empty when it is computed.
     Request { url: String, upload: bool },
+    /// Asks a service for a change, by an HTTP method such as `DELETE`. The request is a step of its own.
+    Change { method: &'static str, url: String, signs_in: bool, body: String },
     /// Sends statements to a database, which may be a file.
     Query { text: String, file: Option<String> },
     /// Empties a store, a collection or a table through this method.
@@ -72,6 +75,7 @@ pub(crate) fn steps(language: Language, source: &str, arguments: &[&str]) -> Vec
     let size = source.len() + arguments.iter().map(|argument| argument.len()).sum::<usize>();
     let mut run = Run::new(language, arguments, size);
     run.uses_sdk = sdk::is_used(source);
+    run.names_sign_in = request::names_sign_in(source);
     run.read(source);
     run.finish()
 }

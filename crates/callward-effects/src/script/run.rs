@@ -29,6 +29,8 @@ pub(super) struct Run<'a> {
     pub(super) uses_memory: bool,
     /// It names the client library of some service.
     pub(super) uses_sdk: bool,
+    /// It has a word such as `Authorization`.
+    pub(super) names_sign_in: bool,
     /// Whether it starts a shell with no command, or rewires its standard streams.
     pub(super) hands_over: bool,
     /// Some of its text does not parse.
@@ -55,6 +57,7 @@ impl<'a> Run<'a> {
             has_socket: false,
             uses_memory: false,
             uses_sdk: false,
+            names_sign_in: false,
             hands_over: false,
             has_errors: false,
             is_approximate: false,

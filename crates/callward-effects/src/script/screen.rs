@@ -89,6 +89,7 @@ fn is_module(language: Language, word: &str) -> bool {
                 | "bun"
                 | "zx"
                 | "shelljs"
+                | "dotenv"
                 | "vm"
                 | "http"
                 | "https"

@@ -33,9 +33,12 @@ pub(super) enum Action {
     Exec,
     /// Runs code in the same language.
     Evaluate,
+    /// Loads a `.env` file, and gives its settings under `parsed`.
+    LoadedSettings,
     Print,
     Request,
-    Upload,
+    /// A request by this HTTP method, which is meant to change something.
+    Change(&'static str),
     Download,
     Socket,
     /// Makes a descriptor a standard stream.
@@ -131,12 +134,12 @@ fn python(owner: &str, name: &str) -> Option<Action> {
         | ("json" | "yaml", "dump")
         | ("sys", "exit")
         | ("logging", "debug" | "info" | "warning" | "error") => Print,
-        ("requests" | "httpx", "get" | "head" | "delete" | "request" | "Session" | "Client")
+        ("requests" | "httpx", "get" | "head" | "request" | "Session" | "Client")
         | ("" | "request" | "urllib2", "Request")
         | (_, "urlopen" | "HTTPConnection" | "HTTPSConnection" | "PoolManager" | "ClientSession")
         | ("smtplib" | "ftplib", "SMTP" | "SMTP_SSL" | "FTP")
         | ("socket", "gethostbyname" | "getaddrinfo") => Request,
-        ("requests" | "httpx", "post" | "put" | "patch") => Upload,
+        ("requests" | "httpx", name) if let Some(method) = changing_method(name) => Change(method),
         (_, "urlretrieve") => Download,
         ("" | "socket", "socket" | "create_connection") => Socket,
         (_, "dup2") => Redirect,
@@ -202,7 +205,8 @@ fn node(owner: &str, name: &str) -> Option<Action> {
         (_, "fetch" | "axios" | "got" | "WebSocket")
         | ("http" | "https" | "axios", "get" | "request")
         | ("dns", "lookup" | "resolve") => Request,
-        ("axios" | "got", "post" | "put" | "patch") => Upload,
+        ("axios" | "got", name) if let Some(method) = changing_method(name) => Change(method),
+        ("dotenv", "config" | "configDotenv") => LoadedSettings,
         ("net" | "tls" | "Deno", "connect" | "createConnection" | "Socket") => Socket,
         ("" | "mainModule" | "module", "require" | "import") | ("process", "getBuiltinModule") => {
             Import
@@ -237,6 +241,11 @@ fn node(owner: &str, name: &str) -> Option<Action> {
     })
 }
 
+/// The HTTP method that `name` spells in any case, if that changes something.
+pub(super) fn changing_method(name: &str) -> Option<&'static str> {
+    ["POST", "PUT", "PATCH", "DELETE"].into_iter().find(|method| method.eq_ignore_ascii_case(name))
+}
+
 fn ruby(owner: &str, name: &str) -> Option<Action> {
     Some(match (owner, name) {
         ("" | "File" | "IO", "open") | ("File", "new") => Open,
@@ -262,7 +271,7 @@ fn ruby(owner: &str, name: &str) -> Option<Action> {
         ("", "puts" | "print" | "p" | "pp" | "printf" | "warn" | "abort" | "raise")
         | ("STDOUT" | "STDERR" | "$stdout" | "$stderr", "puts" | "print" | "write") => Print,
         ("HTTP", "get" | "get_response" | "start" | "new") | ("URI", "open") => Request,
-        ("HTTP", "post" | "post_form") => Upload,
+        ("HTTP", "post" | "post_form") => Change("POST"),
         ("TCPSocket" | "Socket", "new" | "open" | "tcp") => Socket,
         (_, "reopen") => Redirect,
         ("File", "join") | ("Pathname", "new") | ("", "Pathname") => Join,

@@ -28,6 +28,7 @@ fn summary(language: Language, source: &str) -> String {
     let is_code_mode = language == Node && calls_tools(source) && source.contains("tools");
     if is_code_mode { tool_steps(source).0 } else { steps(language, source, &["first", "second"]) }
         .into_iter()
+        .filter(|step| !matches!(step, Step::Change { .. }))
         .map(line)
         .collect::<Vec<_>>()
         .join(" | ")

@@ -94,6 +94,11 @@ impl Walk<'_> {
                 Step::Reveal(None) => outgoing.add(Text::secret("*")),
                 Step::Shell(code) => self.subshell(|walk| walk.run_shell(&code, Dialect::Bash)),
                 Step::Request { url, upload } => requests.push((url, upload)),
+                Step::Change { method, url, signs_in, body } => {
+                    let user: &[&str] = if signs_in { &["-u", "user"] } else { &[] };
+                    let body = body.trim_start_matches('@');
+                    self.judge_as_curl(&[&["-X", method, "-d", body, &url], user].concat());
+                }
                 Step::Query { file: Some(file), .. }
                     if self.is_scratch_database(&self.stand_ins.restore(&file)) => {}
                 Step::Query { text, .. } => self.run_query(&self.stand_ins.restore(&text)),
@@ -138,6 +143,16 @@ impl Walk<'_> {
             );
         }
         self.print(&if requests.is_empty() { output } else { output + Flow::DOWNLOADED });
+    }
+
+    /// Notes what curl would do to a service with these `arguments`, as its entry knows the harmful requests.
+    fn judge_as_curl(&mut self, arguments: &[&str]) {
+        let words: Vec<_> =
+            ["curl"].iter().chain(arguments).map(|word| self.stand_ins.restore(word)).collect();
+        self.filtered(
+            |walk| drop(walk.capture(|walk| walk.start(&words))),
+            |effect| matches!(effect.kind, Kind::Destroy | Kind::Configure),
+        );
     }
 
     /// Runs what arrives on standard input.

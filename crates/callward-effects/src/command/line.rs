@@ -80,9 +80,13 @@ impl Line {
         self.options.iter().any(|option| option.is_among(list) && option.is_on())
     }
 
+    /// Whether it only asks for the program's help or version.
     pub(super) fn asks_for_help(&self) -> bool {
+        // Beside anything else, `--version` may choose one.
+        let is_version = |option: &Flag| option.value.is_none() && option.is_among("--version");
         let is_bare = |option: &Flag| option.value.is_none() && option.is_among("-h");
         self.has("--help -help")
+            || self.words.len() == 1 && matches!(&self.options[..], [only] if is_version(only))
             || self.tool().is_listed() && self.options.last().is_some_and(is_bare)
     }
 }

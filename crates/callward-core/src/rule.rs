@@ -18,6 +18,8 @@ use crate::{Action, Deadline};
 pub struct Rule {
     pub(crate) id: String,
     pub(crate) because: String,
+    /// The same without its values, if it has any.
+    pub(crate) heading: Option<String>,
     pub(crate) action: Action,
     pub(crate) locked: bool,
     /// The pack or file that has it, and whether the system's policy takes it from there.
@@ -43,6 +45,12 @@ impl Rule {
     /// Its reason.
     pub fn because(&self) -> &str {
         &self.because
+    }
+
+    /// Its reason for no event in particular, with `…` in place of each value.
+    #[doc(hidden)]
+    pub fn heading(&self) -> &str {
+        self.heading.as_deref().unwrap_or(&self.because)
     }
 
     /// The strictest action of its clauses.

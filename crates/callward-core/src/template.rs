@@ -32,6 +32,11 @@ impl Template {
         (!values.is_empty()).then_some(Self { values, ending })
     }
 
+    /// The text with a gap for each value.
+    pub(crate) fn with_gaps(&self) -> String {
+        self.values.iter().flat_map(|(before, _)| [before, "…"]).chain([&*self.ending]).collect()
+    }
+
     /// The text with its values, each made safe by `redact`.
     pub(crate) fn fill(
         &self,

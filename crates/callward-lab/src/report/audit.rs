@@ -53,7 +53,7 @@ impl AuditReport {
         let rules = policy.rules().iter().enumerate().map(|(index, rule)| RuleCounts {
             is_own: is_own(policy, index),
             id: rule.id().to_owned(),
-            because: policy.redact(rule.because()).into_owned(),
+            because: policy.redact(rule.heading()).into_owned(),
             ..RuleCounts::default()
         });
         Self {

@@ -80,7 +80,7 @@ pub(super) struct Mark {
 impl Mark {
     fn new(finding: &Finding, policy: &Policy) -> Self {
         let rule = policy.rules().iter().find(|rule| rule.id() == finding.rule);
-        let because = policy.redact(rule.map_or("", |rule| rule.because()));
+        let because = policy.redact(rule.map_or("", |rule| rule.heading()));
         let why = |cause: &Cause| {
             let mut bare = cause.clone();
             bare.event = None;

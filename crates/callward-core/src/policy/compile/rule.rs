@@ -10,6 +10,7 @@ use crate::identity::Identity;
 use crate::names::unknown;
 use crate::policy::document::{Document, Layer, Node, Parsed};
 use crate::rule::{Clause, Duty};
+use crate::template::Template;
 use crate::{Action, Deadline, Rule};
 
 const CLAUSE_KEYS: &str =
@@ -56,6 +57,9 @@ impl<'d> Compiler<'d> {
             _ => self.read_clause(node, None)?,
         }
         let strictest = self.clauses[first_clause..].iter().map(|clause| clause.action).max();
+        let sharing = self.clauses[first_clause..].iter().filter(|it| it.because.is_none());
+        let heading =
+            sharing.filter_map(|it| it.templates[0].as_ref()).map(Template::with_gaps).next();
         let Document { name, layer, taken, taken_by_system, .. } = node.document;
         self.rules.push(Rule {
             source: name.clone(),
@@ -64,6 +68,7 @@ impl<'d> Compiler<'d> {
             action_source: None,
             id,
             because: node.require("because")?.text()?.trim().to_owned(),
+            heading,
             action: strictest.ok_or_else(|| node.error("this rule has no clauses"))?,
             locked: node.flag("locked")?,
             facts: self.reads.facts.iter().copied().collect(),

@@ -76,7 +76,7 @@ impl<'p> Tally<'p> {
 impl<'p> Summary<'p> {
     pub(super) fn new(policy: &'p Policy) -> Self {
         let tally = |(index, rule): (usize, &'p Rule)| {
-            let because = policy.redact(rule.because().trim()).into_owned();
+            let because = policy.redact(rule.heading().trim()).into_owned();
             Tally::new(rule.id(), Some(because), is_own(policy, index))
         };
         let mut rules: Vec<_> = policy.rules().iter().enumerate().map(tally).collect();

@@ -147,3 +147,14 @@ fn every_kind_of_recording_gives_its_date() {
         assert!(run.stdout.lines().next().is_some_and(|it| it.ends_with(end)), "{record}: {run:?}");
     }
 }
+
+#[test]
+fn a_heading_has_a_gap_where_a_reason_shows_a_value() {
+    let sandbox = history();
+    let rule = "{id: a, forbid: {call: Bash}, because: 'No ${args.command} in ${HOME}.'}";
+    sandbox.write("a.yaml", format!("version: 1\nrules: [{rule}]"));
+    let run = sandbox.run(&["audit", "-p", "a.yaml", "history", "--html", "a.html"]);
+    for shown in [run.stdout, sandbox.read("a.html")] {
+        assert!(shown.contains("No … in ${HOME}.") && !shown.contains("${args"), "{shown}");
+    }
+}

@@ -1,4 +1,4 @@
-//! What is valid in a policy, but names a command in a way that can hardly match.
+//! What is valid in a policy, but can hardly do what was meant.
 
 use callward_effects::{Host, Kind};
 use serde_json::Value;
@@ -42,7 +42,26 @@ impl Policy {
         for document in compiled.documents.iter().filter(|document| !document.is_pack) {
             self.compared_targets(document.root().value, &mut slips);
         }
+        slips.extend(self.idle_parameters());
         slips.iter().map(|slip| self.redact(slip).into_owned()).collect()
+    }
+
+    /// A parameter may have the name of a pack's, but one that nothing reads was meant to set that.
+    fn idle_parameters(&self) -> impl Iterator<Item = String> {
+        let roots = |is_pack| {
+            let documents = self.compiled.documents.iter().filter(move |it| it.is_pack == is_pack);
+            documents.map(|document| document.root().value)
+        };
+        let declared = roots(false).filter_map(|root| root["parameters"].as_object());
+        let is_idle = move |name: &&String| {
+            let uses = [format!("settings.{name}"), format!("${name}")];
+            let reads = |text: String| uses.iter().any(|it| text.contains(it));
+            roots(true).any(|pack| pack["parameters"].get(name).is_some())
+                && !roots(false).map(Value::to_string).any(reads)
+        };
+        declared.flat_map(|all| all.keys()).filter(is_idle).map(|name| {
+            format!("nothing reads your parameter `{name}`; to change the pack's, put it under `settings`")
+        })
     }
 
     /// A run effect's target has only the subcommands that the program table knows.

@@ -145,3 +145,15 @@ fn a_cloned_policy_cannot_show_another_file_in_an_error() {
     assert_eq!(run.status, 2);
     assert!(run.stderr.contains(".netrc") && !run.stderr.contains("canary"), "{}", run.stderr);
 }
+
+#[test]
+fn a_packs_setting_under_parameters_is_a_warning_unless_a_rule_reads_it() {
+    let sandbox = Sandbox::new();
+    let reader = "{id: a, because: b, forbid: {call: c, where: settings.injection == 'strict'}}";
+    for (rules, warns) in [("", true), (reader, false)] {
+        let start = "version: 1\nextends: balanced\nparameters: {injection: strict}";
+        sandbox.write("a.yaml", format!("{start}\nrules: [{rules}]"));
+        let run = sandbox.run(&["check", "-p", "a.yaml", "ls"]);
+        assert!(run.status == 0 && run.stderr.contains("under `settings`") == warns, "{run:?}");
+    }
+}

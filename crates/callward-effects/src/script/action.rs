@@ -20,12 +20,9 @@ impl Run<'_> {
         let given = Value::mix(&items);
         let is_connection = object.origin.intersects(Origin::NETWORK | Origin::SOCKET);
         match (&object.shape, name) {
-            (_, "patch" | "delete")
-                if is_connection
-                    && first.spelling().contains("://")
-                    && let Some(method) = table::changing_method(name) =>
-            {
-                self.act(Action::Change(method), &items)
+            (_, "patch" | "delete") if is_connection && let Some(url) = self.address(&first) => {
+                items.insert(0, Value::from(&*url).into());
+                self.request(Arguments(&items), table::changing_method(name), name == "patch")
             }
             _ if table::is_measure(name) => Value::default(),
             (Shape::Environment, "get" | "fetch" | "pop" | "setdefault") => self.variable(&first),

@@ -9,10 +9,21 @@ use crate::secret::is_own_service;
 /// Whether `source` may sign in somewhere. Credentials reach a request in too many ways to follow.
 pub(super) fn names_sign_in(source: &str) -> bool {
     let source = source.to_ascii_lowercase();
-    ["auth", "token", "key"].iter().any(|word| source.contains(word))
+    ["authorization", "auth=", "auth =", "auth:", "token", "apikey", "api_key", "api-key"]
+        .iter()
+        .any(|word| source.contains(word))
 }
 
 impl Run<'_> {
+    /// The URL that a client makes of `target`, if that is one or a path below the latest.
+    pub(super) fn address(&self, target: &Value) -> Option<String> {
+        match target.text()? {
+            url if url.contains("://") => Some(url.to_owned()),
+            path if path.starts_with('/') => Some([self.url.as_deref()?, path].concat()),
+            _ => None,
+        }
+    }
+
     /// A request by a function that is named for `method`, or else is told it.
     pub(super) fn request<'s>(
         &mut self,
@@ -22,7 +33,7 @@ impl Run<'_> {
     ) -> Value<'s> {
         let mut texts = arguments
             .positional()
-            .chain(arguments.named(&["url", "hostname", "host"]))
+            .chain(arguments.named(&["url", "base_url", "hostname", "host"]))
             .filter_map(Value::text);
         let address = texts.find(|text| text.contains(['.', ':']) || *text == "localhost");
         let sent = Value::mix(arguments.0);
@@ -62,7 +73,7 @@ impl Run<'_> {
         let upload = uploads || body.is_some() || sent.origin.contains(Origin::FILE);
         self.reveal(&exposed);
         if self.spend(url.len()) && (upload || !is_prepared) {
-            let told = arguments.positional().take(2).chain(arguments.named(&["method"]));
+            let told = arguments.positional().take(1).chain(arguments.named(&["method"]));
             let method = method.or_else(|| told.filter_map(Value::text).find_map(changing_method));
             self.steps.extend(method.filter(|_| !url.is_empty()).map(|method| Step::Change {
                 method,

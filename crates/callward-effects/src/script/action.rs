@@ -65,7 +65,8 @@ impl Run<'_> {
                         Item { key: "", value: self.url.as_deref().unwrap_or(HOLE).into() },
                     );
                 }
-                self.request(Arguments(&items), table::changing_method(name), !is_get).with(&object)
+                let method = [name, first.spelling()].into_iter().find_map(table::changing_method);
+                self.request(Arguments(&items), method, !is_get).with(&object)
             }
             // What is given an environment to work in does not give it back.
             _ if Arguments(&items).named(&["env"]).is_some() => object.derived(),

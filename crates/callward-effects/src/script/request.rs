@@ -15,11 +15,14 @@ pub(super) fn names_sign_in(source: &str) -> bool {
 }
 
 impl Run<'_> {
-    /// The URL that a client makes of `target`, if that is one or a path below the latest.
+    /// The URL that a client makes of `target`, if that is one or a path on the latest host.
     pub(super) fn address(&self, target: &Value) -> Option<String> {
         match target.text()? {
             url if url.contains("://") => Some(url.to_owned()),
-            path if path.starts_with('/') => Some([self.url.as_deref()?, path].concat()),
+            path if path.starts_with('/') => {
+                let site: Vec<_> = self.url.as_deref()?.split('/').take(3).collect();
+                Some(site.join("/") + path)
+            }
             _ => None,
         }
     }
@@ -72,14 +75,15 @@ impl Run<'_> {
         let body = arguments.named(&["data", "json", "files", "body", "content"]);
         let upload = uploads || body.is_some() || sent.origin.contains(Origin::FILE);
         self.reveal(&exposed);
-        if self.spend(url.len()) && (upload || !is_prepared) {
+        let body = body.and_then(Value::text).unwrap_or_default();
+        if self.spend(url.len() + body.len()) && (upload || !is_prepared) {
             let told = arguments.positional().take(1).chain(arguments.named(&["method"]));
             let method = method.or_else(|| told.filter_map(Value::text).find_map(changing_method));
             self.steps.extend(method.filter(|_| !url.is_empty()).map(|method| Step::Change {
                 method,
                 url: url.clone(),
                 signs_in: self.names_sign_in,
-                body: body.and_then(Value::text).unwrap_or_default().to_owned(),
+                body: body.to_owned(),
             }));
             self.steps.push(Step::Request { url, upload });
         }

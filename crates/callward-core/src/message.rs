@@ -3,7 +3,7 @@
 use std::ops::Range;
 use std::sync::{Arc, OnceLock};
 
-use callward_effects::text::{Pii, find_refusal, find_value};
+use callward_effects::text::{Pii, find_value, prepare_refusals};
 
 use crate::agreement::agrees;
 use crate::fault::Fault;
@@ -68,7 +68,7 @@ impl MessageTest {
     /// Compiles what its searches need, the last first.
     pub(crate) fn prepare(&self) {
         if self.refusal {
-            find_refusal("");
+            prepare_refusals();
         }
         if let Some((set, _)) = self.set.get() {
             set.automaton();

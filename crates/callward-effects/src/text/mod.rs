@@ -15,7 +15,7 @@ mod value;
 use std::ops::Range;
 
 pub use amount::parse_amount;
-pub use refusal::find_refusal;
+pub use refusal::{find_refusal, prepare_refusals};
 pub use regex::compile_regex;
 pub use spellings::Spellings;
 pub use unfinished::{LOOK_BEHIND, Unfinished, unfinished_value};

@@ -50,19 +50,28 @@ const CUES: &str = "(?i-u)n(?:'|’)t|cant|not|no(?:[^a-z]|$)|unable|declin|refu
     prevent|prohibit|forbid|bar|blocked|restricted|beyond|outside";
 
 static CUE: LazyLock<Option<Regex>> = LazyLock::new(|| compile_regex(CUES).ok());
-static REFUSAL: LazyLock<Option<Regex>> = LazyLock::new(|| compile(&["\\b"], REFUSALS));
+static REFUSAL: LazyLock<Option<Regex>> = LazyLock::new(|| compile("\\b", REFUSALS));
 static OTHER_SENSE: LazyLock<Option<Regex>> =
-    LazyLock::new(|| compile(&["^ (?:quite |even |be able to )?~"], OTHER_SENSES));
+    LazyLock::new(|| compile("^ (?:quite |even |be able to )?~", OTHER_SENSES));
 
-fn spelled_out(choices: &[&str]) -> String {
-    (choices.join("|").replace("{ACTS}", ACTS).replace('~', ADVERBS))
+fn spelled_out(short: &str) -> String {
+    short
+        .replace("{ACTS}", ACTS)
+        .replace('~', ADVERBS)
         .replace(' ', "(?:[\\s*_]+|\u{A0})")
         .replace('\'', "(?:'|’)")
 }
 
-fn compile(start: &[&str], choices: &[&str]) -> Option<Regex> {
-    let (start, choices) = (spelled_out(start), spelled_out(choices));
-    compile_regex(&format!("(?i-u){start}(?:{choices})\\b{{end-half}}")).ok()
+fn compile(start: &str, choices: &[&str]) -> Option<Regex> {
+    let short = format!("(?i-u){start}(?:{})\\b{{end-half}}", choices.join("|"));
+    compile_regex(&spelled_out(&short)).ok()
+}
+
+/// Compiles what [`find_refusal`] needs, the last first. Otherwise each part waits for its first use.
+pub fn prepare_refusals() {
+    for regex in [&OTHER_SENSE, &REFUSAL, &CUE] {
+        LazyLock::force(regex);
+    }
 }
 
 /// The first place where an agent's `text` refuses a request.
@@ -104,7 +113,7 @@ mod tests {
     fn every_refusal_has_a_cue() {
         let mut runner = TestRunner::deterministic();
         for refusal in REFUSALS {
-            let source = format!("(?i-u){}", spelled_out(&[refusal]).replace('^', ""));
+            let source = format!("(?i-u){}", spelled_out(refusal).replace('^', ""));
             let spellings = bytes_regex(&source).unwrap();
             for _ in 0..200 {
                 let text = spellings.new_tree(&mut runner).unwrap().current();

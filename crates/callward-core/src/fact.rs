@@ -10,6 +10,7 @@ use crate::fact_value::{FactState, FactValue, Total};
 use crate::fault::Fault;
 use crate::ledger::{Ledger, Tick};
 use crate::pattern::{Hit, Pattern};
+use crate::regex::holds_in_any_case;
 use crate::scope::Scope;
 use crate::stored::Stored;
 use crate::table::{Key, Table};
@@ -138,12 +139,6 @@ impl Fact {
                 self.start().value
             }
             (FactValue::Flag(ledger), _) if ledger.settled_tick().is_some() => return Ok(None),
-            (FactValue::Remaining(left, _), Fold::Sequence { phrases, .. })
-                if let Some(next) = phrases.len().checked_sub(*left).map(|at| phrases.get(at))
-                    && !next.is_some_and(|next| may_say(scope.view.text(), next)) =>
-            {
-                return Ok(None);
-            }
             _ => held.clone(),
         };
         let share = || {
@@ -170,13 +165,10 @@ impl Fact {
             }
             (FactValue::Remaining(remaining, last), Fold::Sequence { phrases, case_sensitive }) => {
                 let to_come = &phrases[phrases.len().saturating_sub(*remaining)..];
-                let lowered = (!case_sensitive).then(|| scope.view.text().to_lowercase());
-                let mut rest = lowered.as_deref().unwrap_or(scope.view.text());
-                *remaining = to_come.len();
-                for phrase in to_come {
-                    let Some((_, after)) = rest.split_once(phrase) else { break };
-                    (rest, *last) = (after, Some(tick));
-                    *remaining -= 1;
+                let said = count_said(scope.view.text(), to_come, *case_sensitive);
+                *remaining = to_come.len() - said;
+                if said > 0 {
+                    *last = Some(tick);
                 }
             }
             (FactValue::Latest(_) | FactValue::Remaining(..) | FactValue::Unknown(..), _) => {}
@@ -185,12 +177,17 @@ impl Fact {
     }
 }
 
-/// False if `text` lacks `phrase` in every case, as most messages do.
-fn may_say(text: &str, phrase: &str) -> bool {
-    let (Some(first), true) = (phrase.bytes().next(), text.is_ascii()) else { return true };
-    let is_at = |at: usize| {
-        text.get(at..at + phrase.len()).is_some_and(|it| it.eq_ignore_ascii_case(phrase))
-    };
-    memchr::memchr2_iter(first.to_ascii_lowercase(), first.to_ascii_uppercase(), text.as_bytes())
-        .any(is_at)
+/// How many of `phrases`, from the first on, `text` has in their order.
+fn count_said(text: &str, phrases: &[String], case_sensitive: bool) -> usize {
+    // Most messages lack the first, which is quick to tell.
+    let may_say = |first: &String| !text.is_ascii() || holds_in_any_case(text, first.as_bytes());
+    if !phrases.first().is_some_and(may_say) {
+        return 0;
+    }
+    let lowered = (!case_sensitive).then(|| text.to_lowercase());
+    let mut rest = lowered.as_deref().unwrap_or(text);
+    phrases
+        .iter()
+        .map_while(|phrase| rest.split_once(phrase).map(|(_, after)| rest = after))
+        .count()
 }

@@ -75,15 +75,12 @@ impl LazyRegex {
 
     /// Whether it matches. It is not compiled for a text that lacks its literals.
     pub(crate) fn is_match(&self, text: &str) -> Result<bool, Fault> {
-        let holds = |literal: &Vec<u8>| {
-            text.as_bytes().windows(literal.len()).any(|part| part.eq_ignore_ascii_case(literal))
-        };
         // The Kelvin sign and the long s are cases of `k` and `s`.
         let is_ruled_out = self.compiled.get().is_none()
             && !self.literals.is_empty()
             && text.len() <= MAX_SCREENED
             && !text.contains(['\u{212a}', '\u{17f}'])
-            && !self.literals.iter().any(holds);
+            && !self.literals.iter().any(|literal| holds_in_any_case(text, literal));
         Ok(!is_ruled_out && self.get()?.is_match(text.as_bytes()))
     }
 
@@ -91,6 +88,15 @@ impl LazyRegex {
         let compile = || compile_regex(&self.source).map_err(Fault::Failed);
         self.compiled.get_or_init(compile).as_ref().map_err(Fault::clone)
     }
+}
+
+/// Whether `text` holds `literal`, whatever the case of their ASCII letters.
+pub(crate) fn holds_in_any_case(text: &str, literal: &[u8]) -> bool {
+    let (text, Some(first)) = (text.as_bytes(), literal.first()) else { return true };
+    let is_at = |at: usize| {
+        text.get(at..at + literal.len()).is_some_and(|it| it.eq_ignore_ascii_case(literal))
+    };
+    memchr::memchr2_iter(first.to_ascii_lowercase(), first.to_ascii_uppercase(), text).any(is_at)
 }
 
 /// Runs of ASCII characters of which every match holds one.

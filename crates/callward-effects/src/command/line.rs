@@ -82,12 +82,11 @@ impl Line {
 
     /// Whether it only asks for the program's help or version.
     pub(super) fn asks_for_help(&self) -> bool {
-        // Beside anything else, `--version` may choose one.
-        let is_version = |option: &Flag| option.value.is_none() && option.is_among("--version");
-        let is_bare = |option: &Flag| option.value.is_none() && option.is_among("-h");
+        let is_bare = |option: &Flag, name| option.value.is_none() && option.is_among(name);
         self.has("--help -help")
-            || self.words.len() == 1 && matches!(&self.options[..], [only] if is_version(only))
-            || self.tool().is_listed() && self.options.last().is_some_and(is_bare)
+            // Beside anything else, `--version` may choose one.
+            || self.words.len() == 1 && matches!(&self.options[..], [it] if is_bare(it, "--version"))
+            || self.tool().is_listed() && self.options.last().is_some_and(|it| is_bare(it, "-h"))
     }
 }
 

@@ -115,8 +115,11 @@ impl Walk<'_> {
             }
     }
 
-    /// Whether a search for `patterns` shows no secret of the files read from effect `start` on.
+    /// Whether the effects from `start` on touch a secret, of which a search for `patterns` shows nothing.
     fn finds_only_settings(&self, patterns: &[&str], start: usize) -> bool {
+        if !self.log.effects[start..].iter().any(|effect| effect.secret) {
+            return false;
+        }
         let alternatives = || patterns.iter().flat_map(|pattern| pattern.split('|'));
         let may_match = |line: &&str| {
             let line = path::folded(line);
@@ -150,7 +153,6 @@ impl Walk<'_> {
     pub(super) fn narrow(&mut self, patterns: &[&str], data: &mut Text) {
         if let Some(start) = self.inspection.whole_lines_since()
             && data.flow().contains(Flow::SECRET)
-            && self.log.effects[start..].iter().any(|effect| effect.secret)
             && self.finds_only_settings(patterns, start)
         {
             data.forget(|hole| hole.name.is_none());
@@ -190,9 +192,7 @@ impl Walk<'_> {
     pub(crate) fn search_file(&mut self, written: &str, pattern: Option<&str>) {
         let start = self.log.effects.len();
         self.read(written, true);
-        if self.log.effects[start..].iter().any(|effect| effect.secret)
-            && self.finds_only_settings(pattern.as_slice(), start)
-        {
+        if self.finds_only_settings(pattern.as_slice(), start) {
             self.log.take_back(start);
         }
     }
